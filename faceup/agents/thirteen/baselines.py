@@ -1,0 +1,144 @@
+"""`greedy` and `heuristic` for 13. Their play is frozen: an improvement gets a new name."""
+
+import numpy as np
+
+from faceup.games.cards import ACE, JOKER, KING, TEN
+from faceup.games.state import ALLOWED, MAX_MOVES, Array, State
+from faceup.games.thirteen import rules
+from faceup.games.thirteen.moves import (
+    END,
+    FILL,
+    FOUR,
+    MATCH,
+    PAIR,
+    RECALL,
+    RESCUE,
+    SET_NEEDS,
+    SETS,
+    TARGET,
+)
+from faceup.jit import clone, kernel, scratch
+
+
+@kernel
+def greedy_among(state: State, moves: Array, count: int) -> int:
+    """Four, fill, pair or rescue on the commonest face, the smallest set, end, recall, match."""
+    best, best_urge = moves[0], 0
+    for move in moves[:count]:
+        if move < SETS:
+            urge = 3  # the first has the fewest cards
+        elif move == FILL:
+            urge = 100
+        elif FOUR <= move < RECALL:
+            urge = (200 if move < PAIR else 10) + state.table[rules.face_of(move)]
+        else:
+            urge = 2 if move == END else 1
+        if urge > best_urge:
+            best, best_urge = move, urge
+    chosen: int = best
+    return chosen
+
+
+@kernel
+def greedy(state: State) -> int:
+    moves = scratch(MAX_MOVES, np.int64)
+    return greedy_among(state, moves, rules.legal_moves(state, moves))
+
+
+@kernel
+def heuristic(state: State) -> int:
+    move = greedy(state)
+    if state.players == 1:
+        return _steer(state, move)
+    return _starving_set(state) if move < SETS else move
+
+
+# ---- With other players
+
+
+@kernel
+def _starving_set(state: State) -> int:
+    """A set that leaves no set; else one after which the next player has no such set."""
+    moves = scratch(MAX_MOVES, np.int64)
+    best, best_merit = -1, -1
+    for move in moves[: rules.legal_moves(state, moves)]:
+        if move >= SETS:
+            break
+        after = clone(state)
+        rules.begin(after, move)
+        merit = 2 if _bare(after) else 0 if _can_starve(after) else 1
+        if merit > best_merit:
+            best, best_merit = move, merit
+    return best
+
+
+@kernel
+def _bare(state: State) -> bool:
+    return rules.sets_among(state.table) == (0, 0)
+
+
+@kernel
+def _can_starve(state: State) -> bool:
+    state.set_made = False
+    moves = scratch(MAX_MOVES, np.int64)
+    for move in moves[: rules.legal_moves(state, moves)]:
+        if move < SETS:
+            after = clone(state)
+            rules.begin(after, move)
+            if _bare(after):
+                return True
+    return False
+
+
+# ---- Solo
+
+
+@kernel
+def shortfall(state: State) -> int:
+    """What recalled number cards must add for those in play to total a multiple of 13."""
+    pips = 0
+    for rank in range(ACE, TEN + 1):
+        pips += rank * rules.in_play(state, rank)
+    return -pips % TARGET
+
+
+@kernel
+def _steer(state: State, move: int) -> int:
+    """Greedy's move, unless the jokers are better spent on making up the shortfall."""
+    short = shortfall(state)
+    if short == 0:
+        return move
+    if rules.refusal(state, RECALL) == ALLOWED and _recall_looks_good(state, short):
+        return RECALL
+    moves = scratch(MAX_MOVES, np.int64)
+    count = 0
+    for legal in moves[: rules.legal_moves(state, moves)]:
+        if not (RESCUE <= legal < RECALL or legal == MATCH):  # these use the jokers up
+            moves[count] = legal
+            count += 1
+    if count:
+        move = greedy_among(state, moves, count)
+    if move < SETS and short <= TEN and state.table[JOKER]:
+        for legal in moves[:count]:  # discard the card that a recall should bring
+            if legal < SETS and SET_NEEDS[legal, short]:
+                return int(legal)
+    return move
+
+
+@kernel
+def _recall_looks_good(state: State, short: int) -> bool:
+    """Recall while the wanted card is a fair share of the discards, or before it is too late."""
+    wanted = state.discards[short] if short <= TEN else 0
+    return bool(5 * wanted >= rules.total(state.discards, ACE, KING) or state.deck_size == 0)
+
+
+@kernel
+def act_greedily(states: Array, seeds: Array, actions: Array) -> None:
+    for index in range(len(states)):
+        actions[index] = greedy(states[index])
+
+
+@kernel
+def act_by_heuristic(states: Array, seeds: Array, actions: Array) -> None:
+    for index in range(len(states)):
+        actions[index] = heuristic(states[index])

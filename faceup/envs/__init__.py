@@ -1,0 +1,1 @@
+"""Gymnasium, PettingZoo and SB3 environments."""

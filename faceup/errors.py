@@ -1,0 +1,64 @@
+"""The errors that bad input raises, and the checks that many callers share."""
+
+import difflib
+from collections.abc import Iterable
+from numbers import Integral
+
+
+class FaceupError(ValueError):
+    """Bad input. The message names the cause and the cure, and nothing has changed."""
+
+
+class OptionError(FaceupError):
+    """An argument, flag or setting has a value that can't be used."""
+
+
+class NotationError(FaceupError):
+    """Text that is neither a card nor a move."""
+
+
+class IllegalMoveError(FaceupError):
+    """A move that the rules refuse in this position."""
+
+
+class RecordError(FaceupError):
+    """A record that can't be read or replayed."""
+
+
+class OpponentError(FaceupError):
+    """An opponent that can't be loaded, or can't play the game at hand."""
+
+
+class FileError(FaceupError):
+    """A file that can't be read or written."""
+
+
+def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
+    """Return `value` if it is an integer from `low` to `high`."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        number = int(value)
+        if low <= number and (high is None or number <= high):
+            return number
+    wanted = f"{low} or more" if high is None else f"from {low} to {high}"
+    raise OptionError(f"{name} must be a whole number {wanted}, not {brief(value)}")
+
+
+def one_of(name: str, value: object, choices: Iterable[str]) -> str:
+    """Return `value` if it is among `choices`."""
+    choices = list(choices)
+    if isinstance(value, str) and value in choices:
+        return value
+    raise OptionError(f"unknown {name} {brief(value)}; {suggest(str(value), choices)}")
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The cure for an unknown word: the nearest choice if one is near, or else all of them."""
+    choices = list(choices)
+    nearest = difflib.get_close_matches(word[:100], choices, n=1)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"expected one of {', '.join(choices)}"
+
+
+def brief(value: object) -> str:
+    """A user's value, short enough to quote in a one-line message."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."

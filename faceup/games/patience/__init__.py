@@ -1,0 +1,1 @@
+"""The plannable patience, and its one-pass form, quicky."""

@@ -1,0 +1,167 @@
+"""A game of patience or quicky in progress."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from faceup.errors import IllegalMoveError, NotationError, OptionError, brief, one_of, whole_number
+from faceup.games.base import Game, Played
+from faceup.games.cards import SUITS, Card
+from faceup.games.patience import moves, notation, rules
+from faceup.games.records import Record
+from faceup.games.state import State
+from faceup.games.tokens import tokenize
+
+AGENT_LIMIT = 240  # moves
+MAX_LIMIT = 1_000_000
+SHUFFLES = ["random", "elevens"]
+_YES, _NO = ["yes", "true", "on", "y", "1", ""], ["no", "false", "off", "n", "0"]
+
+
+class Patience(Game):
+    MOVES = moves.NAMES
+    ENDINGS = rules.ENDINGS
+    _rules = rules
+
+    def __init__(self, state: State) -> None:
+        self._dealt_columns = _columns(state)
+        self._drawn: list[Card] = []
+        super().__init__(state)
+
+    @classmethod
+    def blank(  # type: ignore[override]
+        cls, name: str, hard: bool = False, limit: int | None = AGENT_LIMIT, shuffle: str = "random"
+    ) -> State:
+        if not isinstance(hard, bool | np.bool_):
+            raise OptionError(f"hard must be True or False, not {brief(hard)}")
+        state = np.zeros(1, rules.STATE)[0]
+        state["players"], state["quicky"], state["hard"] = 1, name == "quicky", hard
+        if limit is not None:
+            state["limit"] = whole_number("limit", limit, 1, MAX_LIMIT)
+        state["elevens"] = one_of("shuffle", shuffle, SHUFFLES) == "elevens"
+        return state
+
+    @classmethod
+    def from_headers(cls, name: str, record: Record, seed: int) -> Self:
+        record.allow_only(name, "columns", "pool", "hard", "limit")
+        state = cls.blank(
+            name,
+            hard=record.choice("hard", "no", _YES + _NO) in _YES,
+            limit=record.number("limit", None, 1, MAX_LIMIT),
+        )
+        rules.resample(state, seed)
+        with record.at(record.required("columns", "columns 6s | 4c 2s | ...")) as text:
+            deck = _each_once(notation.read_columns(text))
+        with record.at(record.required("pool", "pool 5c Ah 2h ...")) as text:
+            pool = notation.read_cards(tokenize(text))
+            deck = _each_once(deck + pool)
+            if len(pool) != rules.POOL:
+                missing = " ".join(str(c) for n, c in enumerate(moves.CARD_LIST) if n not in deck)
+                raise NotationError(f"the pool has {len(pool)} cards; expected 25, with {missing}")
+        rules.lay_out(state, np.array(deck, np.int8))
+        return cls(state)
+
+    @property
+    def name(self) -> str:
+        return "quicky" if self.state["quicky"] else "patience"
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        state = self.state
+        return {
+            "hard": bool(state["hard"]),
+            "limit": int(state["limit"]) or None,
+            "shuffle": SHUFFLES[int(state["elevens"])],
+        }
+
+    @property
+    def columns(self) -> list[list[Card]]:
+        """Each from its head to its uncovered card."""
+        return _columns(self.state)
+
+    @property
+    def waste(self) -> list[Card]:
+        """From the bottom to the top."""
+        return _cards(self.state["stock"][: self.state["waste"]])
+
+    @property
+    def pool_size(self) -> int:
+        return int(self.state["stock_size"] - self.state["waste"])
+
+    @property
+    def foundations(self) -> dict[str, int]:
+        """How many cards of each suit are up."""
+        up = int(self.state["up"])
+        return {suit: (up >> 10 * n & 0x3FF).bit_count() for n, suit in enumerate(SUITS)}
+
+    @property
+    def tens_out(self) -> list[Card]:
+        return [card for n, card in enumerate(moves.CARD_LIST) if int(self.state["out"]) >> n & 1]
+
+    @property
+    def marks(self) -> int:
+        return int(self.state["marks"])
+
+    def play(self, move: str | int) -> Played:
+        """Make a move, or say with `time` that a person's clock has run out."""
+        if not isinstance(move, str) or move in self.MOVES or tokenize(move) != ["time"]:
+            return super().play(move)
+        if self.ending == "time" and self.history and self.history[-1].name != "time":
+            return self.history[-1]  # the move limit got there first
+        if self.over:
+            raise IllegalMoveError("can't play time: the game is over")
+        before = self.scores[0]
+        rules.end(self.state, rules.TIME)
+        self.history.append(self._played("time", before))
+        return self.history[-1]
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin._drawn = self._drawn.copy()
+        return twin
+
+    def _deal_lines(self) -> list[str]:
+        state = self.state
+        unseen = state["stock"][state["stock_size"] - state["unseen"] : state["stock_size"]]
+        columns = " | ".join(" ".join(map(str, column)) for column in self._dealt_columns)
+        return [
+            *(["hard yes"] if state["hard"] else []),
+            *([f"limit {state['limit']}"] if state["limit"] else []),
+            f"columns {columns}",
+            f"pool {' '.join(map(str, self._drawn + _cards(unseen)))}",
+        ]
+
+    def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
+        return notation.read_move(move), ()
+
+    def _explain(self, action: int, refusal: int) -> str:
+        return notation.explain(self.state, action, refusal)
+
+    def _apply(self, action: int, given: tuple[int, ...]) -> Played:
+        state = self.state
+        before, unseen = self.scores[0], state["unseen"]
+        rules.play(state, action)
+        if state["unseen"] < unseen:
+            self._drawn.append(moves.CARD_LIST[state["stock"][state["waste"] - 1]])
+        return self._played(self.MOVES[action], before)
+
+    def _played(self, name: str, score_before: int) -> Played:
+        change = self.scores[0] - score_before
+        label = "mark" if name == "flip" else "win" if self.winner == 0 else "card up"
+        return Played(0, name, name, ((label, change),) if change else ())
+
+
+def _cards(numbers: np.ndarray) -> list[Card]:
+    return [moves.CARD_LIST[number] for number in numbers.tolist()]
+
+
+def _columns(state: State) -> list[list[Card]]:
+    heights = state["heights"][: state["open_columns"]]
+    return [_cards(state["columns"][column, :height]) for column, height in enumerate(heights)]
+
+
+def _each_once(cards: list[int]) -> list[int]:
+    for place, card in enumerate(cards):
+        if card in cards[:place]:
+            raise NotationError(f"{moves.CARD_LIST[card]} is dealt twice; expected each card once")
+    return cards

@@ -1,0 +1,96 @@
+"""Reading the moves and deals of patience, and saying why a move is refused."""
+
+import re
+
+from faceup.errors import NotationError, brief, suggest
+from faceup.games.cards import TEN, Card
+from faceup.games.patience import moves, rules
+from faceup.games.state import State
+from faceup.games.tokens import Token, only_cards, tokenize
+
+_ACTIONS = {name: action for action, name in enumerate(moves.NAMES)}
+_NUMBERS = {card: number for number, card in enumerate(moves.CARD_LIST)}
+_SYNONYMS = {"onto": "on", "to": "on"}
+_VERBS = ("on", "up", "alone", "out", "draw", "flip", "stop")
+_FORMS = "`5c on 6s`, `Ah up`, `5s alone`, `10d out`, `draw`, `flip` or `stop`"
+
+
+def read_move(text: str) -> int:
+    if text in _ACTIONS:
+        return _ACTIONS[text]
+    tokens = tokenize(text)
+    cards = [moves.CARD_LIST[n] for n in read_cards([t for t in tokens if isinstance(t, Card)])]
+    verbs = [_SYNONYMS.get(token, token) for token in tokens if isinstance(token, str)]
+    for verb in verbs:
+        if verb not in _VERBS:
+            raise NotationError(f"{brief(verb)} is not a move or a card; {suggest(verb, _VERBS)}")
+    name = " ".join(map(str, cards[:1] + verbs + cards[1:]))
+    if name in _ACTIONS:
+        return _ACTIONS[name]
+    if verbs == ["on"] and len(cards) == 2:
+        raise NotationError(f"{name}: a card goes only on one of its own colour and one higher")
+    if verbs == ["out"] and len(cards) == 1:
+        raise NotationError(f"{name}: only a ten can leave the game")
+    raise NotationError(f"expected a move such as {_FORMS}")
+
+
+def read_cards(tokens: list[Token]) -> list[int]:
+    cards = only_cards(tokens)
+    for card in cards:
+        if not 1 <= card.rank <= TEN:
+            raise NotationError(f"patience has no {card}; expected A to 10")
+        if not card.suit:
+            raise NotationError(f"{card} has no suit; expected, say, {card}h")
+    return [_NUMBERS[card] for card in cards]
+
+
+def read_columns(text: str) -> list[int]:
+    """The cards of the five columns in order, however the columns are told apart."""
+    cards = read_cards(tokenize(text))
+    sizes = list(range(1, rules.DEALT_COLUMNS + 1))
+    if len(cards) != sum(sizes):
+        raise NotationError(f"the columns have {len(cards)} cards; expected {sum(sizes)}")
+    for separator in (r"[|/]", r"\n", r";", r",", r"\s"):
+        found = [n for part in re.split(separator, text) if (n := len(tokenize(part)))]
+        if len(found) == len(sizes) or ("|" in text and len(found) > 1):
+            if found != sizes:
+                found_sizes = ", ".join(map(str, found))
+                raise NotationError(f"the columns have {found_sizes} cards; expected 1, 2, 3, 4, 5")
+            break
+    return cards
+
+
+_REASONS = {
+    rules.POOL_EMPTY: "the pool is empty",
+    rules.POOL_NOT_EMPTY: "the pool still has cards",
+    rules.WASTE_EMPTY: "the waste is empty",
+    rules.NO_FLIP_IN_QUICKY: "quicky has only one pass through the pool",
+}
+
+
+def explain(state: State, action: int, refusal: int) -> str:
+    if refusal != rules.CARD_CANT:
+        return _REASONS[refusal]
+    kind, card = moves.KIND[action], moves.CARD_LIST[moves.CARD[action]]
+    bit = 1 << _NUMBERS[card]
+    uncovered, runs, heads, empty = rules.survey(state)
+    if bit & int(state["up"] | state["out"]):
+        return f"{card} has left play"
+    if bit & int(state["in_stock"]):
+        if bit != rules.waste_top(state):
+            return f"{card} is neither in a column nor on top of the waste"
+    elif not bit & (uncovered if kind in (moves.UP, moves.OUT) else runs):
+        return f"{card} is covered"
+    if kind == moves.UP:
+        return f"its foundation is not ready for {card}"
+    if kind == moves.OUT:
+        return "only a ten in a column can leave the game"
+    if kind != moves.ALONE:
+        return f"{moves.CARD_LIST[moves.ONTO[action]]} is not uncovered in a column"
+    if bit & heads:
+        return f"{card} already heads its column"
+    return (
+        "in the hard game a waste card can't take an empty column"
+        if empty
+        else "no column is empty"
+    )

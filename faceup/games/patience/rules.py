@@ -1,0 +1,393 @@
+"""The rules of patience and quicky.
+
+    stock:  [ waste ... top | pool ... seen before | pool ... never seen ]
+             0              waste                   stock_size - unseen    stock_size
+
+Drawing moves the first bar right, and `flip` moves it back to 0.
+"""
+
+import numpy as np
+
+from faceup.games.patience.moves import (
+    ACES,
+    ACTION,
+    ALL_CARDS,
+    ALONE,
+    CARD,
+    CARDS,
+    DRAW,
+    FIRST_SUITS,
+    FLIP,
+    KIND,
+    MOVES,
+    NO_CARD,
+    ONTO,
+    OUT,
+    STOP,
+    TENS,
+    UP,
+)
+from faceup.games.patience.shuffles import play_elevens
+from faceup.games.rng import derive, shuffle
+from faceup.games.state import ALLOWED, NOBODY, NOTHING, PLAYING, Array, State, state_type
+from faceup.jit import count_bits, kernel, lowest_bit, scratch
+
+DEALT_COLUMNS, MAX_COLUMNS = 5, 7
+MAX_HEIGHT = 14  # five dealt cards, the last a ten that a whole run then covers
+POOL = 25
+NO_LIMIT = 0
+FIVES_AND_HIGHER = ALL_CARDS & ~(ACES * 0b1111)
+
+STATE = state_type(
+    ("up", np.int64),  # sets of cards, as bits
+    ("out", np.int64),
+    ("in_stock", np.int64),
+    ("marks", np.int32),
+    ("limit", np.int32),  # in moves
+    ("columns", np.int8, (MAX_COLUMNS, MAX_HEIGHT)),  # each from its head
+    ("heights", np.int8, MAX_COLUMNS),
+    ("open_columns", np.int8),
+    ("column_of", np.int8, CARDS),  # of a card that is in one
+    ("stock", np.int8, POOL),
+    ("stock_size", np.int8),
+    ("waste", np.int8),
+    ("unseen", np.int8),
+    ("quicky", np.bool_),
+    ("hard", np.bool_),
+    ("elevens", np.bool_),
+)
+
+ENDINGS = ("playing", "cleared", "stuck", "stopped", "time")
+CLEARED, STUCK, STOPPED, TIME = 1, 2, 3, 4
+
+CARD_CANT, POOL_EMPTY, POOL_NOT_EMPTY, WASTE_EMPTY, NO_FLIP_IN_QUICKY = range(1, 6)
+
+
+# ---- Reading the table
+
+
+@kernel
+def waste_top(state: State) -> int:
+    """The waste's top card, as a set of one card or none."""
+    top: int = 1 << state.stock[state.waste - 1] if state.waste else 0
+    return top
+
+
+@kernel
+def pool_cards(state: State) -> int:
+    cards = 0
+    for place in range(state.waste, state.stock_size):
+        cards |= 1 << state.stock[place]
+    return cards
+
+
+@kernel
+def column_cards(state: State) -> int:
+    cards: int = ALL_CARDS & ~(state.up | state.out | state.in_stock)
+    return cards
+
+
+@kernel
+def twins(cards: int) -> int:
+    """The cards of the same ranks and colours, in the other suits."""
+    return (cards & FIRST_SUITS) << 10 | cards >> 10 & FIRST_SUITS
+
+
+@kernel
+def fits_on(cards: int) -> int:
+    """The cards that are one lower than any of these, and of its suit."""
+    return (cards & ~ACES) >> 1
+
+
+@kernel
+def next_up(state: State) -> int:
+    """The cards that the foundations are waiting for."""
+    cards: int = ((state.up & ~TENS) << 1 | ACES) & ~state.up
+    return cards
+
+
+@kernel
+def survey(state: State) -> tuple[int, int, int, int]:
+    """The uncovered cards, the cards that lead a run, the heads, and how many columns are empty."""
+    uncovered = runs = heads = empty = 0
+    for column in range(state.open_columns):
+        place = state.heights[column] - 1
+        if place < 0:
+            empty += 1
+            continue
+        heads |= 1 << state.columns[column, 0]
+        card = 1 << state.columns[column, place]
+        uncovered |= card
+        runs |= card
+        while place > 0:
+            place -= 1
+            covered = 1 << state.columns[column, place]
+            if not card & fits_on(covered | twins(covered)):
+                break
+            card = covered
+            runs |= card
+    return uncovered, runs, heads, empty
+
+
+# ---- What is legal
+
+
+@kernel
+def movable(state: State, waste: int) -> tuple[int, int, int, int, int]:
+    """The cards that can make each kind of move, were the cards `waste` on top of the waste."""
+    uncovered, runs, heads, empty = survey(state)
+    alone = 0
+    if empty:
+        alone |= runs if state.hard else runs | waste
+    if state.open_columns < MAX_COLUMNS:
+        alone |= (runs | waste) & TENS
+    return (
+        (uncovered | waste) & next_up(state),
+        (runs | waste) & fits_on(uncovered),
+        (runs | waste) & fits_on(twins(uncovered)),
+        alone & ~heads,
+        uncovered & TENS,
+    )
+
+
+@kernel
+def refusal(state: State, move: int) -> int:
+    """Why a move is illegal in an unfinished game, or `ALLOWED`."""
+    if move >= DRAW:
+        return _pool_refusal(state, move)
+    return ALLOWED if movable(state, waste_top(state))[KIND[move]] >> CARD[move] & 1 else CARD_CANT
+
+
+@kernel
+def _pool_refusal(state: State, move: int) -> int:
+    pool_empty = state.waste == state.stock_size
+    if move == DRAW:
+        return POOL_EMPTY if pool_empty else ALLOWED
+    if move == FLIP and state.quicky:
+        return NO_FLIP_IN_QUICKY
+    if not pool_empty:
+        return POOL_NOT_EMPTY
+    return WASTE_EMPTY if move == FLIP and state.waste == 0 else ALLOWED
+
+
+@kernel
+def legal_moves(state: State, moves: Array) -> int:
+    """List the moves that `refusal` allows, and return how many there are."""
+    if state.ending != PLAYING:
+        return 0
+    count = 0
+    for kind, cards in enumerate(movable(state, waste_top(state))):
+        while cards:
+            moves[count] = ACTION[kind, lowest_bit(cards)]
+            count += 1
+            cards &= cards - 1
+    for move in range(DRAW, MOVES):
+        moves[count] = move
+        count += _pool_refusal(state, move) == ALLOWED
+    return count
+
+
+# ---- Making a move
+
+
+@kernel
+def play(state: State, move: int) -> None:
+    begin(state, move)
+    finish(state)
+
+
+@kernel
+def begin(state: State, move: int) -> None:
+    """Make a legal move. The `draw` of a card never seen is left pending, for `finish`."""
+    state.moves += 1
+    if move == DRAW:
+        if state.waste == state.stock_size - state.unseen:
+            state.pending = DRAW
+            return
+        state.waste += 1
+    elif move == FLIP:
+        state.waste = 0
+        state.marks += 1
+    elif move == STOP:
+        end(state, STOPPED)
+        return
+    else:
+        _move_card(state, move)
+    settle(state)
+
+
+@kernel
+def finish(state: State) -> None:
+    if state.pending != NOTHING:
+        state.pending = NOTHING
+        state.waste += 1
+        state.unseen -= 1
+        settle(state)
+
+
+@kernel
+def _move_card(state: State, move: int) -> None:
+    kind, card = KIND[move], CARD[move]
+    target = -1
+    if kind == UP:
+        state.up |= 1 << card
+    elif kind == OUT:
+        state.out |= 1 << card
+    elif kind != ALONE:
+        target = state.column_of[ONTO[move]]
+    elif 1 << card & TENS and state.open_columns < MAX_COLUMNS:
+        target = state.open_columns
+        state.open_columns += 1
+    else:
+        target = 0
+        while state.heights[target]:
+            target += 1
+
+    if state.in_stock >> card & 1:
+        _take_from_waste(state)
+        if target >= 0:
+            _push(state, target, card)
+        return
+    source = state.column_of[card]
+    height = place = state.heights[source]
+    while state.columns[source, place - 1] != card:
+        place -= 1
+    state.heights[source] = place - 1
+    for moved in range(place - 1, height):
+        if target >= 0:
+            _push(state, target, state.columns[source, moved])
+        state.columns[source, moved] = NO_CARD
+
+
+@kernel
+def _take_from_waste(state: State) -> None:
+    state.in_stock &= ~waste_top(state)
+    for place in range(state.waste, state.stock_size):
+        state.stock[place - 1] = state.stock[place]
+    state.waste -= 1
+    state.stock_size -= 1
+    state.stock[state.stock_size] = NO_CARD
+
+
+@kernel
+def _push(state: State, column: int, card: int) -> None:
+    state.columns[column, state.heights[column]] = card
+    state.heights[column] += 1
+    state.column_of[card] = column
+
+
+# ---- The score and the end
+
+
+@kernel
+def settle(state: State) -> None:
+    """Score the position, and end the game if it is won, stuck or out of moves."""
+    reachable = waste_top(state) | pool_cards(state) if state.quicky else state.in_stock
+    if not state.quicky and not column_cards(state):
+        end(state, CLEARED)
+    elif movable(state, reachable) == (0, 0, 0, 0, 0):
+        end(state, STUCK)
+    elif state.limit != NO_LIMIT and state.moves >= state.limit:
+        end(state, TIME)
+    else:
+        state.scores[0] = score(state)
+
+
+@kernel
+def end(state: State, ending: int) -> None:
+    if column_cards(state):
+        state.ending = ending
+    else:
+        state.ending, state.winner = CLEARED, 0
+    state.scores[0] = score(state)
+
+
+@kernel
+def score(state: State) -> int:
+    """The documented score. That of an unfinished game is its photograph's."""
+    points: int
+    if state.quicky:
+        points = count_bits(state.up) - 1
+    elif state.winner != NOBODY:
+        points = CARDS - state.marks
+    else:
+        points = count_bits(state.up) + count_bits(state.up & FIVES_AND_HIGHER) - state.marks
+    return points
+
+
+# ---- The deal
+
+
+@kernel
+def lay_out(state: State, deck: Array) -> None:
+    """Start a game: the first 15 cards are the columns, shortest first, and the rest the pool."""
+    dealt = 0
+    for column in range(MAX_COLUMNS):
+        state.heights[column] = 0
+        for place in range(MAX_HEIGHT):
+            state.columns[column, place] = NO_CARD
+        for _ in range(column + 1 if column < DEALT_COLUMNS else 0):
+            _push(state, column, deck[dealt])
+            dealt += 1
+    state.up = state.out = state.in_stock = state.marks = state.moves = state.waste = 0
+    for place in range(POOL):
+        card = state.stock[place] = deck[dealt + place]
+        state.in_stock |= 1 << card
+        state.column_of[card] = -1
+    state.open_columns, state.stock_size, state.unseen = DEALT_COLUMNS, POOL, POOL
+    state.pending, state.ending, state.winner = NOTHING, PLAYING, NOBODY
+    settle(state)
+
+
+@kernel
+def gather(state: State, deck: Array) -> None:
+    """Pick up a game's cards: foundations, tens taken out, columns, waste and pool."""
+    count = 0
+    for cards in (state.up, state.out):
+        while cards:
+            deck[count] = lowest_bit(cards)
+            count += 1
+            cards &= cards - 1
+    for column in range(state.open_columns):
+        for place in range(state.heights[column]):
+            deck[count] = state.columns[column, place]
+            count += 1
+    for place in range(state.stock_size):
+        deck[count + place] = state.stock[place]
+
+
+@kernel
+def deal(state: State, seed: int) -> None:
+    """Shuffle and lay out, again if need be until there is a move.
+
+    Elevens starts from the cards of the game that the state holds, if it holds one.
+    """
+    state.stream = derive(seed, 0)
+    deck = scratch(CARDS, np.int8)
+    attempt = 0
+    while True:
+        if state.elevens and state.open_columns:
+            gather(state, deck)
+        else:
+            for card in range(CARDS):
+                deck[card] = card
+            shuffle(deck, derive(state.stream, attempt))
+        if state.elevens:
+            play_elevens(deck, derive(state.stream, attempt + 1))
+        lay_out(state, deck)
+        if state.ending == PLAYING:
+            return
+        attempt += 2
+
+
+@kernel
+def resample(state: State, seed: int) -> None:
+    state.stream = derive(seed, 0)
+    unseen = state.stock[state.stock_size - state.unseen : state.stock_size]
+    cards = 0
+    for card in unseen:
+        cards |= 1 << card
+    for place in range(len(unseen)):  # sorted first, so that no trace of the true order is left
+        unseen[place] = lowest_bit(cards)
+        cards &= cards - 1
+    shuffle(unseen, state.stream)

@@ -1,0 +1,161 @@
+"""A game of 13 in progress."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from faceup.errors import IllegalMoveError, NotationError, one_of, whole_number
+from faceup.games.base import Game, Played, Points
+from faceup.games.cards import JOKER, RANK_NAMES, RANK_WORDS
+from faceup.games.records import Record
+from faceup.games.rng import shuffle
+from faceup.games.state import MAX_SEATS, NOBODY, NOTHING, State
+from faceup.games.thirteen import moves, notation, rules
+from faceup.games.tokens import only_cards, tokenize
+
+MAX_DECKS = 4
+MAX_PAIR_LIMIT = 99
+PAIR_LIMITS = {1: 2, 2: 4, 3: 6, 4: 10}  # by decks
+FACE_POINTS = ["set", "card"]
+
+
+class Thirteen(Game):
+    MOVES = moves.NAMES
+    ENDINGS = rules.ENDINGS
+    _rules = rules
+
+    def __init__(self, state: State, board: list[int] | None = None) -> None:
+        self.board = board or _scatter(state)
+        """The ranks first laid out, row by row."""
+        super().__init__(state)
+
+    @classmethod
+    def blank(  # type: ignore[override]
+        cls,
+        name: str,
+        players: int = 1,
+        decks: int = 1,
+        pair_limit: int | None = None,
+        face_points: str = "set",
+    ) -> State:
+        state = np.zeros(1, rules.STATE)[0]
+        state["players"] = whole_number("players", players, 1, MAX_SEATS)
+        state["decks"] = whole_number("decks", decks, 1, MAX_DECKS)
+        if pair_limit is None:
+            pair_limit = PAIR_LIMITS[decks]
+        state["pair_limit"] = whole_number("pair_limit", pair_limit, 0, MAX_PAIR_LIMIT)
+        state["points_per_face"] = one_of("face_points", face_points, FACE_POINTS) == "card"
+        return state
+
+    @classmethod
+    def from_headers(cls, name: str, record: Record, seed: int) -> Self:
+        record.allow_only("13", "board", "decks", "players", "pair_limit", "face_points")
+        state = cls.blank(
+            name,
+            players=record.number("players", 1, 1, MAX_SEATS),
+            decks=record.number("decks", 1, 1, MAX_DECKS),
+            pair_limit=record.number("pair_limit", None, 0, MAX_PAIR_LIMIT),
+            face_points=record.choice("face_points", "set", FACE_POINTS),
+        )
+        rules.gather(state, seed)
+        with record.at(record.required("board", "board K Q 10 8 ...")) as text:
+            board = [card.rank for card in only_cards(tokenize(text))]
+            if len(board) != moves.SPACES:
+                raise NotationError(f"the board has {len(board)} cards; expected {moves.SPACES}")
+            for rank in board:
+                if not state["deck"][rank]:
+                    raise NotationError(
+                        f"the board has {board.count(rank)} × {RANK_NAMES[rank]}; "
+                        f"expected at most {state['table'][rank]} with `decks {state['decks']}`"
+                    )
+                rules.lay(state, rank)
+        rules.settle(state)
+        state["winner"] = NOBODY  # nobody wins a deal that is over before its first move
+        return cls(state, board)
+
+    @property
+    def name(self) -> str:
+        return "thirteen"
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        state = self.state
+        return {
+            "players": int(state["players"]),
+            "decks": int(state["decks"]),
+            "pair_limit": int(state["pair_limit"]),
+            "face_points": FACE_POINTS[int(state["points_per_face"])],
+        }
+
+    def points(self, move: str | int) -> Points:
+        """What a move would pay or cost now, item by item. A recalled card's value comes on top."""
+        action, _ = self._action(move)
+        if action == moves.END:
+            costs = rules.penalties(self.state)
+            items = zip(("overdue spaces", "faces", "jokers"), costs, strict=True)
+            return tuple((label, -cost) for label, cost in items if cost)
+        paid = rules.points(self.state, action)
+        return (("set" if action < moves.SETS else self.MOVES[action], paid),) if paid else ()
+
+    def play_recorded(self, line: str) -> Played:
+        action, given = self._read(line)
+        if action in (moves.FILL, moves.RECALL) and not given and not self.why_not(action):
+            name = self.MOVES[action]
+            raise NotationError(f"a record names what `{name}` brought; expected, say, `{name} 8`")
+        return self.play(line)
+
+    def _deal_lines(self) -> list[str]:
+        options = self.rules
+        if options["pair_limit"] == PAIR_LIMITS[options["decks"]]:
+            del options["pair_limit"]
+        if options["face_points"] == "set":
+            del options["face_points"]
+        board = " ".join(RANK_NAMES[rank] for rank in self.board)
+        return [*(f"{name} {value}" for name, value in options.items()), f"board {board}"]
+
+    def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
+        return notation.read_move(move)
+
+    def _explain(self, action: int, refusal: int) -> str:
+        return notation.explain(self.state, action, refusal)
+
+    def _apply(self, action: int, given: tuple[int, ...]) -> Played:
+        if given:
+            self._check_chance(action, given)
+        state, seat, name, points = self.state, self.seat, self.MOVES[action], self.points(action)
+        rules.begin(state, action)
+        ranks: list[int] = []
+        while state["pending"] != NOTHING:
+            ranks.append(given[len(ranks)] if given else rules.chance(state))
+            rules.reveal(state, ranks[-1])
+        if action == moves.RECALL:
+            points += ((f"the {RANK_WORDS[ranks[0]]}", int(rules.VALUE[ranks[0]])),)
+        line = " ".join([name, *(RANK_NAMES[rank] for rank in ranks)])
+        return Played(seat, name, line, points, tuple(ranks))
+
+    def _check_chance(self, action: int, given: tuple[int, ...]) -> None:
+        state, name = self.state, self.MOVES[action]
+        if action == moves.FILL:
+            pile, holder = state["deck"], "the deck has"
+            wanted = min(rules.empty_spaces(state), int(state["deck_size"]))
+        else:
+            pile, holder, wanted = state["discards"], "the discards have", 1
+            if JOKER in given:
+                raise IllegalMoveError("`recall` never brings a joker; expected another card")
+        if len(given) != wanted:
+            cards = "1 card" if wanted == 1 else f"{wanted} cards"
+            raise IllegalMoveError(f"this `{name}` brings {cards}, not {len(given)}")
+        for rank in given:
+            if given.count(rank) > pile[rank]:
+                there = " ".join(RANK_NAMES[other] for other in np.flatnonzero(pile))
+                raise IllegalMoveError(
+                    f"`{name}` names {given.count(rank)} × {RANK_NAMES[rank]}, but {holder} "
+                    f"{pile[rank] or 'none'}; expected cards from {there}"
+                )
+
+
+def _scatter(state: State) -> list[int]:
+    """The table's ranks in an order that looks dealt, yet depends on nothing hidden."""
+    ranks = np.repeat(np.arange(moves.RANKS), state["table"])
+    shuffle(ranks, int(ranks @ 13 ** np.arange(len(ranks))))
+    return [int(rank) for rank in ranks]

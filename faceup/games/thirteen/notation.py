@@ -1,0 +1,85 @@
+"""Reading the moves of 13, and saying why one is refused."""
+
+from faceup.errors import NotationError, brief, suggest
+from faceup.games.cards import JACK, JOKER, RANK_NAMES, RANK_WORDS, TEN, Card
+from faceup.games.state import State
+from faceup.games.thirteen import moves, rules
+from faceup.games.tokens import Token, clean, only_cards, tokenize, words
+
+_ACTIONS = {name: action for action, name in enumerate(moves.NAMES)}
+_SETS = {cards: action for action, cards in enumerate(moves.SET_CARDS)}
+_VERBS = ("fill", "four", "pair", "rescue", "recall", "match", "end")
+_SAID_IN_FULL = {"end turn": "end", "end my turn": "end", "match jokers": "match"}
+
+
+def read_move(text: str) -> tuple[int, tuple[int, ...]]:
+    """A move's action, and the ranks that the text says chance brought."""
+    if text in _ACTIONS:
+        return _ACTIONS[text], ()
+    said = " ".join(words(clean(text)))
+    verb, _, rest = _SAID_IN_FULL.get(said, said).partition(" ")
+    if verb == "4" and "+" not in text and len(_faces(tokenize(rest))) == 1:
+        verb = "four"
+    if verb in ("fill", "recall"):
+        return _ACTIONS[verb], tuple(card.rank for card in only_cards(tokenize(rest)))
+    if verb in ("match", "end"):
+        if rest:
+            raise NotationError(f"expected nothing after `{verb}`, not {brief(rest)}")
+        return _ACTIONS[verb], ()
+    if verb in _VERBS:
+        if len(faces := _faces(tokenize(rest))) == 1:
+            return _ACTIONS[f"{verb} {RANK_NAMES[faces.pop()]}"], ()
+        if verb != "four" or not rest:  # `four nine` is a set
+            raise NotationError(f"`{verb}` takes one face; expected, say, `{verb} K`")
+    return _read_set(tokenize(said.removeprefix("set "))), ()
+
+
+def _faces(tokens: list[Token]) -> set[int]:
+    """The ranks of tokens that are all faces; nothing if any is not."""
+    ranks = [token.rank if isinstance(token, Card) else JOKER for token in tokens]
+    return set(ranks) if all(rank >= JACK for rank in ranks) else set()
+
+
+def _read_set(tokens: list[Token]) -> int:
+    if tokens[-2:] == ["=", "13"]:
+        tokens = tokens[:-2]
+    elif tokens[:2] == ["13", "="]:
+        tokens = tokens[2:]
+    if not tokens:
+        raise NotationError("expected a move, such as `10+3`, `fill` or `end`")
+    if isinstance(first := tokens[0], str) and first.isalpha():
+        cure = suggest(first, ["a set such as 10+3", *_VERBS])
+        raise NotationError(f"{brief(first)} is not a move; {cure}")
+    if "=" in tokens:
+        raise NotationError("a set adds to 13; expected, say, `10+3=13`")
+    ranks = sorted((card.rank for card in only_cards(tokens)), reverse=True)
+    if ranks[0] > TEN or ranks[-1] == JOKER:
+        raise NotationError("faces and jokers never count in a set; expected A and 2 to 10")
+    if sum(ranks) != moves.TARGET:
+        raise NotationError(f"those cards add to {sum(ranks)}; a set must add to 13")
+    return _SETS[tuple(ranks)]
+
+
+_REASONS = {
+    rules.SET_ALREADY_MADE: "this turn's set is already made",
+    rules.SET_NOT_MADE: "a turn needs a set before it can end",
+    rules.NO_SPACE: "no space is empty",
+    rules.DECK_EMPTY: "the deck is empty",
+    rules.NEEDS_A_JOKER: "it needs a joker on the table",
+    rules.NEEDS_BOTH_JOKERS: "it needs both jokers on the table",
+    rules.NEEDS_JOKERS_APART: "it needs one joker on the table and the other in the discards",
+    rules.NO_ACE_LEFT: "every ace has been discarded",
+    rules.NO_FACE_LEFT: "every card of that face has been discarded",
+    rules.NOTHING_TO_RECALL: "the discards hold no card to bring back",
+    rules.USED_UP: "this game has no uses of it left",
+}
+
+
+def explain(state: State, action: int, refusal: int) -> str:
+    if refusal != rules.CARDS_MISSING:
+        return _REASONS[refusal]
+    wanted = moves.SET_CARDS[action] if action < moves.SETS else (rules.face_of(action),) * 4
+    rank = next(rank for rank in wanted if wanted.count(rank) > state["table"][rank])
+    if lying := state["table"][rank]:
+        return f"it needs {wanted.count(rank)} × {RANK_NAMES[rank]}, and the table has {lying}"
+    return f"the table has no {RANK_WORDS[rank]}"

@@ -1,0 +1,433 @@
+"""The rules of 13.
+
+Suits and places never matter, so the table, the deck and the discards are counts by rank. The
+deck has no order to hide: each card is drawn at random when it is turned.
+"""
+
+import numpy as np
+
+from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
+from faceup.games.rng import below, derive
+from faceup.games.state import (
+    ALLOWED,
+    MAX_MOVES,
+    MAX_SEATS,
+    NOBODY,
+    NOTHING,
+    PLAYING,
+    Array,
+    State,
+    state_type,
+)
+from faceup.games.thirteen.moves import (
+    END,
+    FILL,
+    FOUR,
+    MATCH,
+    MOVES,
+    PAIR,
+    RANKS,
+    RECALL,
+    RESCUE,
+    SET_NEEDS,
+    SET_SIZE,
+    SETS,
+    SETS_WITHIN,
+    SPACES,
+    WORD,
+)
+from faceup.jit import kernel, lowest_bit, scratch
+
+OVERDUE = 3  # turns until an empty space costs points
+FIRST_FACE_PENALTY = 5  # the turn from which faces cost points
+RECALL_LIMIT = 2
+BUST = -500
+VALUE = np.array([0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 120, 160, 200])  # by rank
+
+STATE = state_type(
+    ("turn", np.int16),
+    ("deck_size", np.int16),
+    ("drawn", np.int16),  # from the deck, since the deal
+    ("table", np.int8, RANKS),
+    ("deck", np.int8, RANKS),
+    ("discards", np.int8, RANKS),
+    ("spaces", np.int8, OVERDUE + 1),  # empty ones, by age in turns; the last are overdue
+    ("out", np.int8, MAX_SEATS),
+    ("set_made", np.bool_),
+    ("pairs", np.int8),  # uses so far, by all players together
+    ("rescues", np.int8),
+    ("recalls", np.int8),
+    ("decks", np.int8),
+    ("pair_limit", np.int8),
+    ("points_per_face", np.bool_),
+)
+
+ENDINGS = ("playing", "cleared", "stuck", "bust")
+CLEARED, STUCK, WENT_BUST = 1, 2, 3
+
+(
+    SET_ALREADY_MADE,
+    SET_NOT_MADE,
+    CARDS_MISSING,
+    NO_SPACE,
+    DECK_EMPTY,
+    NEEDS_A_JOKER,
+    NEEDS_BOTH_JOKERS,
+    NEEDS_JOKERS_APART,
+    NO_ACE_LEFT,
+    NO_FACE_LEFT,
+    NOTHING_TO_RECALL,
+    USED_UP,
+) = range(1, 13)
+
+_DEALS, _RECALLS = -1_000_000, -100  # counters of the stream; draws count up from 0
+
+
+# ---- Reading the table
+
+
+@kernel
+def total(counts: Array, low: int, high: int) -> int:
+    """How many cards have a rank from `low` to `high`."""
+    cards = 0
+    for rank in range(low, high + 1):
+        cards += counts[rank]
+    return cards
+
+
+@kernel
+def empty_spaces(state: State) -> int:
+    return total(state.spaces, 0, OVERDUE)
+
+
+@kernel
+def in_play(state: State, rank: int) -> int:
+    """How many cards of a rank are outside the discards."""
+    cards: int = state.table[rank] + state.deck[rank]
+    return cards
+
+
+@kernel
+def face_of(move: int) -> int:
+    """The face that a `four`, `pair` or `rescue` names."""
+    return JACK + (move - FOUR) % 3
+
+
+@kernel
+def rescue_limit(state: State) -> int:
+    return 1 if state.decks == 1 else 2
+
+
+@kernel
+def sets_among(counts: Array) -> tuple[int, int]:
+    """The sets that these cards can make, as two words of bits."""
+    low, high = -1, -1
+    for rank in range(ACE, TEN + 1):
+        low &= SETS_WITHIN[rank, counts[rank], 0]
+        high &= SETS_WITHIN[rank, counts[rank], 1]
+    return low, high
+
+
+# ---- What is legal
+
+
+@kernel
+def refusal(state: State, move: int) -> int:
+    """Why a move is illegal in an unfinished game, or `ALLOWED`."""
+    if move >= SETS:
+        return _other_refusal(state, move)
+    if state.set_made:
+        return SET_ALREADY_MADE
+    return ALLOWED if sets_among(state.table)[move // WORD] >> move % WORD & 1 else CARDS_MISSING
+
+
+@kernel
+def _other_refusal(state: State, move: int) -> int:
+    jokers = state.table[JOKER]
+    if move == END:
+        return ALLOWED if state.set_made else SET_NOT_MADE
+    if move == FILL:
+        if state.deck_size == 0:
+            return DECK_EMPTY
+        return ALLOWED if empty_spaces(state) else NO_SPACE
+    if move < PAIR:
+        return ALLOWED if state.table[face_of(move)] >= 4 else CARDS_MISSING
+    if move == MATCH:
+        return ALLOWED if jokers == 2 else NEEDS_BOTH_JOKERS
+    if move == RECALL:
+        if jokers == 0:
+            return NEEDS_A_JOKER
+        if state.recalls >= RECALL_LIMIT:
+            return USED_UP
+        return ALLOWED if total(state.discards, ACE, KING) else NOTHING_TO_RECALL
+    if move < RESCUE:
+        if jokers != 2:
+            return NEEDS_BOTH_JOKERS
+        if state.pairs >= state.pair_limit:
+            return USED_UP
+    else:
+        if jokers != 1 or state.discards[JOKER] != 1:
+            return NEEDS_JOKERS_APART
+        if state.rescues >= rescue_limit(state):
+            return USED_UP
+    if not in_play(state, ACE):
+        return NO_ACE_LEFT
+    return ALLOWED if in_play(state, face_of(move)) else NO_FACE_LEFT
+
+
+@kernel
+def legal_moves(state: State, moves: Array) -> int:
+    """List the moves that `refusal` allows, and return how many there are."""
+    if state.ending != PLAYING:
+        return 0
+    count = 0
+    if not state.set_made:
+        for word, sets in enumerate(sets_among(state.table)):
+            while sets:
+                moves[count] = word * WORD + lowest_bit(sets)
+                count += 1
+                sets &= sets - 1
+    for move in range(SETS, MOVES):
+        moves[count] = move
+        count += _other_refusal(state, move) == ALLOWED
+    return count
+
+
+@kernel
+def _can_move(state: State) -> bool:
+    if state.set_made or sets_among(state.table) != (0, 0):
+        return True
+    return legal_moves(state, scratch(MAX_MOVES, np.int64)) > 0
+
+
+# ---- Points
+
+
+@kernel
+def points(state: State, move: int) -> int:
+    """What a move pays. `recall` also pays its card's `VALUE`, and `end` costs `penalties`."""
+    if move < SETS:
+        return 130
+    if move in (FILL, END):
+        return 0
+    if move == RECALL:
+        return 125
+    if move == MATCH:
+        return 250
+    face = face_of(move)
+    faces: int = VALUE[face] * (min(4, in_play(state, face)) if state.points_per_face else 1)
+    if move < PAIR:
+        return faces
+    return 300 + faces if move < RESCUE else 300 + faces - 140
+
+
+@kernel
+def penalties(state: State) -> tuple[int, int, int]:
+    """What ending the turn now would cost: for overdue spaces, for faces and for jokers."""
+    spaces = 10 * state.spaces[OVERDUE] if state.deck_size else 0
+    faces = 20 * total(state.table, JACK, KING) if state.turn >= FIRST_FACE_PENALTY else 0
+    jokers = (0, 50, 5)[state.table[JOKER]]
+    return spaces, faces, jokers
+
+
+# ---- Making a move
+
+
+@kernel
+def play(state: State, move: int) -> None:
+    begin(state, move)
+    finish(state)
+
+
+@kernel
+def begin(state: State, move: int) -> None:
+    """Make a legal move. A `fill` or `recall` is left pending, for `reveal` to complete."""
+    state.moves += 1
+    state.scores[state.seat] += points(state, move)
+    if move in (FILL, RECALL):
+        state.pending = move
+        return
+    if move < SETS:
+        for rank in range(ACE, TEN + 1):
+            state.table[rank] -= SET_NEEDS[move, rank]
+            state.discards[rank] += SET_NEEDS[move, rank]
+        state.spaces[0] += SET_SIZE[move]
+        state.set_made = True
+    elif move == END:
+        _end_turn(state)
+    elif move == MATCH:
+        _discard(state, JOKER, 2)
+    elif move < PAIR:
+        _discard(state, face_of(move), 4)
+    else:
+        _spend_jokers(state, move)
+    settle(state)
+
+
+@kernel
+def finish(state: State) -> None:
+    while state.pending != NOTHING:
+        reveal(state, chance(state))
+
+
+@kernel
+def chance(state: State) -> int:
+    """The rank that the pending move turns up next."""
+    if state.pending == FILL:
+        return _nth_card(state.deck, JOKER, below(state.stream, state.drawn, state.deck_size))
+    cards = total(state.discards, ACE, KING)
+    return _nth_card(state.discards, ACE, below(state.stream, _RECALLS + state.recalls, cards))
+
+
+@kernel
+def reveal(state: State, rank: int) -> None:
+    """Put a card on the table for the pending move. A `fill` stays pending until it is done."""
+    if state.pending == FILL:
+        lay(state, rank)
+        state.drawn += 1
+        if state.deck_size and empty_spaces(state):
+            return
+    else:
+        state.table[JOKER] -= 1
+        state.discards[JOKER] += 1
+        state.discards[rank] -= 1
+        state.table[rank] += 1
+        state.recalls += 1
+        state.scores[state.seat] += VALUE[rank]
+    state.pending = NOTHING
+    settle(state)
+
+
+@kernel
+def lay(state: State, rank: int) -> None:
+    """Move a card from the deck to the oldest space."""
+    state.deck[rank] -= 1
+    state.deck_size -= 1
+    state.table[rank] += 1
+    age = OVERDUE
+    while state.spaces[age] == 0:
+        age -= 1
+    state.spaces[age] -= 1
+
+
+@kernel
+def _nth_card(counts: Array, lowest: int, place: int) -> int:
+    rank = lowest
+    for passed in range(lowest, KING):  # no early exit: it would be mispredicted
+        place -= counts[passed]
+        rank += place >= 0
+    return rank
+
+
+@kernel
+def _discard(state: State, rank: int, cards: int) -> None:
+    state.table[rank] -= cards
+    state.discards[rank] += cards
+    state.spaces[0] += cards
+
+
+@kernel
+def _spend_jokers(state: State, move: int) -> None:
+    """`pair` and `rescue`: up to four of a face leave, from the table first."""
+    face = face_of(move)
+    from_table = min(4, state.table[face])
+    from_deck = min(4 - from_table, state.deck[face])
+    _discard(state, face, from_table)
+    state.deck[face] -= from_deck
+    state.deck_size -= from_deck
+    state.discards[face] += from_deck
+
+    _discard(state, JOKER, state.table[JOKER])
+    if move < RESCUE:
+        state.pairs += 1
+    else:
+        state.rescues += 1
+    if move < RESCUE or state.rescues < rescue_limit(state):
+        state.discards[JOKER] = 0
+        state.deck[JOKER] = 2
+        state.deck_size += 2
+
+
+@kernel
+def _end_turn(state: State) -> None:
+    spaces, faces, jokers = penalties(state)
+    state.scores[state.seat] -= spaces + faces + jokers
+    if state.scores[state.seat] <= BUST:
+        _put_out(state, WENT_BUST)
+    else:
+        _next_seat(state)
+    state.turn += 1
+    state.set_made = False
+    state.spaces[OVERDUE] += state.spaces[OVERDUE - 1]
+    for age in range(OVERDUE - 1, 0, -1):
+        state.spaces[age] = state.spaces[age - 1]
+    state.spaces[0] = 0
+
+
+# ---- The end
+
+
+@kernel
+def settle(state: State) -> None:
+    """End the game if the last card has gone, or if nobody can move."""
+    if state.deck_size == 0 and empty_spaces(state) == SPACES:
+        state.ending, state.winner = CLEARED, state.seat
+    elif not _can_move(state):
+        while state.ending == PLAYING:
+            _put_out(state, STUCK)
+
+
+@kernel
+def _put_out(state: State, ending: int) -> None:
+    state.out[state.seat] = True
+    left = state.players - total(state.out, 0, MAX_SEATS - 1)
+    if left:
+        _next_seat(state)
+    if left <= 1:
+        state.ending, state.winner = ending, state.seat if left else NOBODY
+
+
+@kernel
+def _next_seat(state: State) -> None:
+    while True:
+        state.seat = state.seat + 1 if state.seat + 1 < state.players else 0
+        if not state.out[state.seat]:
+            return
+
+
+# ---- The deal
+
+
+@kernel
+def gather(state: State, seed: int) -> None:
+    """Put every card in the deck and clear the scores, keeping only the rules."""
+    resample(state, seed)
+    for rank in range(RANKS):
+        state.deck[rank] = 2 if rank == JOKER else 4 * state.decks
+        state.table[rank] = state.discards[rank] = 0
+    for seat in range(MAX_SEATS):
+        state.scores[seat], state.out[seat] = 0, False
+    for age in range(OVERDUE + 1):
+        state.spaces[age] = 0 if age else SPACES
+    state.deck_size = 52 * state.decks + 2
+    state.moves = state.drawn = state.seat = state.pairs = state.rescues = state.recalls = 0
+    state.turn, state.set_made = 1, False
+    state.pending, state.ending, state.winner = NOTHING, PLAYING, NOBODY
+
+
+@kernel
+def deal(state: State, seed: int) -> None:
+    """Lay out sixteen cards, again if need be until they offer a move."""
+    counter = _DEALS
+    while True:
+        gather(state, seed)
+        for _ in range(SPACES):
+            lay(state, _nth_card(state.deck, JOKER, below(state.stream, counter, state.deck_size)))
+            counter += 1
+        if _can_move(state):
+            return
+
+
+@kernel
+def resample(state: State, seed: int) -> None:
+    state.stream = derive(seed, 0)

@@ -1,0 +1,80 @@
+"""What kernels need and Numba lacks: values on the stack, and bit counting.
+
+These work only inside a kernel. A stack value lasts until its kernel returns, so it can be
+passed down but never returned, and a call in a loop gives the same storage each time round.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
+
+
+def _intrinsic(define: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(prefer_literal=True)(define))
+
+
+@_intrinsic
+def clone(_typing: Any, record: Any) -> Any:
+    """`clone(state)`: a copy of a record, on the stack."""
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        copy = cgutils.alloca_once(builder, context.get_data_type(record))
+        copy.align = 8
+        cgutils.raw_memcpy(builder, copy, args[0], cgutils.intp_t(record.size), 1)
+        return copy
+
+    return record(record), build
+
+
+@_intrinsic
+def assign(_typing: Any, target: Any, source: Any) -> Any:
+    """`assign(target, source)`: overwrite one record with another of its type."""
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        cgutils.raw_memmove(builder, args[0], args[1], cgutils.intp_t(target.size), 1)
+        return context.get_dummy_value()
+
+    return (types.none(target, source), build) if target == source else None
+
+
+@_intrinsic
+def scratch(_typing: Any, length: Any, dtype: Any) -> Any:
+    """`scratch(16, np.int64)`: an array of constant length on the stack, not yet filled."""
+    if not isinstance(length, types.IntegerLiteral):
+        return None
+    kind = types.Array(dtype.dtype, 1, "C")
+
+    def build(context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
+        item = context.get_data_type(kind.dtype)
+        data = cgutils.alloca_once(builder, item, size=length.literal_value)
+        data.align = 64
+        size = cgutils.intp_t(context.get_abi_sizeof(item))
+        array = context.make_array(kind)(context, builder)
+        shape = [cgutils.intp_t(length.literal_value)]
+        populate_array(array, data, shape, strides=[size], itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    return kind(length, dtype), build
+
+
+@_intrinsic
+def lowest_bit(_typing: Any, _bits: Any) -> Any:
+    """`lowest_bit(0b1100)` is 2."""
+
+    def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.int64), build
+
+
+@_intrinsic
+def count_bits(_typing: Any, _bits: Any) -> Any:
+    """`count_bits(0b1101)` is 3."""
+
+    def build(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.int64), build
