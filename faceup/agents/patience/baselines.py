@@ -1,0 +1,132 @@
+"""`greedy` and `heuristic` for patience. Their play is frozen: an improvement gets a new name.
+
+Neither can loop. Every card move that they make takes a card from the stock, takes one out of
+play, or lifts a whole run off a card that it does not fit; and they flip only for such a move.
+"""
+
+from faceup.agents.patience.layout import misplaced
+from faceup.games.patience import rules
+from faceup.games.patience.moves import (
+    ACTION,
+    ALONE,
+    DRAW,
+    FLIP,
+    ON_SUIT,
+    ON_TWIN,
+    OUT,
+    STOP,
+    TENS,
+    UP,
+)
+from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
+from faceup.jit import clone, count_bits, kernel, lowest_bit
+
+
+@kernel
+def _useful(state: State, waste: int) -> tuple[int, int, int, int, int]:
+    """As `rules.movable`, less the moves that split a run or throw a point away."""
+    up, on_suit, on_twin, alone, out = rules.movable(state, waste)
+    heads = rules.survey(state)[2]
+    whole = waste | heads | misplaced(state)
+    if state.quicky:
+        out &= ~heads
+    return up, on_suit & whole, on_twin & whole, alone & whole, out
+
+
+@kernel
+def _greedy_card_move(state: State, waste: int) -> int:
+    """Up, a ten to a new column, a run on a card, the waste on a card, alone, out; or `DRAW`."""
+    up, on_suit, on_twin, alone, out = _useful(state, waste)
+    opening = alone & TENS if state.open_columns < rules.MAX_COLUMNS else 0
+    for kind, cards in (
+        (UP, up),
+        (ALONE, opening),
+        (ON_SUIT, on_suit & ~waste),
+        (ON_TWIN, on_twin & ~waste),
+        (ON_SUIT, on_suit),
+        (ON_TWIN, on_twin),
+        (ALONE, alone & ~waste),
+        (OUT, out),
+        (ALONE, alone),
+    ):
+        if cards:
+            return int(ACTION[kind, lowest_bit(cards)])
+    return DRAW
+
+
+@kernel
+def _turn_the_pool(state: State) -> int:
+    """Draw; else flip if that brings a card that can be used; else stop."""
+    if rules.refusal(state, DRAW) == ALLOWED:
+        return DRAW
+    if rules.refusal(state, FLIP) == ALLOWED and _greedy_card_move(state, state.in_stock) != DRAW:
+        return FLIP
+    return STOP
+
+
+@kernel
+def greedy(state: State) -> int:
+    move = _greedy_card_move(state, rules.waste_top(state))
+    return _turn_the_pool(state) if move == DRAW else move
+
+
+@kernel
+def heuristic(state: State) -> int:
+    """Follow each useful move greedily as far as the next draw, and take the tidiest outcome."""
+    best, best_merit = DRAW, -(1 << 30)
+    for kind, cards in enumerate(_useful(state, rules.waste_top(state))):
+        while cards:
+            move = ACTION[kind, lowest_bit(cards)]
+            cards &= cards - 1
+            merit = _best_merit_after(state, move)
+            if merit > best_merit:
+                best, best_merit = move, merit
+    if best == DRAW or (best_merit < _merit(state) and rules.refusal(state, DRAW) == ALLOWED):
+        return _turn_the_pool(state)
+    return int(best)
+
+
+@kernel
+def _best_merit_after(state: State, move: int) -> int:
+    after = clone(state)
+    best = -(1 << 30)
+    while move != DRAW:
+        rules.play(after, move)
+        best = max(best, _merit(after))
+        move = _greedy_card_move(after, rules.waste_top(after)) if after.ending == PLAYING else DRAW
+    return best
+
+
+@kernel
+def _merit(state: State) -> int:
+    if state.winner != NOBODY and not state.quicky:
+        return 1 << 20
+    empty = rules.survey(state)[3]
+    merit: int = 10 * count_bits(state.up) - 12 * state.waste - 6 * count_bits(misplaced(state))
+    merit += 5 * empty + 4 * state.open_columns - _burial(state)
+    if state.quicky:
+        merit -= 10 * count_bits(state.out)
+    return merit
+
+
+@kernel
+def _burial(state: State) -> int:
+    """How many cards cover those that the foundations are waiting for."""
+    wanted, covering = rules.next_up(state), 0
+    for column in range(state.open_columns):
+        for place in range(state.heights[column]):
+            if wanted >> state.columns[column, place] & 1:
+                covering += state.heights[column] - 1 - place
+    return covering
+
+
+@kernel
+def act_greedily(states: Array, seeds: Array, actions: Array) -> None:
+    for index in range(len(states)):
+        actions[index] = greedy(states[index])
+
+
+@kernel
+def act_by_heuristic(states: Array, seeds: Array, actions: Array) -> None:
+    for index in range(len(states)):
+        actions[index] = heuristic(states[index])
