@@ -10,10 +10,12 @@ import numpy as np
 
 from faceup.errors import IllegalMoveError, NotationError, RecordError, brief, whole_number
 from faceup.games.records import FORMAT, Record
-from faceup.games.rng import checked_seed
+from faceup.games.rng import checked_seed, derive
 from faceup.games.state import ALLOWED, MAX_MOVES, NOBODY, PLAYING, State
 
 Points = tuple[tuple[str, int], ...]
+
+_SAMPLES = -7919  # a counter of their own, or a sample with the deal's seed would be the truth
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ class Game(ABC):
     def sample(self, seed: int | None = None) -> Self:
         """A copy with the unseen cards and all future chance drawn anew."""
         twin = self.copy()
-        self._rules.resample(twin.state, checked_seed(seed))
+        self._rules.resample(twin.state, derive(checked_seed(seed), _SAMPLES))
         return twin
 
     def record(self) -> str:

@@ -27,6 +27,9 @@ class Thirteen(Game):
     def __init__(self, state: State, board: list[int] | None = None) -> None:
         self.board = board or _scatter(state)
         """The ranks first laid out, row by row."""
+        self.first_turn = int(state["turn"])
+        self.first_spaces: list[int] = state["spaces"].tolist()
+        """The spaces beside them, by age, in a game that is taken up after its deal."""
         super().__init__(state)
 
     @classmethod

@@ -30,9 +30,10 @@ class Layout:
             for rank in range(1, moves.RANKS)
         }
         self._discards: list[Card] = []
-        self.turn = 1
+        self.turn = game.first_turn
         self.places: list[Card | Space] = [self._from_deck(rank) for rank in game.board]
-        self.places += [Space(1)] * (moves.SPACES - len(self.places))
+        for age, spaces in enumerate(game.first_spaces):
+            self.places += [Space(self.turn - age)] * spaces
         for played in game.history if follow_history else ():
             self.follow(played)
 
