@@ -1,0 +1,228 @@
+"""Running independent shards of work: in this process, on local cores or on a Dask cluster."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, as_completed
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from multiprocessing import resource_tracker
+from typing import Any, Self, TypeVar
+
+import cloudpickle
+import loky
+
+from faceup import __version__
+from faceup.errors import FaceupError, OptionError, brief, whole_number
+
+Shard = TypeVar("Shard")
+Result = TypeVar("Result")
+Finished = Iterator[tuple[int, Any]]
+
+MAX_WORKERS = 1024
+CONNECT_SECONDS = 3
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+
+
+class WorkerError(FaceupError):
+    """Work that can't be sent to the workers, or workers that can't be reached."""
+
+
+class Executor:
+    """Calls a function on each of many shards. Use it in a `with` block, for any number of calls.
+
+    `workers` is how many local processes to use, by default one a core; with 1 the work is done
+    in this process. `cluster` is the address of a Dask scheduler to use instead.
+
+    The function and the shards are pickled, and a shard whose worker a cluster loses is run
+    again, so a result should depend on nothing but its shard.
+    """
+
+    def __init__(self, workers: int | None = None, cluster: str | None = None) -> None:
+        self._remote: _Processes | _Cluster | None = None
+        if cluster is not None:
+            if workers is not None:
+                raise OptionError("a cluster has its own workers; give `workers` or `cluster`")
+            self._remote = _Cluster(cluster)
+            return
+        count = loky.cpu_count() if workers is None else workers
+        if whole_number("workers", count, 1, MAX_WORKERS) > 1:
+            self._remote = _Processes(count)
+
+    @property
+    def workers(self) -> int:
+        """How many shards can run at once."""
+        return self._remote.workers if self._remote else 1
+
+    def as_finished(
+        self, function: Callable[[Shard], Result], shards: Iterable[Shard]
+    ) -> Iterator[tuple[int, Result]]:
+        """Each shard's index and result, as it finishes. A shard's error is raised here.
+
+        Workers start at once. Leaving the loop early stops their work.
+        """
+        if self._remote is None:
+            return enumerate(function(shard) for shard in shards)
+        return self._remote.start(_pack(function), [_pack(shard) for shard in shards])
+
+    def map(self, function: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+        """The results in the order of their shards."""
+        return _in_order(self.as_finished(function, shards))
+
+    def close(self) -> None:
+        """Stop the local workers, or leave the cluster."""
+        if self._remote:
+            self._remote.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+def executor_for(workers: int | Executor | None) -> AbstractContextManager[Executor]:
+    """A new executor with this many workers, or the caller's own, which is left open."""
+    return nullcontext(workers) if isinstance(workers, Executor) else Executor(workers)
+
+
+class _Processes:
+    """loky starts fresh interpreters: no fork of torch's threads, no rerun of a user's script."""
+
+    def __init__(self, workers: int) -> None:
+        self.workers = workers
+        self._pool: Any = None
+
+    def start(self, function: bytes, shards: list[bytes]) -> Finished:
+        if self._pool is None:
+            self._pool = loky.ProcessPoolExecutor(
+                self.workers, initializer=_follower_of(os.getpid()), env=_ONE_THREAD
+            )
+        with _interrupts_held():
+            futures = [self._pool.submit(_run, shard, function, __version__) for shard in shards]
+        return self._collect({future: index for index, future in enumerate(futures)})
+
+    def _collect(self, waiting: dict[Any, int]) -> Finished:
+        try:
+            for future in as_completed(waiting):
+                yield waiting.pop(future), future.result()
+        except BrokenExecutor as error:
+            self.close()
+            raise WorkerError(
+                "a worker process died, from a crash or for lack of memory; try fewer workers"
+            ) from error
+        finally:
+            if not all(future.done() for future in waiting):
+                self.close()  # the only way to stop a running shard
+
+    def close(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool is not None:
+            pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers inherit this, so an early Ctrl-C brings no traceback from one that is starting."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # its start would lift the hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _follower_of(parent: int) -> Callable[[], None]:
+    """A worker's first act: leave Ctrl-C to the parent, and never outlive it."""
+
+    def exit_if_orphaned() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.25)
+        os._exit(1)
+
+    def follow() -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if os.name == "posix":
+            threading.Thread(target=exit_if_orphaned, daemon=True).start()
+
+    return follow
+
+
+class _Cluster:
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise WorkerError("a cluster needs Dask; run `pip install 'faceup[dask]'`") from None
+        if not isinstance(address, str) or not address.strip():  # Dask would start a cluster
+            raise OptionError(f"cluster must be like tcp://HOST:8786, not {brief(address)}")
+        self._dask: Any = distributed
+        self._address = address
+        try:
+            self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise WorkerError(
+                f"no Dask scheduler answers at {brief(address)}; "
+                "check that it is running, and that the address is like tcp://HOST:8786"
+            ) from error
+        if not self._client.nthreads():
+            logging.getLogger("faceup").warning("The cluster has no workers yet. Waiting for one.")
+
+    @property
+    def workers(self) -> int:
+        return max(1, sum(self._client.nthreads().values()))
+
+    def start(self, function: bytes, shards: list[bytes]) -> Finished:
+        # As a task, the function and its weights travel once, and survive any worker's death.
+        sent = self._client.submit(bytes, function, pure=False)
+        futures = self._client.map(_run, shards, function=sent, version=__version__, pure=False)
+        return self._collect({future: index for index, future in enumerate(futures)})
+
+    def _collect(self, waiting: dict[Any, int]) -> Finished:
+        try:
+            for future in self._dask.as_completed(waiting, loop=self._client.loop):
+                yield waiting.pop(future), future.result()
+        except self._dask.KilledWorker as error:
+            raise WorkerError("one shard killed several workers in turn; see their logs") from error
+        except CancelledError as error:
+            raise WorkerError(f"lost the Dask scheduler at {self._address}; see its log") from error
+        finally:
+            waiting.clear()  # Dask drops the tasks that nobody holds
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _pack(work: object) -> bytes:
+    try:
+        packed: bytes = cloudpickle.dumps(work)
+    except Exception as error:
+        raise WorkerError(
+            f"can't send this to other processes ({error}); use one worker, or `module:name`"
+        ) from error
+    return packed
+
+
+def _run(shard: bytes, function: bytes, version: str) -> Any:
+    if version != __version__:
+        raise WorkerError(f"a worker has faceup {__version__}; install {version} on every machine")
+    try:
+        call, argument = cloudpickle.loads(function), cloudpickle.loads(shard)
+    except ImportError as error:
+        raise WorkerError(f"a worker can't import {error.name}; install it there") from error
+    return call(argument)
+
+
+def _in_order(finished: Iterator[tuple[int, Result]]) -> Iterator[Result]:
+    early: dict[int, Result] = {}
+    due = 0
+    for index, result in finished:
+        early[index] = result
+        while due in early:
+            yield early.pop(due)
+            due += 1
