@@ -1,0 +1,190 @@
+"""The opponent file: one safetensors file, whose metadata says what it plays and how.
+
+Nothing in it is ever unpickled or run.
+"""
+
+import importlib
+import json
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from faceup.agents.base import Policy
+from faceup.errors import OpponentError, brief
+from faceup.files import StrPath, read_bytes, write_atomically
+from faceup.games import GAMES, Game
+
+FORMAT = "faceup-opponent"
+FORMAT_VERSION = 1
+MAX_OPPONENT_BYTES = 64 * 1024 * 1024
+MAX_HEADER_BYTES = 1024 * 1024
+MAX_LAYERS = 16
+
+# Each has `build(file) -> Policy`, which raises `OpponentError` for tensors that don't fit.
+ARCHITECTURES = {
+    "afterstate-value": "faceup.agents.value_network",
+    "policy-mlp": "faceup.agents.policy_network",
+}
+_FREE_RULES = ("limit", "shuffle")  # no agent is tied to these
+
+
+@dataclass(frozen=True, eq=False)
+class OpponentFile:
+    game: str
+    rules: dict[str, list[Any]]  # the values that it plays of each rule; see `rules_of`
+    observation_version: int
+    architecture: dict[str, Any]  # has "kind", a key of `ARCHITECTURES`
+    tensors: dict[str, np.ndarray] = field(repr=False)
+    training: dict[str, Any] = field(default_factory=dict)
+    source: str = "this opponent"
+
+    def policy(self, game: Game) -> Policy:
+        """The policy, if the file was made for this game and these rules."""
+        if mismatch := self.mismatch(game):
+            raise OpponentError(f"{self.source} {mismatch}; train one for this game, or use `expert`")
+        return self.built
+
+    def mismatch(self, game: Game) -> str | None:
+        if game.name != self.game:
+            return f"plays {self.game}, not {game.name}"
+        for rule, value in game.rules.items():
+            if value not in self.rules.get(rule, [value]):
+                trained = " or ".join(map(str, self.rules[rule]))
+                return f"was trained for other rules: {rule} {trained}, not {value}"
+        return None
+
+    @cached_property
+    def built(self) -> Policy:
+        """The policy, whatever the rules."""
+        built: Policy = importlib.import_module(ARCHITECTURES[self.architecture["kind"]]).build(self)
+        return built
+
+    def require_observation(self, version: int) -> None:
+        if self.observation_version != version:
+            raise OpponentError(
+                f"it reads observation version {self.observation_version}, and this faceup gives "
+                f"version {version}; upgrade faceup"
+            )
+
+    def write(self, path: StrPath) -> None:
+        metadata = {
+            "format": FORMAT,
+            "format_version": str(FORMAT_VERSION),
+            "game": self.game,
+            "rules": json.dumps(self.rules),
+            "observation_version": str(self.observation_version),
+            "architecture": json.dumps(self.architecture),
+            "training": json.dumps(self.training),
+        }
+        tensors = {name: np.ascontiguousarray(tensor) for name, tensor in self.tensors.items()}
+        write_atomically(path, safetensors.numpy.save(tensors, metadata))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "built"}
+
+
+def rules_of(*games: Game) -> dict[str, list[Any]]:
+    """The `rules` of a file that was trained on games like these."""
+    tied = [rule for rule in games[0].rules if rule not in _FREE_RULES]
+    return {rule: sorted({game.rules[rule] for game in games}) for rule in tied}
+
+
+def read_opponent_file(path: StrPath) -> OpponentFile:
+    """Read a file and check all of it, so that nothing can go wrong later but the rules."""
+    data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
+    try:
+        metadata = _metadata(data)
+        file = OpponentFile(
+            game=metadata.get("game", ""),
+            rules=_field(metadata, "rules", dict),
+            observation_version=_field(metadata, "observation_version", int),
+            architecture=_field(metadata, "architecture", dict),
+            training=_field(metadata, "training", dict),
+            tensors=_tensors(data),
+            source=str(path),
+        )
+        _check_known(file)
+        _ = file.built
+    except OpponentError as error:
+        raise OpponentError(f"can't load {path}: {error}") from None
+    return file
+
+
+def dense_layers(
+    tensors: Mapping[str, np.ndarray], inputs: int, outputs: int
+) -> list[tuple[np.ndarray, ...]]:
+    """The tensors `layers.N.weight` (outputs by inputs) and `layers.N.bias`, if they chain."""
+    layers: list[tuple[np.ndarray, ...]] = []
+    for number in range(min(len(tensors) // 2, MAX_LAYERS)):
+        weight, bias = (tensors.get(f"layers.{number}.{part}") for part in ("weight", "bias"))
+        if weight is None or bias is None or not bias.size or bias.ndim != 1:
+            break
+        if weight.shape != (len(bias), inputs):
+            break
+        layers.append((weight.astype(np.float32), bias.astype(np.float32)))
+        inputs = len(bias)
+    if not layers or 2 * len(layers) != len(tensors) or inputs != outputs:
+        raise OpponentError("its tensors don't fit its game and architecture, so it is damaged")
+    return layers
+
+
+def _metadata(data: bytes) -> dict[str, str]:
+    if data.startswith(b"PK\x03\x04"):
+        raise OpponentError(
+            "it is a zip, such as SB3 saves, and loading one can run code. If the model is your "
+            "own, convert it with faceup.training.save_opponent(model, path, game)"
+        )
+    if len(data) <= 8:
+        raise OpponentError("it is empty or truncated; copy it again")
+    (length,) = struct.unpack_from("<Q", data)
+    if length > MAX_HEADER_BYTES or data[8:9] != b"{":
+        raise OpponentError("it is not a safetensors file; expected an opponent.safetensors")
+    if len(data) < 8 + length:
+        raise OpponentError("it is truncated; copy it again")
+    try:
+        metadata = json.loads(data[8 : 8 + length]).get("__metadata__") or {}
+        metadata = {key: str(value) for key, value in metadata.items()}
+    except (ValueError, AttributeError, RecursionError):
+        raise OpponentError("its header is damaged; copy it again") from None
+    if metadata.get("format") != FORMAT:
+        raise OpponentError("it is a safetensors file, but not a faceup opponent")
+    if (version := _field(metadata, "format_version", int)) > FORMAT_VERSION:
+        raise OpponentError(
+            f"its format, version {brief(version)}, is newer than this faceup reads; upgrade faceup"
+        )
+    return dict(metadata)
+
+
+def _field(metadata: dict[str, str], name: str, kind: type) -> Any:
+    try:
+        value = json.loads(metadata[name])
+    except (KeyError, ValueError, RecursionError):
+        value = None
+    if type(value) is not kind or (kind is int and value < 1):
+        raise OpponentError(f"its `{name}` is missing or damaged")
+    return value
+
+
+def _tensors(data: bytes) -> dict[str, np.ndarray]:
+    try:
+        tensors = safetensors.numpy.load(data)
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+        raise OpponentError("its tensors are truncated or damaged; copy it again") from None
+    for name, tensor in tensors.items():
+        if tensor.dtype not in (np.float16, np.float32) or not np.isfinite(tensor).all():
+            raise OpponentError(f"tensor {brief(name)} is damaged: expected finite floats")
+    return tensors
+
+
+def _check_known(file: OpponentFile) -> None:
+    if not all(isinstance(values, list) for values in file.rules.values()):
+        raise OpponentError("its `rules` are damaged")
+    if file.game not in GAMES:
+        raise OpponentError(f"it plays {brief(file.game)}, a game that this faceup lacks")
+    if str(kind := file.architecture.get("kind")) not in ARCHITECTURES:
+        raise OpponentError(f"its architecture, {brief(kind)}, is unknown; upgrade faceup")

@@ -1,0 +1,20 @@
+"""The networks that come with the package."""
+
+import functools
+from pathlib import Path
+from typing import cast
+
+from faceup.agents.opponent_file import OpponentFile, read_opponent_file
+from faceup.agents.value_network import ValuePolicy
+
+FOLDER = Path(__file__).parent / "trained"
+
+
+@functools.cache
+def shipped_file(name: str) -> OpponentFile:
+    """The file that the recipe of this name made."""
+    return read_opponent_file(FOLDER / f"{name}.safetensors")
+
+
+def shipped_policy(name: str) -> ValuePolicy:
+    return cast(ValuePolicy, shipped_file(name).built)

@@ -1,0 +1,190 @@
+"""What a value network sees of a position of 13: all that a player with perfect memory knows."""
+
+import numpy as np
+
+from faceup.agents.thirteen import leftovers
+from faceup.agents.thirteen.leftovers import (
+    MOST,
+    PLACE,
+    SET_INDEX,
+    UNKNOWN,
+    first_makes_last,
+    index_of,
+    most_sets,
+)
+from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
+from faceup.games.state import MAX_SEATS, Array, State
+from faceup.games.thirteen import rules
+from faceup.games.thirteen.moves import FILL, RANKS, RECALL, TARGET, WORD
+from faceup.jit import count_bits, kernel, lowest_bit, scratch
+
+VERSION = 1
+
+FEATURES = {  # each feature's highest level, in order
+    "table": [2] + [6] * 13,
+    "deck": [2] + [4] * 13,
+    "in_play": [2] + [8] * 13,
+    "phase": [1, 1, 1],  # set made, fill pending, recall pending
+    "sizes": [8, 3, 16, 4, 10],  # spaces, overdue ones, deck, turns before faces cost, faces
+    "uses": [2, 2, 2],  # recalls, rescues and pairs left
+    "seats": [3, 3, 1, 1, 1],  # players, those out, and which of the next three are out
+    "danger": [6] * MAX_SEATS,  # how near each seat is to -500, from the mover on
+    "shortfall": [1] * TARGET,  # what recalls must add for the pips to make whole sets
+    "sets_left": [17, 1, 1, 1, 1, 1, 1, 1],  # by pips; and that count modulo 3 and 4
+    "sums": [1] * (TARGET - 1),  # those from 1 to 12 that the table can't make
+    "supply": [6, 8, 8, 8],  # sets on the table, draws that make one, recalls that fix the pips
+    "leftovers": [1, 1, 4, 1, 3, 10, 10],
+    "table_leftovers": [1, 1, 6],
+}
+LEVELS = np.concatenate(list(FEATURES.values()))
+(
+    _TABLE,
+    _DECK,
+    _IN_PLAY,
+    _PHASE,
+    _SIZES,
+    _USES,
+    _SEATS,
+    _DANGER,
+    _SHORTFALL,
+    _SETS_LEFT,
+    _SUMS,
+    _SUPPLY,
+    _LEFTOVERS,
+    _TABLE_LEFTOVERS,
+    _COUNT,
+) = np.cumsum([0, *map(len, FEATURES.values())]).tolist()
+
+# Large counts share levels.
+_CARDS_LEVEL = np.searchsorted([1, 2, 3, 4, 5, 6, 8, 11], np.arange(17), side="right")
+_DECK_LEVEL = np.searchsorted([*range(1, 11), 12, 15, 19, 24, 30, 60], np.arange(211), side="right")
+_HIGHEST = LEVELS.astype(np.uint8)
+
+tables = leftovers.table
+
+
+@kernel
+def describe(state: State, heaps: Array, levels: Array) -> None:
+    """Write the level of every feature. `heaps` is `tables()`."""
+    levels.fill(0)
+    in_play = scratch(RANKS, np.int8)
+    pips = 0
+    for rank in range(RANKS):
+        in_play[rank] = rules.in_play(state, rank)
+        levels[_TABLE + rank] = state.table[rank]
+        levels[_DECK + rank] = state.deck[rank]
+        levels[_IN_PLAY + rank] = _CARDS_LEVEL[in_play[rank]]
+        pips += rank * in_play[rank] if rank <= TEN else 0
+    _describe_progress(state, levels)
+    _describe_seats(state, levels)
+    _describe_sums(state, pips, levels)
+    _describe_leftovers(state, in_play, pips, heaps, levels)
+    for feature in range(_COUNT):
+        levels[feature] = min(levels[feature], _HIGHEST[feature])
+
+
+@kernel
+def _describe_progress(state: State, levels: Array) -> None:
+    levels[_PHASE] = state.set_made
+    levels[_PHASE + 1] = state.pending == FILL
+    levels[_PHASE + 2] = state.pending == RECALL
+    levels[_SIZES] = rules.empty_spaces(state)
+    levels[_SIZES + 1] = state.spaces[rules.OVERDUE]
+    levels[_SIZES + 2] = _DECK_LEVEL[state.deck_size]
+    levels[_SIZES + 3] = max(0, rules.FIRST_FACE_PENALTY - state.turn)
+    levels[_SIZES + 4] = rules.total(state.table, JACK, KING)
+    if rules.in_play(state, JOKER):
+        levels[_USES] = rules.RECALL_LIMIT - state.recalls
+        levels[_USES + 1] = rules.rescue_limit(state) - state.rescues
+        levels[_USES + 2] = state.pair_limit - state.pairs
+
+
+@kernel
+def _describe_seats(state: State, levels: Array) -> None:
+    levels[_SEATS] = state.players - 1
+    for ahead in range(state.players):
+        seat = (state.seat + ahead) % state.players
+        if state.out[seat]:
+            levels[_SEATS + 1] += 1
+            levels[_SEATS + 1 + ahead] = 1
+        else:
+            levels[_DANGER + ahead] = max(0, (400 - state.scores[seat]) // 130)
+
+
+@kernel
+def _describe_sums(state: State, pips: int, levels: Array) -> None:
+    short, sets_left = -pips % TARGET, pips // TARGET
+    levels[_SHORTFALL + short] = 1
+    levels[_SETS_LEFT] = sets_left
+    turns = sets_left + state.set_made  # counted from the mover's own
+    levels[_SETS_LEFT + 1 + turns % 3] = levels[_SETS_LEFT + 4 + turns % 4] = 1
+
+    sums = 1
+    for rank in range(ACE, TEN + 1):
+        for _ in range(min(state.table[rank], TARGET // rank)):
+            sums |= sums << rank
+    for amount in range(1, TARGET):
+        levels[_SUMS + amount - 1] = ~sums >> amount & 1
+
+    low, high = rules.sets_among(state.table)
+    levels[_SUPPLY] = count_bits(low) + count_bits(high)
+    if not low | high:
+        saving = 0
+        for rank in range(ACE, TEN + 1):
+            saving += state.deck[rank] * (sums >> TARGET - rank & 1)
+        levels[_SUPPLY + 1] = _share(saving, state.deck_size, 8)
+    if levels[_USES] and short:
+        discarded, ways = rules.total(state.discards, ACE, KING), 0
+        for first in range(ACE, TEN + 1):
+            second = (short - first) % TARGET
+            if ACE <= second <= TEN:
+                ways += state.discards[first] * state.discards[second]
+        if short <= TEN:
+            levels[_SUPPLY + 2] = _share(3 * state.discards[short], discarded, 8)
+        levels[_SUPPLY + 3] = _share(6 * ways, discarded * discarded, 8)
+
+
+@kernel
+def _describe_leftovers(state: State, in_play: Array, pips: int, heaps: Array, levels: Array) -> None:
+    """How the game would go with sets alone: on the table, and among all the cards in play."""
+    heap = index_of(state.table)
+    if heap != UNKNOWN:
+        levels[_TABLE_LEFTOVERS + _mover_makes_last(state, heaps[heap])] = 1
+        levels[_TABLE_LEFTOVERS + 2] = most_sets(heaps[heap])
+    heap = index_of(in_play)
+    if heap == UNKNOWN:
+        return
+    levels[_LEFTOVERS + _mover_makes_last(state, heaps[heap])] = 1
+    levels[_LEFTOVERS + 2] = pips // TARGET - most_sets(heaps[heap])
+    levels[_LEFTOVERS + 3] = pips == TARGET * most_sets(heaps[heap])
+
+    for word, sets in enumerate(rules.sets_among(state.table)):  # the good sets within reach
+        while sets:
+            after = heaps[heap - SET_INDEX[word * WORD + lowest_bit(sets)]]
+            if state.players == 1:
+                levels[_LEFTOVERS + 4] += most_sets(after) + 1 == most_sets(heaps[heap])
+            else:
+                levels[_LEFTOVERS + 4] += not first_makes_last(after)
+            sets &= sets - 1
+
+    if levels[_USES]:  # and what a recall would make of it
+        winning = splitting = 0
+        for rank in range(ACE, KING + 1):
+            added = rank if rank <= TEN and in_play[rank] < MOST else 0
+            entry = heaps[heap + PLACE[added]]
+            winning += state.discards[rank] * _mover_makes_last(state, entry)
+            splitting += state.discards[rank] * (pips + added == TARGET * most_sets(entry))
+        discarded = rules.total(state.discards, ACE, KING)
+        levels[_LEFTOVERS + 5] = _share(winning, discarded, 10)
+        levels[_LEFTOVERS + 6] = _share(3 * splitting, discarded, 10)
+
+
+@kernel
+def _mover_makes_last(state: State, entry: int) -> int:
+    return 1 if first_makes_last(entry) != state.set_made else 0
+
+
+@kernel
+def _share(part: int, whole: int, steps: int) -> int:
+    """A fraction in steps, rounded up so that level 0 means never."""
+    return (part * steps + whole - 1) // whole if whole else 0

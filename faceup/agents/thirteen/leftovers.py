@@ -1,0 +1,90 @@
+"""What a heap of number cards allows if all of them are at hand and only sets are played.
+
+The table has an entry for every heap with at most four cards of each rank, 5**10 in all. A heap's
+index has its counts as digits in base 5, with the tens last.
+"""
+
+import functools
+
+import numpy as np
+
+from faceup.games.cards import ACE, TEN
+from faceup.games.state import Array
+from faceup.games.thirteen.moves import SET_NEEDS, SETS
+from faceup.jit import kernel, scratch
+
+MOST = 4
+UNKNOWN = -1
+PLACE = np.array([0, *(5 ** (TEN - rank) for rank in range(ACE, TEN + 1))])
+"""What one card of each rank adds to a heap's index."""
+SET_INDEX = SET_NEEDS[:, : TEN + 1].astype(np.int64) @ PLACE
+
+_HIGH = 7  # no set has two cards of this rank or more, and none has only one card
+_BLOCK = 5 ** (TEN + 1 - _HIGH)  # the heaps that differ only in their high cards
+_BLOCK_DIGITS = np.arange(_BLOCK)[:, None] // PLACE[_HIGH:] % 5
+_HOLDS = np.array([255 * (needs[_HIGH : TEN + 1] <= _BLOCK_DIGITS).all(1) for needs in SET_NEEDS])
+_HOLDS = _HOLDS.astype(np.uint8)
+
+
+@kernel
+def most_sets(entry: int) -> int:
+    """How many sets the heap can give at best."""
+    return entry >> 1
+
+
+@kernel
+def first_makes_last(entry: int) -> bool:
+    """Whether, of two players who take turns, the first can be sure to make the last set."""
+    return entry & 1 == 1
+
+
+@kernel
+def index_of(counts: Array) -> int:
+    index = 0
+    for rank in range(ACE, TEN + 1):
+        if counts[rank] > MOST:
+            return UNKNOWN
+        index += counts[rank] * PLACE[rank]
+    return index
+
+
+@functools.cache
+def table() -> np.ndarray:
+    entries = np.zeros(5**TEN, np.uint8)
+    _work_out(entries)
+    return entries
+
+
+@kernel
+def _work_out(entries: Array) -> None:
+    """A set leads to an earlier block, so whole blocks can be worked out at once, in order."""
+    most, wins = scratch(_BLOCK, np.uint8), scratch(_BLOCK, np.uint8)
+    counts = scratch(_HIGH, np.int64)
+    for block in range(0, len(entries), _BLOCK):
+        for rank in range(ACE, _HIGH):
+            counts[rank] = block // PLACE[rank] % 5
+        most.fill(0)
+        wins.fill(0)
+        for move in range(SETS):
+            if _has_low_cards(counts, move):
+                skip = SET_INDEX[move] % _BLOCK
+                after = entries[block + skip - SET_INDEX[move] :]
+                _consider(most[skip:], wins[skip:], after, _HOLDS[move, skip:])
+        done = entries[block:]
+        for heap in range(_BLOCK):
+            done[heap] = most[heap] & 254 | wins[heap] & 1
+
+
+@kernel
+def _has_low_cards(counts: Array, move: int) -> bool:
+    for rank in range(ACE, _HIGH):
+        if SET_NEEDS[move, rank] > counts[rank]:
+            return False
+    return True
+
+
+@kernel
+def _consider(most: Array, wins: Array, after: Array, holds: Array) -> None:
+    for heap in range(len(most)):
+        most[heap] = max(most[heap], np.uint8(after[heap] + 2 & holds[heap]))
+        wins[heap] |= ~after[heap] & holds[heap]
