@@ -46,7 +46,9 @@ class OpponentFile:
     def policy(self, game: Game) -> Policy:
         """The policy, if the file was made for this game and these rules."""
         if mismatch := self.mismatch(game):
-            raise OpponentError(f"{self.source} {mismatch}; train one for this game, or use `expert`")
+            raise OpponentError(
+                f"{self.source} {mismatch}; train one for this game, or use `expert`"
+            )
         return self.built
 
     def mismatch(self, game: Game) -> str | None:
@@ -61,7 +63,9 @@ class OpponentFile:
     @cached_property
     def built(self) -> Policy:
         """The policy, whatever the rules."""
-        built: Policy = importlib.import_module(ARCHITECTURES[self.architecture["kind"]]).build(self)
+        built: Policy = importlib.import_module(ARCHITECTURES[self.architecture["kind"]]).build(
+            self
+        )
         return built
 
     def require_observation(self, version: int) -> None:

@@ -24,9 +24,9 @@ MAX_UNITS = MAX_WIDTH - LANES
 class ValuePolicy(KernelPolicy):
     """Makes the move that its network values most."""
 
-    def __init__(self, network: Network) -> None:
-        super().__init__(act_by_value, network)
-        self.network = network
+    def __init__(self, game: str, tensors: Mapping[str, np.ndarray]) -> None:
+        self.tensors, self.network = tensors, lay_out(game, tensors)
+        super().__init__(act_by_value, self.network)
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         values = np.zeros(MAX_SEATS, np.float32)
@@ -39,7 +39,7 @@ class ValuePolicy(KernelPolicy):
 
 def build(file: OpponentFile) -> ValuePolicy:
     file.require_observation(FEATURES[file.game].VERSION)
-    return ValuePolicy(lay_out(file.game, file.tensors))
+    return ValuePolicy(file.game, file.tensors)
 
 
 def checked_layers(game: str, tensors: Mapping[str, np.ndarray]) -> list[tuple[np.ndarray, ...]]:

@@ -73,7 +73,14 @@ def _play_games(
         deal(state, stream)
         learner = games % state.players if has_rival else NOBODY
         count += _play_game(
-            state, network, rival, learner, style, derive(stream, -2), levels[count:], targets[count:]
+            state,
+            network,
+            rival,
+            learner,
+            style,
+            derive(stream, -2),
+            levels[count:],
+            targets[count:],
         )
         games += 1
     return count

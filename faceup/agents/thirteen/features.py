@@ -145,7 +145,9 @@ def _describe_sums(state: State, pips: int, levels: Array) -> None:
 
 
 @kernel
-def _describe_leftovers(state: State, in_play: Array, pips: int, heaps: Array, levels: Array) -> None:
+def _describe_leftovers(
+    state: State, in_play: Array, pips: int, heaps: Array, levels: Array
+) -> None:
     """How the game would go with sets alone: on the table, and among all the cards in play."""
     heap = index_of(state.table)
     if heap != UNKNOWN:

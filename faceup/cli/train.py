@@ -1,0 +1,148 @@
+"""`faceup train`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from faceup.cli._options import (
+    Cluster,
+    Decks,
+    FacePoints,
+    GameName,
+    Hard,
+    PairLimit,
+    Players,
+    given,
+)
+from faceup.errors import OptionError
+
+if TYPE_CHECKING:
+    from faceup.training.checks import Check
+    from faceup.training.run import Watcher
+    from faceup.training.run_folder import Progress
+    from faceup.training.settings import Settings
+
+
+def train(
+    game: GameName,
+    algo: Annotated[str | None, Option(help="td or ppo.  [default: td]")] = None,
+    minutes: Annotated[float | None, Option(help="Train for this long.")] = None,
+    steps: Annotated[int | None, Option(help="Or for this many moves; repeats exactly.")] = None,
+    seed: Annotated[int | None, Option(help="[default: 0]")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="[default: runs/GAME]")] = None,
+    players: Players = None,
+    decks: Decks = None,
+    pair_limit: PairLimit = None,
+    face_points: FacePoints = None,
+    hard: Hard = False,
+    recipe: Annotated[str | None, Option(help="A TOML file, or a shipped recipe's name.")] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting: td.trace=0.5")
+    ] = None,
+    device: Annotated[str | None, Option(help="cpu, cuda, ...  [default: a GPU if any]")] = None,
+    resume: Annotated[bool, Option("--resume", help="Carry on the run in --out.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
+    seeds: Annotated[int | None, Option(help="Make this many runs, from --seed up.")] = None,
+    workers: Annotated[int | None, Option(help="Processes for --seeds or td.shards.")] = None,
+    cluster: Cluster = None,
+) -> None:
+    """Train an opponent, and save it as DIR/opponent.safetensors."""
+    from faceup.arena.executor import Executor
+    from faceup.games import game_name
+    from faceup.training.settings import merged, parse_assignment, settings_for
+
+    if resume and overwrite:
+        raise OptionError("give --resume or --overwrite, not both")
+    name = game_name(game)
+    out = out or Path("runs", Path(recipe).stem if recipe else name)
+    rules = given(players=players, decks=decks, pair_limit=pair_limit, face_points=face_points)
+    overrides = merged(
+        *map(parse_assignment, assignments or []),
+        given(algo=algo, minutes=minutes, steps=steps, seed=seed, device=device),
+        {"rules": rules | given(hard=hard)},
+    )
+    if resume and seeds is None:
+        settings = _unchanged_settings(out, name, recipe, overrides)
+    else:
+        settings = settings_for(name, recipe, overrides)
+
+    from faceup.training import many_seeds, run
+
+    if seeds is None and workers is None and cluster is None:
+        workers = 1
+    with Executor(workers, cluster) as executor:
+        if seeds is not None:
+            for folder, progress in many_seeds.train_seeds(
+                settings, out, seeds, resume=resume, overwrite=overwrite, workers=executor
+            ):
+                _report(folder, settings, progress)
+            return
+        with _progress_bar(settings) as watch:
+            if resume:
+                progress = run.resume(out, workers=executor, watch=watch)
+            else:
+                progress = run.train(
+                    settings, out, overwrite=overwrite, workers=executor, watch=watch
+                )
+    _report(out, settings, progress)
+    if not progress.finished:
+        print(f"Stopped early. To carry on: faceup train {name} --out {out} --resume")
+        raise typer.Exit(130)
+
+
+def _unchanged_settings(
+    out: Path, game: str, recipe: str | None, overrides: dict[str, Any]
+) -> "Settings":
+    """A stopped run's settings. The same flags may be given again, but not other ones."""
+    from faceup.training.run_folder import RunFolder
+    from faceup.training.settings import merged, read_recipe
+
+    settings = RunFolder(out).load()[0]
+    saved = settings.model_dump()
+    wanted = merged(saved, read_recipe(recipe) if recipe else {}, overrides, {"game": game})
+    for key, value in wanted.items():
+        if value != saved.get(key):
+            raise OptionError(
+                f"the run in {out} has {key} {saved.get(key)}, and --resume can't change that; "
+                "leave the flag out, or start a new run"
+            )
+    return settings
+
+
+def _standing(settings: "Settings", check: "Check") -> str:
+    alone = all(game.players == 1 for game in settings.games())
+    against = "" if alone else f" against {settings.check_against}"
+    return f"wins {check.win_rate:.1%}{against}, mean score {check.mean_score:.1f}"
+
+
+def _report(out: Path, settings: "Settings", progress: "Progress") -> None:
+    print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.")
+    if progress.kept:
+        standing = _standing(settings, progress.kept)
+        print(f"{out / 'opponent.safetensors'} {standing}, on the run's own deals.")
+
+
+@contextmanager
+def _progress_bar(settings: "Settings") -> Iterator["Watcher"]:
+    """A bar on a terminal, and otherwise a line for each check."""
+    from rich import progress as rich
+
+    columns = rich.BarColumn(20), rich.TaskProgressColumn(), rich.TimeElapsedColumn()
+    bar = rich.Progress(*columns, rich.TextColumn("{task.description}"), transient=True)
+    task, shown = bar.add_task("starting", total=1), None
+
+    def watch(spent: float, progress: "Progress") -> None:
+        nonlocal shown
+        bar.update(task, completed=spent)
+        if (check := progress.checks[-1]) != shown:
+            shown, standing = check, _standing(settings, check)
+            bar.update(task, description=standing)
+            if not bar.console.is_terminal:
+                print(f"{check.seconds:6.0f} s {check.steps:>12,} steps  {standing}", flush=True)
+
+    with bar:
+        yield watch

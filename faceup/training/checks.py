@@ -1,0 +1,42 @@
+"""Measuring an opponent while it trains, on deals of the run's own and never the held-out ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from faceup.agents import Policy, load_opponent
+from faceup.agents.batch_play import play_out
+from faceup.envs.objectives import result
+from faceup.games.rng import derive
+from faceup.training.settings import Settings
+
+
+class Check(NamedTuple):
+    steps: int
+    seconds: float
+    win_rate: float
+    mean_score: float
+    mean_result: float  # by `objectives.result`, which decides what is best
+
+
+class Checker:
+    """Plays the same deals each time, from every seat and under each of the run's rules."""
+
+    def __init__(self, settings: Settings) -> None:
+        games, rival = settings.games(), load_opponent(settings.check_against)
+        self._tables = []
+        for number, game in enumerate(games):
+            count = -(-settings.check_games // (len(games) * game.players))
+            stream = derive(settings.seed, -1 - number)
+            deals = np.array([derive(stream, deal) for deal in range(count)])
+            others = [rival.policy(game) for _ in range(game.players - 1)]
+            self._tables.append((game.state, others, deals))
+
+    def check(self, policy: Policy, steps: int, seconds: float) -> Check:
+        outcomes = []
+        for blank, others, deals in self._tables:
+            for seat in range(len(others) + 1):
+                ends = play_out(blank, [*others[:seat], policy, *others[seat:]], deals, 0)
+                results = [result(end, seat) for end in ends]
+                outcomes.append([ends["winner"] == seat, ends["scores"][:, seat], results])
+        return Check(steps, seconds, *np.concatenate(outcomes, axis=1).mean(axis=1).tolist())
