@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceup.agents.features import describe
+from faceup.agents.features import candidates, describe
 from faceup.envs.objectives import result
-from faceup.games.kernels import begin, legal_moves
+from faceup.games.kernels import begin
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
 from faceup.jit import clone, kernel, scratch
 from faceup.jit.vectors import LANES, add_rows
@@ -97,7 +97,7 @@ def best_move(state: State, moves: Array, network: Network, best_values: Array) 
 @kernel
 def choose_by_value(state: State, network: Network) -> int:
     moves = scratch(MAX_MOVES, np.int64)
-    count = legal_moves(state, moves)
+    count = candidates(state, moves)
     if count == 1:
         return int(moves[0])
     return best_move(state, moves[:count], network, scratch(MAX_SEATS, np.float32))

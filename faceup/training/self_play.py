@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceup.agents.features import describe
+from faceup.agents.features import candidates, describe
 from faceup.agents.valuation import (
     OUTPUTS,
     Network,
@@ -15,7 +15,7 @@ from faceup.agents.valuation import (
     choose_by_value,
 )
 from faceup.agents.value_network import lay_out
-from faceup.games.kernels import begin, deal, finish, legal_moves
+from faceup.games.kernels import begin, deal, finish
 from faceup.games.rng import below, derive, uniform
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOBODY, PLAYING, Array, State
 from faceup.jit import clone, kernel, scratch
@@ -104,7 +104,7 @@ def _play_game(
     while state.ending == PLAYING and step < LONGEST_GAME:
         explored[step] = False
         if learner == NOBODY or learner == state.seat:
-            count = legal_moves(state, moves)
+            count = candidates(state, moves)
             move = best = best_move(state, moves[:count], network, targets[step])
             if uniform(stream, 2 * step) < style.exploration:
                 move = moves[below(stream, 2 * step + 1, count)]

@@ -1,7 +1,14 @@
 """Facts about a position that several agents need."""
 
+import numpy as np
+
+from faceup.games.patience import rules
+from faceup.games.patience.moves import ACES, NO_CARD, TENS
+from faceup.games.patience.rules import POOL
 from faceup.games.state import State
-from faceup.jit import kernel
+from faceup.jit import kernel, scratch
+
+SUIT = (1 << 10) - 1  # the cards of the first suit
 
 
 @kernel
@@ -20,3 +27,80 @@ def misplaced(state: State) -> int:
             if not fits(card, state.columns[column, place - 1]):
                 cards |= 1 << card
     return cards
+
+
+@kernel
+def guests(cards: int) -> int:
+    """The cards that fit on any of these."""
+    return rules.fits_on(cards | rules.twins(cards))
+
+
+@kernel
+def safe_up(state: State) -> int:
+    """The cards whose foundations are ready, and which no card could need to lie on.
+
+    Only the twin one lower could, and it can go up too once the twin two lower has.
+    """
+    low = ACES | ACES << 1
+    cards: int = rules.next_up(state) & (low | rules.twins(state.up) << 2)
+    return cards
+
+
+@kernel
+def lower_in_suit(card: int) -> int:
+    return (1 << card) - (1 << card - card % 10)
+
+
+@kernel
+def card_under(state: State, card: int) -> int:
+    """The card that a column card lies on, or `NO_CARD`."""
+    column, below = state.column_of[card], NO_CARD
+    for place in range(state.heights[column]):
+        if state.columns[column, place] == card:
+            break
+        below = state.columns[column, place]
+    return below
+
+
+@kernel
+def at_best(state: State, given: int, stock_used: int) -> tuple[int, int]:
+    """A bound on one pass of the hard game: the cards that could go up, and the waste left over.
+
+    It supposes that no column card is ever in the way, that the cards `given` are to hand, and
+    that the stock is drawn as far as `stock_used`.
+    """
+    placed = rules.column_cards(state)
+    at_hand = placed | given | state.up
+    openers = TENS if state.open_columns < rules.MAX_COLUMNS else 0
+    waste, size, playable, changed = scratch(POOL, np.int8), 0, 0, True
+    for place in range(stock_used):
+        waste[size] = state.stock[place]
+        size += 1
+        while size and place >= state.waste - 1:
+            if changed:
+                placed = _build_on(placed | at_hand & ~state.up & openers, at_hand & ~state.up)
+                playable = guests(placed) | openers | (unbroken(at_hand) & ~TENS) << 1 | ACES
+            changed = playable >> waste[size - 1] & 1 != 0
+            if not changed:
+                break
+            size -= 1
+            at_hand |= 1 << waste[size]
+    return unbroken(at_hand), size
+
+
+@kernel
+def _build_on(placed: int, cards: int) -> int:
+    """The placed cards, and all of `cards` that can be laid on them, one after another."""
+    while cards & guests(placed) & ~placed:
+        placed |= cards & guests(placed)
+    return placed
+
+
+@kernel
+def unbroken(cards: int) -> int:
+    """Those of the cards that run from an ace with no gap."""
+    found = 0
+    for suit in range(4):
+        held = cards >> 10 * suit & SUIT
+        found |= (held & ~(held + 1)) << 10 * suit
+    return found

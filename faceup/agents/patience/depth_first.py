@@ -1,0 +1,237 @@
+"""The solver's search. It sees the whole pool, and tries every line that could matter.
+
+Four rules leave lines out, and none loses a win or a point:
+
+- a card that nothing could need to lie on goes up at once;
+- while the waste's top card has no prospect, the columns wait until after the draw;
+- a run is split only when the next move uses the card that this uncovers;
+- in the last pass of a hard game, a position is dropped once `at_best` falls short.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from faceup.agents.patience.layout import at_best, card_under, fits, guests, safe_up, unbroken
+from faceup.games.patience import rules
+from faceup.games.patience.moves import (
+    ACES,
+    ACTION,
+    ALONE,
+    CARD,
+    CARDS,
+    DRAW,
+    FLIP,
+    KIND,
+    NO_CARD,
+    ON_SUIT,
+    ON_TWIN,
+    ONTO,
+    OUT,
+    TENS,
+    UP,
+)
+from faceup.games.rng import derive
+from faceup.games.state import ALLOWED, MAX_MOVES, PLAYING, Array, State
+from faceup.jit import clone, count_bits, kernel, lowest_bit, scratch
+
+LONGEST_LINE = 400  # in moves
+ANY_MARKS = 1 << 30
+EMPTY_COLUMNS = 0  # as a goal; any other is a number of cards up
+
+PROGRESS = np.dtype(
+    [
+        ("nodes", np.int64),
+        ("complete", np.bool_),  # no line was cut short by the budget or by its length
+        ("most_up", np.int64),
+        ("length", np.int64),  # of `best`
+        ("line", np.int16, LONGEST_LINE),
+        ("best", np.int16, LONGEST_LINE),
+    ],
+    align=True,
+)
+
+
+class Search(NamedTuple):
+    goal: int
+    max_marks: int
+    budget: int  # in nodes
+    seen: np.ndarray  # digests of positions; its length is a power of two, above the budget
+    progress: np.ndarray  # one `PROGRESS`
+
+
+@kernel
+def explore(state: State, search: Search, depth: int, uncovered: int) -> bool:
+    """Whether the goal was reached. `uncovered` is the card that a split has just laid bare."""
+    progress = search.progress[0]
+    if _note_progress(state, search, depth):
+        return True
+    if state.ending != PLAYING:
+        progress.complete &= state.ending != rules.TIME
+        return False
+    if progress.nodes >= search.budget or depth == LONGEST_LINE:
+        progress.complete = False
+        return False
+    if not _is_new(search.seen, _digest(state, search, uncovered)):
+        return False
+    progress.nodes += 1
+    if _out_of_reach(state, search):
+        return False
+    moves = scratch(MAX_MOVES, np.int16)
+    for move in moves[: _moves_to_try(state, search, uncovered, moves)]:
+        after = clone(state)
+        rules.play(after, move)
+        progress.line[depth] = move
+        if explore(after, search, depth + 1, _split_from(state, move)):
+            return True
+    return False
+
+
+@kernel
+def most_up(state: State) -> int:
+    """A bound on the cards that quicky can put up from here."""
+    if state.hard:
+        return int(count_bits(at_best(state, 0, state.stock_size)[0]))
+    return int(CARDS - count_bits(state.out))
+
+
+@kernel
+def _note_progress(state: State, search: Search, depth: int) -> bool:
+    """Keep the line if it is the best so far, and say whether it reaches the goal."""
+    progress = search.progress[0]
+    if search.goal == EMPTY_COLUMNS:
+        better = reached = rules.column_cards(state) == 0
+    else:
+        better = count_bits(state.up) > progress.most_up
+        progress.most_up = max(progress.most_up, count_bits(state.up))
+        reached = progress.most_up >= search.goal
+    if better:
+        progress.length = depth
+        for step in range(depth):
+            progress.best[step] = progress.line[step]
+    return bool(reached)
+
+
+@kernel
+def _out_of_reach(state: State, search: Search) -> bool:
+    if search.goal != EMPTY_COLUMNS:
+        return most_up(state) < search.goal
+    if not state.hard or state.marks < search.max_marks:
+        return False
+    return bool(rules.column_cards(state) & ~TENS & ~at_best(state, 0, state.stock_size)[0])
+
+
+# ---- Which moves, in which order
+
+
+@kernel
+def _moves_to_try(state: State, search: Search, uncovered: int, moves: Array) -> int:
+    waste = rules.waste_top(state)
+    movable = rules.movable(state, waste)
+    turn = _turn(state, search)
+    if uncovered == NO_CARD:
+        safe = movable[UP] & safe_up(state)
+        if safe:
+            moves[0] = ACTION[UP, lowest_bit(safe)]
+            return 1
+        if turn == DRAW and not _has_prospect(state, waste):
+            moves[0] = DRAW
+            return 1
+    urges = scratch(MAX_MOVES, np.int16)
+    count = 0
+    if turn >= 0 and uncovered == NO_CARD:
+        count = _insert(turn, _TURN, moves, urges, count)
+    for kind, cards in enumerate(movable):
+        while cards:
+            card = lowest_bit(cards)
+            cards &= cards - 1
+            move = ACTION[kind, card]
+            used = card if kind in (UP, OUT) else ONTO[move]
+            if uncovered in (NO_CARD, used):
+                count = _insert(move, _urge(state, move), moves, urges, count)
+    return count
+
+
+@kernel
+def _turn(state: State, search: Search) -> int:
+    """`DRAW` or `FLIP`, or -1 if neither is allowed."""
+    if rules.refusal(state, DRAW) == ALLOWED:
+        return DRAW
+    return FLIP if state.marks < search.max_marks and rules.refusal(state, FLIP) == ALLOWED else -1
+
+
+@kernel
+def _has_prospect(state: State, waste: int) -> bool:
+    """Whether moves among the columns might let this card leave the waste."""
+    columns = rules.column_cards(state)
+    due_up = (unbroken(columns | state.up) & ~TENS) << 1 | ACES
+    return bool(waste & (guests(columns) | due_up | TENS) if state.hard else waste)
+
+
+@kernel
+def _split_from(state: State, move: int) -> int:
+    """The card that a move uncovers by splitting a run, or `NO_CARD`."""
+    if KIND[move] not in (ON_SUIT, ON_TWIN, ALONE) or state.in_stock >> CARD[move] & 1:
+        return NO_CARD
+    below = card_under(state, CARD[move])
+    return below if below != NO_CARD and fits(CARD[move], below) else NO_CARD
+
+
+_NEVER, _LAST, _TURN, _SPLIT, _ALONE, _ON_TWIN, _ON_SUIT, _UP = range(8)
+
+
+@kernel
+def _urge(state: State, move: int) -> int:
+    kind, card = KIND[move], CARD[move]
+    bared = _split_from(state, move)
+    if bared != NO_CARD:
+        twin = rules.twins(1 << card)
+        if rules.next_up(state) >> bared & 1 or twin & rules.waste_top(state):
+            return _SPLIT
+        return _LAST if TENS >> bared & 1 or twin & rules.survey(state)[1] else _NEVER
+    if kind == OUT:
+        return _LAST if state.quicky else _SPLIT
+    if kind == ALONE:
+        return _ALONE
+    return _UP if kind == UP else _ON_SUIT if kind == ON_SUIT else _ON_TWIN
+
+
+@kernel
+def _insert(move: int, urge: int, moves: Array, urges: Array, count: int) -> int:
+    """Add a move to a list that is sorted by urge, and return the new length."""
+    if urge == _NEVER:
+        return count
+    place = count
+    while place and urges[place - 1] < urge:
+        moves[place], urges[place] = moves[place - 1], urges[place - 1]
+        place -= 1
+    moves[place], urges[place] = move, urge
+    return count + 1
+
+
+# ---- Positions seen before
+
+
+@kernel
+def _digest(state: State, search: Search, uncovered: int) -> int:
+    """The same for positions that differ only in the order of their columns. Never 0."""
+    marks = 0 if search.max_marks == ANY_MARKS else state.marks
+    counts = ((marks * 32 + state.waste) * 8 + state.open_columns) * 64 + uncovered + 1
+    digest = derive(derive(derive(state.in_stock, counts), state.up), state.out)
+    for column in range(state.open_columns):
+        cards = 0
+        for place in range(state.heights[column]):
+            cards = cards * 1_000_003 + state.columns[column, place] + 1
+        digest += derive(cards, 0)
+    return digest or 1
+
+
+@kernel
+def _is_new(seen: Array, digest: int) -> bool:
+    slot = digest & len(seen) - 1
+    while seen[slot]:
+        if seen[slot] == digest:
+            return False
+        slot = slot + 1 & len(seen) - 1
+    seen[slot] = digest
+    return True
