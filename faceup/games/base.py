@@ -118,6 +118,14 @@ class Game(ABC):
     def legal_moves(self) -> list[str]:
         return [self.MOVES[action] for action in self.legal_actions()]
 
+    def name_of(self, move: str | int) -> str:
+        """The name of a move as a player gave it, legal or not. It may not dictate chance."""
+        action, given = self._action(move)
+        name = self.MOVES[action]
+        if given:
+            raise IllegalMoveError(f"chance picks the cards; expected `{name}` alone")
+        return name
+
     def why_not(self, move: str | int) -> str | None:
         """Why a move, by name or action, is illegal now. None if it is legal."""
         action, _ = self._action(move)

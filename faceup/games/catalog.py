@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
-from faceup.errors import OptionError, one_of, suggest
+from faceup.errors import IllegalMoveError, OptionError, one_of, suggest
 from faceup.files import StrPath, read_text
 from faceup.games import kernels
 from faceup.games.base import Game
@@ -75,5 +75,10 @@ def _steps(text: str, seed: int | None, source: str) -> Iterator[Game]:
     yield game
     for line in record.moves:
         with record.at(line) as move:
+            if line.seat not in (None, game.seat) and not game.over:
+                raise IllegalMoveError(
+                    f"this move is another player's; expected player {game.seat + 1} "
+                    f"of {game.players}"
+                )
             game.play_recorded(move)
         yield game

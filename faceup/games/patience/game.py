@@ -115,6 +115,16 @@ class Patience(Game):
         self.history.append(self._played("time", before))
         return self.history[-1]
 
+    def play_recorded(self, line: str) -> Played:
+        match [] if line in self.MOVES else tokenize(line):
+            case ["draw", Card() as named]:  # only here: in play it would be a way to peek
+                if not self.why_not(moves.DRAW):
+                    card = moves.CARD_LIST[self.state["stock"][self.state["waste"]]]
+                    if card != named:
+                        raise IllegalMoveError(f"the pool's next card is {card}, not {named}")
+                return self.play(moves.DRAW)
+        return self.play(line)
+
     def copy(self) -> Self:
         twin = super().copy()
         twin._drawn = self._drawn.copy()

@@ -10,7 +10,13 @@ from faceup.games.tokens import Token, only_cards, tokenize
 
 _ACTIONS = {name: action for action, name in enumerate(moves.NAMES)}
 _NUMBERS = {card: number for number, card in enumerate(moves.CARD_LIST)}
-_SYNONYMS = {"onto": "on", "to": "on"}
+_SYNONYMS = {
+    **dict.fromkeys(("", "onto", "to"), "on"),
+    **dict.fromkeys(("foundation", "to foundation", "on foundation", "home"), "up"),
+    **dict.fromkeys(("to empty", "to empty column", "to new column", "new column"), "alone"),
+    "remove": "out",
+}
+_SEPARATORS = (r"[|/]", r"\n", r";", r",", r"\s")  # between columns, the plainest first
 _VERBS = ("on", "up", "alone", "out", "draw", "flip", "stop")
 _FORMS = "`5c on 6s`, `Ah up`, `5s alone`, `10d out`, `draw`, `flip` or `stop`"
 
@@ -20,10 +26,13 @@ def read_move(text: str) -> int:
         return _ACTIONS[text]
     tokens = tokenize(text)
     cards = [moves.CARD_LIST[n] for n in read_cards([t for t in tokens if isinstance(t, Card)])]
-    verbs = [_SYNONYMS.get(token, token) for token in tokens if isinstance(token, str)]
+    said = " ".join(token for token in tokens if isinstance(token, str) and token != "move")
+    verbs = (_SYNONYMS.get(said, said) if cards else said).split()
     for verb in verbs:
         if verb not in _VERBS:
             raise NotationError(f"{brief(verb)} is not a move or a card; {suggest(verb, _VERBS)}")
+    if len(verbs) > 1:
+        raise NotationError(f"{brief(said)} is more than a move; expected one move a line")
     name = " ".join(map(str, cards[:1] + verbs + cards[1:]))
     if name in _ACTIONS:
         return _ACTIONS[name]
@@ -50,14 +59,21 @@ def read_columns(text: str) -> list[int]:
     sizes = list(range(1, rules.DEALT_COLUMNS + 1))
     if len(cards) != sum(sizes):
         raise NotationError(f"the columns have {len(cards)} cards; expected {sum(sizes)}")
-    for separator in (r"[|/]", r"\n", r";", r",", r"\s"):
-        found = [n for part in re.split(separator, text) if (n := len(tokenize(part)))]
-        if len(found) == len(sizes) or ("|" in text and len(found) > 1):
-            if found != sizes:
-                found_sizes = ", ".join(map(str, found))
-                raise NotationError(f"the columns have {found_sizes} cards; expected 1, 2, 3, 4, 5")
-            break
+    # A wrong grouping is refused, but cards that are all set apart alike are just a list.
+    groupings = [_grouping(text, _SEPARATORS[: n + 1]) for n in range(len(_SEPARATORS))]
+    found = next((grouping for grouping in groupings if len(grouping) > 1), sizes)
+    if sizes not in groupings and found != sizes and max(found) > 1:
+        raise NotationError(
+            f"the columns have {', '.join(map(str, found))} cards; expected 1, 2, 3, 4, 5"
+        )
     return cards
+
+
+def _grouping(text: str, separators: tuple[str, ...]) -> list[int]:
+    """How many cards lie between one separator and the next."""
+    parts = (tokenize(part) for part in re.split("|".join(separators), text) if part)
+    counts = (sum(isinstance(token, Card) for token in part) for part in parts)
+    return [count for count in counts if count]
 
 
 _REASONS = {

@@ -9,7 +9,10 @@ from faceup.games.tokens import Token, clean, only_cards, tokenize, words
 _ACTIONS = {name: action for action, name in enumerate(moves.NAMES)}
 _SETS = {cards: action for action, cards in enumerate(moves.SET_CARDS)}
 _VERBS = ("fill", "four", "pair", "rescue", "recall", "match", "end")
-_SAID_IN_FULL = {"end turn": "end", "end my turn": "end", "match jokers": "match"}
+_SYNONYMS = {
+    **dict.fromkeys(("end turn", "end my turn", "done"), "end"),
+    **dict.fromkeys(("match jokers", "match * *", "match joker joker"), "match"),
+}
 
 
 def read_move(text: str) -> tuple[int, tuple[int, ...]]:
@@ -17,21 +20,27 @@ def read_move(text: str) -> tuple[int, tuple[int, ...]]:
     if text in _ACTIONS:
         return _ACTIONS[text], ()
     said = " ".join(words(clean(text)))
-    verb, _, rest = _SAID_IN_FULL.get(said, said).partition(" ")
-    if verb == "4" and "+" not in text and len(_faces(tokenize(rest))) == 1:
+    verb, _, rest = _SYNONYMS.get(said, said).partition(" ")
+    cards = tokenize(rest)
+    if second := next((token for token in cards if token in _VERBS), None):
+        raise NotationError(f"`{second}` starts a move; expected one move a line")
+    if verb == "4" and "+" not in text and len(_faces(cards)) == 1:
         verb = "four"
     if verb in ("fill", "recall"):
-        return _ACTIONS[verb], tuple(card.rank for card in only_cards(tokenize(rest)))
+        return _ACTIONS[verb], tuple(card.rank for card in only_cards(cards))
     if verb in ("match", "end"):
         if rest:
             raise NotationError(f"expected nothing after `{verb}`, not {brief(rest)}")
         return _ACTIONS[verb], ()
     if verb in _VERBS:
-        if len(faces := _faces(tokenize(rest))) == 1:
+        if len(faces := _faces(cards)) == 1:
             return _ACTIONS[f"{verb} {RANK_NAMES[faces.pop()]}"], ()
         if verb != "four" or not rest:  # `four nine` is a set
             raise NotationError(f"`{verb}` takes one face; expected, say, `{verb} K`")
-    return _read_set(tokenize(said.removeprefix("set "))), ()
+    cards = tokenize(said.removeprefix("set "))
+    if len(cards) == 4 and len(faces := _faces(cards)) == 1:
+        return _ACTIONS[f"four {RANK_NAMES[faces.pop()]}"], ()
+    return _read_set(cards), ()
 
 
 def _faces(tokens: list[Token]) -> set[int]:

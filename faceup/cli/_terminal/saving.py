@@ -1,0 +1,57 @@
+"""Keeping a game's record in a file as it is played."""
+
+import os
+import re
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+from faceup.cli._terminal.clock import clock_face
+from faceup.errors import FileError
+from faceup.files import read_text, write_atomically
+from faceup.games import Game, replay
+from faceup.games.records import MAX_RECORD_BYTES
+
+_CLOCK = re.compile(r"^# clock ([0-9]{1,4}):([0-5][0-9])\s*^", re.MULTILINE)
+
+
+class SavedGame:
+    """A game, its clock and its file. It never writes over a file that holds anything else."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.seconds_left: float | None = None
+        self.path: Path | None = None
+
+    @classmethod
+    def resume(cls, path: Path, seed: int | None) -> Self:
+        text = read_text(path, MAX_RECORD_BYTES, "a record")
+        saved = cls(replay(text, seed, source=str(path)))
+        if clock := _CLOCK.search(text):
+            saved.seconds_left = 60 * int(clock[1]) + int(clock[2])
+        # A record that a person typed or annotated is left as it is.
+        if text == saved.text() and path.is_file() and not path.is_symlink():
+            saved.path = path
+        return saved
+
+    def text(self) -> str:
+        if self.seconds_left is None or self.game.over:
+            return self.game.record()
+        return f"# clock {clock_face(self.seconds_left)}\n{self.game.record()}"
+
+    def write(self) -> Path:
+        return self.move_to(self.path or self._unused_name())
+
+    def move_to(self, path: Path) -> Path:
+        """Write the record here, from now on."""
+        if os.path.lexists(path) and not (self.path and self.path.absolute() == path.absolute()):
+            raise FileError(f"{path} exists; choose a new name, or go on from it with --resume")
+        write_atomically(path, self.text())
+        self.path = path
+        return path
+
+    def _unused_name(self) -> Path:
+        stem = f"faceup-{self.game.name}-{datetime.now():%Y%m%d-%H%M%S}"
+        names = (Path(f"{stem}-{n}.txt" if n > 1 else f"{stem}.txt") for n in count(1))
+        return next(name for name in names if not os.path.lexists(name))
