@@ -1,0 +1,131 @@
+"""One seat's episode of any game: its deal, its moves, what it sees and what it is paid."""
+
+import numpy as np
+
+from faceup.envs.objectives import result
+from faceup.envs.views import observe, potential
+from faceup.games.kernels import deal, legal_moves, play, refusal
+from faceup.games.rng import below, derive
+from faceup.games.state import ALLOWED, MAX_MOVES, PLAYING, Array, State
+from faceup.jit import kernel, scratch
+
+REWARDS = ("shaped", "win", "score")
+SHAPED, WIN, SCORE = range(3)
+
+ILLEGAL_PENALTY = 0.01
+FORFEIT_STREAK = 100  # illegal actions in a row
+ANY_SEAT = -1
+
+EPISODE = np.dtype(
+    [
+        # Settings, which outlast an episode.
+        ("gamma", np.float64),
+        ("max_steps", np.int64),
+        ("pool_size", np.int32),
+        ("reward", np.int8),
+        ("wanted_seat", np.int8),
+        # The episode in progress.
+        ("stream", np.int64),  # for seats and opponents, so that they never draw on the deal's
+        ("paid", np.float64),  # the score or potential that rewards have covered so far
+        ("steps", np.int64),
+        ("rival", np.int32),  # a place in the pool
+        ("streak", np.int16),
+        ("seat", np.int8),
+        ("over", np.bool_),
+    ],
+    align=True,
+)
+Episode = State
+
+_SEAT, _RIVAL, _NEXT_DEAL = -2, -3, -4  # counters of a stream that nothing else uses
+
+
+@kernel
+def open_episode(state: State, episode: Episode, seed: int) -> None:
+    """Take a seat and an opponent for the game in `state`."""
+    episode.stream = derive(seed, 1)
+    episode.seat = episode.wanted_seat
+    if episode.seat == ANY_SEAT:
+        episode.seat = below(episode.stream, _SEAT, state.players)
+    episode.rival = below(episode.stream, _RIVAL, episode.pool_size)
+    episode.paid = episode.steps = episode.streak = 0
+    episode.over = False
+
+
+@kernel
+def start(state: State, episode: Episode, seed: int) -> None:
+    deal(state, seed)
+    open_episode(state, episode, seed)
+
+
+@kernel
+def next_seed(state: State) -> int:
+    return derive(state.stream, _NEXT_DEAL)
+
+
+@kernel
+def attempt(state: State, episode: Episode, action: int) -> None:
+    """Play an action if it is legal."""
+    episode.steps += 1
+    if refusal(state, action) == ALLOWED:
+        play(state, action)
+        episode.streak = 0
+    else:
+        episode.streak += 1
+
+
+@kernel
+def ended(state: State, episode: Episode) -> bool:
+    return bool(state.ending != PLAYING or episode.streak >= FORFEIT_STREAK)
+
+
+@kernel
+def prize(state: State, seat: int) -> float:
+    """The result as a reward: 0 to 1 alone, and -1 or 1 against others."""
+    share: float = result(state, seat)
+    return share if state.players == 1 else 2 * share - 1
+
+
+@kernel
+def pay(state: State, episode: Episode, last: bool, final_prize: float) -> float:
+    """The reward since the last one. `paid` starts at 0, so shaping sums to exactly nothing."""
+    penalty = ILLEGAL_PENALTY if episode.streak else 0.0
+    if penalty and not last:
+        return -penalty
+    before: float = episode.paid
+    if episode.reward == SCORE:
+        episode.paid = worth = state.scores[episode.seat]
+    elif last:
+        worth = final_prize
+    elif episode.reward == SHAPED:
+        episode.paid = potential(state, episode.seat)
+        worth = episode.gamma * episode.paid
+    else:
+        worth = 0.0
+    return float(worth - before - penalty)
+
+
+@kernel
+def write_mask(state: State, mask: Array) -> None:
+    moves = scratch(MAX_MOVES, np.int64)
+    for action in range(len(mask)):
+        mask[action] = 0
+    for place in range(legal_moves(state, moves)):
+        mask[moves[place]] = 1
+
+
+@kernel
+def show(state: State, seat: int, observation: Array, mask: Array) -> None:
+    observe(state, seat, observation)
+    write_mask(state, mask)
+
+
+@kernel
+def report(state: State, episode: Episode, observation: Array, mask: Array) -> tuple[float, bool]:
+    """Write what the seat now sees, and return its reward and whether its episode has ended."""
+    show(state, episode.seat, observation, mask)
+    last = ended(state, episode)
+    episode.over = last or episode.steps >= episode.max_steps
+    if episode.steps == 0:
+        return 0.0, False
+    return pay(state, episode, last, prize(state, episode.seat) if last else 0.0), last

@@ -1,0 +1,108 @@
+"""An env's options, checked once, and the spaces that follow from them."""
+
+import inspect
+import operator
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from gymnasium import error, spaces
+
+from faceup.envs.episodes import ANY_SEAT, EPISODE, REWARDS
+from faceup.envs.views import observation_size, observation_slices
+from faceup.errors import (
+    FaceupError,
+    IllegalMoveError,
+    OptionError,
+    brief,
+    one_of,
+    suggest,
+    whole_number,
+)
+from faceup.games import GAMES, Game, blank_state, game_at, game_name, new_game
+from faceup.games.state import State
+
+_FOREVER = (1 << 63) - 1
+
+
+class ResetNeededError(FaceupError, error.ResetNeeded):
+    """An env was used with no episode in progress."""
+
+    def __init__(self, message: str = "no episode is in progress; call reset()") -> None:
+        super().__init__(message)
+
+
+class Options:
+    """The game's own rules, such as `decks` or `hard`, come after the options of every env."""
+
+    def __init__(
+        self,
+        game: str,
+        reward: str = "shaped",
+        gamma: float = 1.0,
+        memory: bool = True,
+        illegal: str = "penalize",
+        seat: int | None = None,
+        **rules: Any,
+    ) -> None:
+        self.game = game_name(game)
+        _check_names(self.game, rules)
+        self.blank = blank_state(self.game, **rules)
+        self.players = int(self.blank["players"])
+        self.moves = GAMES[self.game].MOVES
+        self.endings = np.array(["forfeit", *GAMES[self.game].ENDINGS[1:]], object)
+        """By a state's `ending`. An episode can end with its game unfinished only by forfeit."""
+        self.rules = new_game(self.game, seed=0, **rules).rules
+        self.keeps_cards = self.rules.get("shuffle") == "elevens"
+        self.strict = one_of("illegal", illegal, ["penalize", "raise"]) == "raise"
+        if not isinstance(memory, bool | np.bool_):
+            raise OptionError(f"memory must be True or False, not {brief(memory)}")
+        self.slices = observation_slices(self.blank, memory)
+        self.size = observation_size(self.blank, memory)
+        self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
+        if not isinstance(gamma, Real) or not 0 < gamma <= 1:
+            raise OptionError(f"gamma must be above 0 and at most 1, not {brief(gamma)}")
+        self._gamma = float(gamma)
+        self.seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)
+
+    def new_game(self, seed: int) -> Game:
+        return new_game(self.game, seed=seed, **self.rules)
+
+    def observation_space(self) -> spaces.Box:
+        return spaces.Box(0, 1, (self.size,), np.float32)
+
+    def action_space(self) -> spaces.Discrete[np.int64]:
+        return spaces.Discrete(len(self.moves))
+
+    def episodes(self, count: int, pool_size: int = 0, max_steps: int | None = None) -> np.ndarray:
+        """Episodes with these settings, yet to be started."""
+        episodes = np.zeros(count, EPISODE)
+        episodes["reward"], episodes["gamma"] = self._reward, self._gamma
+        episodes["wanted_seat"] = ANY_SEAT if self.seat is None else self.seat
+        episodes["pool_size"] = pool_size
+        episodes["max_steps"] = _FOREVER
+        if max_steps not in (None, -1):  # Gymnasium's two words for no limit
+            episodes["max_steps"] = whole_number("max_episode_steps", max_steps, 1, _FOREVER)
+        return episodes
+
+    def checked_action(self, state: State, action: Any) -> int:
+        """An action that a kernel may be given. Raises if it is illegal and `strict` is set."""
+        try:
+            number = operator.index(action)
+        except TypeError:
+            number = action
+        number = whole_number("an action", number, 0, len(self.moves) - 1)
+        if self.strict and (reason := game_at(state).why_not(number)):
+            raise IllegalMoveError(
+                f"can't play action {number}, {self.moves[number]}: {reason}; use the action mask"
+            )
+        return number
+
+
+def _check_names(game: str, rules: dict[str, Any]) -> None:
+    known = [*inspect.signature(GAMES[game].blank).parameters][1:]
+    ours = [*inspect.signature(Options).parameters][1:-1]
+    for name in rules:
+        if name not in known:
+            cure = suggest(name, [*known, *ours, "render_mode"])
+            raise OptionError(f"this env has no option {name!r}; {cure}")

@@ -1,0 +1,118 @@
+"""What a player of 13 sees. Every value is from 0 to 1, and ranks run joker, A, 2, ..., K."""
+
+from faceup.envs.views.encoding import named_slices, put_bits, thermometer
+from faceup.games.cards import ACE, TEN
+from faceup.games.state import MAX_SEATS, Array, State
+from faceup.games.thirteen import rules
+from faceup.games.thirteen.moves import RANKS, SPACES, TARGET
+from faceup.jit import kernel
+
+STATE = rules.STATE
+VERSION = 1
+
+LEVELS = 4  # of a rank's thermometer
+RANK_BITS = RANKS * LEVELS
+MOST_THIRTEENS = 7
+POINTS_PER_DECK = 4000  # about what clearing one deck earns
+
+SLICES = named_slices(
+    table=RANK_BITS,
+    table_share=RANKS,
+    spaces=rules.OVERDUE + 1,
+    deck_size=5,
+    turn=4,
+    set_made=1,
+    set_on_table=1,
+    uses_left=6,
+    playing=MAX_SEATS,
+    scores=MAX_SEATS,
+    discards=RANKS,
+    deck=RANK_BITS,
+    remainder=TARGET,
+    thirteens=MOST_THIRTEENS + 1,
+)
+(
+    TABLE,
+    TABLE_SHARE,
+    SPACES_BY_AGE,
+    DECK_SIZE,
+    TURN,
+    SET_MADE,
+    SET_ON_TABLE,
+    USES_LEFT,
+    PLAYING,
+    SCORES,
+    DISCARDS,
+    DECK,
+    REMAINDER,
+    THIRTEENS,
+) = (at.start for at in SLICES.values())
+REMEMBERED = DISCARDS
+
+
+@kernel
+def observe(state: State, seat: int, out: Array) -> None:
+    put_bits(out, TABLE, RANK_BITS, _thermometers(state.table))
+    for rank in range(RANKS):
+        out[TABLE_SHARE + rank] = state.table[rank] / SPACES
+    for age in range(rules.OVERDUE + 1):
+        out[SPACES_BY_AGE + age] = state.spaces[age] / SPACES
+    put_bits(out, DECK_SIZE, 4, thermometer((state.deck_size + 3) // 4, 4))
+    out[DECK_SIZE + 4] = state.deck_size / (52 * state.decks + 2)
+    put_bits(out, TURN, 4, thermometer(state.turn - 1, 4))
+    out[SET_MADE] = state.set_made
+    out[SET_ON_TABLE] = rules.sets_among(state.table) != (0, 0)
+    _observe_uses(state, out)
+    _observe_seats(state, seat, out)
+    if len(out) > REMEMBERED:
+        _observe_memory(state, out)
+
+
+@kernel
+def _thermometers(counts: Array) -> int:
+    bits = 0
+    for rank in range(RANKS):
+        bits |= thermometer(counts[rank], LEVELS) << LEVELS * rank
+    return bits
+
+
+@kernel
+def _observe_uses(state: State, out: Array) -> None:
+    pairs = state.pair_limit - state.pairs
+    out[USES_LEFT] = pairs > 0
+    out[USES_LEFT + 1] = pairs / max(state.pair_limit, 1)
+    put_bits(out, USES_LEFT + 2, 2, thermometer(rules.rescue_limit(state) - state.rescues, 2))
+    put_bits(out, USES_LEFT + 4, 2, thermometer(rules.RECALL_LIMIT - state.recalls, 2))
+
+
+@kernel
+def _observe_seats(state: State, seat: int, out: Array) -> None:
+    """In order of play, from the observer."""
+    for place in range(MAX_SEATS):
+        out[PLAYING + place] = out[SCORES + place] = 0
+    for place in range(state.players):
+        margin = max(state.scores[seat] - rules.BUST, 0)
+        out[PLAYING + place] = not state.out[seat]
+        out[SCORES + place] = margin / (margin + 1000)
+        seat = seat + 1 if seat + 1 < state.players else 0
+
+
+@kernel
+def _observe_memory(state: State, out: Array) -> None:
+    share = 1 / (4 * state.decks)
+    for rank in range(RANKS):
+        out[DISCARDS + rank] = state.discards[rank] * share
+    put_bits(out, DECK, RANK_BITS, _thermometers(state.deck))
+    pips = 0
+    for rank in range(ACE, TEN + 1):
+        pips += rank * rules.in_play(state, rank)
+    put_bits(out, REMAINDER, TARGET, 1 << pips % TARGET)
+    put_bits(out, THIRTEENS, 8, 1 << min(pips // TARGET, MOST_THIRTEENS))
+
+
+@kernel
+def potential(state: State, seat: int) -> float:
+    """A seat's lead over the others' mean score."""
+    others = rules.total(state.scores, 0, MAX_SEATS - 1) - state.scores[seat]
+    lead: float = state.scores[seat] - others / max(state.players - 1, 1)
+    return lead / (POINTS_PER_DECK * state.decks)  # type: ignore[no-any-return]
