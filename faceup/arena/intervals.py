@@ -1,0 +1,86 @@
+"""Estimates with 95% intervals. The deal is always the unit: games on one deal are not apart."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+Z = NormalDist().inv_cdf(0.975)
+_STUDENT = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}  # by degrees of freedom
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its 95% interval, which is infinite where the data say nothing."""
+
+    value: float
+    low: float
+    high: float
+
+    @property
+    def interval(self) -> list[float | None]:
+        """`[low, high]`, fit for JSON."""
+        return [bound if math.isfinite(bound) else None for bound in (self.low, self.high)]
+
+    def as_dict(self) -> dict[str, object]:
+        return {"value": self.value, "interval": self.interval}
+
+    def __format__(self, spec: str) -> str:
+        """`f"{estimate:.1%}"` is, say, "61.0% (58.9% to 63.1%)"."""
+        value, low, high = (format(at, spec or ".3g") for at in (self.value, self.low, self.high))
+        return value if None in self.interval else f"{value} ({low} to {high})"
+
+
+def wilson(successes: float, trials: float) -> Estimate:
+    """A rate over independent trials."""
+    rate = successes / trials
+    centre = (successes + Z**2 / 2) / (trials + Z**2)
+    reach = Z * math.sqrt(trials * rate * (1 - rate) + Z**2 / 4) / (trials + Z**2)
+    return _around(rate, centre, reach, 0, 1)
+
+
+def bounded_mean(values: np.ndarray, least: float = 0, most: float = 1) -> Estimate:
+    """The mean of values within known bounds, such as the share of each deal's games won.
+
+    As in Agresti and Coull's interval, about two imagined values are added at each bound. So it
+    keeps some width when every deal went the same way, and honest cover when nearly all did.
+    """
+    padded = np.append(values, [least, most]).astype(float)
+    weights = np.append(np.ones(len(values)), [Z**2 / 2] * 2)
+    centre = np.average(padded, weights=weights)
+    variance = np.average((padded - centre) ** 2, weights=weights)
+    return _around(np.mean(values), centre, Z * math.sqrt(variance / weights.sum()), least, most)
+
+
+def mean(values: np.ndarray) -> Estimate:
+    """The mean of independent values, with Student's interval."""
+    centre, freedom = float(np.mean(values)), len(values) - 1
+    reach = _student(freedom) * np.std(values, ddof=1) / len(values) ** 0.5 if freedom else math.inf
+    return _around(centre, centre, reach, -math.inf, math.inf)
+
+
+def clustered_rate(successes: np.ndarray, trials: np.ndarray) -> Estimate:
+    """A rate over trials that come in clusters, such as a game's positions, from their counts.
+
+    This is Wilson's interval for the number of independent trials that would vary as much.
+    """
+    total, clusters = trials.sum(), np.count_nonzero(trials)
+    rate = successes.sum() / total
+    spread = np.sum((successes - rate * trials) ** 2)
+    if clusters > 1 and spread > 1e-9:
+        variance = clusters / (clusters - 1) * spread / total**2
+        effective = min(total, rate * (1 - rate) / variance)
+    else:  # no spread to go by, so take each cluster to stand or fall as one
+        effective = total**2 / np.sum(trials.astype(float) ** 2)
+    return wilson(rate * effective, effective)
+
+
+def _student(freedom: int) -> float:
+    series = Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
+    return _STUDENT.get(freedom, series)
+
+
+def _around(value: float, centre: float, reach: float, least: float, most: float) -> Estimate:
+    low, high = max(least, min(value, centre - reach)), min(most, max(value, centre + reach))
+    return Estimate(float(value), float(low), float(high))

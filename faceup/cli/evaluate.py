@@ -1,0 +1,79 @@
+"""`faceup evaluate`"""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from faceup.cli import _options as shared
+from faceup.cli._arena import DealBlock, markdown
+
+if TYPE_CHECKING:
+    from faceup.arena import Evaluation
+
+_ROWS = {  # each figure's label and format
+    "win_rate": ("Win rate", ".1%"),
+    "clean_win_rate": ("Won with no mark", ".1%"),
+    "mean_marks": ("Marks", ".2f"),
+    "mean_score": ("Documented score", ".2f"),
+}
+
+
+def evaluate(
+    game: shared.GameName,
+    agent: Annotated[
+        str, typer.Argument(metavar="AGENT", help="A name, an opponent file or module:name.")
+    ],
+    vs: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AGENT", help="The other agent; repeatable.  [default: heuristic]"),
+    ] = None,
+    games: Annotated[int, typer.Option(help="Rounded up, so that each seat gets as many.")] = 2000,
+    seed: DealBlock = 0,
+    players: shared.Players = None,
+    decks: shared.Decks = None,
+    pair_limit: shared.PairLimit = None,
+    face_points: shared.FacePoints = None,
+    hard: shared.Hard = False,
+    workers: shared.Workers = None,
+    cluster: shared.Cluster = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Measure an agent on held-out deals, with 95% intervals."""
+    from faceup.arena import Executor, evaluate_each
+
+    name, rules = shared.game_rules(
+        game,
+        players=players,
+        decks=decks,
+        pair_limit=pair_limit,
+        face_points=face_points,
+        hard=hard,
+    )
+    with Executor(workers, cluster) as executor:
+        evaluations = evaluate_each(
+            name, agent, vs or ["heuristic"], games=games, seed=seed, workers=executor, **rules
+        )
+        for number, evaluation in enumerate(evaluations):
+            if as_json:
+                print(json.dumps(evaluation.as_dict()), flush=True)
+            else:
+                print(("\n" if number else "") + _text(evaluation), flush=True)
+
+
+def _text(evaluation: "Evaluation") -> str:
+    seats, sides = evaluation.variant.players, (evaluation, evaluation.vs)
+    rival = evaluation.vs.agent + (f" (each of {seats - 1})" if seats > 2 else "")
+    rows = [["", evaluation.agent, rival, "Difference"]]
+    for name, (label, spec) in _ROWS.items():
+        if getattr(evaluation, name):
+            gap = evaluation.difference.get(name)
+            figures = [format(getattr(side, name), spec) for side in sides]
+            rows.append([label, *figures, format(gap, "+" + spec) if gap else ""])
+    rows.append(["Time a move", *(f"{side.ms_per_move:.3f} ms" for side in sides), ""])
+    if seats == 1:
+        played = f"the same {evaluation.games:,} deals for both"
+    else:
+        played = f"{evaluation.games:,} games, each deal from every seat"
+        rows = [row[:3] for row in rows]
+    return f"{evaluation.variant}: {played}; 95% intervals\n\n{markdown(rows)}"
