@@ -1,16 +1,26 @@
 """Measuring agents: matches, tournaments and self-play, with honest intervals."""
 
+from faceup.arena.calibration import Calibration, calibrate
 from faceup.arena.deals import held_out_deals
 from faceup.arena.evaluation import Evaluation, Performance, evaluate, evaluate_each
 from faceup.arena.executor import Executor
 from faceup.arena.intervals import Estimate
+from faceup.arena.round_robin import tournament
+from faceup.arena.self_play import SelfPlayStats, self_play_stats
+from faceup.arena.standings import Standings
 
 __all__ = [
+    "Calibration",
     "Estimate",
     "Evaluation",
     "Executor",
     "Performance",
+    "SelfPlayStats",
+    "Standings",
+    "calibrate",
     "evaluate",
     "evaluate_each",
     "held_out_deals",
+    "self_play_stats",
+    "tournament",
 ]

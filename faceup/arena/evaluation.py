@@ -10,7 +10,7 @@ import numpy as np
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.entrants import AgentLike, Entrant, enter
 from faceup.arena.executor import Executor, executor_for
-from faceup.arena.intervals import Estimate, bounded_mean, mean, wilson
+from faceup.arena.intervals import Estimate, bounded_mean, mean, mean_count, wilson
 from faceup.arena.matches import Match, play_match
 from faceup.arena.progress import tracked
 from faceup.games import blank_state
@@ -157,8 +157,9 @@ def _side_by_side(variant: Variant, *matches: Match) -> tuple[Figures, Figures, 
     first, second = (_by_deal(variant, match.outcomes[:, 0]) for match in matches)
     for name in first:
         is_rate = first[name].dtype == bool
+        average = mean_count if name == "mean_marks" else mean
         for figures, values in (own, first[name]), (theirs, second[name]):
-            figures[name] = wilson(values.sum(), len(values)) if is_rate else mean(values)
+            figures[name] = wilson(values.sum(), len(values)) if is_rate else average(values)
         gaps = first[name].astype(float) - second[name]
         difference[name] = bounded_mean(gaps, -1, 1) if is_rate else mean(gaps)
     return own, theirs, difference

@@ -60,6 +60,11 @@ def mean(values: np.ndarray) -> Estimate:
     return _around(centre, centre, reach, -math.inf, math.inf)
 
 
+def mean_count(counts: np.ndarray) -> Estimate:
+    """The mean of small counts, whose interval stays above 0 and has width when all are 0."""
+    return bounded_mean(counts, 0, max(1, int(counts.max())))
+
+
 def clustered_rate(successes: np.ndarray, trials: np.ndarray) -> Estimate:
     """A rate over trials that come in clusters, such as a game's positions, from their counts.
 

@@ -1,0 +1,133 @@
+"""Whether the win chances that an agent gives in 13 come true in its own games."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from faceup.arena.deals import Variant, held_out_deals, in_shards
+from faceup.arena.entrants import AgentLike, Entrant, enter, policy_of
+from faceup.arena.executor import Executor, executor_for
+from faceup.arena.intervals import Estimate, clustered_rate
+from faceup.arena.lockstep import Lockstep
+from faceup.arena.progress import tracked
+from faceup.errors import OptionError
+from faceup.files import StrPath, replacing
+from faceup.games import game_at
+
+BINS = 10
+PICTURES = (".png", ".svg", ".pdf")
+_TALLY = np.dtype([("positions", "i4"), ("won", "i4"), ("promised", "f8")])
+
+
+@dataclass(frozen=True)
+class Decile:
+    """The moves that were given a win chance from `low` up to `high`."""
+
+    low: float
+    high: float
+    positions: int
+    games: int  # in which they arose
+    predicted: float  # their mean win chance
+    observed: Estimate  # how often their mover went on to win
+
+    @property
+    def gap(self) -> float:
+        return self.observed.value - self.predicted
+
+
+@dataclass(frozen=True)
+class Calibration:
+    agent: str
+    variant: Variant
+    games: int
+    deciles: list[Decile]  # those in which any move fell
+
+    @property
+    def worst(self) -> Decile:
+        """The decile with the largest gap."""
+        return max(self.deciles, key=lambda decile: abs(decile.gap))
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "agent": self.agent,
+            "game": self.variant.game,
+            "rules": self.variant.rules,
+            "games": self.games,
+            "largest_gap": abs(self.worst.gap),
+            "deciles": [
+                vars(decile) | {"observed": decile.observed.as_dict(), "gap": decile.gap}
+                for decile in self.deciles
+            ],
+        }
+
+    def plot(self, path: StrPath) -> None:
+        """Save a picture, of the kind that the name ends in."""
+        from faceup.arena import plots
+
+        figure = plots.calibration(
+            f"{self.agent} in {self.games:,} games against itself\n{self.variant}",
+            [decile.predicted for decile in self.deciles],
+            [decile.observed for decile in self.deciles],
+        )
+        with replacing(picture_path(path)) as scratch:
+            figure.savefig(scratch)
+
+
+def picture_path(path: StrPath) -> Path:
+    if Path(path).suffix.lower() not in PICTURES:
+        raise OptionError(f"can't draw {path}; expected a name that ends in {', '.join(PICTURES)}")
+    return Path(path)
+
+
+def calibrate(
+    agent: AgentLike,
+    *,
+    games: int = 2000,
+    seed: int = 0,
+    workers: int | Executor | None = 1,
+    **rules: Any,
+) -> Calibration:
+    """Set the value that `advise` gives each move played beside whether its mover then won."""
+    variant = Variant.of("thirteen", **rules)
+    shards = in_shards(held_out_deals(games, seed))
+    entrant = enter(agent, variant)
+    policy_of(entrant, variant).advise(variant.deal().sample(0), 0)  # refuse now if it gives none
+    with executor_for(workers) as executor:
+        results = executor.map(partial(_tally, variant, entrant), shards)
+        tallies = np.concatenate(list(tracked(results, len(shards), "Calibration")))
+    deciles = [
+        Decile(
+            low=number / BINS,
+            high=(number + 1) / BINS,
+            positions=int(tally["positions"].sum()),
+            games=int(np.count_nonzero(tally["positions"])),
+            predicted=float(tally["promised"].sum() / tally["positions"].sum()),
+            observed=clustered_rate(tally["won"], tally["positions"]),
+        )
+        for number, tally in enumerate(tallies.T)
+        if tally["positions"].any()
+    ]
+    return Calibration(entrant.name, variant, len(tallies), deciles)
+
+
+def _tally(variant: Variant, entrant: Entrant, deals: range) -> np.ndarray:
+    """Counts by game and by decile."""
+    policy, batch = policy_of(entrant, variant), Lockstep(variant, deals)
+    promises = []
+    for due in batch:
+        actions = policy.act(due.views, due.seeds)
+        for game, view, seed, action in zip(due.games, due.views, due.seeds, actions, strict=True):
+            position = game_at(view)
+            values = {advice.move: advice.value for advice in policy.advise(position, int(seed))}
+            promises.append((game, due.seat, values[position.MOVES[action]]))
+        batch.play(due, actions)
+    games, seats, chances = map(np.array, zip(*promises, strict=True))
+    cells = games, np.clip((chances * BINS).astype(int), 0, BINS - 1)
+    tallies = np.zeros((len(deals), BINS), _TALLY)
+    np.add.at(tallies["positions"], cells, 1)
+    np.add.at(tallies["won"], cells, batch.states["winner"][games] == seats)
+    np.add.at(tallies["promised"], cells, chances)
+    return tallies

@@ -1,0 +1,72 @@
+"""The arena's plots. They use no pyplot, so they need no display and touch no global state."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+from faceup.arena.intervals import Estimate
+
+BLUE, ORANGE, GREY = "#2b7bba", "#d9822b", "#8a94a3"
+_LONGEST_LABEL = 32
+
+
+def ratings(names: Sequence[str], estimates: Sequence[Estimate]) -> Figure:
+    figure, axes = _canvas(8, 0.9 + 0.35 * len(names))
+    values, reaches = _error_bars(estimates)
+    axes.errorbar(values, range(len(names)), xerr=reaches, fmt="o", color=BLUE, capsize=3)
+    axes.set_yticks(range(len(names)), [_label(name) for name in names])
+    axes.set(xlabel="Rating", ylim=(len(names) - 0.5, -0.5))
+    return figure
+
+
+def ratings_by_time(
+    names: Sequence[str], estimates: Sequence[Estimate], milliseconds: Sequence[float]
+) -> Figure:
+    figure, axes = _canvas(8, max(3.6, 0.25 * len(names)))
+    for number, (name, rating, time) in enumerate(zip(names, estimates, milliseconds, strict=True)):
+        value, reach = _error_bars([rating])
+        marker = "osD^vP"[number % 6]
+        axes.errorbar([max(time, 1e-3)], value, reach, fmt=marker, capsize=3, label=_label(name))
+    axes.set(xlabel="Milliseconds a move", ylabel="Rating", xscale="log")
+    axes.set_xlim(5e-4, max(1, 3 * max(milliseconds)))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    figure.legend(loc="outside right upper", frameon=False)
+    return figure
+
+
+def calibration(title: str, predicted: Sequence[float], observed: Sequence[Estimate]) -> Figure:
+    figure, axes = _canvas(5, 5)
+    values, reaches = _error_bars(observed)
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=1, label="Perfect calibration")
+    axes.errorbar(
+        predicted, values, reaches, fmt="o", ms=4, color=BLUE, capsize=3, label="95% interval"
+    )
+    axes.set(xlabel="Win chance given", ylabel="Games then won", xlim=(0, 1), ylim=(0, 1))
+    axes.set_title(title, fontsize=10, parse_math=False)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="upper left", frameon=False)
+    return figure
+
+
+def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
+    figure = Figure((width, height), dpi=130, layout="constrained")
+    axes = figure.add_subplot()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#e6e9ee")
+    return figure, axes
+
+
+def _error_bars(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
+    values, lows, highs = np.array([(each.value, each.low, each.high) for each in estimates]).T
+    return values, np.maximum(0, [values - lows, highs - values])
+
+
+def _label(name: str) -> str:
+    """A user's name for an agent, short enough to draw, and not to be read as mathematics."""
+    if len(name) > _LONGEST_LABEL:
+        name = f"{name[: _LONGEST_LABEL // 2]}…{name[-_LONGEST_LABEL // 2 :]}"
+    return " " + name.replace("$", r"\$")  # the legend would drop a name that starts with "_"

@@ -1,0 +1,110 @@
+"""A tournament: every agent duels every other, on the same deals from both seats."""
+
+import hashlib
+import inspect
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from faceup.arena.deals import Variant, held_out_deals, in_shards
+from faceup.arena.entrants import AgentLike, Entrant, enter
+from faceup.arena.executor import Executor, executor_for
+from faceup.arena.journal import Fixture, Journal
+from faceup.arena.matches import Match, play_match
+from faceup.arena.progress import tracked
+from faceup.arena.standings import Standings
+from faceup.errors import OptionError
+from faceup.files import StrPath, write_atomically
+
+GAMES_FILE, RESULTS_FILE, REPORT_FILE = "games.json", "results.json", "report.html"
+
+
+def tournament(
+    game: str,
+    agents: Sequence[AgentLike] | Mapping[str, AgentLike],
+    *,
+    games: int = 1000,
+    seed: int = 0,
+    out: StrPath | None = None,
+    resume: bool = False,
+    workers: int | Executor | None = 1,
+    **rules: Any,
+) -> Standings:
+    """Play `games` games a pairing. An agent that raises or names no legal move forfeits one.
+
+    A mapping names its agents. The folder `out` gets the results and a report, and keeps the
+    games as they are played, for `resume`. The other arguments are as for `evaluate`.
+    """
+    variant = Variant.of(game, **rules)
+    if variant.players != 2:
+        raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
+    deals = held_out_deals(games, seed, variant.players)
+    entrants, fingerprints = _register(agents, variant)
+    path = None if out is None else Path(out) / GAMES_FILE
+    journal = Journal(path, variant, deals, seed, fingerprints)
+    if path and os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a closed folder
+        if not resume:
+            raise OptionError(f"{out} already holds a tournament; --resume it, or choose another")
+        journal.resume(path)
+    elif resume:
+        raise OptionError(f"{out or 'no folder'} holds no tournament to resume; check --out")
+
+    pairings, shards = list(combinations(sorted(entrants), 2)), in_shards(deals)
+    fixtures = [(*pairing, shard) for shard in shards for pairing in pairings]
+    due = [fixture for fixture in fixtures if fixture not in journal]
+    with executor_for(workers) as executor, journal:
+        finished = executor.as_finished(partial(_play, variant, entrants), due)
+        for index, match in tracked(finished, len(due), "Tournament"):
+            journal[due[index]] = match
+
+    matches = {pair: Match.joined(journal[*pair, shard] for shard in shards) for pair in pairings}
+    standings = Standings.of(variant, int(seed), matches)
+    if path:
+        write_atomically(path.with_name(RESULTS_FILE), json.dumps(standings.as_dict(), indent=1))
+        write_atomically(path.with_name(REPORT_FILE), standings.html())
+    return standings
+
+
+def _play(variant: Variant, entrants: dict[str, Entrant], fixture: Fixture) -> Match:
+    agent, rival, deals = fixture
+    return play_match(variant, entrants[agent], entrants[rival], deals, forfeits=True)
+
+
+def _register(
+    agents: Sequence[AgentLike] | Mapping[str, AgentLike], variant: Variant
+) -> tuple[dict[str, Entrant], dict[str, str]]:
+    """The entrants and their fingerprints, by names that are all different."""
+    if isinstance(agents, str) or len(agents) < 2:
+        raise OptionError("a tournament needs two agents or more")
+    named = agents.items() if isinstance(agents, Mapping) else [("", agent) for agent in agents]
+    entrants: dict[str, Entrant] = {}
+    fingerprints = {}
+    for given, source in named:
+        entrant = enter(source, variant)
+        name = first_choice = str(given) or entrant.name
+        copies = 1
+        while name in entrants:
+            copies += 1
+            name = f"{first_choice} #{copies}"
+        entrants[name], fingerprints[name] = replace(entrant, name=name), _fingerprint(entrant)
+    return entrants, fingerprints
+
+
+def _fingerprint(entrant: Entrant) -> str:
+    """A digest of the file that an agent came from, so that two versions' games never mix."""
+    agent = entrant.agent
+    with suppress(OSError, TypeError, ValueError):
+        if isinstance(agent, str):
+            source = inspect.getfile(sys.modules[agent.partition(":")[0]])
+        else:
+            source = entrant.name
+        with Path(source).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    return entrant.name
