@@ -31,7 +31,7 @@ from faceup.games.patience.moves import (
     TENS,
     UP,
 )
-from faceup.games.rng import derive
+from faceup.games.rng import derive, uniform
 from faceup.games.state import ALLOWED, MAX_MOVES, PLAYING, Array, State
 from faceup.jit import clone, count_bits, kernel, lowest_bit, scratch
 
@@ -43,10 +43,11 @@ PROGRESS = np.dtype(
     [
         ("nodes", np.int64),
         ("complete", np.bool_),  # no line was cut short by the budget or by its length
+        ("line", np.int16, LONGEST_LINE),  # to the position at hand
+        ("length", np.int64),
         ("most_up", np.int64),
-        ("length", np.int64),  # of `best`
-        ("line", np.int16, LONGEST_LINE),
-        ("best", np.int16, LONGEST_LINE),
+        ("best", np.int16, LONGEST_LINE),  # to the position with the most cards up
+        ("best_length", np.int64),
     ],
     align=True,
 )
@@ -56,6 +57,7 @@ class Search(NamedTuple):
     goal: int
     max_marks: int
     budget: int  # in nodes
+    jitter: int  # 0 tries moves in the usual order; any other number, in an order of its own
     seen: np.ndarray  # digests of positions; its length is a power of two, above the budget
     progress: np.ndarray  # one `PROGRESS`
 
@@ -67,7 +69,7 @@ def explore(state: State, search: Search, depth: int, uncovered: int) -> bool:
     if _note_progress(state, search, depth):
         return True
     if state.ending != PLAYING:
-        progress.complete &= state.ending != rules.TIME
+        progress.complete &= state.ending != rules.TIME or depth == 0
         return False
     if progress.nodes >= search.budget or depth == LONGEST_LINE:
         progress.complete = False
@@ -97,19 +99,16 @@ def most_up(state: State) -> int:
 
 @kernel
 def _note_progress(state: State, search: Search, depth: int) -> bool:
-    """Keep the line if it is the best so far, and say whether it reaches the goal."""
+    """Keep the line if it has put most cards up, and say whether it reaches the goal."""
     progress = search.progress[0]
-    if search.goal == EMPTY_COLUMNS:
-        better = reached = rules.column_cards(state) == 0
-    else:
-        better = count_bits(state.up) > progress.most_up
-        progress.most_up = max(progress.most_up, count_bits(state.up))
-        reached = progress.most_up >= search.goal
-    if better:
-        progress.length = depth
+    progress.length, cards_up = depth, count_bits(state.up)
+    if cards_up > progress.most_up:
+        progress.most_up, progress.best_length = cards_up, depth
         for step in range(depth):
             progress.best[step] = progress.line[step]
-    return bool(reached)
+    if search.goal == EMPTY_COLUMNS:
+        return rules.column_cards(state) == 0
+    return bool(cards_up >= search.goal)
 
 
 @kernel
@@ -137,18 +136,19 @@ def _moves_to_try(state: State, search: Search, uncovered: int, moves: Array) ->
         if turn == DRAW and not _has_prospect(state, waste):
             moves[0] = DRAW
             return 1
-    urges = scratch(MAX_MOVES, np.int16)
+    urges = scratch(MAX_MOVES, np.float32)
     count = 0
     if turn >= 0 and uncovered == NO_CARD:
-        count = _insert(turn, _TURN, moves, urges, count)
+        count = _insert(turn, _TURN + _whim(search, turn), moves, urges, count)
     for kind, cards in enumerate(movable):
         while cards:
             card = lowest_bit(cards)
             cards &= cards - 1
             move = ACTION[kind, card]
             used = card if kind in (UP, OUT) else ONTO[move]
-            if uncovered in (NO_CARD, used):
-                count = _insert(move, _urge(state, move), moves, urges, count)
+            urge = _urge(state, move) if uncovered in (NO_CARD, used) else _NEVER
+            if urge != _NEVER:
+                count = _insert(move, urge + _whim(search, move), moves, urges, count)
     return count
 
 
@@ -178,6 +178,7 @@ def _split_from(state: State, move: int) -> int:
 
 
 _NEVER, _LAST, _TURN, _SPLIT, _ALONE, _ON_TWIN, _ON_SUIT, _UP = range(8)
+_WHIMS = 4.0  # how far jitter can lift an urge
 
 
 @kernel
@@ -197,10 +198,13 @@ def _urge(state: State, move: int) -> int:
 
 
 @kernel
-def _insert(move: int, urge: int, moves: Array, urges: Array, count: int) -> int:
+def _whim(search: Search, move: int) -> float:
+    return _WHIMS * uniform(search.jitter, move) if search.jitter else 0.0
+
+
+@kernel
+def _insert(move: int, urge: float, moves: Array, urges: Array, count: int) -> int:
     """Add a move to a list that is sorted by urge, and return the new length."""
-    if urge == _NEVER:
-        return count
     place = count
     while place and urges[place - 1] < urge:
         moves[place], urges[place] = moves[place - 1], urges[place - 1]
