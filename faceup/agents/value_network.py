@@ -4,17 +4,18 @@ Each feature is thermometer-coded: level 3 of 5 is the inputs 1 1 1 0 0. Layers 
 them, and a softmax over the outputs gives the values.
 """
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from faceup.agents.base import Advice, KernelPolicy
-from faceup.agents.features import FEATURES
+from faceup.agents.features import FEATURES, candidates
 from faceup.agents.opponent_file import OpponentFile, dense_layers
 from faceup.agents.valuation import MAX_WIDTH, OUTPUTS, Network, act_by_value, appraise_move
 from faceup.errors import OpponentError
 from faceup.games import Game
-from faceup.games.state import MAX_SEATS
+from faceup.games.state import MAX_MOVES, MAX_SEATS
 from faceup.jit.vectors import LANES
 
 KIND = "afterstate-value"
@@ -29,12 +30,23 @@ class ValuePolicy(KernelPolicy):
         super().__init__(act_by_value, self.network)
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
-        values = np.zeros(MAX_SEATS, np.float32)
-        advice = []
+        by_seat, values = np.zeros(MAX_SEATS, np.float32), []
         for action in game.legal_actions():
-            appraise_move(game.state, action, self.network, values)
-            advice.append(Advice(game.MOVES[action], float(values[game.seat])))
-        return advice
+            appraise_move(game.state, action, self.network, by_seat)
+            values.append(float(by_seat[game.seat]))
+        return as_advice(game, values)
+
+
+def as_advice(game: Game, values: list[float]) -> list[Advice]:
+    """The legal moves with these values. Only a candidate comes top, so hints never loop."""
+    room = np.empty(MAX_MOVES, np.int64)
+    preferred = room[: candidates(game.state, room)].tolist()
+    by_action = dict(zip(game.legal_actions(), values, strict=True))
+    just_below_best = math.nextafter(max(by_action[action] for action in preferred), -1)
+    return [
+        Advice(game.MOVES[action], value if action in preferred else min(value, just_below_best))
+        for action, value in by_action.items()
+    ]
 
 
 def build(file: OpponentFile) -> ValuePolicy:

@@ -1,0 +1,78 @@
+"""How many deals of patience or quicky can be won by a player who sees the pool."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from faceup.agents.patience.solver import MAX_NODES, NODES, solve
+from faceup.arena.deals import Variant, held_out_deals, in_shards
+from faceup.arena.executor import Executor, executor_for
+from faceup.arena.intervals import Estimate, mean, wilson
+from faceup.arena.progress import tracked
+from faceup.errors import OptionError, whole_number
+
+
+@dataclass(frozen=True)
+class Winnability:
+    """Shares of the deals. The first three add up to 1; an unknown is never counted as a win."""
+
+    variant: Variant
+    games: int
+    seed: int
+    nodes: int
+    won: Estimate  # with no mark
+    impossible: Estimate
+    unknown: Estimate
+    won_with_marks: Estimate | None = None  # patience: with any number of them, or none
+    best_score: Estimate | None = None  # quicky: the mean of the best found
+    best_proved: Estimate | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `faceup winnability --json` prints."""
+        figures = {"game": self.variant.game, "rules": self.variant.rules}
+        return figures | {
+            name: value.as_dict() if isinstance(value, Estimate) else value
+            for name, value in vars(self).items()
+            if name != "variant" and value is not None
+        }
+
+
+def winnability(
+    game: str,
+    *,
+    games: int = 1000,
+    seed: int = 0,
+    nodes: int = NODES,
+    workers: int | Executor | None = 1,
+    **rules: Any,
+) -> Winnability:
+    """Solve the held-out deals that `evaluate` plays with the same `games` and `seed`."""
+    variant, nodes = Variant.of(game, **rules), whole_number("nodes", nodes, 1, MAX_NODES)
+    if variant.game == "thirteen":
+        raise OptionError("the solver takes a game of patience or quicky, not thirteen")
+    shards = in_shards(held_out_deals(games, seed))
+    with executor_for(workers) as executor:
+        results = executor.map(partial(_solve_all, variant, nodes), shards)
+        deals = [deal for shard in tracked(results, len(shards), str(variant)) for deal in shard]
+    figures = {}
+    for name in deals[0]:
+        values = np.array([deal[name] for deal in deals])
+        figures[name] = mean(values) if name == "best_score" else wilson(values.sum(), len(deals))
+    return Winnability(variant, len(deals), int(seed), nodes, **figures)
+
+
+def _solve_all(variant: Variant, nodes: int, seeds: range) -> list[dict[str, Any]]:
+    deals = []
+    for game in map(variant.deal, seeds):
+        clean = solve(game, nodes, max_marks=0)
+        figures: dict[str, Any] = {
+            status: clean.status == status for status in ("won", "impossible", "unknown")
+        }
+        if variant.game == "quicky":
+            figures |= {"best_score": clean.best_score, "best_proved": clean.proved}
+        else:
+            figures["won_with_marks"] = bool(clean or solve(game, nodes))
+        deals.append(figures)
+    return deals
