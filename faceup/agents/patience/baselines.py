@@ -1,16 +1,18 @@
 """`greedy` and `heuristic` for patience. Their play is frozen: an improvement gets a new name.
 
-Neither can loop. Every card move that they make takes a card from the stock, takes one out of
-play, or lifts a whole run off a card that it does not fit; and they flip only for such a move.
+Neither can loop. `greedy` never splits a run, so none of its moves can be undone; `heuristic`
+splits one only when that `advances`; and both flip only for a card that they will then play.
 """
 
-from faceup.agents.patience.layout import misplaced
+from faceup.agents.patience.candidates import advances
+from faceup.agents.patience.layout import card_under, guests, misplaced
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACTION,
     ALONE,
     DRAW,
     FLIP,
+    NO_CARD,
     ON_SUIT,
     ON_TWIN,
     OUT,
@@ -20,6 +22,8 @@ from faceup.games.patience.moves import (
 )
 from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
 from faceup.jit import clone, count_bits, kernel, lowest_bit
+
+_WORST = -(1 << 30)
 
 
 @kernel
@@ -73,23 +77,39 @@ def greedy(state: State) -> int:
 @kernel
 def heuristic(state: State) -> int:
     """Follow each useful move greedily as far as the next draw, and take the tidiest outcome."""
-    best, best_merit = DRAW, -(1 << 30)
+    best, best_merit = DRAW, _WORST
     for kind, cards in enumerate(_useful(state, rules.waste_top(state))):
         while cards:
             move = ACTION[kind, lowest_bit(cards)]
             cards &= cards - 1
-            merit = _best_merit_after(state, move)
+            merit = _best_merit_after(state, move) if advances(state, move) else _WORST
             if merit > best_merit:
                 best, best_merit = move, merit
-    if best == DRAW or (best_merit < _merit(state) and rules.refusal(state, DRAW) == ALLOWED):
-        return _turn_the_pool(state)
-    return int(best)
+    if best != DRAW and (best_merit >= _merit(state) or rules.refusal(state, DRAW) != ALLOWED):
+        return int(best)
+    split = _split_that_helps(state)
+    return _turn_the_pool(state) if split == DRAW else split
+
+
+@kernel
+def _split_that_helps(state: State) -> int:
+    """A move of part of a run that lets a card go up, or leave the waste; or else `DRAW`."""
+    due_up, waste = rules.next_up(state), rules.waste_top(state)
+    for kind, cards in enumerate(rules.movable(state, 0)):
+        while cards and kind in (ON_SUIT, ON_TWIN, ALONE):
+            card = lowest_bit(cards)
+            cards &= cards - 1
+            below, move = card_under(state, card), ACTION[kind, card]
+            wanted = below != NO_CARD and (due_up >> below & 1 or guests(1 << below) & waste)
+            if wanted and advances(state, move):
+                return int(move)
+    return DRAW
 
 
 @kernel
 def _best_merit_after(state: State, move: int) -> int:
     after = clone(state)
-    best = -(1 << 30)
+    best = _WORST
     while move != DRAW:
         rules.play(after, move)
         best = max(best, _merit(after))

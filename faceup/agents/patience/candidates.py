@@ -8,13 +8,13 @@ from faceup.agents.patience.layout import card_under, fits, guests, safe_up
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACTION,
-    ALONE,
+    CARD,
     DRAW,
     FLIP,
+    KIND,
     NO_CARD,
-    ON_SUIT,
-    ON_TWIN,
     ONTO,
+    OUT,
     STOP,
     UP,
 )
@@ -31,20 +31,17 @@ def candidates(state: State, moves: Array) -> int:
     """List some of the legal moves, at least one, and return how many. A safe `up` is forced."""
     if state.ending != PLAYING:
         return 0
-    waste = rules.waste_top(state)
-    movable = rules.movable(state, waste)
+    movable = rules.movable(state, rules.waste_top(state))
     safe = movable[UP] & safe_up(state)
     if safe:
         moves[0] = ACTION[UP, lowest_bit(safe)]
         return 1
     count = 0
     for kind, cards in enumerate(movable):
-        shifts_a_run = kind in (ON_SUIT, ON_TWIN, ALONE)
         while cards:
-            card = lowest_bit(cards)
+            moves[count] = ACTION[kind, lowest_bit(cards)]
+            count += advances(state, moves[count])
             cards &= cards - 1
-            moves[count] = move = ACTION[kind, card]
-            count += not shifts_a_run or waste >> card & 1 or _tidies(state, card, ONTO[move])
     if count == 0 or state.marks < FREE_PASSES:
         moves[count] = move = _pool_move(state)
         count += move != STOP or count == 0
@@ -63,9 +60,12 @@ def _pool_move(state: State) -> int:
 
 
 @kernel
-def _tidies(state: State, card: int, onto: int) -> bool:
-    below = card_under(state, card)
-    return _untidiness(state, card, onto) < _untidiness(state, card, below)
+def advances(state: State, move: int) -> bool:
+    """Whether a card's move takes it out of play, out of the waste, or to a tidier place."""
+    card = CARD[move]
+    if KIND[move] in (UP, OUT) or state.in_stock >> card & 1:
+        return True
+    return _untidiness(state, card, ONTO[move]) < _untidiness(state, card, card_under(state, card))
 
 
 @kernel
