@@ -68,7 +68,8 @@ class Calibration:
         from faceup.arena import plots
 
         figure = plots.calibration(
-            f"{self.agent} in {self.games:,} games against itself\n{self.variant}",
+            self.agent,
+            f"{self.variant}; {self.games:,} games",
             [decile.predicted for decile in self.deciles],
             [decile.observed for decile in self.deciles],
         )
@@ -85,7 +86,7 @@ def picture_path(path: StrPath) -> Path:
 def calibrate(
     agent: AgentLike,
     *,
-    games: int = 2000,
+    games: int = 10_000,
     seed: int = 0,
     workers: int | Executor | None = 1,
     **rules: Any,

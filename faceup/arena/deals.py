@@ -34,10 +34,13 @@ class Variant:
         return new_game(self.game, seed=seed, **self.rules)
 
     def __str__(self) -> str:
-        plain = {name: self.rules[name] for name in ("players", "decks") if name in self.rules}
-        usual = self.of(self.game, **plain).rules
-        shown = plain | {name: rule for name, rule in self.rules.items() if rule != usual[name]}
-        words = [name if rule is True else f"{name} {rule}" for name, rule in shown.items()]
+        """Say, "thirteen, 2 players, 1 deck": the size, and any rule that is not the usual one."""
+        size = {name: self.rules[name] for name in ("players", "decks") if name in self.rules}
+        words = [f"{count} {name[:-1] if count == 1 else name}" for name, count in size.items()]
+        usual = self.of(self.game, **size).rules
+        for name, rule in self.rules.items():
+            if rule != usual[name]:
+                words.append(name if rule is True else f"{name} {rule}")
         return ", ".join([self.game, *words])
 
 

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from faceup.agents.patience.solver import NODES
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.entrants import AgentLike, Entrant, enter
 from faceup.arena.executor import Executor, executor_for
 from faceup.arena.intervals import Estimate, bounded_mean, mean, mean_count, wilson
 from faceup.arena.matches import Match, play_match
 from faceup.arena.progress import tracked
+from faceup.arena.winnability import Winnability, winnability
 from faceup.games import blank_state
 
 
@@ -53,6 +55,7 @@ class Evaluation(Performance):
     vs: Performance  # with several rivals at the table, that of one of them on average
     win_rate_by_seat: list[Estimate]
     difference: dict[str, Estimate]  # solo: the agent's figure less the other's, deal by deal
+    ceiling: Winnability | None = None
 
     def as_dict(self) -> dict[str, Any]:
         """What `faceup evaluate --json` prints."""
@@ -64,6 +67,8 @@ class Evaluation(Performance):
             figures["win_rate_by_seat"] = [rate.as_dict() for rate in self.win_rate_by_seat]
         else:
             figures["difference"] = {name: gap.as_dict() for name, gap in self.difference.items()}
+        if self.ceiling:
+            figures["ceiling"] = self.ceiling.as_dict()
         return figures
 
 
@@ -74,6 +79,8 @@ def evaluate(
     *,
     games: int = 2000,
     seed: int = 0,
+    ceiling: bool = False,
+    nodes: int = NODES,
     workers: int | Executor | None = 1,
     **rules: Any,
 ) -> Evaluation:
@@ -81,10 +88,19 @@ def evaluate(
 
     An agent is a built-in name, an opponent file, `module:name` or any object with `choose`.
     `rules` are those of `new_game`, except that 13 has two players unless they say otherwise.
+    With `ceiling`, the patience solver plays the same deals, visiting `nodes` positions at most.
     `workers` is a number of processes, None for one a core, or an open `Executor`.
     """
     (evaluation,) = evaluate_each(
-        game, agent, [vs], games=games, seed=seed, workers=workers, **rules
+        game,
+        agent,
+        [vs],
+        games=games,
+        seed=seed,
+        ceiling=ceiling,
+        nodes=nodes,
+        workers=workers,
+        **rules,
     )
     return evaluation
 
@@ -96,6 +112,8 @@ def evaluate_each(
     *,
     games: int = 2000,
     seed: int = 0,
+    ceiling: bool = False,
+    nodes: int = NODES,
     workers: int | Executor | None = 1,
     **rules: Any,
 ) -> Iterator[Evaluation]:
@@ -112,6 +130,11 @@ def evaluate_each(
             results = executor.map(partial(play_match, variant, player, rival), shards)
             return Match.joined(tracked(results, len(shards), label))
 
+        solved = None
+        if ceiling:
+            solved = winnability(
+                game, games=games, seed=seed, nodes=nodes, workers=executor, **rules
+            )
         alone = play(entrant, entrant) if variant.players == 1 else None
         for other in others:
             match = alone or play(entrant, other)
@@ -128,6 +151,7 @@ def evaluate_each(
                 vs=Performance(agent=other.name, **theirs),
                 win_rate_by_seat=[wilson(won.sum(), len(won)) for won in match.outcomes["won"].T],
                 difference=difference,
+                ceiling=solved,
             )
 
 

@@ -37,15 +37,25 @@ def ratings_by_time(
     return figure
 
 
-def calibration(title: str, predicted: Sequence[float], observed: Sequence[Estimate]) -> Figure:
+def calibration(
+    agent: str, played: str, predicted: Sequence[float], observed: Sequence[Estimate]
+) -> Figure:
     figure, axes = _canvas(5, 5)
     values, reaches = _error_bars(observed)
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=1, label="Perfect calibration")
     axes.errorbar(
-        predicted, values, reaches, fmt="o", ms=4, color=BLUE, capsize=3, label="95% interval"
+        predicted,
+        values,
+        reaches,
+        fmt="o",
+        ms=4,
+        color=BLUE,
+        capsize=3,
+        label="95% interval",
+        clip_on=False,
     )
     axes.set(xlabel="Win chance given", ylabel="Games then won", xlim=(0, 1), ylim=(0, 1))
-    axes.set_title(title, fontsize=10, parse_math=False)
+    axes.set_title(f"{_label(agent)} against itself\n{played}", fontsize=10)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(loc="upper left", frameon=False)

@@ -16,7 +16,6 @@ from typing import Any
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.entrants import AgentLike, Entrant, enter
 from faceup.arena.executor import Executor, executor_for
-from faceup.arena.journal import Fixture, Journal
 from faceup.arena.matches import Match, play_match
 from faceup.arena.progress import tracked
 from faceup.arena.standings import Standings
@@ -42,6 +41,8 @@ def tournament(
     A mapping names its agents. The folder `out` gets the results and a report, and keeps the
     games as they are played, for `resume`. The other arguments are as for `evaluate`.
     """
+    from faceup.arena.journal import Journal  # pydantic would slow every worker's start
+
     variant = Variant.of(game, **rules)
     if variant.players != 2:
         raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
@@ -72,7 +73,7 @@ def tournament(
     return standings
 
 
-def _play(variant: Variant, entrants: dict[str, Entrant], fixture: Fixture) -> Match:
+def _play(variant: Variant, entrants: dict[str, Entrant], fixture: tuple[str, str, range]) -> Match:
     agent, rival, deals = fixture
     return play_match(variant, entrants[agent], entrants[rival], deals, forfeits=True)
 

@@ -38,7 +38,7 @@ class SelfPlayStats:
     @classmethod
     def of(cls, agent: str, variant: Variant, games: np.ndarray) -> Self:
         def share(field: str, value: int) -> Estimate:
-            return wilson(np.count_nonzero(games[field] == value), len(games))
+            return wilson(int(np.sum(games[field] == value)), len(games))
 
         return cls(
             agent,

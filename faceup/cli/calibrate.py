@@ -17,7 +17,7 @@ def calibrate(
     agent: Annotated[
         str, typer.Argument(metavar="AGENT", help="expert, champion or a value network's file.")
     ],
-    games: Annotated[int, typer.Option(help="Games of self-play.")] = 2000,
+    games: Annotated[int, typer.Option(help="Games of self-play.")] = 10_000,
     seed: DealBlock = 0,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw a plot: .png, .svg or .pdf.")

@@ -7,9 +7,11 @@ import typer
 
 from faceup.cli import _options as shared
 from faceup.cli._arena import DealBlock, markdown
+from faceup.cli.solve import Nodes
 
 if TYPE_CHECKING:
     from faceup.arena import Evaluation
+    from faceup.arena.winnability import Winnability
 
 _ROWS = {  # each figure's label and format
     "win_rate": ("Win rate", ".1%"),
@@ -30,6 +32,10 @@ def evaluate(
     ] = None,
     games: Annotated[int, typer.Option(help="Rounded up, so that each seat gets as many.")] = 2000,
     seed: DealBlock = 0,
+    ceiling: Annotated[
+        bool, typer.Option("--ceiling", help="Patience, quicky: also solve the deals.")
+    ] = False,
+    nodes: Nodes = None,
     players: shared.Players = None,
     decks: shared.Decks = None,
     pair_limit: shared.PairLimit = None,
@@ -50,9 +56,10 @@ def evaluate(
         face_points=face_points,
         hard=hard,
     )
+    options = shared.given(games=games, seed=seed, ceiling=ceiling, nodes=nodes)
     with Executor(workers, cluster) as executor:
         evaluations = evaluate_each(
-            name, agent, vs or ["heuristic"], games=games, seed=seed, workers=executor, **rules
+            name, agent, vs or ["heuristic"], workers=executor, **options, **rules
         )
         for number, evaluation in enumerate(evaluations):
             if as_json:
@@ -76,4 +83,18 @@ def _text(evaluation: "Evaluation") -> str:
     else:
         played = f"{evaluation.games:,} games, each deal from every seat"
         rows = [row[:3] for row in rows]
-    return f"{evaluation.variant}: {played}; 95% intervals\n\n{markdown(rows)}"
+    text = f"{evaluation.variant}: {played}; 95% intervals\n\n{markdown(rows)}"
+    return f"{text}\n\n{_ceiling(evaluation.ceiling)}" if evaluation.ceiling else text
+
+
+def _ceiling(solved: "Winnability") -> str:
+    lines = [
+        "Ceiling, from the solver, which sees the pool:",
+        f"- won with no mark: {solved.won:.1%}, and {solved.unknown.value:.1%} more are unknown",
+    ]
+    if solved.won_with_marks:
+        lines.append(f"- won with any marks: {solved.won_with_marks:.1%}")
+    if solved.best_score and solved.best_proved:
+        proved = solved.best_proved.value
+        lines.append(f"- best score found: {solved.best_score:.2f}, proved best in {proved:.1%}")
+    return "\n".join(lines)

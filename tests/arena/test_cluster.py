@@ -1,15 +1,20 @@
 """A real scheduler and two worker processes, all on loopback."""
 
+import json
 import os
 import socket
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
 
+from faceup.agents import load_opponent
+from faceup.arena import evaluate
 from faceup.arena.executor import Executor, WorkerError
 from faceup.errors import OptionError
+from tests.arena.agents import First, untimed
 
 distributed = pytest.importorskip("distributed")
 
@@ -38,16 +43,34 @@ def test_shards_run_on_both_workers_and_errors_come_back(cluster):
             list(executor.map(lambda number: 1 / number, [1, 0]))
 
 
-def test_killing_a_worker_in_mid_run_loses_nothing(cluster):
-    def square(number):
-        time.sleep(0.05)
-        return number**2, os.getpid()
+def test_killing_a_worker_in_mid_run_changes_no_result(cluster, network_file, tmp_path):
+    class Fatal(First):
+        """Kills the first worker that gets well into a shard."""
 
+        moves = 0
+
+        def choose(self, game):
+            self.moves += 1
+            if self.moves == 100:
+                with suppress(FileExistsError):
+                    (tmp_path / "killed").mkdir()
+                    psutil.Process().kill()
+            return super().choose(game)
+
+    network = load_opponent(path := network_file())
+    path.unlink()  # a worker elsewhere would not have it
     with Executor(cluster=cluster.scheduler_address) as executor:
-        results = executor.map(square, range(20))
-        _, pid = next(results)
-        psutil.Process(pid).kill()
-        assert [value for value, _ in results] == [number**2 for number in range(1, 20)]
+        survived = evaluate("thirteen", network, Fatal(), games=96, workers=executor)
+    assert (tmp_path / "killed").exists()
+    undisturbed = evaluate("thirteen", network, Fatal(), games=96)
+    assert untimed(survived.as_dict()) == untimed(undisturbed.as_dict())
+
+
+def test_a_tournament_is_the_same_on_a_cluster(cluster, cli, tmp_path):
+    command = "tournament 13 random greedy tests.arena.agents:Unseeded --games 32 --json"
+    places = ["--cluster", cluster.scheduler_address], ["--workers", 1]
+    there, here = (cli(*command.split(), *at, "--out", tmp_path / at[0])[1] for at in places)
+    assert untimed(json.loads(there)) == untimed(json.loads(here))
 
 
 def test_an_unreachable_cluster_is_reported(monkeypatch):

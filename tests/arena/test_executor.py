@@ -28,12 +28,6 @@ except KeyboardInterrupt:
 """
 
 
-@pytest.fixture(scope="module")
-def pool():
-    with Executor(2) as executor:
-        yield executor
-
-
 def test_one_worker_is_this_process_and_pickles_nothing():
     lock = threading.Lock()
     with Executor(1) as executor:

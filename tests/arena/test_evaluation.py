@@ -1,0 +1,240 @@
+import json
+import random
+import time
+
+import numba
+import numpy as np
+import pytest
+
+from faceup.agents import Opponent, Policy, load_opponent
+from faceup.arena import evaluate, held_out_deals
+from faceup.arena.deals import Variant
+from faceup.arena.entrants import Guest, enter
+from faceup.arena.matches import play_deals
+from faceup.arena.referee import hosting_guests, play_game
+from faceup.errors import IllegalMoveError, OpponentError
+from faceup.games import new_game
+from tests.arena.agents import First, Raises, Says, Unseeded, untimed
+
+VARIANTS = [
+    Variant.of("thirteen"),
+    Variant.of("thirteen", players=4, decks=2),
+    Variant.of("patience", hard=True),
+    Variant.of("quicky", shuffle="elevens"),
+]
+
+
+class Spy(First):
+    def __init__(self):
+        self.views = []
+
+    def choose(self, game):
+        self.views.append(game)
+        return super().choose(game)
+
+
+def play_by_hand(game, agents):
+    while not game.over:
+        game.play(agents[game.seat].choose(game))
+    return game
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_each_deal_is_played_from_every_seat(players):
+    ours, theirs = load_opponent("heuristic"), First()
+    played = [
+        (seat, play_by_hand(new_game("13", players=players, seed=deal), lineup))
+        for deal in held_out_deals(12, seed=5)
+        for seat in range(players)
+        for lineup in [[theirs] * seat + [ours] + [theirs] * (players - 1 - seat)]
+    ]
+    result = evaluate("13", ours, theirs, games=12 * players - 1, seed=5, players=players)
+    assert result.games == 12 * players
+    assert result.win_rate.value == pytest.approx(np.mean([g.winner == s for s, g in played]))
+    assert result.mean_score.value == pytest.approx(np.mean([g.scores[s] for s, g in played]))
+    table = result.mean_score.value + (players - 1) * result.vs.mean_score.value
+    assert table == pytest.approx(np.mean([sum(game.scores) for _, game in played]))
+
+
+def test_solo_agents_are_compared_deal_by_deal():
+    result = evaluate("patience", "heuristic", "greedy", games=40, hard=True)
+    for side in result, result.vs:
+        agent = [load_opponent(side.agent)]
+        games = [
+            play_by_hand(new_game("patience", hard=True, seed=deal), agent)
+            for deal in held_out_deals(40)
+        ]
+        clean = np.mean([game.winner == 0 and game.marks == 0 for game in games])
+        assert side.clean_win_rate.value == pytest.approx(clean)
+        assert side.mean_marks.value == pytest.approx(np.mean([game.marks for game in games]))
+    for name, gap in result.difference.items():
+        assert gap.value == pytest.approx(
+            getattr(result, name).value - getattr(result.vs, name).value
+        )
+    assert evaluate("quicky", "random", "random", games=20).difference["mean_score"].high == 0
+
+
+def test_the_ceiling_bounds_the_agents_on_the_same_deals(cli):
+    command = "evaluate patience greedy --hard --games 16 --ceiling --nodes 20000 --workers 1"
+    figures = json.loads(cli(*command.split(), "--json")[1])
+    ceiling = figures["ceiling"]
+    assert (ceiling["games"], ceiling["nodes"], ceiling["rules"]) == (16, 20000, figures["rules"])
+    assert ceiling["won"]["value"] > max(figures["clean_win_rate"], figures["vs"]["clean_win_rate"])
+    assert f"won with no mark: {ceiling['won']['value']:.1%}" in cli(*command.split())[1]
+
+
+@pytest.mark.parametrize("agent", ["random", "heuristic"])
+@pytest.mark.parametrize("players", [2, 3])
+def test_equal_agents_come_out_equal(agent, players):
+    rate = evaluate("13", agent, agent, games=60, players=players).win_rate
+    assert rate.low < rate.value == pytest.approx(1 / players)
+    assert rate.value < rate.high
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_a_batch_plays_the_same_games_as_the_referee(variant):
+    names = ["random", "heuristic", "greedy", "random"][: variant.players]
+    seats, deals = [enter(name, variant).seated(variant) for name in names], held_out_deals(6)
+    finals, _ = play_deals(variant, seats, deals)
+    with hosting_guests():
+        assert all(play_game(variant, seats, d)[0].state == finals[n] for n, d in enumerate(deals))
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=str)
+def test_an_agent_sees_only_fresh_samples(variant):
+    spy, true = Spy(), variant.deal()
+    with hosting_guests():
+        play_game(variant, [Guest("spy", spy)] * variant.players, held_out_deals(1)[0])
+    streams = [int(view.state["stream"]) for view in [true, *spy.views]]
+    assert len(set(streams)) == len(streams) > 2
+    assert spy.views[0].legal_moves() == true.legal_moves()
+    if variant.game != "thirteen":
+        assert spy.views[0].record() != true.record()
+
+
+def test_our_own_policies_see_only_samples_too():
+    streams, greedy = set(), load_opponent("greedy").policy(new_game("13", players=2))
+
+    class Peeks(Policy):
+        def act(self, states, seeds):
+            streams.update(states["stream"].tolist(), seeds.tolist())
+            return greedy.act(states, seeds)
+
+    evaluate("13", Opponent("peeks", lambda _: Peeks()), games=20)
+    true = {int(new_game("13", seed=deal).state["stream"]) for deal in held_out_deals(10)}
+    assert len(streams) > 100
+    assert not streams & {*true, *held_out_deals(10)}
+
+
+@pytest.mark.parametrize("answer", ["end", "nonsense", None, 0, ["fill"]])
+def test_an_illegal_move_raises(answer):
+    with pytest.raises(IllegalMoveError, match=r"Says chose .* at move 1 of the deal with seed 46"):
+        evaluate("13", Says(answer), games=2)
+
+
+def test_an_agent_may_not_pick_its_cards_or_stop_the_clock():
+    class Picks(First):
+        def choose(self, game):
+            return game.copy().play(super().choose(game)).line
+
+    with pytest.raises(IllegalMoveError, match=r"chose 'fill \w"):
+        evaluate("13", Picks(), games=2)
+    with pytest.raises(IllegalMoveError, match="chose 'time'"):
+        evaluate("patience", Says("time"), games=1)
+
+
+@pytest.mark.parametrize("action", [-1, 109, 110])
+def test_a_broken_policy_never_reaches_the_rules(action):
+    class Broken(Policy):
+        def act(self, states, seeds):
+            return np.full(len(states), action)
+
+    with pytest.raises(IllegalMoveError, match="broken chose"):
+        evaluate("13", Opponent("broken", lambda _: Broken()), games=4)
+
+
+def test_an_agents_error_is_named_and_kept():
+    with pytest.raises(OpponentError, match="Raises raised RuntimeError") as raised:
+        evaluate("13", "random", Raises(), games=2)
+    assert isinstance(raised.value.__cause__, RuntimeError)
+
+
+@pytest.mark.parametrize(
+    "agent", ["random", Unseeded(), "tests.arena.agents:Stateful", "tests.arena.agents:stateful"]
+)
+def test_results_are_the_same_for_any_number_of_workers(agent, pool):
+    here, there = (evaluate("13", agent, games=48, workers=workers) for workers in (1, pool))
+    assert untimed(here.as_dict()) == untimed(there.as_dict())
+
+
+def test_the_callers_generators_are_left_alone():
+    random.seed(1), np.random.seed(1)
+    expected = random.random(), np.random.random()
+    random.seed(1), np.random.seed(1)
+    evaluate("13", Unseeded(), games=2)
+    assert (random.random(), np.random.random()) == expected
+
+
+def test_a_moves_time_leaves_out_loading_and_compiling(monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr(time, "thread_time", lambda: clock[0])
+
+    class Slow(Spy):
+        def choose(self, game):
+            if len(self.views) == 3:
+                numba.njit(lambda: 0)()
+            clock[0] += 60 if len(self.views) in (0, 3) else 0.002
+            return super().choose(game)
+
+    result = evaluate("13", Slow(), games=4)
+    assert (result.ms_per_move, result.vs.ms_per_move) == pytest.approx((2, 0))
+
+
+def test_json_is_one_object_for_each_rival(cli):
+    command = "evaluate 13 tests.arena.agents:Unseeded --games 10 --workers 1 --json"
+    status, output, _ = cli(*command.split())
+    figures = json.loads(output)
+    assert (status, figures["games"], figures["vs"]["agent"]) == (0, 10, "heuristic")
+    assert figures["interval"][0] < figures["win_rate"] < figures["interval"][1]
+    _, output, _ = cli(*command.split(), "--vs", "random", "--vs", "greedy", "--players", 1)
+    lines = [json.loads(line) for line in output.splitlines()]
+    assert [line["vs"]["agent"] for line in lines] == ["random", "greedy"]
+    for side in figures, lines[0], lines[0]["vs"]:
+        assert {"games", "win_rate", "interval", "mean_score", "ms_per_move"} <= side.keys()
+
+
+def test_the_table_shows_the_figures(cli):
+    command = "evaluate quicky greedy --hard --vs random --games 9 --workers 1"
+    _, output, _ = cli(*command.split())
+    result = evaluate("quicky", "greedy", "random", games=9, hard=True)
+    assert output.startswith("quicky, hard: the same 9 deals")
+    assert f"{result.mean_score:.2f}" in output
+    assert f"{result.difference['mean_score']:+.2f}" in output
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("13 random --games 0", "games must be"),
+        ("13 random --games 99999999999", "games must be"),
+        ("13 random --seed -1", "seed must be"),
+        ("13 random --decks 9", "decks must be"),
+        ("13 random --workers 0", "workers must be"),
+        ("13 random --hard", "no option 'hard'"),
+        ("patience random --players 2", "no option 'players'"),
+        ("13 random --ceiling", "patience or quicky"),
+        ("chess random", "unknown game"),
+        ("13 random --vs random --vs gredy", "did you mean 'greedy'"),
+        ("13 no_such_module:agent", "can't load"),
+        ("13 tests.arena.agents:Raises --workers 1", "out of ideas"),
+    ],
+)
+def test_nonsense_gets_one_line(cli, command, cause):
+    status, output, errors = cli("evaluate", *command.split())
+    assert (status, output, errors.count("\n")) == (2, "", 1)
+    assert cause in errors
+
+
+def test_a_file_for_other_rules_is_refused(network_file):
+    with pytest.raises(OpponentError, match="players 2, not 3"):
+        evaluate("13", network_file(), players=3)
