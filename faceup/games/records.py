@@ -104,6 +104,8 @@ def parse(text: str, source: str) -> Record:
             record.headers[last_header].text += "\n" + line.text
         else:
             record.moves.append(line)
+    if not record.headers and not record.moves:
+        raise RecordError(f"{source} is empty; expected a record that starts like `game 13`")
     _strip_numbers(record.moves)
     for line in record.moves:
         if player := _PLAYER.match(line.text):

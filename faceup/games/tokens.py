@@ -40,12 +40,13 @@ _SUITED_RUN = re.compile(f"(?:{_RANK}{_SUIT})+")
 _SUIT_FIRST_RUN = re.compile(f"(?:{_SUIT}{_RANK})+")
 _BARE_RUN = re.compile("(?:10|[2-9atjqk])+")  # no `1`, so that `11` is never two aces
 _PUNCTUATION = re.compile(r"""[\s,;:+&|/()\[\]{}"'-]+|[.!]+(?!\d)""")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _FILLERS = {"of", "and", "the", "an", "plus", "with"}
 
 
 def clean(line: str) -> str:
     """A line in lower case and plain characters, without its comment or a list's bullet."""
-    line = unicodedata.normalize("NFKC", line).translate(_SYMBOLS).lower()
+    line = unicodedata.normalize("NFKC", _TERMINAL_COLOUR.sub("", line)).translate(_SYMBOLS).lower()
     line = re.split("#|//", line, maxsplit=1)[0].replace("->", " on ").strip().strip(" \t,;")
     return re.sub(r"^[-•>]+\s+", "", line)
 

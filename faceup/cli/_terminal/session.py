@@ -116,8 +116,7 @@ class Session:
             case "table", []:
                 print(reports.table(self._game), end="")
             case "hint", []:
-                ranked = self._adviser.advise(self._view())
-                print(reports.ranking(self._game, ranked[:_HINTS_SHOWN]))
+                print(self._hint())
             case "save", []:
                 print(f"Saved as {self._saved.write()}")
             case "save", [name]:
@@ -126,6 +125,12 @@ class Session:
             case _:
                 return False
         return True
+
+    def _hint(self) -> str:
+        try:
+            return reports.ranking(self._game, self._adviser.advise(self._view())[:_HINTS_SHOWN])
+        except OpponentError:  # a baseline values no moves, yet it can say what it would do
+            return f"{self._adviser.name} would play {self._adviser.choose(self._view())}"
 
     def _meant_by(self, line: str) -> str:
         """The name of the move that a person typed, perhaps in short."""
