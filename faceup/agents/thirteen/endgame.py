@@ -1,0 +1,91 @@
+"""Exact play at the end of a game of 13: every move and every card that chance could bring.
+
+Each player maximises their own chance of winning. With three or four, a player who is indifferent
+is taken to make the first of their best moves.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from faceup.agents.thirteen.keys import EMPTY, find_slot, position_key, table_length
+from faceup.games.cards import ACE, JOKER, KING
+from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
+from faceup.games.thirteen import rules
+from faceup.games.thirteen.moves import FILL
+from faceup.jit import clone, kernel, scratch
+
+CERTAIN = 1 - 1e-6
+
+
+class Solved(NamedTuple):
+    """The positions solved so far, and how many more the budget allows."""
+
+    keys: np.ndarray
+    values: np.ndarray
+    nodes_left: np.ndarray  # one number
+
+
+def new_table(nodes: int) -> Solved:
+    slots = table_length(nodes)
+    return Solved(
+        np.zeros(slots, np.int64), np.empty((slots, MAX_SEATS), np.float32), np.array([nodes])
+    )
+
+
+@kernel
+def solve(state: State, solved: Solved, values: Array) -> bool:
+    """Write each seat's chance of winning. False if the budget ran out first."""
+    values.fill(0)
+    if state.ending != PLAYING:
+        if state.winner >= 0:
+            values[state.winner] = 1
+        return True
+    key = position_key(state)
+    slot = find_slot(solved.keys, key)
+    if solved.keys[slot] != EMPTY:
+        _add(values, solved.values[slot], 1.0)
+        return True
+    if solved.nodes_left[0] == 0:
+        return False
+    solved.nodes_left[0] -= 1
+
+    branch = scratch(MAX_SEATS, np.float32)
+    if state.pending == NOTHING:
+        moves = scratch(MAX_MOVES, np.int64)
+        for number, move in enumerate(moves[: rules.legal_moves(state, moves)]):
+            after = clone(state)
+            rules.begin(after, move)
+            if not solve(after, solved, branch):
+                return False
+            if number == 0 or branch[state.seat] > values[state.seat] + 1 - CERTAIN:
+                values.fill(0)
+                _add(values, branch, 1.0)
+            if values[state.seat] >= CERTAIN:
+                break
+    else:
+        pile, lowest = (state.deck, JOKER) if state.pending == FILL else (state.discards, ACE)
+        cards = rules.total(pile, lowest, KING)
+        # A fill that takes the whole deck ends the same whichever card comes first.
+        foregone = state.pending == FILL and cards <= rules.empty_spaces(state)
+        for rank in range(lowest, KING + 1):
+            if pile[rank]:
+                after = clone(state)
+                rules.reveal(after, rank)
+                if not solve(after, solved, branch):
+                    return False
+                _add(values, branch, 1.0 if foregone else pile[rank] / cards)
+                if foregone:
+                    break
+
+    slot = find_slot(solved.keys, key)
+    solved.keys[slot] = key
+    solved.values[slot].fill(0)
+    _add(solved.values[slot], values, 1.0)
+    return True
+
+
+@kernel
+def _add(values: Array, others: Array, weight: float) -> None:
+    for seat in range(MAX_SEATS):
+        values[seat] += weight * others[seat]
