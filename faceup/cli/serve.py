@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(help="The port; 0 takes any free one.")] = 8013,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where tables are kept.  [default: faceup's app folder]"),
+    ] = None,
+    opponents: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Offer the opponent files and runs in this folder."),
+    ] = None,
+    browse: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
+) -> None:
+    """Serve the table: 13 and patience in the browser, and the move API."""
+    import gc
+    import threading
+    import webbrowser
+
+    from faceup.table.server import Server
+
+    server = Server(host, port, data or Path(typer.get_app_dir("faceup")), opponents)
+    print(f"The table is open at {server.url} (Ctrl-C closes it)", flush=True)
+    if browse:
+        threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+    gc.freeze()  # or each full collection walks all of Numba, and holds up every table
+    try:
+        server.run()
+    except KeyboardInterrupt:
+        print("The table is closed. Its games are kept.")

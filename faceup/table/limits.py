@@ -1,0 +1,71 @@
+"""What the server will take from its clients, and how it says no."""
+
+import time
+from dataclasses import dataclass
+
+from faceup.errors import FaceupError
+
+HOUR, DAY = 3600, 24 * 3600
+
+STATUSES = {
+    "invalid": 400,
+    "forbidden": 403,
+    "not_found": 404,
+    "conflict": 409,
+    "stale": 409,
+    "too_large": 413,
+    "too_fast": 429,
+    "busy": 503,
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    message_bytes: int = 4096
+    body_bytes: int = 64 * 1024
+    record_characters: int = 32 * 1024
+    moves: int = 2000  # in one game
+    playouts: int = 20_000  # N in mcts:N
+    requests_a_second: float = 30  # from one address
+    messages_a_second: float = 30  # on one socket
+    burst_seconds: float = 10  # so much of either rate may come at once
+    tables: int = 2000
+    tables_an_address: int = 250
+    sockets: int = 900  # within the usual 1,024 open files
+    watchers: int = 32  # at one table
+    unsent_messages: int = 256  # to one socket
+    waiting_jobs: int = 32
+    wait_seconds: float = 10  # for a request's body, or a socket's hello
+    keep_finished: float = HOUR  # seconds since a table's last visit
+    keep_unfinished: float = 3 * DAY
+    keep_photographed: float = 90 * DAY
+    sweep_seconds: float = 60
+
+
+class Refusal(FaceupError):
+    """A request that the server turns down, with one of `STATUSES` as its code."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def describe(error: FaceupError) -> dict[str, str]:
+    """An error as clients get it."""
+    return {"code": error.code if isinstance(error, Refusal) else "invalid", "error": str(error)}
+
+
+class Allowance:
+    """A token bucket."""
+
+    def __init__(self, a_second: float, burst_seconds: float) -> None:
+        self._rate, self._most = a_second, a_second * burst_seconds
+        self._left, self._counted = self._most, time.monotonic()
+
+    def spend(self, what: str) -> None:
+        now = time.monotonic()
+        self._left = min(self._most, self._left + (now - self._counted) * self._rate)
+        self._counted = now
+        if self._left < 1:
+            raise Refusal("too_fast", f"too many {what}; send at most {self._rate:g} a second")
+        self._left -= 1

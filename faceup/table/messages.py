@@ -1,0 +1,145 @@
+"""The shapes of what clients send, and of the answers to their HTTP requests."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from faceup.errors import OptionError, brief
+from faceup.games.rng import MAX_SEED
+from faceup.games.state import MAX_SEATS
+
+PERSON = "person"
+# Controls, halves of characters, and the marks that would turn the text around a name about.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_EXAMPLE_RECORD = "game 13\nplayers 2\nboard 10 3 K 8 5 A Q 7 6 2 9 4 J 5 * 8\n10+3\nend\n"
+
+
+def _tidy(name: str) -> str:
+    return " ".join(_UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", name)).split())
+
+
+PlayerName = Annotated[
+    str, Field(max_length=24, description="What the others see."), AfterValidator(_tidy)
+]
+Word = Annotated[str, Field(max_length=300)]
+
+
+class Incoming(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class MoveRequest(Incoming):
+    record: str = Field(description="The game so far.", examples=[_EXAMPLE_RECORD])
+    agent: Word = Field(
+        "expert", description="A listed opponent, or `mcts:N`. Never a path.", examples=["expert"]
+    )
+    seed: int | None = Field(None, ge=0, le=MAX_SEED, description="Makes the answer repeat.")
+
+
+class NewTable(Incoming):
+    game: Word = Field("thirteen", description="`thirteen`, `patience` or `quicky`.")
+    name: PlayerName = ""
+    seats: list[Word] = Field(
+        [PERSON],
+        min_length=1,
+        max_length=MAX_SEATS,
+        description="In playing order, each `person` or an opponent. You take the first `person`.",
+        examples=[[PERSON, "expert"]],
+    )
+    decks: int | None = Field(None, description="13: 1 to 4.")
+    pair_limit: int | None = Field(None, description="13, house rule: uses of `pair`, 0 to 99.")
+    face_points: Word | None = Field(None, description="13, house rule: `set` or `card`.")
+    hard: bool | None = Field(None, description="Patience: no waste card takes an empty column.")
+    winnable: bool = Field(False, description="Patience: a deal that can be won with no mark.")
+    clock: float | None = Field(
+        None, ge=1, le=3600, description="Seconds for a turn of 13, or for a game of patience."
+    )
+    pace: float = Field(1.2, ge=0, le=5, description="Seconds between an opponent's moves.")
+    listed: bool = Field(False, description="Whether the lobby shows the table.")
+
+    def rules(self) -> dict[str, Any]:
+        return self.model_dump(
+            include={"decks", "pair_limit", "face_points", "hard"}, exclude_none=True
+        )
+
+
+class NewPlayer(Incoming):
+    name: PlayerName = ""
+
+
+class Hello(Incoming):
+    type: Literal["hello"]
+    token: Word | None = None
+
+
+class MakeMove(Incoming):
+    type: Literal["move"]
+    state: int
+    move: Word
+    picked: list[int] = Field([], max_length=16)
+
+
+class Ask(Incoming):
+    type: Literal["hint", "rematch", "photograph", "resume", "leave"]
+    state: int
+
+
+_MESSAGE: TypeAdapter[Hello | MakeMove | Ask] = TypeAdapter(
+    Annotated[Hello | MakeMove | Ask, Field(discriminator="type")]
+)
+
+
+def read_message(text: str | bytes) -> Hello | MakeMove | Ask:
+    try:
+        return _MESSAGE.validate_json(text)
+    except ValidationError as error:
+        raise first_fault(error.errors()) from None
+
+
+def first_fault(faults: Sequence[Mapping[str, Any]]) -> OptionError:
+    """One line for pydantic's list."""
+    fields = [part for part in faults[0]["loc"][1:] if isinstance(part, str)]
+    where = brief(fields[-1]) if fields else "expected a JSON object"
+    return OptionError(f"{where}: {faults[0]['msg'][:200]}")
+
+
+class Problem(BaseModel):
+    code: str = Field(description="The kind of refusal, for programs.")
+    error: str = Field(description="Its cause and cure, for people.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    version: str
+    tables: int
+
+
+class ChosenMove(BaseModel):
+    move: str = Field(description="A legal move's name, such as `10+3` or `fill`.")
+
+
+class ListedOpponent(BaseModel):
+    name: str
+    game: str | None = Field(None, description="What a file was trained for. Null: any game.")
+    rules: dict[str, Any] | None = None
+
+
+class ListedSeat(BaseModel):
+    name: str | None = Field(description="Null while the seat is free.")
+    agent: str | None
+
+
+class ListedTable(BaseModel):
+    table: str
+    game: str
+    phase: str
+    rules: dict[str, Any]
+    seats: list[ListedSeat]
+
+
+class Ticket(BaseModel):
+    table: str
+    token: str | None = Field(description="Your seat's secret. Null if no seat is a person's.")

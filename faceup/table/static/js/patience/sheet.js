@@ -1,0 +1,39 @@
+// Marks as a tally, and the score sheet.
+
+import { h, svg } from "../dom.js";
+import { scoreSheet } from "../memory.js";
+import { count, figure } from "../words.js";
+
+const MOST_DRAWN = 15;
+
+/** Strokes in gates of five. */
+export function tally(marks) {
+  if (marks === 0 || marks > MOST_DRAWN) return h("span.tally", marks || "none");
+  const strokes = Array.from({ length: marks }, (_, mark) => {
+    const left = 3 + 34 * Math.floor(mark / 5);
+    return mark % 5 < 4 ? `M${left + 2 + 6 * (mark % 5)} 2l-1 18` : `M${left - 2} 16l25-10`;
+  });
+  const viewBox = `0 0 ${34 * Math.ceil(marks / 5)} 22`;
+  const drawn = { viewBox, role: "img", "aria-label": count(marks, "mark") };
+  return svg("svg.tally", drawn, svg("path", { d: strokes.join("") }));
+}
+
+export function sheetTable(lines) {
+  const sheet = scoreSheet();
+  if (sheet.length === 0) return h("p.muted", "Your finished games will be written here.");
+  const rows = sheet.slice(0, lines).map(({ when, game, won, marks, score }) =>
+    h("tr",
+      h("td", new Date(when).toLocaleDateString(undefined, { month: "short", day: "numeric" })),
+      h("td", game, h("small", won ? " won" : " stuck")),
+      h("td", tally(marks)),
+      h("td", figure(score)),
+    ),
+  );
+  const wins = sheet.filter(({ won }) => won).length;
+  const total = sheet.reduce((sum, { score }) => sum + score, 0);
+  return h("table.sheet",
+    h("thead", h("tr", ["Day", "Game", "Marks", "Score"].map((title) => h("th", title)))),
+    h("tbody", rows),
+    h("tfoot", h("tr", h("td", { colspan: 3 }, `${count(sheet.length, "game")}, ${wins} won`), h("td", figure(total)))),
+  );
+}

@@ -1,0 +1,97 @@
+// The buttons for moves. What is legal, what it pays and why not all come from the server.
+
+import { h } from "../dom.js";
+import { toast } from "../notices.js";
+import { count, moveName, percent, rankOf, rankWord, sentence, signed } from "../words.js";
+
+const FACES = ["J", "Q", "K"];
+const GROUPS = {
+  four: "Takes four of a face",
+  pair: "Removes a face; the jokers go back in the deck",
+  rescue: "Removes a face, with the discarded joker's help",
+  recall: "Swaps a joker for a random discard, which pays too",
+  match: "Takes both jokers",
+};
+const HINTS_SHOWN = 3;
+
+/** The picked cards' sum, and the name of the set that they would be. */
+export function pickedSet(board, picked) {
+  const cards = picked.map((place) => board.places[place]);
+  const highestFirst = [...cards].sort((one, other) => other.counts - one.counts);
+  return {
+    ranks: cards.map(({ card }) => rankOf(card)),
+    sum: cards.reduce((sum, { counts }) => sum + counts, 0),
+    move: highestFirst.map(({ card }) => rankOf(card)).join("+"),
+  };
+}
+
+export function turnButtons(room, picked) {
+  const { board, legal } = room.view;
+  const { fill, end } = board.moves;
+  const set = pickedSet(board, picked);
+  const spaces = board.places.filter(({ card }) => !card).length;
+  const notYet = board.set_made ? "this turn's set is made" : `pick cards that add to ${board.set.sum}`;
+  const main = (title, move, { why_not: reason }, pays, picked) =>
+    button(room, move, reason, { picked, key: title[0], primary: move !== "fill" },
+      h("b", title), h("small", reason ?? pays));
+  return h(".turn-buttons",
+    main("Fill", "fill", fill, `${count(spaces, "space")}, no points`),
+    main("Take", set.move, { why_not: legal.includes(set.move) ? null : notYet }, signed(board.set.points), picked),
+    main("End turn", "end", end, end.points ? `costs ${-end.points}` : "costs nothing"),
+  );
+}
+
+export function comingPenalties({ penalties, moves }) {
+  const items = penalties.map((item) => h("span.cost", `${item.for} ${signed(item.points)}`));
+  const text = items.length ? [`Ending now costs ${-moves.end.points}: `, items] : "No penalty is due.";
+  return h("p.penalties", text);
+}
+
+export function specialMoves(room) {
+  const { moves, uses_left: usesLeft } = room.view.board;
+  const groups = Object.entries(GROUPS).map(([verb, effect]) => {
+    const names = verb in moves ? [verb] : FACES.map((face) => `${verb} ${face}`);
+    const reasons = new Set(names.map((name) => moves[name].why_not));
+    const open = reasons.has(null);
+    const why = reasons.size > 1 && verb === "four" ? "no face lies four times" : [...reasons][0];
+    return h("li", { class: { open } },
+      h(".about", h("b", sentence(verb)), verb in usesLeft && h("small", ` ${usesLeft[verb]} left`)),
+      h(".options", names.map((name) => specialButton(room, name, moves[name]))),
+      h("small.why", open ? effect : sentence(why)),
+    );
+  });
+  return h("section.panel.specials", h("h2", "Fours and jokers"), h("ul", groups));
+}
+
+function specialButton(room, move, { points, why_not: reason }) {
+  const [verb, face] = move.split(" ");
+  const label = `${moveName(move)}, ${points} points${reason ? `, not now: ${reason}` : ""}`;
+  const title = sentence(face ? `${rankWord(face)}s` : verb);
+  return button(room, move, reason, { label, primary: true }, h("b", title), h("small", signed(points)));
+}
+
+function button(room, move, reason, { picked = [], key, label, primary }, ...content) {
+  const refusal = room.myTurn ? reason : "it is not your turn";
+  const attributes = {
+    class: { primary: primary && !refusal, advised: room.advice?.[0].move === move },
+    "aria-disabled": !!refusal,
+    "aria-keyshortcuts": key,
+    "aria-label": label,
+    title: reason && sentence(reason),
+    onclick: () => (refusal ? toast(refusal) : room.ask("move", { move, picked })),
+  };
+  return h("button.move", attributes, content);
+}
+
+export const chanceOf = ({ value, exact }) => `${exact ? "" : "about "}${percent(value)}`;
+
+export function hints(advice) {
+  const lines = advice?.slice(0, HINTS_SHOWN).map((item) =>
+    h("li",
+      h("b", sentence(moveName(item.move))),
+      h("meter", { value: item.value, "aria-hidden": true }),
+      h("span", `${percent(item.value)}${item.exact ? " exactly" : ""}`),
+    ),
+  );
+  return h(".advice", { hidden: !advice }, h("h2", "Your chance to win, after"), h("ol", lines));
+}
