@@ -34,7 +34,7 @@ class Game(ABC):
 
     MOVES: ClassVar[tuple[str, ...]]  # every move's name, in action order
     ENDINGS: ClassVar[tuple[str, ...]]  # by a state's `ending`
-    _rules: ClassVar[ModuleType]
+    _rules: ModuleType  # the kernels
 
     def __init__(self, state: State) -> None:
         """Take up a game at a copy of `state`. Only one at its first move can give a record."""

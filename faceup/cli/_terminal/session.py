@@ -89,6 +89,8 @@ class Session:
                 return True
             except FaceupError as error:
                 print(error)
+            except UnicodeDecodeError:
+                print("that line is not in the terminal's encoding; type it in plain letters")
 
     def _ask(self) -> str:
         saved = self._saved

@@ -69,7 +69,7 @@ def _picture(game: Game) -> Image.Image:
     width, height = felt.image.size
     felt.draw.rectangle((0, height - _BAR, width, height), _RAIL)
     line, last_move = height - _BAR // 2, captions.last_move(game)
-    felt.write(_MARGIN, line, last_move)
+    felt.write(_MARGIN, line, last_move.replace(" ", "  "))  # the font sets `8 8` like `88`
     if game.over:
         felt.write(width - _MARGIN, line, captions.outcome(game), GOLD, "rm")
     return felt.image
