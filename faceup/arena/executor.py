@@ -159,10 +159,14 @@ class _Cluster:
             import distributed
         except ImportError:
             raise WorkerError("a cluster needs Dask; run `pip install 'faceup[dask]'`") from None
-        if not isinstance(address, str) or not address.strip():  # Dask would start a cluster
-            raise OptionError(f"cluster must be like tcp://HOST:8786, not {brief(address)}")
         self._dask: Any = distributed
         self._address = address
+        try:  # a client that is given a malformed address is slow and noisy to close
+            self._dask.comm.get_address_host_port(address)
+        except (ValueError, TypeError, NotImplementedError):
+            raise OptionError(
+                f"cluster must be like tcp://HOST:8786, not {brief(address)}"
+            ) from None
         try:
             self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -178,6 +182,8 @@ class _Cluster:
         return max(1, sum(self._client.nthreads().values()))
 
     def start(self, function: bytes, shards: list[bytes]) -> Finished:
+        if self._client.status != "running":
+            raise self._lost()
         # As a task, the function and its weights travel once, and survive any worker's death.
         sent = self._client.submit(bytes, function, pure=False)
         futures = self._client.map(_run, shards, function=sent, version=__version__, pure=False)
@@ -190,12 +196,21 @@ class _Cluster:
         except self._dask.KilledWorker as error:
             raise WorkerError("one shard killed several workers in turn; see their logs") from error
         except CancelledError as error:
-            raise WorkerError(f"lost the Dask scheduler at {self._address}; see its log") from error
+            raise self._lost() from error
         finally:
             waiting.clear()  # Dask drops the tasks that nobody holds
 
+    def _lost(self) -> WorkerError:
+        return WorkerError(f"lost the Dask scheduler at {self._address}; see its log")
+
     def close(self) -> None:
-        self._client.close()
+        # A client that has lost its scheduler would log the traceback of its last reconnection.
+        logger = logging.getLogger("distributed.client")
+        logger.disabled, before = self._client.status != "running", logger.disabled
+        try:
+            self._client.close()
+        finally:
+            logger.disabled = before
 
 
 def _pack(work: object) -> bytes:

@@ -19,6 +19,7 @@ _ROWS = {  # each figure's label and format
     "mean_marks": ("Marks", ".2f"),
     "mean_score": ("Documented score", ".2f"),
 }
+_OF_MARKS = ("clean_win_rate", "mean_marks")
 
 
 def evaluate(
@@ -72,8 +73,9 @@ def _text(evaluation: "Evaluation") -> str:
     seats, sides = evaluation.variant.players, (evaluation, evaluation.vs)
     rival = evaluation.vs.agent + (f" (each of {seats - 1})" if seats > 2 else "")
     rows = [["", evaluation.agent, rival, "Difference"]]
+    markless = evaluation.variant.game == "quicky"
     for name, (label, spec) in _ROWS.items():
-        if getattr(evaluation, name):
+        if getattr(evaluation, name) and not (markless and name in _OF_MARKS):
             gap = evaluation.difference.get(name)
             figures = [format(getattr(side, name), spec) for side in sides]
             rows.append([label, *figures, format(gap, "+" + spec) if gap else ""])

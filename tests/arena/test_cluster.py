@@ -88,6 +88,7 @@ def test_a_missing_extra_is_named(monkeypatch):
         Executor(cluster="tcp://127.0.0.1:1")
 
 
-def test_an_empty_address_starts_no_cluster():
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:port", "nope://127.0.0.1:1", 8786])
+def test_a_malformed_address_is_refused(address):
     with pytest.raises(OptionError, match="cluster must be"):
-        Executor(cluster="")
+        Executor(cluster=address)
