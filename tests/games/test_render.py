@@ -37,6 +37,20 @@ def test_the_text_marks_the_spaces_that_would_cost_points():
     assert render_text(played(game, "end")).count("-10") == 2
 
 
+@pytest.mark.parametrize(
+    ("moves", "says"),
+    [
+        ("10+2+A", "Recall must bring 1 or 14"),
+        ("10+2+A, recall 10", "Recall must bring 4"),
+        ("10+2+A, recall A", "No recall is needed"),
+        ("10+2+A, recall 2", "The cards can't come out"),
+        ("match", "The cards can't come out"),
+    ],
+)
+def test_a_solo_player_is_shown_what_recall_must_bring(moves, says):
+    assert render_text(thirteen(BOARD, moves)).endswith(f"{says}\n")
+
+
 def test_the_text_of_patience_names_every_card_that_was_seen_and_no_other():
     text = render_text(patience(COLUMNS, "5c Ah 2h", "draw, draw"))
     assert set(re.findall(r"\w+", text)) & set(PACK) == set(COLUMNS.split()) - {"|"} | {"5c", "Ah"}

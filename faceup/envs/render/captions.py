@@ -1,10 +1,12 @@
 """The words around the cards, which the text and the picture share."""
 
 from faceup.games import Game
+from faceup.games.cards import ACE, JOKER, TEN
 from faceup.games.patience.game import Patience
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.layout import Layout, Space
+from faceup.games.thirteen.moves import TARGET
 
 _SOLO_ENDINGS = {
     "cleared": "Won: the table is clear",
@@ -67,6 +69,19 @@ def uses_left(game: Thirteen) -> str:
         f"rescue {rules.rescue_limit(state) - state['rescues']}, "
         f"recall {rules.RECALL_LIMIT - state['recalls']}"
     )
+
+
+def recall_target(game: Thirteen) -> str:
+    """What a solo player's recalls must still bring. It follows from those made so far."""
+    if game.players > 1 or game.over:
+        return ""
+    state = game.state
+    short = -sum(rank * rules.in_play(state, rank) for rank in range(ACE, TEN + 1)) % TARGET
+    if not short:
+        return "No recall is needed"
+    recalls = rules.RECALL_LIMIT - state["recalls"] if rules.in_play(state, JOKER) else 0
+    totals = [str(total) for total in (short, short + TARGET) if total <= TEN * recalls]
+    return f"Recall must bring {' or '.join(totals)}" if totals else "The cards can't come out"
 
 
 def is_overdue(game: Thirteen, layout: Layout, space: Space) -> bool:

@@ -68,8 +68,8 @@ def _picture(game: Game) -> Image.Image:
     felt = _DRAW[type(game)](game)
     width, height = felt.image.size
     felt.draw.rectangle((0, height - _BAR, width, height), _RAIL)
-    line, last_move = height - _BAR // 2, captions.last_move(game)
-    felt.write(_MARGIN, line, last_move.replace(" ", "  "))  # the font sets `8 8` like `88`
+    line = height - _BAR // 2
+    felt.write(_MARGIN, line, captions.last_move(game).replace(" ", "  "))  # or `8 8` reads as 88
     if game.over:
         felt.write(width - _MARGIN, line, captions.outcome(game), GOLD, "rm")
     return felt.image
@@ -103,6 +103,7 @@ def _thirteen(game: Thirteen) -> _Felt:
             felt.draw.rounded_rectangle((left - 8, y - 14, right + 8, y + 14), 6, _RAIL, GOLD)
         felt.write(left, y, name, PAPER)
         felt.write(right, y, str(score), PAPER, "rm")
+    felt.write(left, 372, captions.recall_target(game))
     felt.write(left, 414, "Uses left")
     felt.write(left, 436, captions.uses_left(game))
     return felt

@@ -62,6 +62,8 @@ def _thirteen(game: Thirteen, colour: bool) -> list[str]:
             for name, score, to_move in captions.seats(game)
         ),
     ]
+    if target := captions.recall_target(game):
+        panel += [*gap, target]
     no_table = " " * (4 * (_WIDTH + 1) + 1)
     return [f"{row or no_table}  {note or ''}" for row, note in zip_longest(table, gap + panel)]
 
