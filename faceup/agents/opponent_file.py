@@ -75,8 +75,8 @@ class OpponentFile:
                 f"version {version}; upgrade faceup"
             )
 
-    def write(self, path: StrPath) -> None:
-        metadata = {
+    def metadata(self) -> dict[str, str]:
+        return {
             "format": FORMAT,
             "format_version": str(FORMAT_VERSION),
             "game": self.game,
@@ -85,8 +85,10 @@ class OpponentFile:
             "architecture": json.dumps(self.architecture),
             "training": json.dumps(self.training),
         }
+
+    def write(self, path: StrPath) -> None:
         tensors = {name: np.ascontiguousarray(tensor) for name, tensor in self.tensors.items()}
-        write_atomically(path, safetensors.numpy.save(tensors, metadata))
+        write_atomically(path, safetensors.numpy.save(tensors, self.metadata()))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "built"}

@@ -10,6 +10,10 @@ from faceup.agents.value_network import ValuePolicy
 FOLDER = Path(__file__).parent / "trained"
 
 
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.safetensors"))
+
+
 @functools.cache
 def shipped_file(name: str) -> OpponentFile:
     """The file that the recipe of this name made."""

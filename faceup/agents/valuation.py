@@ -20,7 +20,7 @@ OUTPUTS = MAX_SEATS + 1  # the seats from the one to move, and nobody
 
 
 class Network(NamedTuple):
-    """A network laid out for kernels. Each layer is blocks of `LANES` columns; row 0 is the bias."""
+    """A network laid out for kernels. A layer is blocks of `LANES` columns; row 0 is the bias."""
 
     weights: np.ndarray
     widths: np.ndarray

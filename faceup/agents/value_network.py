@@ -54,7 +54,13 @@ def build(file: OpponentFile) -> ValuePolicy:
     return ValuePolicy(file.game, file.tensors)
 
 
-def checked_layers(game: str, tensors: Mapping[str, np.ndarray]) -> list[tuple[np.ndarray, ...]]:
+def thermometer(highest_levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each input, its feature, and the level that the feature must exceed to turn it on."""
+    features = np.repeat(np.arange(len(highest_levels)), highest_levels)
+    return features, np.concatenate([np.arange(top, dtype=np.uint8) for top in highest_levels])
+
+
+def _checked_layers(game: str, tensors: Mapping[str, np.ndarray]) -> list[tuple[np.ndarray, ...]]:
     layers = dense_layers(tensors, int(FEATURES[game].LEVELS.sum()), OUTPUTS)
     if max(len(bias) for _, bias in layers) > MAX_UNITS:
         raise OpponentError(f"a layer has more than {MAX_UNITS} units")
@@ -66,7 +72,7 @@ def lay_out(game: str, tensors: Mapping[str, np.ndarray]) -> Network:
     features = FEATURES[game]
     first_row = np.cumsum([1, *features.LEVELS])
     blocks, widths, rows = [], [], int(first_row[-1])
-    for weight, bias in checked_layers(game, tensors):
+    for weight, bias in _checked_layers(game, tensors):
         matrix = np.zeros((rows, -(-len(bias) // LANES) * LANES), np.float32)
         matrix[0, : len(bias)] = bias
         matrix[1 : 1 + weight.shape[1], : len(bias)] = weight.T

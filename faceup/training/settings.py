@@ -90,11 +90,13 @@ def settings_for(
     settings = checked(Settings, values | {"game": name})
     one_of("algo", settings.algo, LEARNERS)
     settings.games()
-    options = getattr(settings, settings.algo)
-    complete = checked(settings.learner_module().Options, options, f"{settings.algo}.")
-    tables = {algo: {} for algo in LEARNERS} | {
-        settings.algo: complete.model_dump(exclude_none=True)
-    }
+    tables: dict[str, dict[str, Any]] = {}
+    for algo, module in LEARNERS.items():
+        given, tables[algo] = getattr(settings, algo), {}
+        if given or algo == settings.algo:  # a slip in the other learner's table is reported too
+            options = checked(importlib.import_module(module).Options, given, f"{algo}.")
+            if algo == settings.algo:
+                tables[algo] = options.model_dump(exclude_none=True)
     return settings.model_copy(update=tables)
 
 

@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from faceup.agents.valuation import OUTPUTS
+from faceup.agents.value_network import thermometer
 
 
 class ValueModel(nn.Module):
@@ -15,8 +16,7 @@ class ValueModel(nn.Module):
         self, highest_levels: np.ndarray, hidden: Sequence[int], device: torch.device
     ) -> None:
         super().__init__()
-        self._feature = np.repeat(np.arange(len(highest_levels)), highest_levels)  # of each input
-        self._level = np.concatenate([np.arange(top, dtype=np.uint8) for top in highest_levels])
+        self._feature, self._level = thermometer(highest_levels)
         widths = [len(self._feature), *hidden, OUTPUTS]
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
         self.to(device)

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+DEMO := runs/demo
+
+.PHONY: demo play test lint bench
+
+# Train an opponent for two-player 13, measure it, and play against it.
+demo: .venv/installed
+	$(BIN)/python train.py thirteen --out $(DEMO) $(if $(wildcard $(DEMO)/checkpoint/state.*),--resume)
+	$(BIN)/python evaluate.py thirteen $(DEMO)/opponent.safetensors --games 4000 \
+		--vs random --vs greedy --vs heuristic
+	@if [ -t 0 ]; then $(BIN)/faceup play thirteen --vs $(DEMO)/opponent.safetensors; \
+	else echo "To play it: $(BIN)/faceup play thirteen --vs $(DEMO)/opponent.safetensors"; fi
+
+play: .venv/installed
+	$(BIN)/faceup serve --opponents runs
+
+test: .venv/dev-installed
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
+		|| $(BIN)/playwright install chromium \
+		|| echo "Chromium could not be installed, so the browser tests will be skipped."
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/bench-installed
+	$(BIN)/python -m benchmarks
+
+# torch goes in first and alone, so that a build that pip is set up to prefer is the one it takes.
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PIP) torch==2.13.0
+	$(PIP) --editable .
+	touch $@
+
+.venv/%-installed: .venv/installed
+	$(PIP) --editable '.[$*]'
+	touch $@

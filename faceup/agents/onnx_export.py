@@ -1,0 +1,122 @@
+"""An opponent file as an ONNX model whose output `action` is the move that it makes."""
+
+from typing import Any
+
+import numpy as np
+
+from faceup import __version__
+from faceup.agents import value_network
+from faceup.agents.features import FEATURES, candidates, describe
+from faceup.agents.opponent_file import OpponentFile
+from faceup.envs.objectives import result
+from faceup.envs.views import observe
+from faceup.errors import FaceupError, IllegalMoveError
+from faceup.files import StrPath, write_atomically
+from faceup.games import Game
+from faceup.games.kernels import begin
+from faceup.games.state import MAX_MOVES, PLAYING
+
+OPSET, IR_VERSION = 20, 9
+GOES_ON = -1.0
+
+_ACTIVATIONS = {
+    "relu": "{y} = Relu({x})",
+    "tanh": "{y} = Tanh({x})",
+    "leaky_relu": "{y} = LeakyRelu({x})",
+    "elu": "{y} = Elu({x})",
+    "sigmoid": "{y} = Sigmoid({x})",
+    "gelu": "{y} = Gelu({x})",
+    "silu": "{x}_gate = Sigmoid({x})  {y} = Mul({x}, {x}_gate)",
+}
+
+_VALUE_GRAPH = """
+opponent (int64[moves] actions, uint8[moves, {features}] features, int64[moves] mover,
+          float[moves] outcome) => (int64 action, float[moves] values) {{
+    levels = Cast<to = 1>(features)
+    repeated = Gather<axis = 1>(levels, feature_of_input)
+    reached = Greater(repeated, level_of_input)
+    layer_0 = Cast<to = 1>(reached)
+    {layers}
+    shares = Softmax<axis = 1>(logits)
+    columns = Constant<value_ints = [1]>()
+    places = Unsqueeze(mover, columns)
+    own = GatherElements<axis = 1>(shares, places)
+    estimates = Squeeze(own, columns)
+    zero = Constant<value_float = 0.0>()
+    goes_on = Less(outcome, zero)
+    values = Where(goes_on, estimates, outcome)
+    best = ArgMax<keepdims = 0>(values)
+    action = Gather(actions, best)
+}}"""
+
+_POLICY_GRAPH = """
+opponent (float[games, {inputs}] observation, bool[games, {moves}] action_mask)
+         => (int64[games] action, float[games, {moves}] logits) {{
+    layer_0 = Identity(observation)
+    {layers}
+    never = Constant<value_float = -3.0e38>()
+    allowed = Where(action_mask, logits, never)
+    action = ArgMax<axis = 1, keepdims = 0>(allowed)
+}}"""
+
+
+def export_onnx(file: OpponentFile, path: StrPath) -> None:
+    try:
+        import onnx
+    except ImportError:
+        raise FaceupError("exporting needs the onnx extra; run `pip install onnx`") from None
+    constants = {name.replace(".", "_"): t.astype(np.float32) for name, t in file.tensors.items()}
+    depth = len(file.tensors) // 2
+    if file.architecture["kind"] == value_network.KIND:
+        levels = FEATURES[file.game].LEVELS
+        feature, level = value_network.thermometer(levels)
+        constants |= {"feature_of_input": feature, "level_of_input": level.astype(np.float32)}
+        graph = _VALUE_GRAPH.format(features=len(levels), layers=_layers(depth, "relu"))
+    else:
+        graph = _POLICY_GRAPH.format(
+            inputs=file.tensors["layers.0.weight"].shape[1],
+            moves=len(file.tensors[f"layers.{depth - 1}.bias"]),
+            layers=_layers(depth, file.architecture["activation"]),
+        )
+    model = onnx.parser.parse_model(
+        f'<ir_version: {IR_VERSION}, opset_import: ["": {OPSET}]>{graph}'
+    )
+    model.graph.initializer.extend(onnx.numpy_helper.from_array(t, n) for n, t in constants.items())
+    model.producer_name, model.producer_version = "faceup", __version__
+    onnx.helper.set_model_props(model, file.metadata() | {"format": "faceup-onnx"})
+    onnx.checker.check_model(model)
+    write_atomically(path, model.SerializeToString())
+
+
+def _layers(depth: int, activation: str) -> str:
+    lines = []
+    for n in range(depth):
+        total = "logits" if n == depth - 1 else f"sum_{n}"
+        lines.append(f"{total} = Gemm<transB = 1>(layer_{n}, layers_{n}_weight, layers_{n}_bias)")
+        if n < depth - 1:
+            lines.append(_ACTIVATIONS[activation].format(x=total, y=f"layer_{n + 1}"))
+    return "\n".join(lines)
+
+
+def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
+    """What the file's ONNX model takes to choose a move in this game."""
+    file.policy(game)
+    if game.over:
+        raise IllegalMoveError("the game is over, so there is no move to choose")
+    if file.architecture["kind"] != value_network.KIND:
+        observation = np.zeros((1, file.tensors["layers.0.weight"].shape[1]), np.float32)
+        observe(game.state, game.seat, observation[0])
+        mask = np.isin(np.arange(len(game.MOVES)), game.legal_actions())
+        return {"observation": observation, "action_mask": mask[None]}
+    features, actions = FEATURES[file.game], np.empty(MAX_MOVES, np.int64)
+    actions = actions[: candidates(game.state, actions)]
+    afterstates = np.full(len(actions), game.state)
+    levels = np.zeros((len(actions), len(features.LEVELS)), np.uint8)
+    outcome = np.full(len(actions), GOES_ON, np.float32)
+    for row, (after, action) in enumerate(zip(afterstates, actions, strict=True)):
+        begin(after, action)
+        describe(after, features.tables(), levels[row])
+        if after["ending"] != PLAYING:
+            outcome[row] = result(after, game.seat)
+    mover = (game.seat - afterstates["seat"].astype(np.int64)) % game.players
+    return {"actions": actions, "features": levels, "mover": mover, "outcome": outcome}

@@ -1,0 +1,45 @@
+import onnxruntime
+import pytest
+
+from faceup.agents import load_opponent
+from faceup.agents.onnx_export import onnx_inputs
+from faceup.agents.opponent_file import OpponentFile, read_opponent_file, rules_of
+from faceup.agents.policy_network import ACTIVATIONS
+from faceup.envs.views import observation_size
+from faceup.games import new_game
+from tests.agents.helpers import positions_of, random_layers, untrained_file
+
+
+def assert_same_moves(cli, tmp_path, file, name, **rules):
+    path, model = tmp_path / "opponent.safetensors", tmp_path / "opponent.onnx"
+    file.write(path)
+    assert cli("export", path, "--onnx", model)[0] == 0
+    session, file = onnxruntime.InferenceSession(model), read_opponent_file(path)
+    opponent = load_opponent(path)
+    for seed in range(3):
+        for game in positions_of(name, seed, path, **rules):
+            (action,) = session.run(["action"], onnx_inputs(file, game))
+            assert game.MOVES[action.item()] == opponent.choose(game)
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"), [("thirteen", {"players": 3}), ("quicky", {"hard": True, "limit": 60})]
+)
+def test_a_value_network_plays_the_same_games_through_onnxruntime(cli, tmp_path, name, rules):
+    assert_same_moves(cli, tmp_path, untrained_file(new_game(name, **rules)), name, **rules)
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_a_policy_network_plays_the_same_games_through_onnxruntime(cli, tmp_path, activation):
+    game = new_game("thirteen", players=2)
+    tensors = random_layers([observation_size(game.state, True), 20, 20, len(game.MOVES)])
+    architecture = {"kind": "policy-mlp", "activation": activation, "memory": True}
+    file = OpponentFile("thirteen", rules_of(game), 1, architecture, tensors)
+    assert_same_moves(cli, tmp_path, file, "thirteen", players=2)
+
+
+def test_shipped_networks_export_by_name(cli, tmp_path):
+    assert cli("export", "thirteen-duel", "--onnx", tmp_path / "duel.onnx")[0] == 0
+    assert onnxruntime.InferenceSession(tmp_path / "duel.onnx").get_outputs()[0].name == "action"
+    status, _, error = cli("export", "expert", "--onnx", tmp_path / "expert.onnx")
+    assert (status, "thirteen-duel" in error) == (2, True)

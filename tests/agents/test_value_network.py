@@ -1,0 +1,49 @@
+import functools
+
+import numpy as np
+import pytest
+import torch
+
+from faceup.agents.features import FEATURES
+from faceup.agents.onnx_export import onnx_inputs
+from faceup.agents.thirteen import leftovers
+from faceup.games.thirteen.moves import SET_NEEDS
+from faceup.training.value_model import ValueModel
+from tests.agents.helpers import positions_of, untrained_file
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"), [("thirteen", {"players": 3, "decks": 4}), ("patience", {"limit": 40})]
+)
+def test_compiled_values_are_those_that_torch_trains(name, rules):
+    games = list(positions_of(name, 5, **rules))
+    file = untrained_file(games[0])
+    model = ValueModel(FEATURES[name].LEVELS, [70, 9], torch.device("cpu"))
+    model.quick_type = torch.float32
+    model.load(file.tensors)
+    for game in games:
+        inputs = onnx_inputs(file, game)
+        assert (inputs["features"] <= FEATURES[name].LEVELS).all()
+        shares = model(inputs["features"]).softmax(1).detach().numpy()
+        estimates = shares[np.arange(len(shares)), inputs["mover"]]
+        expected = np.where(inputs["outcome"] < 0, estimates, inputs["outcome"])
+        values = {advice.move: advice.value for advice in file.built.advise(game, 0)}
+        assert [values[game.MOVES[action]] for action in inputs["actions"]] == pytest.approx(
+            expected, abs=1e-5
+        )
+
+
+@functools.cache
+def by_brute_force(heap):
+    rests = [tuple(rest) for rest in (heap - SET_NEEDS[:, :11]).tolist() if min(rest) >= 0]
+    results = [by_brute_force(rest) for rest in rests]
+    return max((most + 1 for most, _ in results), default=0), any(not wins for _, wins in results)
+
+
+def test_the_table_of_leftovers_agrees_with_brute_force():
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        heap = np.array([0, *rng.integers(0, 5, 10) * (rng.random(10) < 0.55)], np.int8)
+        entry = int(leftovers.table()[leftovers.index_of(heap)])
+        found = leftovers.most_sets(entry), leftovers.first_makes_last(entry)
+        assert found == by_brute_force(tuple(heap.tolist()))

@@ -1,0 +1,181 @@
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from shutil import copytree
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from faceup import FaceupError
+from faceup.agents import load_opponent
+from faceup.agents.opponent_file import read_opponent_file
+from faceup.arena.executor import Executor
+from faceup.games import new_game
+from faceup.training import resume, settings_for, train, train_seeds
+from faceup.training.run_folder import RunFolder
+from tests.agents.helpers import win_rate
+
+TINY = {"hidden": [16], "shard_steps": 500, "batch": 250}
+TINY_FLAGS = ["--set", "td.hidden=[16]", "--set", "td.shard_steps=500", "--set", "check_games=20"]
+
+
+def tiny(game="13", td=(), **overrides):
+    values = {"steps": 4000, "checks": 4, "check_games": 20, "keep": "last", "td": TINY | dict(td)}
+    return settings_for(game, overrides=values | overrides)
+
+
+def weights(folder):
+    tensors = read_opponent_file(folder / "opponent.safetensors").tensors
+    return np.concatenate([tensors[name].ravel() for name in sorted(tensors)])
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    train(tiny(), folder)
+    return folder
+
+
+def test_td_learns_to_beat_every_baseline(tmp_path):
+    train(tiny(steps=400_000, td={"hidden": [64], "shard_steps": 4096, "batch": 512}), tmp_path)
+    for baseline in ("random", "greedy", "heuristic"):
+        assert win_rate(tmp_path / "opponent.safetensors", baseline, 500) > 0.65
+
+
+def test_a_run_leaves_its_settings_curve_log_and_history(finished):
+    assert settings_for("13", finished / "settings.toml") == tiny()
+    assert (finished / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert b"win_rate" in next((finished / "tensorboard").iterdir()).read_bytes()
+    training = read_opponent_file(finished / "opponent.safetensors").training
+    assert (training["steps"] >= 4000, training["settings"]["algo"]) == (True, "td")
+
+
+def test_the_best_check_is_the_one_kept(tmp_path):
+    progress = train(tiny(keep="best", checks=8), tmp_path)
+    assert progress.kept.win_rate == max(check.win_rate for check in progress.checks)
+    assert (
+        read_opponent_file(tmp_path / "opponent.safetensors").training["steps"]
+        == progress.kept.steps
+    )
+
+
+def test_steps_and_seed_repeat_a_run_exactly(finished, tmp_path):
+    train(tiny(threads=1), tmp_path / "same")
+    train(tiny(seed=1), tmp_path / "other")
+    assert np.array_equal(weights(finished), weights(tmp_path / "same"))
+    assert not np.array_equal(weights(finished), weights(tmp_path / "other"))
+
+
+def test_ctrl_c_leaves_an_opponent_and_resuming_gives_the_unbroken_run(finished, tmp_path):
+    def interrupt(spent, _):
+        if spent > 0.3:
+            signal.raise_signal(signal.SIGINT)
+
+    assert not train(tiny(), tmp_path, watch=interrupt).finished
+    assert not np.array_equal(weights(finished), weights(tmp_path))
+    assert resume(tmp_path).finished
+    assert np.array_equal(weights(finished), weights(tmp_path))
+
+
+def test_a_killed_run_resumes(cli, tmp_path):
+    flags = ["train", "13", "--steps", "300000", "--out", str(tmp_path), *TINY_FLAGS]
+    with subprocess.Popen(
+        [sys.executable, "-m", "faceup", *flags], stdout=subprocess.DEVNULL
+    ) as run:
+        while not (tmp_path / "opponent.safetensors").exists():
+            assert run.poll() is None
+            time.sleep(0.01)
+        run.kill()
+    assert not RunFolder(tmp_path).load()[1].finished
+    assert cli(*flags, "--resume")[0] == 0
+    assert RunFolder(tmp_path).load()[1].steps >= 300_000
+
+
+def test_a_checkpoint_of_format_1_resumes(tmp_path):
+    copytree(Path(__file__).parent / "data" / "format-1", tmp_path, dirs_exist_ok=True)
+    before = RunFolder(tmp_path).load()[1]
+    after = resume(tmp_path)
+    assert (before.finished, after.finished) == (False, True)
+    assert after.checks[: len(before.checks)] == before.checks != []
+
+
+def test_a_newer_or_damaged_checkpoint_is_refused(tmp_path):
+    checkpoint = RunFolder(tmp_path).checkpoint
+    checkpoint.parent.mkdir()
+    safetensors.numpy.save_file({}, checkpoint, {"format_version": "2"})
+    with pytest.raises(FaceupError, match="newer faceup"):
+        resume(tmp_path)
+    checkpoint.write_bytes(b"half")
+    with pytest.raises(FaceupError, match="damaged"):
+        resume(tmp_path)
+
+
+def test_a_run_is_never_overwritten_unasked(cli, finished, tmp_path):
+    copytree(finished, tmp_path, dirs_exist_ok=True)
+    flags = ["train", "13", "--steps", 500, "--out", tmp_path, *TINY_FLAGS]
+    assert "already holds a run" in cli(*flags)[2]
+    assert "--resume can't change" in cli(*flags, "--resume")[2]
+    assert cli(*flags, "--overwrite", "--device", "nonsense")[0] == 2
+    assert np.array_equal(weights(finished), weights(tmp_path))
+    assert cli(*flags, "--overwrite")[0] == 0
+    assert not np.array_equal(weights(finished), weights(tmp_path))
+
+
+def test_two_runs_never_share_a_folder(tmp_path):
+    with RunFolder(tmp_path).locked(), pytest.raises(FaceupError, match="another run"):
+        train(tiny(), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["13", "--decks", 9], "decks must be"),
+        (["13", "--steps", 0], "steps should be greater than 0"),
+        (["13", "--hard"], "thirteen has no option 'hard'"),
+        (["13", "--recipe", "thirteen-duet"], "did you mean 'thirteen-duel'"),
+        (["13", "--resume"], "no checkpoint"),
+        (["13", "--set", "td.against=greedy"], "not a value network"),
+        (["13", "--out", Path(__file__) / "run"], "can't write"),
+        (["poker"], "unknown game"),
+    ],
+)
+def test_nonsense_gets_one_line(cli, tmp_path, flags, message):
+    status, _, error = cli("train", "--out", tmp_path, *flags)
+    assert (status, error.count("\n")) == (2, 1)
+    assert message in error
+
+
+@pytest.mark.parametrize(
+    ("game", "rules"),
+    [
+        ("13", {"players": 1}),
+        ("13", {"players": 4, "decks": 4}),
+        ("patience", {}),
+        ("quicky", {"hard": True}),
+    ],
+)
+def test_td_trains_any_game_and_size(tmp_path, game, rules):
+    train(tiny(game, steps=500, rules=rules), tmp_path)
+    table = new_game(game, seed=1, **rules)
+    assert load_opponent(tmp_path / "opponent.safetensors").choose(table) in table.legal_moves()
+
+
+def test_an_exploiter_learns_to_beat_its_frozen_rival(finished, tmp_path):
+    rival = str(finished / "opponent.safetensors")
+    options = {"start_from": rival, "against": rival, "shard_steps": 4096, "batch": 512}
+    train(tiny(steps=200_000, td=options), tmp_path)
+    assert win_rate(tmp_path / "opponent.safetensors", rival, 500) > 0.6
+
+
+def test_workers_change_neither_self_play_nor_a_seed_run(finished, tmp_path):
+    sharded = tiny(td={"shards": 3})
+    train(sharded, tmp_path / "here")
+    with Executor(2) as executor:
+        train(sharded, tmp_path / "there", workers=executor)
+        runs = sorted(path.name for path, _ in train_seeds(tiny(), tmp_path, 2, workers=executor))
+    assert np.array_equal(weights(tmp_path / "here"), weights(tmp_path / "there"))
+    assert runs == ["seed-0", "seed-1"]
+    assert np.array_equal(weights(finished), weights(tmp_path / "seed-0"))

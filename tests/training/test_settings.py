@@ -1,0 +1,71 @@
+import pytest
+
+from faceup import FaceupError
+from faceup.training import settings_for
+from faceup.training.settings import MAX_RECIPE_BYTES, RECIPES, parse_assignment, read_recipe
+
+
+@pytest.fixture
+def recipe(tmp_path):
+    return tmp_path / "recipe.toml"
+
+
+def test_flags_override_a_recipe_which_overrides_the_defaults(recipe):
+    recipe.write_text("steps = 5\nseed = 3\n[rules]\ndecks = 2\n[td]\ntrace = 0.1\nbatch = 7")
+    settings = settings_for("13", recipe, {"seed": 4, "td": {"trace": 0.2}})
+    assert (settings.steps, settings.minutes, settings.seed) == (5, None, 4)
+    assert settings.rules == {"players": 2, "decks": 2}
+    assert (settings.td["trace"], settings.td["batch"], settings.td["discount"]) == (0.2, 7, 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_recipe_saved_by_notepad_is_read(recipe, encoding):
+    recipe.write_text("seed = 3\n[td]\ntrace = 1\n", encoding=encoding, newline="\r\n")
+    settings = settings_for("13", recipe)
+    assert (settings.seed, settings.td["trace"]) == (3, 1)
+
+
+def test_lists_of_rules_give_every_combination():
+    settings = settings_for("13", overrides={"rules": {"players": [1, 3], "decks": [1, 2]}})
+    sizes = [(game.players, game.rules["decks"]) for game in settings.games()]
+    assert sizes == [(1, 1), (1, 2), (3, 1), (3, 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("minuts = 3", "unknown setting 'minuts'; did you mean 'minutes'"),
+        ("[td]\nlerning_rate = 0.1", "'td.lerning_rate'; did you mean 'learning_rate'"),
+        ("[ppo]\nlerning_rate = 0.1", "'ppo.lerning_rate'; did you mean 'learning_rate'"),
+        ("[rules]\ndeks = 2", "did you mean 'decks'"),
+        ("[rules]\ndecks = 9", "decks must be a whole number from 1 to 4"),
+        ("[rules]\ndecks = []", "at least one value"),
+        ("minutes = 0", "minutes should be greater than 0"),
+        ("minutes = nan", "minutes should be a finite number"),
+        ("minutes = 1\nsteps = 5", "not both"),
+        ('seed = "3"', "seed should be a valid integer"),
+        ('algo = "dqn"', "expected one of td, ppo"),
+        ('game = "quicky"', "is for quicky, not thirteen"),
+        ("td = 3", "td should be a valid dictionary"),
+        ("seed = ", r"recipe.toml is not valid TOML"),
+        ("#" * (MAX_RECIPE_BYTES + 1), "too large"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_recipe_gets_its_cause(recipe, text, message):
+    recipe.write_text(text)
+    with pytest.raises(FaceupError, match=message):
+        settings_for("13", recipe)
+
+
+@pytest.mark.parametrize("name", [path.stem for path in sorted(RECIPES.glob("*.toml"))])
+def test_every_shipped_recipe_has_a_budget(name):
+    settings = settings_for(read_recipe(name)["game"], name)
+    assert (settings.minutes is None) != (settings.steps is None)
+
+
+def test_assignments_are_toml_or_else_text():
+    assert parse_assignment("td.hidden=[8, 4]") == {"td": {"hidden": [8, 4]}}
+    assert parse_assignment("check_against=mcts:20") == {"check_against": "mcts:20"}
+    with pytest.raises(FaceupError, match="expected a setting"):
+        parse_assignment("fast")
