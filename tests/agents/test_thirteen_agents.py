@@ -1,15 +1,11 @@
 import itertools
-import math
 from collections import Counter
 
-import numpy as np
 import pytest
 
 from faceup.agents import BUILT_IN, load_opponent
 from faceup.agents.shipped import FOLDER, shipped_file, shipped_names
-from faceup.agents.thirteen.keys import position_key
 from faceup.games import new_game, replay
-from faceup.games.cards import RANK_NAMES
 from faceup.training import settings_for
 from tests.agents.helpers import positions_of, win_rate
 
@@ -109,57 +105,3 @@ def test_every_shipped_network_comes_from_its_recipe_and_they_are_small():
         assert used["keep"] == "last" or file.game != "thirteen"
         assert file.training["seconds"] > 0
     assert sum(path.stat().st_size for path in FOLDER.glob("*.safetensors")) < 10_000_000
-
-
-def outcomes(game, move):
-    """Every way that chance can complete a move, with its probability."""
-    state = game.state
-    pile = state["discards"] * (np.arange(14) > 0) if move == "recall" else state["deck"]
-    cards = np.repeat(RANK_NAMES, pile)
-    brought = {"recall": 1, "fill": min(len(cards), 16 - state["table"].sum())}.get(move, 0)
-    for drawn, ways in Counter(itertools.combinations(cards, brought)).items():
-        after = game.copy()
-        after.play(" ".join([move, *drawn]))
-        yield ways / math.comb(len(cards), brought), after
-
-
-def brute_force(game, move, seat):
-    """A seat's chance after a move, with no table and no pruning. Solo or two players."""
-    chance = 0.0
-    for probability, after in outcomes(game, move):
-        if after.over:
-            chance += probability * (after.winner == seat)
-        else:
-            pick = max if after.seat == seat else min
-            chance += probability * pick(brute_force(after, m, seat) for m in after.legal_moves())
-    return chance
-
-
-@pytest.mark.parametrize("players", [1, 2])
-def test_the_champion_is_exact_at_the_end_and_agrees_with_brute_force(players):
-    champion, by_chance = load_opponent("champion"), 0
-    for seed in range(150):
-        for game in positions_of(
-            "thirteen", seed, "heuristic" if seed % 2 else "expert", players=players
-        ):
-            in_play = game.state["table"] + game.state["deck"]
-            if in_play.sum() <= (8 if in_play[0] == 1 else 6):
-                for advice in champion.advise(game):
-                    assert advice.exact
-                    assert advice.value == pytest.approx(
-                        brute_force(game, advice.move, game.seat), abs=1e-5
-                    )
-                    by_chance += 0.01 < advice.value < 0.99
-                break
-    assert by_chance > 0
-    assert not champion.advise(new_game("thirteen", players=players, seed=1))[0].exact
-
-
-def test_positions_that_differ_in_score_are_told_apart_only_while_someone_can_bust():
-    late = list(positions_of("thirteen", 1, "heuristic", players=2))[15]
-    for score, same in ((5000, True), (-480, False)):
-        keys = set()
-        for more in (0, 10):
-            late.state["scores"][:2] = score + more
-            keys.add(position_key(late.state))
-        assert (len(keys) == 1) == same

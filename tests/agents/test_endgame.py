@@ -1,0 +1,82 @@
+import itertools
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from faceup.agents import load_opponent
+from faceup.agents.thirteen.keys import position_key
+from faceup.games import game_at, new_game
+from faceup.games.cards import RANK_NAMES
+from faceup.games.thirteen import rules
+from faceup.games.thirteen.moves import SET_CARDS
+from tests.agents.helpers import positions_of
+
+
+def small_position(rng, players):
+    """Two sets, jokers and perhaps a king, with one card discarded and up to three in the deck."""
+    state = new_game("thirteen", players=players, pair_limit=1, seed=0).state
+    cards = [card for n in rng.integers(0, 12, 2) for card in SET_CARDS[n]]
+    jokers = rng.integers(1, 3)
+    gone, *cards = [*rng.permutation(cards), *[13] * rng.integers(0, 2), *[0] * jokers]
+    cards, hidden = rng.permutation(cards), rng.integers(0, 4)
+    state["deck"], state["deck_size"] = np.bincount(cards[:hidden], minlength=14), hidden
+    state["table"] = np.bincount(cards[hidden:], minlength=14)
+    state["discards"] = np.bincount([gone, 1, *[0] * (2 - jokers)], minlength=14)
+    spaces = 16 - state["table"].sum()
+    state["spaces"] = [2, 0, 0, spaces - 2]
+    state["moves"], state["turn"], state["recalls"] = 30, 12, 1
+    state["scores"][:players] = rng.choice([1000, -490], players)
+    rules.settle(state)
+    return game_at(state)
+
+
+def outcomes(game, move):
+    """Every way that chance can complete a move, with its probability."""
+    state = game.state
+    pile = state["discards"] * (np.arange(14) > 0) if move == "recall" else state["deck"]
+    cards = np.repeat(RANK_NAMES, pile)
+    brought = {"recall": 1, "fill": min(len(cards), 16 - state["table"].sum())}.get(move, 0)
+    for drawn, ways in Counter(itertools.combinations(cards, brought)).items():
+        after = game.copy()
+        after.play(" ".join([move, *drawn]))
+        yield ways / math.comb(len(cards), brought), after
+
+
+def brute_force(game, move, seat):
+    """A seat's chance after a move, with no table and no pruning. Solo or two players."""
+    chance = 0.0
+    for probability, after in outcomes(game, move):
+        if after.over:
+            chance += probability * (after.winner == seat)
+        else:
+            pick = max if after.seat == seat else min
+            chance += probability * pick(brute_force(after, m, seat) for m in after.legal_moves())
+    return chance
+
+
+@pytest.mark.parametrize("players", [1, 2])
+def test_exact_values_agree_with_brute_force(players):
+    champion, rng, values = load_opponent("champion"), np.random.default_rng(0), []
+    for game in (small_position(rng, players) for _ in range(40)):
+        for advice in [] if game.over else champion.advise(game):
+            assert advice.exact
+            assert advice.value == pytest.approx(brute_force(game, advice.move, 0), abs=1e-5)
+            values.append(advice.value)
+    assert sum(0 < value < 1 for value in values) > 10
+
+
+def test_an_opening_is_not_called_exact():
+    advice = load_opponent("champion").advise(new_game("thirteen", players=2, seed=1))
+    assert not any(move.exact for move in advice)
+
+
+def test_scores_tell_positions_apart_only_while_someone_can_bust():
+    game = list(positions_of("thirteen", 1, "heuristic", players=2))[15]
+    for score, distinct in ((5000, 1), (-480, 2)):
+        keys = set()
+        for more in (0, 10):
+            game.state["scores"][:2] = score + more
+            keys.add(position_key(game.state))
+        assert len(keys) == distinct
