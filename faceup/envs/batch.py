@@ -59,7 +59,7 @@ class GameBatch(VectorEnv[Any, Any, Any]):
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.render_mode, self._screen = render_mode, Screen(render_mode)
         self._options = Options(game, **options)
-        self._tables = Tables(
+        self.tables = Tables(
             self._options,
             num_envs,
             rivals,
@@ -67,8 +67,8 @@ class GameBatch(VectorEnv[Any, Any, Any]):
             max_steps=max_episode_steps,
         )
         threads = whole_number("threads", threads, 1, MAX_THREADS)
-        shares = 1 if self._tables.transcribing else min(threads, num_envs)
-        self._shares = np.array_split(self._tables.rows, shares)
+        shares = 1 if self.tables.transcribing else min(threads, num_envs)
+        self._shares = np.array_split(self.tables.rows, shares)
         self._workers: ThreadPoolExecutor | None = None
 
         self.single_observation_space = self._options.observation_space()
@@ -77,16 +77,17 @@ class GameBatch(VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_slices = self._options.slices
         self.action_names = self._options.moves
+        self.game_name, self.rules = self._options.game, dict(self._options.rules)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[np.ndarray, Info]:
         chosen = self._chosen((options or {}).get("reset_mask"))
-        self._tables.reset(np.flatnonzero(chosen), self._seeds(seed), options)
+        self.tables.reset(np.flatnonzero(chosen), self._seeds(seed), options)
         if isinstance(seed, int):
             super().reset(seed=seed)
         report = self._new_report()
-        self._look(self._tables.rows, report)
+        self._look(self.tables.rows, report)
         self._show()
         return report.observations, self._info(report, chosen)
 
@@ -103,12 +104,12 @@ class GameBatch(VectorEnv[Any, Any, Any]):
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal now, as booleans: a row for each game."""
-        return self._tables.masks()
+        return self.tables.masks()
 
     def render(self) -> tuple[Any, ...]:
         """A frame for each game. A window shows only the first."""
         shown = 1 if self.render_mode == "human" else self.num_envs if self.render_mode else 0
-        frames = tuple(self._screen.draw(self._tables.game(row)) for row in range(shown))
+        frames = tuple(self._screen.draw(self.tables.game(row)) for row in range(shown))
         return frames + (None,) * (self.num_envs - shown)
 
     def close_extras(self, **kwargs: Any) -> None:
@@ -124,7 +125,7 @@ class GameBatch(VectorEnv[Any, Any, Any]):
             return np.full(self.num_envs, loops.FOLLOW_ON)
         if np.ndim(seed) == 0:
             checked_seed(checked_seed(seed) + self.num_envs - 1)
-            return int(seed) + self._tables.rows
+            return int(seed) + self.tables.rows
         if len(seed) != self.num_envs:
             raise OptionError(f"expected one seed or {self.num_envs}, not {len(seed)}")
         return np.array([loops.FOLLOW_ON if each is None else checked_seed(each) for each in seed])
@@ -136,7 +137,7 @@ class GameBatch(VectorEnv[Any, Any, Any]):
         return chosen
 
     def _checked(self, given: Any) -> np.ndarray:
-        tables, options = self._tables, self._options
+        tables, options = self.tables, self._options
         if not tables.started:
             raise ResetNeededError
         if self.autoreset_mode is AutoresetMode.DISABLED and tables.episodes["over"].any():
@@ -170,11 +171,11 @@ class GameBatch(VectorEnv[Any, Any, Any]):
             share.result()
 
     def _advance(self, rows: np.ndarray, actions: np.ndarray, report: _Report) -> None:
-        self._tables.move(rows, actions)
-        loops.report_rows(self._tables.states, self._tables.episodes, rows, *report)
+        self.tables.move(rows, actions)
+        loops.report_rows(self.tables.states, self.tables.episodes, rows, *report)
 
     def _look(self, rows: np.ndarray, report: _Report) -> None:
-        loops.report_rows(self._tables.states, self._tables.episodes, rows, *report)
+        loops.report_rows(self.tables.states, self.tables.episodes, rows, *report)
 
     def _restart(self, actions: np.ndarray, report: _Report) -> Info:
         """Deal again where an episode is over, and keep its last step in the info."""
@@ -219,7 +220,7 @@ class GameBatch(VectorEnv[Any, Any, Any]):
     def _endings(self, terminated: np.ndarray) -> Info:
         if not len(rows := terminated.nonzero()[0]):
             return {}
-        how, won = self._tables.endings(rows)
+        how, won = self.tables.endings(rows)
         endings = np.empty(self.num_envs, object)
         endings[rows] = how
         return _paired({"ending": endings, "won": _only(rows, won, terminated)}, terminated)

@@ -39,6 +39,7 @@ class GameEnv(gymnasium.Env[np.ndarray, Any]):
         self.observation_slices = self._options.slices
         """Where each named part of the observation lies."""
         self.action_names = self._options.moves
+        self.game_name, self.rules = self._options.game, dict(self._options.rules)
         self._size, self._moves = self._options.size, len(self.action_names)
         self._playing, self._seat = False, 0
         self._played: list[int] = []

@@ -1,4 +1,7 @@
-"""Laying out an observation, and writing bits into it."""
+"""Laying out an observation, and writing runs of floats into it.
+
+The two writers are a few vector instructions each, where Numba's loops go a float at a time.
+"""
 
 from collections.abc import Callable
 from itertools import accumulate
@@ -23,26 +26,54 @@ def thermometer(count: int, levels: int) -> int:
     return (1 << min(count, levels)) - 1
 
 
-def _put_bits(_typing: Any, out: Any, start: Any, width: Any, _bits: Any) -> Any:
+def _intrinsic(define: Callable[..., Any]) -> Callable[..., None]:
+    return cast(Callable[..., None], intrinsic(prefer_literal=True)(define))
+
+
+@_intrinsic
+def put_bits(_typing: Any, out: Any, _start: Any, width: Any, _bits: Any) -> Any:
+    """`put_bits(out, start, width, bits)` writes a word's lowest bits as 0 and 1."""
     if not isinstance(width, types.IntegerLiteral):
         return None
     lanes = width.literal_value
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         word = builder.bitcast(args[3], ir.VectorType(ir.IntType(1), 64))
-        lowest = ir.Constant(ir.VectorType(ir.IntType(32), lanes), list(range(lanes)))
+        lowest = ir.VectorType(ir.IntType(32), lanes)(list(range(lanes)))
         floats = ir.VectorType(ir.FloatType(), lanes)
-        ones, zeros = floats([1.0] * lanes), floats(None)
-        values = builder.select(builder.shuffle_vector(word, word, lowest), ones, zeros)
-        first = builder.gep(context.make_array(out)(context, builder, args[0]).data, [args[1]])
-        builder.store(values, builder.bitcast(first, floats.as_pointer()), align=4)
-        return context.get_dummy_value()
+        bits = builder.shuffle_vector(word, word, lowest)
+        return _store(context, builder, out, args, builder.select(bits, floats(1), floats(0)))
 
     return types.none(out, types.int64, width, types.int64), build
 
 
-put_bits = cast(Callable[..., None], intrinsic(prefer_literal=True)(_put_bits))
-"""`put_bits(out, start, width, bits)` writes a word's lowest bits as the floats 0 and 1.
+@_intrinsic
+def put_counts(_typing: Any, out: Any, _start: Any, counts: Any, _less: Any, _scale: Any) -> Any:
+    """`put_counts(out, start, counts, less, scale)` writes `(counts - less) * scale`, cut to 0..1.
 
-It is a few vector stores, where Numba's own loop would write one float at a time.
-"""
+    `counts` is a field of a state, and holds int8.
+    """
+    if not isinstance(counts, types.NestedArray) or counts.dtype != types.int8:
+        return None
+    lanes = counts.nitems
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        floats, octets = ir.VectorType(ir.FloatType(), lanes), ir.VectorType(ir.IntType(8), lanes)
+        data = context.make_array(counts)(context, builder, args[2]).data
+        values = builder.load(builder.bitcast(data, octets.as_pointer()), align=1)
+        first = ir.VectorType(ir.IntType(32), lanes)(None)
+        less, scale = (builder.insert_element(floats(0), x, ir.IntType(32)(0)) for x in args[3:])
+        values = builder.sitofp(values, floats)
+        values = builder.fsub(values, builder.shuffle_vector(less, less, first))
+        values = builder.fmul(values, builder.shuffle_vector(scale, scale, first))
+        for within, bound in ((">", floats(0)), ("<", floats(1))):
+            values = builder.select(builder.fcmp_ordered(within, values, bound), values, bound)
+        return _store(context, builder, out, args, values)
+
+    return types.none(out, types.int64, counts, types.float32, types.float32), build
+
+
+def _store(context: Any, builder: Any, out: Any, args: Any, values: Any) -> Any:
+    first = builder.gep(context.make_array(out)(context, builder, args[0]).data, [args[1]])
+    builder.store(values, builder.bitcast(first, values.type.as_pointer()), align=4)
+    return context.get_dummy_value()

@@ -3,11 +3,13 @@
 A slice of 40 has one value for each card: A to 10 of clubs, spades, diamonds and hearts.
 """
 
+import numpy as np
+
 from faceup.envs.views.encoding import named_slices, put_bits, thermometer
 from faceup.games.patience import rules
 from faceup.games.patience.moves import CARDS
 from faceup.games.state import Array, State
-from faceup.jit import kernel
+from faceup.jit import kernel, lowest_bit
 
 STATE = rules.STATE
 VERSION = 1
@@ -81,12 +83,14 @@ def _observe_columns(state: State, out: Array) -> None:
     put_bits(out, UNOPENED_COLUMNS, 2, thermometer(rules.MAX_COLUMNS - state.open_columns, 2))
     put_bits(out, COLUMN, CARDS, 0)
     put_bits(out, COVERED_BY, CARDS, 0)
-    for column in range(state.open_columns):
-        height = state.heights[column]
-        for place in range(height):
-            card = state.columns[column, place]
-            out[COLUMN + card] = (column + 1) * (1 / rules.MAX_COLUMNS)
-            out[COVERED_BY + card] = (height - 1 - place) * (1 / (rules.MAX_HEIGHT - 1))
+    cards = rules.column_cards(state)
+    while cards:
+        card = lowest_bit(cards)
+        cards &= cards - 1
+        column = np.uint8(state.column_of[card])
+        cover = state.heights[column] - 1 - state.place_of[card]
+        out[COLUMN + card] = (column + 1) * (1 / rules.MAX_COLUMNS)
+        out[COVERED_BY + card] = cover * (1 / (rules.MAX_HEIGHT - 1))
 
 
 @kernel
@@ -96,12 +100,10 @@ def _observe_memory(state: State, out: Array) -> None:
     put_bits(out, POOL, CARDS, 0)
     unseen = state.in_stock
     for place in range(state.stock_size - state.unseen):
-        card = state.stock[place]
+        card, ahead = np.uint8(state.stock[place]), place - state.waste
         unseen &= ~(1 << card)
-        if place < state.waste:
-            out[WASTE + card] = 1 - (state.waste - 1 - place) * (1 / rules.POOL)
-        else:
-            out[POOL + card] = 1 - (place - state.waste) * (1 / rules.POOL)
+        pile, depth = (WASTE, -1 - ahead) if ahead < 0 else (POOL, ahead)
+        out[pile + card] = 1 - depth * (1 / rules.POOL)
     put_bits(out, UNSEEN, CARDS, unseen)
 
 

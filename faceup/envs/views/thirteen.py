@@ -1,6 +1,6 @@
 """What a player of 13 sees. Every value is from 0 to 1, and ranks run joker, A, 2, ..., K."""
 
-from faceup.envs.views.encoding import named_slices, put_bits, thermometer
+from faceup.envs.views.encoding import named_slices, put_bits, put_counts, thermometer
 from faceup.games.cards import ACE, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules
@@ -11,12 +11,11 @@ STATE = rules.STATE
 VERSION = 1
 
 LEVELS = 4  # of a rank's thermometer
-RANK_BITS = RANKS * LEVELS
 MOST_THIRTEENS = 7
 POINTS_PER_DECK = 4000  # about what clearing one deck earns
 
 SLICES = named_slices(
-    table=RANK_BITS,
+    table=LEVELS * RANKS,
     table_share=RANKS,
     spaces=rules.OVERDUE + 1,
     deck_size=5,
@@ -27,7 +26,7 @@ SLICES = named_slices(
     playing=MAX_SEATS,
     scores=MAX_SEATS,
     discards=RANKS,
-    deck=RANK_BITS,
+    deck=LEVELS * RANKS,
     remainder=TARGET,
     thirteens=MOST_THIRTEENS + 1,
 )
@@ -52,11 +51,10 @@ REMEMBERED = DISCARDS
 
 @kernel
 def observe(state: State, seat: int, out: Array) -> None:
-    put_bits(out, TABLE, RANK_BITS, _thermometers(state.table))
-    for rank in range(RANKS):
-        out[TABLE_SHARE + rank] = state.table[rank] / SPACES
-    for age in range(rules.OVERDUE + 1):
-        out[SPACES_BY_AGE + age] = state.spaces[age] / SPACES
+    for level in range(LEVELS):
+        put_counts(out, TABLE + level * RANKS, state.table, level, 1)
+    put_counts(out, TABLE_SHARE, state.table, 0, 1 / SPACES)
+    put_counts(out, SPACES_BY_AGE, state.spaces, 0, 1 / SPACES)
     put_bits(out, DECK_SIZE, 4, thermometer((state.deck_size + 3) // 4, 4))
     out[DECK_SIZE + 4] = state.deck_size / (52 * state.decks + 2)
     put_bits(out, TURN, 4, thermometer(state.turn - 1, 4))
@@ -66,14 +64,6 @@ def observe(state: State, seat: int, out: Array) -> None:
     _observe_seats(state, seat, out)
     if len(out) > REMEMBERED:
         _observe_memory(state, out)
-
-
-@kernel
-def _thermometers(counts: Array) -> int:
-    bits = 0
-    for rank in range(RANKS):
-        bits |= thermometer(counts[rank], LEVELS) << LEVELS * rank
-    return bits
 
 
 @kernel
@@ -88,8 +78,8 @@ def _observe_uses(state: State, out: Array) -> None:
 @kernel
 def _observe_seats(state: State, seat: int, out: Array) -> None:
     """In order of play, from the observer."""
-    for place in range(MAX_SEATS):
-        out[PLAYING + place] = out[SCORES + place] = 0
+    put_bits(out, PLAYING, MAX_SEATS, 0)
+    put_bits(out, SCORES, MAX_SEATS, 0)
     for place in range(state.players):
         margin = max(state.scores[seat] - rules.BUST, 0)
         out[PLAYING + place] = not state.out[seat]
@@ -99,10 +89,9 @@ def _observe_seats(state: State, seat: int, out: Array) -> None:
 
 @kernel
 def _observe_memory(state: State, out: Array) -> None:
-    share = 1 / (4 * state.decks)
-    for rank in range(RANKS):
-        out[DISCARDS + rank] = state.discards[rank] * share
-    put_bits(out, DECK, RANK_BITS, _thermometers(state.deck))
+    put_counts(out, DISCARDS, state.discards, 0, 1 / (4 * state.decks))
+    for level in range(LEVELS):
+        put_counts(out, DECK + level * RANKS, state.deck, level, 1)
     pips = 0
     for rank in range(ACE, TEN + 1):
         pips += rank * rules.in_play(state, rank)

@@ -42,12 +42,16 @@ STATE = state_type(
     ("up", np.int64),  # sets of cards, as bits
     ("out", np.int64),
     ("in_stock", np.int64),
+    ("uncovered", np.int64),  # these three follow from the columns, and `_toggle` keeps them so
+    ("runs", np.int64),
+    ("heads", np.int64),
     ("marks", np.int32),
     ("limit", np.int32),  # in moves
     ("columns", np.int8, (MAX_COLUMNS, MAX_HEIGHT)),  # each from its head
     ("heights", np.int8, MAX_COLUMNS),
     ("open_columns", np.int8),
     ("column_of", np.int8, CARDS),  # of a card that is in one
+    ("place_of", np.int8, CARDS),  # in its column, from the head
     ("stock", np.int8, POOL),
     ("stock_size", np.int8),
     ("waste", np.int8),
@@ -109,24 +113,7 @@ def next_up(state: State) -> int:
 @kernel
 def survey(state: State) -> tuple[int, int, int, int]:
     """The uncovered cards, the cards that lead a run, the heads, and how many columns are empty."""
-    uncovered = runs = heads = empty = 0
-    for column in range(state.open_columns):
-        place = state.heights[column] - 1
-        if place < 0:
-            empty += 1
-            continue
-        heads |= 1 << state.columns[column, 0]
-        card = 1 << state.columns[column, place]
-        uncovered |= card
-        runs |= card
-        while place > 0:
-            place -= 1
-            covered = 1 << state.columns[column, place]
-            if not card & fits_on(covered | twins(covered)):
-                break
-            card = covered
-            runs |= card
-    return uncovered, runs, heads, empty
+    return state.uncovered, state.runs, state.heads, state.open_columns - count_bits(state.heads)
 
 
 # ---- What is legal
@@ -243,20 +230,54 @@ def _move_card(state: State, move: int) -> None:
         while state.heights[target]:
             target += 1
 
+    _toggle(state, target)
     if state.in_stock >> card & 1:
         _take_from_waste(state)
         if target >= 0:
             _push(state, target, card)
-        return
+    else:
+        _move_run(state, card, target)
+    _toggle(state, target)
+
+
+@kernel
+def _move_run(state: State, card: int, target: int) -> None:
     source = state.column_of[card]
-    height = place = state.heights[source]
-    while state.columns[source, place - 1] != card:
-        place -= 1
-    state.heights[source] = place - 1
-    for moved in range(place - 1, height):
+    _toggle(state, source)
+    place, height = state.place_of[card], state.heights[source]
+    state.heights[source] = place
+    for moved in range(place, height):
         if target >= 0:
             _push(state, target, state.columns[source, moved])
         state.columns[source, moved] = NO_CARD
+    _toggle(state, source)
+
+
+@kernel
+def _survey_columns(state: State) -> None:
+    for column in range(state.open_columns):
+        _toggle(state, column)
+        for place in range(state.heights[column]):
+            state.place_of[state.columns[column, place]] = place
+
+
+@kernel
+def _toggle(state: State, column: int) -> None:
+    """Take a column out of `uncovered`, `runs` and `heads` before it changes, or put it back."""
+    if column < 0 or not state.heights[column]:
+        return
+    place = state.heights[column] - 1
+    run = card = 1 << state.columns[column, place]
+    state.uncovered ^= card
+    state.heads ^= 1 << state.columns[column, 0]
+    while place > 0:
+        place -= 1
+        covered = 1 << state.columns[column, place]
+        if not card & fits_on(covered | twins(covered)):
+            break
+        card = covered
+        run |= card
+    state.runs ^= run
 
 
 @kernel
@@ -272,8 +293,8 @@ def _take_from_waste(state: State) -> None:
 @kernel
 def _push(state: State, column: int, card: int) -> None:
     state.columns[column, state.heights[column]] = card
+    state.column_of[card], state.place_of[card] = column, state.heights[column]
     state.heights[column] += 1
-    state.column_of[card] = column
 
 
 # ---- The score and the end
@@ -282,6 +303,8 @@ def _push(state: State, column: int, card: int) -> None:
 @kernel
 def settle(state: State) -> None:
     """Score the position, and end the game if it is won, stuck or out of moves."""
+    if not state.heads:  # the columns are newly laid out
+        _survey_columns(state)
     reachable = waste_top(state) | pool_cards(state) if state.quicky else state.in_stock
     if not state.quicky and not column_cards(state):
         end(state, CLEARED)
@@ -321,7 +344,7 @@ def score(state: State) -> int:
 @kernel
 def lay_out(state: State, deck: Array) -> None:
     """Start a game: the first 15 cards are the columns, shortest first, and the rest the pool."""
-    dealt = 0
+    dealt = state.uncovered = state.runs = state.heads = 0
     for column in range(MAX_COLUMNS):
         state.heights[column] = 0
         for place in range(MAX_HEIGHT):
@@ -333,7 +356,7 @@ def lay_out(state: State, deck: Array) -> None:
     for place in range(POOL):
         card = state.stock[place] = deck[dealt + place]
         state.in_stock |= 1 << card
-        state.column_of[card] = -1
+        state.column_of[card] = state.place_of[card] = -1
     state.open_columns, state.stock_size, state.unseen = DEALT_COLUMNS, POOL, POOL
     state.pending, state.ending, state.winner = NOTHING, PLAYING, NOBODY
     settle(state)

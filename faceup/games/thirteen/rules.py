@@ -123,8 +123,9 @@ def sets_among(counts: Array) -> tuple[int, int]:
     """The sets that these cards can make, as two words of bits."""
     low, high = -1, -1
     for rank in range(ACE, TEN + 1):
-        low &= SETS_WITHIN[rank, counts[rank], 0]
-        high &= SETS_WITHIN[rank, counts[rank], 1]
+        cards = np.uint8(counts[rank])  # an unsigned index needs no test for wrapping round
+        low &= SETS_WITHIN[rank, cards, 0]
+        high &= SETS_WITHIN[rank, cards, 1]
     return low, high
 
 
@@ -248,9 +249,10 @@ def begin(state: State, move: int) -> None:
         state.pending = move
         return
     if move < SETS:
+        needs = SET_NEEDS[move]
         for rank in range(ACE, TEN + 1):
-            state.table[rank] -= SET_NEEDS[move, rank]
-            state.discards[rank] += SET_NEEDS[move, rank]
+            state.table[rank] -= needs[rank]
+            state.discards[rank] += needs[rank]
         state.spaces[0] += SET_SIZE[move]
         state.set_made = True
     elif move == END:
@@ -312,9 +314,9 @@ def lay(state: State, rank: int) -> None:
 
 @kernel
 def _nth_card(counts: Array, lowest: int, place: int) -> int:
-    rank = lowest
-    for passed in range(lowest, KING):  # no early exit: it would be mispredicted
-        place -= counts[passed]
+    rank = 0
+    for passed in range(KING):  # no early exit: it would be mispredicted
+        place -= counts[passed] * (passed >= lowest)
         rank += place >= 0
     return rank
 
