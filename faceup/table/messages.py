@@ -83,7 +83,7 @@ class MakeMove(Incoming):
 
 
 class Ask(Incoming):
-    type: Literal["hint", "rematch", "photograph", "resume", "leave"]
+    type: Literal["start", "hint", "rematch", "photograph", "resume", "leave"]
     state: int
 
 
@@ -123,7 +123,7 @@ class ChosenMove(BaseModel):
 
 class ListedOpponent(BaseModel):
     name: str
-    game: str | None = Field(None, description="What a file was trained for. Null: any game.")
+    game: str | None = Field(default=None, description="What a file plays. Null if built in.")
     rules: dict[str, Any] | None = None
 
 

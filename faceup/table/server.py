@@ -102,10 +102,10 @@ def _listen(host: str, port: int) -> socket.socket:
 def _build_app(lobby: Lobby) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        chores = asyncio.gather(lobby.run(), lobby.thinker.warm_up())
+        chores = [asyncio.create_task(chore) for chore in (lobby.run(), lobby.thinker.warm_up())]
         yield
-        chores.cancel()
-        await asyncio.wait([chores])
+        for chore in chores:
+            chore.cancel()
 
     app = FastAPI(
         title="faceup table",

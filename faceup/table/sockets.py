@@ -87,6 +87,8 @@ class Connection:
             raise Refusal("conflict", "hello comes once, as the first message")
         if isinstance(message, MakeMove):
             await table.move(self, message.state, message.move, message.picked)
+        elif message.type == "start":
+            await table.start(self, message.state)
         elif message.type == "hint":
             self._start_hint(table, message.state)
         elif message.type == "rematch":

@@ -140,7 +140,7 @@ class Store:
         row = (saved.id, len(saved.moves), move.line, json.dumps(move.picked), move.stand_in)
         times = (saved.clock, saved.visited, saved.id)
         await self._write(
-            ("INSERT INTO moves VALUES (?, ?, ?, ?, ?)", row),
+            ("REPLACE INTO moves VALUES (?, ?, ?, ?, ?)", row),
             ("UPDATE tables SET clock = ?, visited = ? WHERE id = ?", times),
         )
 

@@ -20,6 +20,7 @@ from faceup.table.store import Saved, Seat, Store
 from faceup.table.thinking import STAND_IN, Thinker
 
 RETRY_SECONDS = 2
+_AGENT = Seat(name=STAND_IN, agent=STAND_IN)
 
 logger = logging.getLogger(__name__)
 
@@ -133,6 +134,12 @@ class Table:
             await self._save(seats=self._seats_with(free[0], person))
         return token
 
+    async def start(self, visitor: Visitor, state: int) -> None:
+        """Stop waiting, and give the free seats to agents."""
+        async with self._changing():
+            self.answering(visitor, state)
+            await self._save(seats=tuple(seat if seat.name else _AGENT for seat in self.seats))
+
     async def leave(self, visitor: Visitor, state: int) -> None:
         """Give up a seat: to the next comer, or once play has begun to an agent."""
         async with self._changing():
@@ -140,7 +147,7 @@ class Table:
             if sum(other.key is not None for other in self.seats) == 1:
                 await self._close("the last player has left")
                 return
-            heir = Seat() if self.phase == "waiting" else Seat(name=STAND_IN, agent=STAND_IN)
+            heir = Seat() if self.phase == "waiting" else _AGENT
             await self._replace_seat(seat, heir)
 
     async def expire(self, idle_since: float) -> None:

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -74,8 +75,11 @@ class Thinker:
         self._requests = Lane("requests", threads, limits.waiting_jobs)
 
     async def warm_up(self) -> None:
-        """Compile the usual opponent while the first visitor is still on the front page."""
-        await self.take_turn(STAND_IN, new_game("thirteen", players=2))
+        """Compile the usual agents while the first visitor is still on the front page."""
+        duel = new_game("thirteen", players=2)
+        with suppress(Refusal):
+            await self.take_turn(STAND_IN, duel)
+            await self.hint(duel)
 
     async def admit(self, agents: Iterable[str], game: Game) -> None:
         """Refuse a new table's agents if they can't play its game, or have no time to."""
@@ -103,7 +107,8 @@ class Thinker:
             if sample.over:
                 raise IllegalMoveError("the game is over, so there is no move to choose")
             policy = self.opponents.find(agent, sample, rescan=True).policy(sample)
-            return sample.MOVES[policy.act(sample.states, np.array([checked_seed(seed)]))[0]]
+            [action] = policy.act(sample.states, np.array([checked_seed(seed)]))
+            return sample.MOVES[int(action)]
 
         return await self._requests.run_if_room(choose)
 

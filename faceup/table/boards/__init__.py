@@ -22,11 +22,12 @@ def board_for(deal: str, seed: int) -> Board:
 
 
 def rehearse() -> None:
-    """Play each game through once, so that no kernel is left for the event loop to compile."""
+    """Try each game out, so that no kernel is left for the event loop to compile."""
     choose = random.Random(0).choice
     for name in ("thirteen", "patience"):
         board = board_for(new_game(name, seed=0).record(), 0)
-        board.game.sample().why_not(0)
+        for move in board.game.sample().MOVES:
+            board.game.why_not(move)
         for _ in range(30):
             if legal := board.game.legal_moves():
                 board.view()

@@ -6,7 +6,7 @@ import { forgetSeat, keepSeat, mySeats, recall, remember, scoreSheet } from "./m
 import { toast } from "./notices.js";
 import { sheetTable } from "./patience/sheet.js";
 import { request } from "./server.js";
-import { count, gameName, sentence } from "./words.js";
+import { count, day, gameName, sentence } from "./words.js";
 
 const REFRESH_MS = 3000;
 const LEVELS = ["easy", "medium", "expert", "champion"];
@@ -162,8 +162,7 @@ async function myLine([id, { photograph }]) {
     }
     const columns = photograph.columns.map((column) => h("span", column.map(cardFace)));
     const picture = h(".snapshot", { "aria-hidden": true }, columns);
-    const taken = new Date(photograph.taken).toLocaleDateString();
-    return line(table, `photograph of ${taken} · worth ${photograph.score}`, "Open", picture);
+    return line(table, `${day(photograph.taken)} · worth ${photograph.score}`, "Open", picture);
   } catch (error) {
     if (error.code === "not_found") forgetSeat(id);
     return null;

@@ -28,7 +28,10 @@ export class Room {
     this.root.hidden = false;
     this.#send = connect(table, mySeats()[table]?.token, {
       onMessage: (message) => this.#receive(message),
-      onOffline: () => (byId("offline").hidden = false),
+      onOffline: () => {
+        byId("offline").hidden = false;
+        this.awaiting = null;
+      },
     });
     listenForKeys(() => this.#screen?.putBack());
     setInterval(() => this.#tick(), TICK_MS);
@@ -101,6 +104,7 @@ export class Room {
       this.view = view;
       this.#screen.show(moves, before);
       document.title = `${this.myTurn && view.seats.length > 1 ? "Your turn · " : ""}faceup`;
+      this.root.dataset.state = view.state;
       this.#states.shift();
     }
   }

@@ -23,6 +23,9 @@ export const figure = (number) => String(number).replace("-", "−");
 export const signed = (number) => (number > 0 ? `+${number}` : figure(number));
 export const percent = (chance) => `${Math.round(100 * chance)}%`;
 
+export const day = (time) =>
+  new Date(time).toLocaleDateString(undefined, { month: "short", day: "numeric" });
+
 export function minutes(seconds) {
   const whole = Math.ceil(seconds);
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;

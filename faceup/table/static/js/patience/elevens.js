@@ -27,7 +27,7 @@ export class Elevens {
     return h("section.felt.elevens",
       h(".status", h("h1", "Elevens: gather pairs that add to 11")),
       h(".spread",
-        h(".piles", h(".pile.gathered", gathered ? cardBack() : h("span.space"), h("b", gathered), h("small", "gathered"))),
+        h(".piles", h(".pile.gathered", gathered ? cardBack() : h("span.space"), h("b", gathered), h("small", "taken"))),
         h(".grid", { "data-arrows": "", role: "group", "aria-label": "Elevens" }, cells),
       ),
     );

@@ -2,7 +2,7 @@
 
 import { h, svg } from "../dom.js";
 import { scoreSheet } from "../memory.js";
-import { count, figure } from "../words.js";
+import { count, day, figure } from "../words.js";
 
 const MOST_DRAWN = 15;
 
@@ -23,7 +23,7 @@ export function sheetTable(lines) {
   if (sheet.length === 0) return h("p.muted", "Your finished games will be written here.");
   const rows = sheet.slice(0, lines).map(({ when, game, won, marks, score }) =>
     h("tr",
-      h("td", new Date(when).toLocaleDateString(undefined, { month: "short", day: "numeric" })),
+      h("td", day(when)),
       h("td", game, h("small", won ? " won" : " stuck")),
       h("td", tally(marks)),
       h("td", figure(score)),

@@ -23,7 +23,8 @@ export function tableau({ board, legal }, hand) {
       "data-card": name,
       "aria-label": `${cardName(name)}, ${where}${movable ? ", can move" : ""}`,
       "aria-pressed": flags.held,
-      onclick: () => hand.onCard(name, pile),
+      // The second half of a double click would move the card that the first uncovered.
+      onclick: ({ detail }) => detail > 1 || hand.onCard(name, pile),
     }, cardFace(name));
   };
   const slot = (pile, label, ...content) =>

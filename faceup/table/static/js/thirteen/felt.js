@@ -31,7 +31,7 @@ function spaceName(place) {
 }
 
 function space({ due_in: turns }) {
-  const text = turns === 0 ? "overdue" : turns && ["due in", h("b", turns)];
+  const text = turns === 0 ? "overdue" : turns && ["overdue in", h("b", turns), turns === 1 ? "turn" : "turns"];
   return h("span.space", { class: { overdue: turns === 0, soon: turns === 1 } }, text);
 }
 

@@ -35,7 +35,7 @@ export function turnButtons(room, picked) {
     button(room, move, reason, { picked, key: title[0], primary: move !== "fill" },
       h("b", title), h("small", reason ?? pays));
   return h(".turn-buttons",
-    main("Fill", "fill", fill, `${count(spaces, "space")}, no points`),
+    main("Fill", "fill", fill, count(spaces, "space")),
     main("Take", set.move, { why_not: legal.includes(set.move) ? null : notYet }, signed(board.set.points), picked),
     main("End turn", "end", end, end.points ? `costs ${-end.points}` : "costs nothing"),
   );
@@ -53,7 +53,7 @@ export function specialMoves(room) {
     const names = verb in moves ? [verb] : FACES.map((face) => `${verb} ${face}`);
     const reasons = new Set(names.map((name) => moves[name].why_not));
     const open = reasons.has(null);
-    const why = reasons.size > 1 && verb === "four" ? "no face lies four times" : [...reasons][0];
+    const why = reasons.size > 1 && verb === "four" ? "it needs four of one face on the table" : [...reasons][0];
     return h("li", { class: { open } },
       h(".about", h("b", sentence(verb)), verb in usesLeft && h("small", ` ${usesLeft[verb]} left`)),
       h(".options", names.map((name) => specialButton(room, name, moves[name]))),
@@ -74,6 +74,7 @@ function button(room, move, reason, { picked = [], key, label, primary }, ...con
   const refusal = room.myTurn ? reason : "it is not your turn";
   const attributes = {
     class: { primary: primary && !refusal, advised: room.advice?.[0].move === move },
+    value: move,
     "aria-disabled": !!refusal,
     "aria-keyshortcuts": key,
     "aria-label": label,
@@ -83,8 +84,6 @@ function button(room, move, reason, { picked = [], key, label, primary }, ...con
   return h("button.move", attributes, content);
 }
 
-export const chanceOf = ({ value, exact }) => `${exact ? "" : "about "}${percent(value)}`;
-
 export function hints(advice) {
   const lines = advice?.slice(0, HINTS_SHOWN).map((item) =>
     h("li",
@@ -93,5 +92,5 @@ export function hints(advice) {
       h("span", `${percent(item.value)}${item.exact ? " exactly" : ""}`),
     ),
   );
-  return h(".advice", { hidden: !advice }, h("h2", "Your chance to win, after"), h("ol", lines));
+  return h(".advice", { hidden: !advice }, h("h2", "Your chance to win"), h("ol", lines));
 }

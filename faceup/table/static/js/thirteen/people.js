@@ -7,11 +7,15 @@ import { copyLink, toast } from "../notices.js";
 import { request } from "../server.js";
 import { cardName, count, figure, moveName, sentence, signed } from "../words.js";
 
+const THIS_COMPUTER = ["localhost", "127.0.0.1", "[::1]"];
+
 export const nameOf = (view, seat) => (seat === view.you ? "You" : view.seats[seat].name);
 
 export function seats(room, scores) {
   const { view } = room;
+  const last = !scores && view.log.at(-1);
   const items = view.seats.map((seat, number) => {
+    const change = last?.seat === number && last.points.reduce((sum, item) => sum + item.points, 0);
     const active = number === view.to_move;
     const notes = [
       number === view.you ? "you" : seat.agent ? "AI" : seat.name && !seat.connected && "away",
@@ -23,14 +27,17 @@ export function seats(room, scores) {
       h("bdi", seat.name ?? "Free seat"),
       h("small", notes.filter(Boolean).join(" · "), active && view.clock?.running && room.clock()),
       h("b.score", seat.name && figure(scores?.[number] ?? seat.score)),
+      // Its first class changes with every move, which makes it a new element that floats anew.
+      !!change && h(`i.at${view.state}.change`, { class: { loss: change < 0 }, "aria-hidden": true }, signed(change)),
     );
   });
   return h("ol.seats", { "aria-label": "Players and scores" }, items);
 }
 
-export function log(view) {
+/** Newest turn first, and only so many moves if `length` is given. */
+export function log(view, length) {
   const turns = [];
-  for (const entry of view.log) (turns[entry.turn] ??= []).push(entry);
+  for (const entry of view.log.slice(0, length)) (turns[entry.turn] ??= []).push(entry);
   const items = turns.filter(Boolean).reverse().map((entries) =>
     h("li",
       h("h3", `Turn ${entries[0].turn} · `, h("bdi", nameOf(view, entries[0].seat)),
@@ -79,7 +86,10 @@ export function waiting(room) {
     h("h2", `Waiting for ${count(free, "player")}`),
     h("label.field", "Send them this link",
       h("input", { readonly: "", value: location.href, onclick: ({ target }) => target.select() })),
+    THIS_COMPUTER.includes(location.hostname) &&
+      h("small", "It works only on this computer. For your network, serve with --host 0.0.0.0."),
     h("button.primary", { onclick: copyLink }, "Copy the link"),
+    h("button.quiet", { onclick: () => room.ask("start") }, "Start with the AI instead"),
   );
 }
 

@@ -78,8 +78,13 @@ export class Review {
   #judgement() {
     const { number, move, value, best, best_value: bestValue, loss, exact } = this.step;
     if (!move) return "The game is over.";
-    const made = `Move ${number}, ${moveName(move)}, left its player ${exact ? "exactly " : ""}${percent(value)}.`;
-    return loss < 0.01 ? `${made} Nothing was clearly better.` : `${made} Best was ${moveName(best)}: ${percent(bestValue)}.`;
+    const chance = (value) => `: ${exact ? "exactly " : ""}${percent(value)}`;
+    return [
+      h("span.played", `Move ${number}, ${moveName(move)}`, chance(value)),
+      loss < MISTAKE
+        ? h("span.muted", "Nothing was clearly better")
+        : h("span.better", `Better was ${moveName(best)}`, chance(bestValue)),
+    ];
   }
 
   #mistake(step) {

@@ -69,7 +69,7 @@ export class ThirteenScreen {
         view.phase === "waiting" && waiting(room),
       ),
       h(".controls", this.#controls()),
-      log(view),
+      log(view, this.#review?.step.number),
     ));
   }
 
@@ -104,7 +104,11 @@ export class ThirteenScreen {
     if (this.#coming) return [h("bdi", nameOf(view, this.#coming.seat)), `: ${moveName(this.#coming.move)}`];
     if (view.phase === "waiting") return "The cards turn once every seat is taken";
     if (view.phase === "over") return verdict(view).headline;
-    if (!myTurn) return h("span.thinking", h("bdi", nameOf(view, view.to_move)), " is playing");
+    if (!myTurn) {
+      const last = view.log.at(-1);
+      const doing = last?.seat === view.to_move ? `: ${moveName(last.move)}` : " is playing";
+      return h("span.thinking", h("bdi", nameOf(view, view.to_move)), doing);
+    }
     if (view.board.set_made) return "Play on, or end your turn";
     if (this.#picked.length) {
       const { ranks, sum } = pickedSet(view.board, this.#picked);
