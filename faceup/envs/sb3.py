@@ -12,6 +12,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from faceup.envs.batch import GameBatch, Info
 from faceup.errors import OptionError
 
+_TRUNCATED = "TimeLimit.truncated"
+
 
 def make_vec_env(env_id: str, n_envs: int, seed: int | None = None, **options: Any) -> VecEnv:
     """A `VecEnv` of any of our ids. `options` are those of `gymnasium.make_vec`."""
@@ -43,6 +45,8 @@ class BatchVecEnv(VecEnv):
                 options = options | {"reset_mask": np.arange(self.num_envs) == row}
                 observations, info = self.batch.reset(seed=self._seeds, options=options)
                 self.reset_infos[row] = _split(info, [row])[0]
+        for each in self.reset_infos:
+            del each[_TRUNCATED]
         self._reset_seeds()
         self._reset_options()
         return observations
@@ -57,11 +61,12 @@ class BatchVecEnv(VecEnv):
             final = info["final_info"]
             for row, last in zip(rows, _split(final, rows), strict=True):
                 self.reset_infos[row], infos[row] = infos[row], last
+                del self.reset_infos[row][_TRUNCATED]
                 last["terminal_observation"] = info["final_obs"][row]
                 if terminated[row]:
                     last["ending"], last["won"] = final["ending"][row], bool(final["won"][row])
                 else:
-                    last["TimeLimit.truncated"] = True
+                    last[_TRUNCATED] = True
         return observations, rewards.astype(np.float32), done, infos
 
     def env_method(
@@ -104,7 +109,7 @@ def _split(info: Info, rows: list[int] | None = None) -> list[Info]:
             "score": score,
             "seat": seat,
             "illegal": illegal,
-            "TimeLimit.truncated": False,
+            _TRUNCATED: False,
         }
         for mask, score, seat, illegal in zip(info["action_mask"][chosen], *numbers, strict=True)
     ]

@@ -1,7 +1,9 @@
 """What a player of 13 sees. Every value is from 0 to 1, and ranks run joker, A, 2, ..., K."""
 
+import numpy as np
+
 from faceup.envs.views.encoding import named_slices, put_bits, put_counts, thermometer
-from faceup.games.cards import ACE, TEN
+from faceup.games.cards import ACE, JOKER, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import RANKS, SPACES, TARGET
@@ -26,9 +28,11 @@ SLICES = named_slices(
     playing=MAX_SEATS,
     scores=MAX_SEATS,
     discards=RANKS,
-    deck=LEVELS * RANKS,
+    deck=RANKS,
+    in_play=LEVELS * RANKS,
     remainder=TARGET,
     thirteens=MOST_THIRTEENS + 1,
+    odd_turns=MAX_SEATS,
 )
 (
     TABLE,
@@ -43,8 +47,10 @@ SLICES = named_slices(
     SCORES,
     DISCARDS,
     DECK,
+    IN_PLAY,
     REMAINDER,
     THIRTEENS,
+    ODD_TURNS,
 ) = (at.start for at in SLICES.values())
 REMEMBERED = DISCARDS
 
@@ -89,14 +95,19 @@ def _observe_seats(state: State, seat: int, out: Array) -> None:
 
 @kernel
 def _observe_memory(state: State, out: Array) -> None:
-    put_counts(out, DISCARDS, state.discards, 0, 1 / (4 * state.decks))
-    for level in range(LEVELS):
-        put_counts(out, DECK + level * RANKS, state.deck, level, 1)
+    copies = 4 * state.decks
+    put_counts(out, DISCARDS, state.discards, 0, 1 / copies)
+    put_counts(out, DECK, state.deck, 0, 1 / copies)
+    for level in range(LEVELS):  # more than `level` are in play if so few are discarded
+        put_counts(out, IN_PLAY + level * RANKS, state.discards, copies - level, -1)
+        out[IN_PLAY + level * RANKS + JOKER] = 2 - state.discards[JOKER] > level
     pips = 0
     for rank in range(ACE, TEN + 1):
         pips += rank * rules.in_play(state, rank)
     put_bits(out, REMAINDER, TARGET, 1 << pips % TARGET)
     put_bits(out, THIRTEENS, 8, 1 << min(pips // TARGET, MOST_THIRTEENS))
+    turns = np.uint32(pips // TARGET + state.set_made)  # counted from the mover's own
+    put_bits(out, ODD_TURNS, MAX_SEATS, 1 << turns % np.uint32(state.players))
 
 
 @kernel
