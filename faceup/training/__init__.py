@@ -8,6 +8,7 @@ _HOMES = {
     "train": "run",
     "resume": "run",
     "train_seeds": "many_seeds",
+    "save_opponent": "sb3_models",
 }
 __all__ = list(_HOMES)
 

@@ -20,7 +20,7 @@ class ValueModel(nn.Module):
         widths = [len(self._feature), *hidden, OUTPUTS]
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
         self.to(device)
-        self.device, self.quick_type = device, _quick_type(device)
+        self.device, self.quick_type = device, quick_type(device)
 
     def forward(self, levels: np.ndarray) -> torch.Tensor:
         inputs = (levels.take(self._feature, axis=1) > self._level).view(np.uint8)
@@ -38,7 +38,7 @@ class ValueModel(nn.Module):
         self.load_state_dict({name: torch.tensor(tensors[name]) for name in self.state_dict()})
 
 
-def _quick_type(device: torch.device) -> torch.dtype:
+def quick_type(device: torch.device) -> torch.dtype:
     """bfloat16 doubles the speed where the hardware has it, and is very slow elsewhere."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)

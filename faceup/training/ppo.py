@@ -1,0 +1,181 @@
+"""SB3's MaskablePPO on the native batch, against baselines and its own earlier selves."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import torch
+from gymnasium.vector import AutoresetMode
+from pydantic import Field
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+
+from faceup.agents import Policy, load_opponent
+from faceup.agents.opponent_file import OpponentFile
+from faceup.agents.policy_network import opponent_file
+from faceup.arena.executor import Executor
+from faceup.envs.batch import GameBatch
+from faceup.envs.sb3 import BatchVecEnv
+from faceup.errors import OptionError
+from faceup.games import Game
+from faceup.games.rng import derive
+from faceup.training.learner import BaseLearner
+from faceup.training.ppo_parts import ActorCritic, QuickBuffer, QuickPolicy
+from faceup.training.settings import Settings, Table
+
+Tensors = dict[str, np.ndarray]
+
+MAX_ROLLOUT = 1 << 18  # steps, which keeps a run within 2 GB
+
+
+class Options(Table):
+    hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([192, 96], max_length=8)
+    envs: int = Field(1024, ge=2)
+    rollout: int = Field(16, ge=1)
+    """Steps of each env in a round."""
+    batch: int = Field(4096, ge=2, le=2**15)
+    epochs: int = Field(1, ge=1, le=100)
+    learning_rate: float = Field(0.02, gt=0, le=1)
+    """For the first half of a run. It then falls evenly to nothing."""
+    discount: float = Field(1.0, gt=0, le=1)
+    trace: float = Field(0.8, ge=0, le=1)
+    """GAE's lambda."""
+    clip: float = Field(0.2, gt=0)
+    entropy: float = Field(0.02, ge=0)
+    reward: Literal["shaped", "win", "score"] = "shaped"
+    memory: bool = True
+    opponents: list[str] = Field(["random", "greedy", "heuristic"])
+    selves: int = Field(1, ge=0, le=64)
+    """Places in the pool, beside `opponents`, for earlier selves."""
+    rounds_per_self: int = Field(20, ge=1)
+    """How often the oldest of them gives way to the present one."""
+
+
+class _EarlierSelf(Policy):
+    """A place in the pool whose network changes from time to time."""
+
+    file: OpponentFile
+
+    def policy(self, game: Game) -> Self:
+        return self
+
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        return self.file.built.act(states, seeds)
+
+
+def algorithm_settings(options: Options) -> dict[str, Any]:
+    """The arguments that make any MaskablePPO learn as these options say."""
+    return {
+        "n_steps": options.rollout,
+        "batch_size": options.batch,
+        "n_epochs": options.epochs,
+        "learning_rate": options.learning_rate,
+        "gamma": options.discount,
+        "gae_lambda": options.trace,
+        "clip_range": options.clip,
+        "ent_coef": options.entropy,
+    }
+
+
+class Learner(BaseLearner):
+    def __init__(self, settings: Settings, executor: Executor) -> None:
+        super().__init__(settings, executor)
+        self.options = options = Options(**settings.ppo)
+        self.game, *other_rules = settings.games()
+        if other_rules:
+            raise OptionError("ppo learns one set of rules; give each rule one value, or use td")
+        _check_sizes(options)
+        alone = self.game.players == 1
+        self.selves = [_EarlierSelf() for _ in range(0 if alone else options.selves)]
+        baselines = [] if alone else [load_opponent(name) for name in options.opponents]
+        if not (alone or baselines or self.selves):
+            raise OptionError("ppo has nobody to play; give ppo.opponents or ppo.selves")
+        self.batch = GameBatch(
+            settings.game,
+            options.envs,
+            AutoresetMode.SAME_STEP,
+            rivals=[*baselines, *self.selves],
+            reward=options.reward,
+            gamma=options.discount,
+            memory=options.memory,
+            **self.game.rules,
+        )
+        torch.set_num_threads(settings.threads)
+        self.rounds = 0
+        torch.manual_seed(settings.seed)
+        env = BatchVecEnv(self.batch)
+        inputs = self.batch.single_observation_space.shape[0]
+        self.network = ActorCritic(inputs, options.hidden, self.game.MOVES, self.device)
+        self.model = MaskablePPO(
+            QuickPolicy,
+            env,
+            policy_kwargs={"network": self.network.to(self.device)},
+            rollout_buffer_class=QuickBuffer,
+            device=self.device,
+            **algorithm_settings(options),
+        )
+        self.optimizer: Any = self.model.policy.optimizer
+        self.model.set_logger(Logger(None, []))
+        for earlier in self.selves:
+            earlier.file = self.opponent()
+        deals = [derive(derive(settings.seed, 0), row) for row in range(options.envs)]
+        self.model._last_obs = self.batch.reset(seed=deals)[0]
+        self.model._last_episode_starts = np.ones(options.envs, np.bool_)
+
+    def learn(self, progress: float) -> tuple[int, dict[str, float]]:
+        options, model = self.options, self.model
+        self.rounds += 1
+        torch.manual_seed(derive(self.settings.seed, self.rounds))  # so that a resumed run repeats
+        model.lr_schedule = lambda _: options.learning_rate * min(1, 2 - 2 * progress)
+        steps = options.envs * options.rollout
+        model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        replaced, rounds_since = divmod(self.rounds, options.rounds_per_self)
+        if self.selves and not rounds_since:
+            self.selves[replaced % len(self.selves)].file = self.opponent()
+        figures = model.logger.name_to_value.items()
+        return steps, {name.removeprefix("train/"): float(value) for name, value in figures}
+
+    def opponent(self) -> OpponentFile:
+        layers = [[part.numpy(force=True) for part in layer] for layer in self.network.folded()]
+        layers[-1] = [part[:-1] for part in layers[-1]]  # without the value
+        return opponent_file(self.game, layers, "relu")
+
+    def checkpoint(self) -> Tensors:
+        weights = {name: each.numpy(force=True) for name, each in self.network.state_dict().items()}
+        tensors = weights | self.optimizer.tensors() | self._games_in_progress()
+        for number, earlier in enumerate(self.selves):
+            tensors |= {
+                f"self.{number}.{name}": each for name, each in earlier.file.tensors.items()
+            }
+        return tensors | {"rounds": np.array([self.rounds])}
+
+    def restore(self, tensors: Tensors) -> None:
+        names = self.network.state_dict()
+        self.network.load_state_dict({name: torch.tensor(tensors[name]) for name in names})
+        self.optimizer.load(tensors)
+        for number, earlier in enumerate(self.selves):
+            saved = {name: tensors[f"self.{number}.{name}"] for name in earlier.file.tensors}
+            earlier.file = replace(earlier.file, tensors=saved)
+        for name, array in self._games_in_progress().items():
+            array[:] = tensors[name]
+        self.rounds = int(tensors["rounds"][0])
+
+    def _games_in_progress(self) -> Tensors:
+        """Live views, for saving and for restoring."""
+        tables = self.batch.tables
+        return {
+            "states": tables.states.view(np.uint8),
+            "episodes": tables.episodes.view(np.uint8),
+            "observations": np.asarray(self.model._last_obs),
+        }
+
+    def close(self) -> None:
+        self.batch.close()
+
+
+def _check_sizes(options: Options) -> None:
+    steps = options.envs * options.rollout
+    if steps > MAX_ROLLOUT:
+        raise OptionError(f"ppo.envs times ppo.rollout must be at most {MAX_ROLLOUT}, not {steps}")
+    if steps % options.batch:
+        raise OptionError(f"ppo.batch must divide ppo.envs times ppo.rollout, which is {steps}")

@@ -1,0 +1,122 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from sb3_contrib.common.maskable.distributions import MaskableCategorical
+
+from faceup.agents import load_opponent
+from faceup.errors import OptionError
+from faceup.games import new_game
+from faceup.training import ppo, settings_for
+from faceup.training.checks import Checker
+
+SMALL = {"envs": 16, "rollout": 8, "batch": 64, "hidden": [16], "rounds_per_self": 2, "selves": 2}
+
+
+def learner(game="thirteen", rules=None, seed=0, **options):
+    overrides = {"algo": "ppo", "threads": 1, "seed": seed, "rules": rules or {}}
+    return ppo.Learner(settings_for(game, None, overrides | {"ppo": SMALL | options}), None)
+
+
+def after(learner, rounds):
+    for _ in range(rounds):
+        learner.learn(0)
+    return {name: array.copy() for name, array in learner.checkpoint().items()}
+
+
+def same(one, other):
+    return one.keys() == other.keys() and all(np.array_equal(one[n], other[n]) for n in one)
+
+
+def test_it_learns_from_reward_alone():
+    quicky = learner("quicky", envs=256, batch=1024, hidden=[64])
+    checker = Checker(quicky.settings.model_copy(update={"check_games": 300}))
+    before = checker.check(quicky.opponent().built, 0, 0).mean_score
+    after(quicky, 50)
+    assert before < 12
+    assert checker.check(quicky.opponent().built, 0, 0).mean_score > 20
+
+
+@pytest.mark.parametrize(
+    ("game", "rules"),
+    [
+        ("thirteen", {"players": 1}),
+        ("thirteen", {"players": 3, "decks": 2}),
+        ("thirteen", {"players": 4, "decks": 4}),
+        ("patience", {"hard": True}),
+    ],
+)
+@pytest.mark.parametrize("memory", [True, False])
+def test_every_game_gives_a_file_that_plays_as_the_network_does(game, rules, memory, tmp_path):
+    trained = learner(game, rules, memory=memory)
+    trained.network.quick_type = torch.float32
+    after(trained, 3)
+    trained.opponent().write(tmp_path / "opponent.safetensors")
+    policy = load_opponent(tmp_path / "opponent.safetensors").policy(new_game(game, **rules))
+    logits = trained.network(torch.from_numpy(trained.model._last_obs))[0].detach().numpy()
+    wanted = np.where(trained.batch.action_masks(), logits, -np.inf).argmax(1)
+    assert np.array_equal(policy.act(trained.batch.tables.states, np.zeros(16, int)), wanted)
+
+
+def test_a_seed_repeats_exactly_and_so_does_a_resumed_run():
+    whole, resumed = after(learner(), 7), learner()
+    resumed.restore(after(learner(), 3))
+    assert same(whole, after(resumed, 4))
+    assert not same(whole, after(learner(seed=1), 7))
+
+
+def test_earlier_selves_join_the_pool_in_turn():
+    trained = learner()
+    first = trained.opponent().tensors
+    after(trained, 2)
+    older, newer = (earlier.file.tensors for earlier in trained.selves)
+    assert same(older, first)
+    assert same(newer, trained.opponent().tensors)
+    assert not same(newer, first)
+    assert set(trained.batch.tables.episodes["rival"]) == set(range(5))
+
+
+def test_the_quick_policy_is_the_stock_distribution():
+    trained = learner()
+    after(trained, 3)
+    observation, info = gym.make("faceup/ThirteenDuel-v0").reset(seed=0)
+    observations = torch.from_numpy(observation).repeat(4000, 1)
+    masks = np.tile(info["action_mask"].astype(bool), (4000, 1))
+    stock = MaskableCategorical(logits=trained.network(observations)[0], masks=masks)
+    actions, _, logs = trained.model.policy(observations, action_masks=masks)
+    _, again, entropy = trained.model.policy.evaluate_actions(observations, actions, masks)
+    assert masks[0, actions].all()
+    assert torch.equal(logs, again)
+    assert torch.allclose(logs, stock.log_prob(actions), atol=1e-5)
+    assert torch.allclose(entropy, stock.entropy(), atol=1e-5)
+    assert torch.allclose(actions.bincount(minlength=110) / 4000, stock.probs[0], atol=0.03)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"batch": 50}, "must divide"),
+        ({"envs": 2**20}, "at most"),
+        ({"opponents": [], "selves": 0}, "nobody to play"),
+        ({"rules": {"decks": [1, 2]}}, "one set of rules"),
+        ({"entrophy": 0.1}, "did you mean 'entropy'"),
+    ],
+)
+def test_bad_settings_are_refused(options, message):
+    with pytest.raises(OptionError, match=message):
+        learner(**options)
+
+
+def test_the_command_leaves_an_opponent(cli, tmp_path):
+    settings = [f"ppo.{name}={value}" for name, value in SMALL.items()]
+    settings += ["threads=1", "checks=1", "check_games=10"]
+    flags = [f"--set={setting}" for setting in settings]
+    status, out, _ = cli(
+        *("train", "13", "--algo", "ppo", "--steps", 256, "--device", "cpu", "--out", tmp_path),
+        *flags,
+    )
+    assert status == 0
+    assert "256 steps" in out
+    env = gym.make("faceup/ThirteenDuel-v0", opponent=tmp_path / "opponent.safetensors", seat=1)
+    env.reset(seed=0)
+    assert env.game.history
