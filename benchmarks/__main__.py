@@ -1,0 +1,50 @@
+"""`python -m benchmarks [PART ...]`."""
+
+import argparse
+import importlib
+import os
+import platform
+import re
+from pathlib import Path
+
+from benchmarks.measure import Effort
+
+# Imported on demand, so that torch's threads are not there when the envs are timed.
+PARTS = {
+    "peers": ("stepping", "against_peers"),
+    "limit": ("stepping", "against_memory"),
+    "sizes": ("stepping", "by_size"),
+    "threads": ("stepping", "by_threads"),
+    "start": ("starting", "start_up"),
+    "ppo": ("learning", "ppo_speed"),
+    "td": ("learning", "time_to_strength"),
+}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default, all")
+    parser.add_argument("--rounds", type=int, default=Effort.rounds, help="behind each median")
+    parser.add_argument("--scale", type=float, default=Effort.scale, help="of a round's work")
+    asked = parser.parse_args(arguments)
+    if not set(asked.parts) <= PARTS.keys():
+        parser.error(f"the parts are {', '.join(PARTS)}")
+    if asked.rounds < 1 or not asked.scale > 0:
+        parser.error("--rounds and --scale must be above 0")
+    print(f"{_processor()}, {os.cpu_count()} cores, Python {platform.python_version()}.", end=" ")
+    print(f"Medians of {asked.rounds} rounds.\n")
+    for name in asked.parts or PARTS:
+        module, function = PARTS[name]
+        part = getattr(importlib.import_module(f"benchmarks.{module}"), function)
+        print(f"## {name}\n\n{part.__doc__}\n", flush=True)
+        part(Effort(asked.rounds, asked.scale))
+
+
+def _processor() -> str:
+    about = Path("/proc/cpuinfo")
+    found = re.search(r"model name\s*: (.*)", about.read_text()) if about.exists() else None
+    return found[1] if found else platform.processor()
+
+
+if __name__ == "__main__":
+    main()

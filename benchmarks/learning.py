@@ -1,0 +1,127 @@
+"""How fast the learners are."""
+
+import itertools
+import math
+import statistics
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+from benchmarks.measure import Contender, Effort, pinned, print_table, race
+from benchmarks.stepping import DUEL, PATIENCE, SOLO
+from faceup.agents import load_opponent
+from faceup.arena.executor import executor_for
+from faceup.training import ppo
+from faceup.training.checks import Checker
+from faceup.training.settings import Settings, settings_for
+
+STRENGTH = 0.7
+GIVE_UP = 120  # seconds
+
+PPO_GAMES: dict[str, tuple[str, str, dict[str, int]]] = {
+    "duel": (DUEL, "thirteen", {"players": 2}),
+    "solo 13": (SOLO, "thirteen", {"players": 1}),
+    "patience": (PATIENCE, "patience", {}),
+}
+
+
+def ppo_speed(effort: Effort) -> None:
+    """Our PPO beside stock MaskablePPO on a `DummyVecEnv`, with the same layers and settings."""
+    rows = []
+    with pinned(1), executor_for(1) as executor, tempfile.TemporaryDirectory() as folder:
+        for label, (env_id, game, rules) in PPO_GAMES.items():
+            settings = settings_for(game, None, {"algo": "ppo", "threads": 1, "rules": rules})
+            learner = ppo.Learner(settings, executor)
+            stock = _stock_ppo(learner, env_id, Path(folder))
+            steps = learner.options.envs * learner.options.rollout
+            runs = partial(learner.learn, 0), partial(stock.learn, steps, reset_num_timesteps=False)
+            quick, slow = race([Contender(label, 0, steps, run) for run in runs], effort.rounds)
+            rows.append([label, f"{quick:,.0f}", f"{slow:,.0f}", f"{quick / slow:.2f}"])
+    print_table(["Game", "Steps a second, ours", "Stock", "Ratio"], rows)
+
+
+class _Trunk(BaseFeaturesExtractor):
+    """How stock SB3 shares layers between the actor and the critic."""
+
+    def __init__(self, space: gymnasium.spaces.Box, hidden: list[int]) -> None:
+        super().__init__(space, hidden[-1])
+        pairs = itertools.pairwise([space.shape[0], *hidden])
+        layers = [(torch.nn.Linear(*pair), torch.nn.ReLU()) for pair in pairs]
+        self.forward = torch.nn.Sequential(*itertools.chain(*layers))
+
+
+def _stock_ppo(learner: ppo.Learner, env_id: str, folder: Path) -> MaskablePPO:
+    options, pool = learner.options, {}
+    if learner.game.players > 1:
+        learner.opponent().write(earlier := folder / "self.safetensors")
+        names: list[Any] = [*options.opponents, *[earlier] * options.selves]
+        pool = {"opponent": [load_opponent(name) for name in names]}
+    model = MaskablePPO(
+        "MlpPolicy",
+        DummyVecEnv([partial(gymnasium.make, env_id, **pool)] * options.envs),  # type: ignore[arg-type]
+        policy_kwargs={
+            "features_extractor_class": _Trunk,
+            "features_extractor_kwargs": {"hidden": options.hidden},
+            "net_arch": [],
+        },
+        device=learner.device,
+        **ppo.algorithm_settings(options),
+    )
+    model.set_logger(Logger(None, []))
+    return model
+
+
+def time_to_strength(effort: Effort) -> None:
+    """Seconds until the default learner wins 70% of 4,000 games against the heuristic, by seed.
+
+    It runs on two cores, with a warm cache. The clock stops while it is measured.
+    """
+    rows = []
+    with pinned(2):
+        for seed in range(effort.rounds):
+            settings = settings_for("thirteen", None, {"seed": seed, "check_games": 4000})
+            rows.append(_first_at_strength(settings))
+    print_table(
+        ["Seed", "Seconds", "Seconds of CPU", "Steps"],
+        [
+            [seed, f"{wall:.1f}", f"{cpu:.1f}", f"{steps:,.0f}"]
+            for seed, (wall, cpu, steps) in [
+                *enumerate(rows),
+                ("median", map(statistics.median, zip(*rows, strict=True))),
+            ]
+        ],
+    )
+
+
+def _first_at_strength(settings: Settings) -> tuple[float, float, float]:
+    checker, spent, steps = Checker(settings), np.zeros(2), 0
+    budget = 60 * (settings.minutes or 1)
+    with executor_for(1) as executor:
+        settings.learner_module().Learner(settings, executor).close()  # compiles, if need be
+        began = _clocks()
+        learner = settings.learner_module().Learner(settings, executor)
+        while spent[0] < GIVE_UP:
+            for _ in range(10):
+                steps += learner.learn(spent[0] / budget)[0]
+            spent += _clocks() - began
+            if checker.check(learner.opponent().built, 0, 0).win_rate >= STRENGTH:
+                break
+            began = _clocks()
+        else:
+            spent[:] = math.inf
+        learner.close()
+    return spent[0], spent[1], steps
+
+
+def _clocks() -> np.ndarray:
+    return np.array([time.perf_counter(), time.process_time()])

@@ -1,0 +1,103 @@
+"""Other libraries' card games as contenders, each by its fastest path.
+
+They come with the `bench` extra, so each is imported only when it is asked for.
+"""
+
+import importlib
+import random
+from typing import Any
+
+import numpy as np
+
+from benchmarks.measure import Contender
+from benchmarks.ours import random_legal
+
+
+def open_spiel(steps: int) -> Contender:
+    """Its cards are drawn beforehand, and it gives a list of legal actions in place of a mask."""
+    game = importlib.import_module("pyspiel").load_game("solitaire")
+    observation = importlib.import_module("open_spiel.python.observation").make_observation(game)
+    chance, games, decisions = random.Random(0), [], 0
+    while decisions < steps:
+        state, actions = game.new_initial_state(), []
+        while not state.is_terminal():
+            decisions += not state.is_chance_node()
+            action = chance.choice(state.legal_actions())
+            state.apply_action(action)
+            actions.append((action, not state.is_chance_node()))
+        games.append(actions)
+
+    def run() -> None:
+        for actions in games:
+            state = game.new_initial_state()
+            for action, ends_step in actions:
+                state.apply_action(action)
+                if ends_step:
+                    observation.set_from(state, 0)
+                    state.legal_actions()
+
+    return Contender("OpenSpiel solitaire", observation.tensor.size, decisions, run)
+
+
+def pgx(size: int, calls: int) -> Contender:
+    """Compiled and vectorized with its own auto-reset, and waited for only at the end."""
+    jax, env = importlib.import_module("jax"), importlib.import_module("pgx").make("leduc_holdem")
+    auto_reset = importlib.import_module("pgx.experimental").auto_reset
+    start, step = jax.jit(jax.vmap(env.init)), jax.jit(jax.vmap(auto_reset(env.step, env.init)))
+    first, *keys = jax.random.split(jax.random.PRNGKey(0), (calls + 1, size))
+    state, chance, actions = start(first), np.random.default_rng(0), []
+    for key in keys:
+        actions.append(jax.numpy.asarray(random_legal(np.asarray(state.legal_action_mask), chance)))
+        state = step(state, actions[-1], key)
+
+    def run() -> None:
+        state = start(first)
+        for action, key in zip(actions, keys, strict=True):
+            state = step(state, action, key)
+        jax.block_until_ready(state)
+
+    return Contender(f"Pgx Leduc, batch of {size:,}", state.observation[0].size, size * calls, run)
+
+
+def rlcard(steps: int) -> Contender:
+    env, actions = importlib.import_module("rlcard").make("uno"), []
+
+    def play(choose: Any) -> Any:
+        env.seed(0)
+        state, _ = env.reset()
+        for number in range(steps):
+            state, _ = env.step(choose(number, state))
+            if env.is_over():
+                state, _ = env.reset()
+        return state
+
+    def note(_: int, state: Any) -> Any:
+        actions.append(chance.choice(list(state["legal_actions"])))
+        return actions[-1]
+
+    chance = random.Random(0)
+    floats = play(note)["obs"].size
+    return Contender("RLCard uno", floats, steps, lambda: play(lambda number, _: actions[number]))
+
+
+def pettingzoo(steps: int) -> Contender:
+    """Without its wrappers."""
+    env = importlib.import_module("pettingzoo.classic.rlcard_envs.texas_holdem").raw_env()
+    chance, games, decisions = np.random.default_rng(0), [], 0
+    while decisions < steps:
+        env.reset(seed=len(games))
+        games.append(actions := [])  # type: ignore[var-annotated]
+        while not any(env.terminations.values()):
+            seen = env.observe(env.agent_selection)
+            actions.append(int(random_legal(seen["action_mask"], chance)))
+            env.step(actions[-1])
+        decisions += len(actions)
+
+    def run() -> None:
+        for seed, actions in enumerate(games):
+            env.reset(seed=seed)
+            for action in actions:
+                env.observe(env.agent_selection)
+                env.step(action)
+
+    return Contender("PettingZoo hold'em", seen["observation"].size, decisions, run)

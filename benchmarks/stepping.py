@@ -1,0 +1,107 @@
+"""How fast the envs step: against the peers, the memory limit, size, decks and threads."""
+
+import time
+import tracemalloc
+from functools import partial
+
+import gymnasium
+import numpy as np
+
+from benchmarks import ours, peers
+from benchmarks.measure import Contender, Effort, pinned, print_table, race
+from faceup.registration import IDS
+
+SOLO, DUEL, PATIENCE, QUICKY = IDS
+GAMES = {"solo 13": SOLO, "patience": PATIENCE, "quicky": QUICKY, "duel against heuristic": DUEL}
+BATCH = 1024
+
+
+def against_peers(effort: Effort) -> None:
+    """Steps a second on one core, beside other libraries' card games."""
+    with pinned(1):
+        yardsticks = _installed(
+            partial(peers.open_spiel, effort.of(20_000)), partial(peers.pgx, BATCH, effort.of(200))
+        )
+        contenders = [
+            *yardsticks,
+            *_installed(
+                *(partial(peer, effort.of(2000)) for peer in (peers.rlcard, peers.pettingzoo))
+            ),
+            *(ours.single(f"{game}, one env", GAMES[game], effort.of(20_000)) for game in GAMES),
+            *(
+                ours.random_batch(f"{game}, batch of {BATCH:,}", env_id, BATCH, effort.of(400))
+                for game, env_id in GAMES.items()
+            ),
+        ]
+        rates = race(contenders, effort.rounds)
+    print_table(
+        ["Env", "Observation", "Steps a second", *(f"× {each.name}" for each in yardsticks)],
+        [
+            [each.name, f"{each.floats:,}", f"{rate:,.0f}"]
+            + [f"{rate / other:.2f}" for other in rates[: len(yardsticks)]]
+            for each, rate in zip(contenders, rates, strict=True)
+        ],
+    )
+
+
+def against_memory(effort: Effort) -> None:
+    """A step of a batch of 1,024, beside the time that only writing its results takes."""
+    rows = []
+    with pinned(1):
+        for game in ("solo 13", "patience"):
+            job = game, GAMES[game], BATCH, effort.of(400)
+            step, limit = race([ours.random_batch(*job), ours.memory_limit(*job)], effort.rounds)
+            rows.append([game, f"{1e9 / step:.0f}", f"{1e9 / limit:.0f}", f"{step / limit:.0%}"])
+    print_table(["Game", "ns a step", "ns to write it", "Share of the limit"], rows)
+
+
+def by_size(effort: Effort) -> None:
+    """Time and peak memory for each game of solo 13, by the size of the batch and by decks."""
+    cases = [(BATCH, 1), (effort.of(10 * BATCH), 1), (effort.of(100 * BATCH), 1), (BATCH, 4)]
+    calls = {1: effort.of(60), 4: effort.of(400)}  # by decks: enough for games to end
+    with pinned(1):
+        batches = [ours.random_batch("", SOLO, n, calls[decks], decks=decks) for n, decks in cases]
+        limits = [ours.memory_limit("", SOLO, n, calls[decks]) for n, decks in cases]
+        times = [f"{1e9 / rate:.0f}" for rate in race(batches + limits, effort.rounds)]
+    print_table(
+        ["Batch", "Decks", "ns a step", "ns to write it", "Peak bytes a game"],
+        [
+            [f"{size:,}", decks, step, limit, f"{_peak_bytes(size, decks) / size:,.0f}"]
+            for (size, decks), step, limit in zip(cases, times, times[len(cases) :], strict=False)
+        ],
+    )
+
+
+def by_threads(effort: Effort) -> None:
+    """Two threads beside one, at a batch of 8,192, by the wall clock."""
+    rows = []
+    with pinned(2):
+        for game in ("solo 13", "patience"):
+            actions = ours.batch_actions(GAMES[game], 8 * BATCH, effort.of(60))
+            pair = [ours.batch(game, GAMES[game], actions, threads=threads) for threads in (1, 2)]
+            same = np.array_equal(*(each.run() for each in pair))  # type: ignore[arg-type]
+            one, two = race(pair, 3 * effort.rounds, time.perf_counter)
+            rows.append([game, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}", same])
+    print_table(["Game", "Steps a second, one thread", "Two", "Ratio", "Same results"], rows)
+
+
+def _installed(*makers: partial[Contender]) -> list[Contender]:
+    found = []
+    for make in makers:
+        try:
+            found.append(make())
+        except ModuleNotFoundError as error:
+            print(f"Left out: {error.name} is missing; install faceup[bench].\n")
+    return found
+
+
+def _peak_bytes(size: int, decks: int) -> int:
+    """Of making a batch and stepping it, while the last results are still held."""
+    tracemalloc.start()
+    env = gymnasium.make_vec(SOLO, size, decks=decks)
+    _, info = kept = env.reset(seed=0)
+    env.step(info["action_mask"].argmax(axis=1))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    del kept
+    return peak
