@@ -115,15 +115,10 @@ def write_mask(state: State, mask: Array) -> None:
 
 
 @kernel
-def show(state: State, seat: int, observation: Array, mask: Array) -> None:
-    observe(state, seat, observation)
-    write_mask(state, mask)
-
-
-@kernel
 def report(state: State, episode: Episode, observation: Array, mask: Array) -> tuple[float, bool]:
     """Write what the seat now sees, and return its reward and whether its episode has ended."""
-    show(state, episode.seat, observation, mask)
+    observe(state, episode.seat, observation)
+    write_mask(state, mask)
     last = ended(state, episode)
     episode.over = last or episode.steps >= episode.max_steps
     if episode.steps == 0:

@@ -1,6 +1,6 @@
 """The kernels of `episodes`, run over chosen rows of a batch."""
 
-from faceup.envs.episodes import attempt, next_seed, report, show, start, write_mask
+from faceup.envs.episodes import attempt, next_seed, report, start, write_mask
 from faceup.games.kernels import play, refusal
 from faceup.games.rng import derive
 from faceup.games.state import ALLOWED, PLAYING, Array
@@ -84,13 +84,6 @@ def step_one(
 def write_masks(states: Array, masks: Array) -> None:
     for row in range(len(states)):
         write_mask(states[row], masks[row])
-
-
-@kernel
-def show_movers(states: Array, observations: Array, masks: Array) -> None:
-    """What the player to move sees, in each state."""
-    for row in range(len(states)):
-        show(states[row], states[row].seat, observations[row], masks[row])
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 import inspect
 import operator
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -60,7 +59,7 @@ class Options:
         self.slices = observation_slices(self.blank, memory)
         self.size = observation_size(self.blank, memory)
         self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
-        if not isinstance(gamma, Real) or not 0 < gamma <= 1:
+        if not isinstance(gamma, int | float | np.floating) or not 0 < gamma <= 1:
             raise OptionError(f"gamma must be above 0 and at most 1, not {brief(gamma)}")
         self._gamma = float(gamma)
         self.seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)

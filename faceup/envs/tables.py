@@ -31,7 +31,8 @@ class Tables:
         if options.players == 1 and rivals:
             raise OptionError("a duel has 2 to 4 players; use faceup/Thirteen-v0 for one")
         self.options, self.rivals = options, list(rivals)
-        self.states = np.full(count, options.blank)
+        self.states = np.zeros(count, options.blank.dtype)  # padding too, for checkpoints
+        self.states[:] = options.blank
         self.episodes = options.episodes(count, len(rivals), max_steps)
         self.rows = np.arange(count)
         self.started = False

@@ -2,8 +2,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from faceup.envs.episodes import show
-from faceup.envs.views import observation_size
+from faceup.envs.episodes import write_mask
+from faceup.envs.views import observation_size, observe
 from faceup.games.patience.moves import CARD_LIST
 
 from .helpers import DUEL, PATIENCE, SOLO, each_id, each_variant, episode
@@ -12,7 +12,8 @@ from .helpers import DUEL, PATIENCE, SOLO, each_id, each_variant, episode
 def seen(state, memory=True, filler=np.nan):
     observation = np.full(observation_size(state, memory), filler, np.float32)
     mask = np.ones(200, np.int8)
-    show(state, state["seat"], observation, mask)
+    observe(state, state["seat"], observation)
+    write_mask(state, mask)
     return observation.tolist(), mask.tolist()
 
 
@@ -54,14 +55,17 @@ def test_13_shows_the_table_the_piles_and_the_scores():
     env = gym.make(DUEL, decks=2, players=3)
     for step in episode(env, 2):
         part, state = parts(env, step.observation), env.game.state
-        for name in ("table", "deck"):
-            assert np.array_equal(part[name].reshape(4, 14).sum(0), np.minimum(state[name], 4))
+        in_play = state["table"] + state["deck"]
+        for name, counts in (("table", state["table"]), ("in_play", in_play)):
+            assert np.array_equal(part[name].reshape(4, 14).sum(0), np.minimum(counts, 4))
+        assert np.array_equal(part["deck"] * 8, state["deck"])
         assert np.array_equal(part["table_share"] * 16, state["table"])
         assert np.array_equal(part["discards"] * 8, state["discards"])
         assert np.array_equal(part["spaces"] * 16, state["spaces"])
-        pips = np.arange(11) @ (state["table"] + state["deck"])[:11]
+        pips = np.arange(11) @ in_play[:11]
         assert part["remainder"].argmax() == pips % 13
         assert part["thirteens"].argmax() == min(pips // 13, 7)
+        assert part["odd_turns"].argmax() == (pips // 13 + state["set_made"]) % 3
         scores = np.roll(env.game.scores, -step.info["seat"])
         assert part["scores"] == pytest.approx([*(scores + 500) / (scores + 1500), 0])
 

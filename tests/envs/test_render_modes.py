@@ -1,4 +1,5 @@
 import gymnasium as gym
+import moviepy
 import numpy as np
 import pytest
 
@@ -51,7 +52,6 @@ def test_sb3_tiles_the_frames():
 
 
 def test_record_video_writes_an_episode(tmp_path):
-    moviepy = pytest.importorskip("moviepy")
     env = gym.make(PATIENCE, render_mode="rgb_array", limit=3)
     env = gym.wrappers.RecordVideo(env, str(tmp_path / "videos"), lambda _: True)
     env.reset(seed=0)
