@@ -103,13 +103,15 @@ def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
     file.policy(game)
     if game.over:
         raise IllegalMoveError("the game is over, so there is no move to choose")
+    actions = np.empty(MAX_MOVES, np.int64)
+    actions = actions[: candidates(game.state, actions)]
     if file.architecture["kind"] != value_network.KIND:
         observation = np.zeros((1, file.tensors["layers.0.weight"].shape[1]), np.float32)
         observe(game.state, game.seat, observation[0])
-        mask = np.isin(np.arange(len(game.MOVES)), game.legal_actions())
+        offered = actions if file.architecture.get("candidates_only") else game.legal_actions()
+        mask = np.isin(np.arange(len(game.MOVES)), offered)
         return {"observation": observation, "action_mask": mask[None]}
-    features, actions = FEATURES[file.game], np.empty(MAX_MOVES, np.int64)
-    actions = actions[: candidates(game.state, actions)]
+    features = FEATURES[file.game]
     afterstates = np.full(len(actions), game.state)
     levels = np.zeros((len(actions), len(features.LEVELS)), np.uint8)
     outcome = np.full(len(actions), GOES_ON, np.float32)

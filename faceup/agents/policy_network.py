@@ -1,7 +1,8 @@
 """The `policy-mlp` architecture: a network from an env's observation to a preference for each move.
 
-This is what PPO learns. It makes the legal move that it prefers most. Each state is worked out
-alone, since a matrix library rounds differently for each size of batch.
+This is what PPO learns. It makes the legal move that it prefers most. A learner that samples its
+moves never finds out that its favourites go round in a circle, so a file may say `candidates_only`.
+Each state is worked out alone, since a matrix library rounds differently for each size of batch.
 """
 
 import math
@@ -10,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from faceup.agents.base import Policy
+from faceup.agents.features import candidates
 from faceup.agents.opponent_file import (
     MAX_HEADER_BYTES,
     MAX_LAYERS,
@@ -34,9 +36,11 @@ RELU, TANH, LEAKY_RELU, ELU, SIGMOID, SILU, GELU = range(len(ACTIVATIONS))
 
 
 class NetworkPolicy(Policy):
-    def __init__(self, layers: Sequence[tuple[np.ndarray, ...]], activation: str) -> None:
+    def __init__(
+        self, layers: Sequence[tuple[np.ndarray, ...]], activation: str, candidates_only: bool
+    ) -> None:
         """`layers` has each layer's weight, outputs by inputs, and its bias."""
-        self._activation = ACTIVATIONS.index(activation)
+        self._style = ACTIVATIONS.index(activation), candidates_only
         self._sizes = np.array([layers[0][0].shape[1], *(len(bias) for _, bias in layers)])
         blocks = []
         for weight, bias in layers:  # `LANES` outputs at a time: their biases, then a row an input
@@ -48,12 +52,15 @@ class NetworkPolicy(Policy):
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         actions = np.empty(len(states), np.int64)
         work = np.empty((2, self._room), np.float32), np.empty(self._room, np.int64)
-        _act(states, actions, self._weights, self._sizes, self._activation, *work)
+        _act(states, actions, self._weights, self._sizes, *self._style, *work)
         return actions
 
 
 def opponent_file(
-    game: Game, layers: Sequence[Sequence[np.ndarray]], activation: str
+    game: Game,
+    layers: Sequence[Sequence[np.ndarray]],
+    activation: str,
+    candidates_only: bool = False,
 ) -> OpponentFile:
     """The file of a network for games like this one, with a copy of each weight and bias."""
     tensors = {
@@ -72,6 +79,7 @@ def opponent_file(
         "hidden": [len(bias) for _, bias in layers[:-1]],
         "activation": activation,
         "memory": layers[0][0].shape[1] == observation_size(game.state, memory=True),
+        "candidates_only": candidates_only,
     }
     version = VIEWS[game.state.dtype].VERSION
     return OpponentFile(game.name, rules_of(game), version, architecture, tensors)
@@ -81,10 +89,13 @@ def build(file: OpponentFile) -> NetworkPolicy:
     state, moves = blank_state(file.game), len(GAMES[file.game].MOVES)
     file.require_observation(VIEWS[state.dtype].VERSION)
     activation, memory = file.architecture.get("activation"), file.architecture.get("memory")
-    if activation not in ACTIVATIONS or not isinstance(memory, bool):
+    candidates_only = file.architecture.get("candidates_only", False)
+    if activation not in ACTIVATIONS or not (
+        isinstance(memory, bool) and isinstance(candidates_only, bool)
+    ):
         raise OpponentError("its `architecture` is damaged, or newer than this faceup reads")
     layers = dense_layers(file.tensors, observation_size(state, memory), moves)
-    return NetworkPolicy(layers, str(activation))
+    return NetworkPolicy(layers, str(activation), candidates_only)
 
 
 @kernel
@@ -94,13 +105,14 @@ def _act(
     weights: Array,
     sizes: Array,
     activation: int,
+    candidates_only: bool,
     work: Array,
     rows: Array,
 ) -> None:
     moves, values = scratch(MAX_MOVES, np.int64), work[0]
     for index in range(len(states)):
         state, start = states[index], 0
-        count = legal_moves(state, moves)
+        count = candidates(state, moves) if candidates_only else legal_moves(state, moves)
         actions[index] = moves[0]
         if count == 1:
             continue

@@ -16,6 +16,7 @@ from faceup.agents.policy_network import opponent_file
 from faceup.arena.executor import Executor
 from faceup.envs.batch import GameBatch
 from faceup.envs.sb3 import BatchVecEnv
+from faceup.envs.views import observation_size
 from faceup.errors import OptionError
 from faceup.games import Game
 from faceup.games.rng import derive
@@ -38,6 +39,8 @@ class Options(Table):
     learning_rate: float = Field(0.02, gt=0, le=1)
     """For the first half of a run. It then falls evenly to nothing."""
     discount: float = Field(1.0, gt=0, le=1)
+    discount_shaping: bool = True
+    """If not, a point is worth more the sooner it comes. Patience needs that push to get going."""
     trace: float = Field(0.8, ge=0, le=1)
     """GAE's lambda."""
     clip: float = Field(0.2, gt=0)
@@ -96,7 +99,7 @@ class Learner(BaseLearner):
             AutoresetMode.SAME_STEP,
             rivals=[*baselines, *self.selves],
             reward=options.reward,
-            gamma=options.discount,
+            gamma=options.discount if options.discount_shaping else 1.0,
             memory=options.memory,
             **self.game.rules,
         )
@@ -104,7 +107,7 @@ class Learner(BaseLearner):
         self.rounds = 0
         torch.manual_seed(settings.seed)
         env = BatchVecEnv(self.batch)
-        inputs = self.batch.single_observation_space.shape[0]
+        inputs = observation_size(self.game.state, options.memory)
         self.network = ActorCritic(inputs, options.hidden, self.game.MOVES, self.device)
         self.model = MaskablePPO(
             QuickPolicy,
@@ -138,11 +141,11 @@ class Learner(BaseLearner):
     def opponent(self) -> OpponentFile:
         layers = [[part.numpy(force=True) for part in layer] for layer in self.network.folded()]
         layers[-1] = [part[:-1] for part in layers[-1]]  # without the value
-        return opponent_file(self.game, layers, "relu")
+        return opponent_file(self.game, layers, "relu", candidates_only=True)
 
     def checkpoint(self) -> Tensors:
         weights = {name: each.numpy(force=True) for name, each in self.network.state_dict().items()}
-        tensors = weights | self.optimizer.tensors() | self._games_in_progress()
+        tensors: Tensors = weights | self.optimizer.tensors() | self._games_in_progress()
         for number, earlier in enumerate(self.selves):
             tensors |= {
                 f"self.{number}.{name}": each for name, each in earlier.file.tensors.items()

@@ -4,7 +4,7 @@ import pytest
 from faceup.agents import load_opponent
 from faceup.agents.onnx_export import onnx_inputs
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file, rules_of
-from faceup.agents.policy_network import ACTIVATIONS
+from faceup.agents.policy_network import ACTIVATIONS, opponent_file
 from faceup.envs.views import observation_size
 from faceup.games import new_game
 from tests.agents.helpers import positions_of, random_layers, untrained_file
@@ -36,6 +36,13 @@ def test_a_policy_network_plays_the_same_games_through_onnxruntime(cli, tmp_path
     architecture = {"kind": "policy-mlp", "activation": activation, "memory": True}
     file = OpponentFile("thirteen", rules_of(game), 1, architecture, tensors)
     assert_same_moves(cli, tmp_path, file, "thirteen", players=2)
+
+
+def test_a_policy_network_keeps_to_the_candidates_through_onnxruntime(cli, tmp_path):
+    game = new_game("patience")
+    tensors = random_layers([observation_size(game.state, True), len(game.MOVES)])
+    file = opponent_file(game, [list(tensors.values())], "relu", candidates_only=True)
+    assert_same_moves(cli, tmp_path, file, "patience")
 
 
 def test_shipped_networks_export_by_name(cli, tmp_path):

@@ -5,10 +5,12 @@ import torch
 from sb3_contrib.common.maskable.distributions import MaskableCategorical
 
 from faceup.agents import load_opponent
+from faceup.agents.batch_play import play_out
+from faceup.agents.features import candidates
 from faceup.errors import OptionError
 from faceup.games import new_game
+from faceup.games.state import MAX_MOVES
 from faceup.training import ppo, settings_for
-from faceup.training.checks import Checker
 
 SMALL = {"envs": 16, "rollout": 8, "batch": 64, "hidden": [16], "rounds_per_self": 2, "selves": 2}
 
@@ -28,13 +30,21 @@ def same(one, other):
     return one.keys() == other.keys() and all(np.array_equal(one[n], other[n]) for n in one)
 
 
+def mean_score_of_sampled_moves(policy):
+    batch = gym.make_vec("faceup/Quicky-v0", 200)
+    (observations, info), scores = batch.reset(seed=0), {}
+    while len(scores) < 200:
+        actions = policy(torch.from_numpy(observations), action_masks=info["action_mask"])[0]
+        observations, _, terminated, _, info = batch.step(actions.numpy())
+        scores = {row: info["score"][row] for row in np.flatnonzero(terminated)} | scores
+    return np.mean(list(scores.values()))
+
+
 def test_it_learns_from_reward_alone():
-    quicky = learner("quicky", envs=256, batch=1024, hidden=[64])
-    checker = Checker(quicky.settings.model_copy(update={"check_games": 300}))
-    before = checker.check(quicky.opponent().built, 0, 0).mean_score
-    after(quicky, 50)
-    assert before < 12
-    assert checker.check(quicky.opponent().built, 0, 0).mean_score > 20
+    quicky = learner("quicky", envs=256, rollout=16, batch=1024, hidden=[96])
+    assert mean_score_of_sampled_moves(quicky.model.policy) < 12
+    after(quicky, 70)
+    assert mean_score_of_sampled_moves(quicky.model.policy) > 20
 
 
 @pytest.mark.parametrize(
@@ -54,8 +64,17 @@ def test_every_game_gives_a_file_that_plays_as_the_network_does(game, rules, mem
     trained.opponent().write(tmp_path / "opponent.safetensors")
     policy = load_opponent(tmp_path / "opponent.safetensors").policy(new_game(game, **rules))
     logits = trained.network(torch.from_numpy(trained.model._last_obs))[0].detach().numpy()
-    wanted = np.where(trained.batch.action_masks(), logits, -np.inf).argmax(1)
-    assert np.array_equal(policy.act(trained.batch.tables.states, np.zeros(16, int)), wanted)
+    states, room = trained.batch.tables.states, np.empty(MAX_MOVES, np.int64)
+    for state, row, action in zip(
+        states, logits, policy.act(states, np.zeros(16, int)), strict=True
+    ):
+        assert action == max(room[: candidates(state, room)], key=row.__getitem__)
+
+
+def test_its_patience_opponents_never_go_round_in_circles():
+    policy = learner("patience").opponent().built
+    ends = play_out(new_game("patience", limit=2000).state, [policy], np.arange(200), 0)
+    assert ends["moves"].max() < 500
 
 
 def test_a_seed_repeats_exactly_and_so_does_a_resumed_run():
