@@ -83,10 +83,11 @@ def rlcard(steps: int) -> Contender:
 def pettingzoo(steps: int) -> Contender:
     """Without its wrappers."""
     env = importlib.import_module("pettingzoo.classic.rlcard_envs.texas_holdem").raw_env()
-    chance, games, decisions = np.random.default_rng(0), [], 0
+    games: list[list[int]] = []
+    chance, decisions = np.random.default_rng(0), 0
     while decisions < steps:
         env.reset(seed=len(games))
-        games.append(actions := [])  # type: ignore[var-annotated]
+        games.append(actions := [])
         while not any(env.terminations.values()):
             seen = env.observe(env.agent_selection)
             actions.append(int(random_legal(seen["action_mask"], chance)))

@@ -73,7 +73,7 @@ class Opponent:
     def choose(self, game: Game) -> str:
         """The name of the move that this agent makes."""
         policy, seed = self._ready(game)
-        return game.MOVES[policy.act(game.states, np.array([seed]))[0]]
+        return game.MOVES[int(policy.act(game.states, np.array([seed]))[0])]
 
     def advise(self, game: Game) -> list[Advice]:
         """Every legal move with its value, best first."""

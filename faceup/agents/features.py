@@ -15,7 +15,9 @@ from faceup.jit import by_game
 
 FEATURES: dict[str, ModuleType] = {"thirteen": thirteen, "patience": patience, "quicky": patience}
 
-describe = by_game({thirteen_rules.STATE: thirteen.describe, patience_rules.STATE: patience.describe})
+describe = by_game(
+    {thirteen_rules.STATE: thirteen.describe, patience_rules.STATE: patience.describe}
+)
 
 candidates = by_game(
     {thirteen_rules.STATE: thirteen_rules.legal_moves, patience_rules.STATE: patience_candidates}

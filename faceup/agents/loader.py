@@ -26,7 +26,7 @@ _PYTHON_OBJECT = re.compile(r"(?!mcts:)([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)")
 
 
 def load_opponent(source: StrPath, seed: int | None = None) -> Opponent:
-    """A built-in agent (`BUILT_IN`, or `mcts:N`) or an opponent file. It never runs foreign code."""
+    """A built-in agent (`BUILT_IN`, or `mcts:N`) or an opponent file. It runs no foreign code."""
     if not isinstance(source, str | os.PathLike):
         raise OpponentError(f"expected an agent's name or a file's path, not {brief(source)}")
     if isinstance(source, str):

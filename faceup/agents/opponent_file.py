@@ -171,7 +171,7 @@ def _field(metadata: dict[str, str], name: str, kind: type) -> Any:
         value = json.loads(metadata[name])
     except (KeyError, ValueError, RecursionError):
         value = None
-    if type(value) is not kind or (kind is int and value < 1):
+    if type(value) is not kind or (type(value) is int and value < 1):
         raise OpponentError(f"its `{name}` is missing or damaged")
     return value
 

@@ -71,7 +71,8 @@ def lay_out(game: str, tensors: Mapping[str, np.ndarray]) -> Network:
     """Arrange a network's weights for `valuation.forward`."""
     features = FEATURES[game]
     first_row = np.cumsum([1, *features.LEVELS])
-    blocks, widths, rows = [], [], int(first_row[-1])
+    widths: list[int] = []
+    blocks, rows = [], int(first_row[-1])
     for weight, bias in _checked_layers(game, tensors):
         matrix = np.zeros((rows, -(-len(bias) // LANES) * LANES), np.float32)
         matrix[0, : len(bias)] = bias

@@ -23,7 +23,7 @@ _IMPORT = re.compile(r"^from (faceup[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE
 
 # Numba names symbols after a record type's serial number in the compiling process. Two games
 # cached by two processes could then share a symbol, and a third would run the wrong one.
-types.Record.mangling_args = property(
+types.Record.mangling_args = property(  # type: ignore[method-assign,assignment]
     lambda record: ("Record", (zlib.crc32(record.name.encode()),))
 )
 

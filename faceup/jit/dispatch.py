@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import types
 from numba.core.registry import CPUDispatcher
+from numba.core.types.misc import unliteral
 from numba.extending import overload
 
 from faceup.jit.cache import cache_for
@@ -38,7 +39,7 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 
 
 def _widen(kind: Any) -> Any:
-    kind = types.unliteral(kind)
+    kind = unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
 
 

@@ -122,11 +122,11 @@ def _merit(state: State) -> int:
     if state.winner != NOBODY and not state.quicky:
         return 1 << 20
     empty = rules.survey(state)[3]
-    merit: int = 10 * count_bits(state.up) - 12 * state.waste - 6 * count_bits(misplaced(state))
+    merit = 10 * count_bits(state.up) - 12 * state.waste - 6 * count_bits(misplaced(state))
     merit += 5 * empty + 4 * state.open_columns - _burial(state)
     if state.quicky:
         merit -= 10 * count_bits(state.out)
-    return merit
+    return int(merit)
 
 
 @kernel

@@ -1,11 +1,32 @@
 """Which policy each built-in name stands for in 13."""
 
 from faceup.agents.base import KernelPolicy, Policy
-from faceup.agents.thirteen import baselines
+from faceup.agents.shipped import shipped_file, shipped_policy
+from faceup.agents.thirteen import baselines, levels
+from faceup.agents.thirteen.champion import Champion
+from faceup.agents.thirteen.mcts import MctsPolicy
 from faceup.games import Game
+
+_SPECIALISTS = {1: "thirteen-solo", 2: "thirteen-duel"}  # by players
 
 
 def policy(name: str, game: Game) -> Policy:
     if name == "greedy":
         return KernelPolicy(baselines.act_greedily)
-    return KernelPolicy(baselines.act_by_heuristic)
+    if name == "heuristic":
+        return KernelPolicy(baselines.act_by_heuristic)
+    if name.startswith("mcts:"):
+        return MctsPolicy(int(name.removeprefix("mcts:")))
+    expert = shipped_policy(_network_for(game))
+    if name == "champion":
+        return Champion(expert.network)
+    if name in levels.LAPSES:
+        return KernelPolicy(levels.act_with_lapses, expert.network, levels.LAPSES[name])
+    return expert
+
+
+def _network_for(game: Game) -> str:
+    specialist = _SPECIALISTS.get(game.players)
+    if specialist and not shipped_file(specialist).mismatch(game):
+        return specialist
+    return "thirteen-any"

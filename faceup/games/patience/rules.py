@@ -328,14 +328,11 @@ def end(state: State, ending: int) -> None:
 @kernel
 def score(state: State) -> int:
     """The documented score. That of an unfinished game is its photograph's."""
-    points: int
     if state.quicky:
-        points = count_bits(state.up) - 1
-    elif state.winner != NOBODY:
-        points = CARDS - state.marks
-    else:
-        points = count_bits(state.up) + count_bits(state.up & FIVES_AND_HIGHER) - state.marks
-    return points
+        return int(count_bits(state.up) - 1)
+    if state.winner != NOBODY:
+        return int(CARDS - state.marks)
+    return int(count_bits(state.up) + count_bits(state.up & FIVES_AND_HIGHER) - state.marks)
 
 
 # ---- The deal
