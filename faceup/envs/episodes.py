@@ -3,11 +3,11 @@
 import numpy as np
 
 from faceup.envs.objectives import result
-from faceup.envs.views import observe, potential
-from faceup.games.kernels import deal, legal_moves, play, refusal
+from faceup.envs.views import observe, potential, write_mask
+from faceup.games.kernels import deal, play, refusal
 from faceup.games.rng import below, derive
-from faceup.games.state import ALLOWED, MAX_MOVES, PLAYING, Array, State
-from faceup.jit import kernel, scratch
+from faceup.games.state import ALLOWED, PLAYING, Array, State
+from faceup.jit import kernel
 
 REWARDS = ("shaped", "win", "score")
 SHAPED, WIN, SCORE = range(3)
@@ -103,15 +103,6 @@ def pay(state: State, episode: Episode, last: bool, final_prize: float) -> float
     else:
         worth = 0.0
     return float(worth - before - penalty)
-
-
-@kernel
-def write_mask(state: State, mask: Array) -> None:
-    moves = scratch(MAX_MOVES, np.int64)
-    for action in range(len(mask)):
-        mask[action] = 0
-    for place in range(legal_moves(state, moves)):
-        mask[moves[place]] = 1
 
 
 @kernel

@@ -1,9 +1,10 @@
 """The kernels of `episodes`, run over chosen rows of a batch."""
 
-from faceup.envs.episodes import attempt, next_seed, report, start, write_mask
+from faceup.envs.episodes import Episode, attempt, next_seed, report, start
+from faceup.envs.views import write_mask
 from faceup.games.kernels import play, refusal
 from faceup.games.rng import derive
-from faceup.games.state import ALLOWED, PLAYING, Array
+from faceup.games.state import ALLOWED, PLAYING, Array, State
 from faceup.jit import assign, kernel
 
 NONE = -1
@@ -81,6 +82,36 @@ def step_one(
 
 
 @kernel
+def attempt_one(states: Array, episodes: Array, action: int) -> tuple[bool, int, int]:
+    """The learner's part of a duel's step: whether it was legal, and then `_due`."""
+    attempt(states[0], episodes[0], action)
+    rival, seed = _due(states[0], episodes[0])
+    return episodes[0].streak == 0, rival, seed
+
+
+@kernel
+def answer_one(states: Array, episodes: Array, action: int, moves: int) -> tuple[bool, int, int]:
+    """A rival's part, likewise. An illegal action is not played."""
+    legal = _allowed(states[0], action, moves)
+    if legal:
+        play(states[0], action)
+    rival, seed = _due(states[0], episodes[0])
+    return legal, rival, seed
+
+
+@kernel
+def _due(state: State, episode: Episode) -> tuple[int, int]:
+    """The rival that is to move, or `NONE`, and the seed for its choice."""
+    waits = state.ending == PLAYING and state.seat != episode.seat
+    return episode.rival if waits else NONE, derive(episode.stream, state.moves)
+
+
+@kernel
+def _allowed(state: State, action: int, moves: int) -> bool:
+    return 0 <= action < moves and refusal(state, action) == ALLOWED
+
+
+@kernel
 def write_masks(states: Array, masks: Array) -> None:
     for row in range(len(states)):
         write_mask(states[row], masks[row])
@@ -93,13 +124,10 @@ def gather_waiting(
     """Pick a rival that has moves to make, and list its rows. Returns the rival and how many."""
     rival, count = NONE, 0
     for row in rows:
-        state, episode = states[row], episodes[row]
-        if state.ending != PLAYING or state.seat == episode.seat:
-            continue
-        if count == 0 or episode.rival == rival:
-            rival = episode.rival
-            waiting[count], seeds[count] = row, derive(episode.stream, state.moves)
-            assign(copies[count], state)
+        due, seed = _due(states[row], episodes[row])
+        if due != NONE and (count == 0 or due == rival):
+            rival, waiting[count], seeds[count] = due, row, seed
+            assign(copies[count], states[row])
             count += 1
     return rival, count
 
@@ -109,7 +137,7 @@ def answer_rows(states: Array, episodes: Array, rows: Array, actions: Array, mov
     """Play a rival's actions, stopping at the place of the first that is illegal."""
     for place, row in enumerate(rows):
         state, action = states[row], actions[place]
-        if not 0 <= action < moves or refusal(state, action) != ALLOWED:
+        if not _allowed(state, action, moves):
             return place
         play(state, action)
         if state.ending != PLAYING and episodes[row].steps == 0:  # before the learner could move

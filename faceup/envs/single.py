@@ -70,7 +70,7 @@ class GameEnv(gymnasium.Env[np.ndarray, Any]):
             action = self._options.checked_action(tables.states[0], action)
         observation, mask = np.empty(self._size, _FLOAT32), np.empty(self._moves, _INT8)
         if tables.rivals:
-            tables.move(tables.rows, np.array([action]))
+            tables.move_one(action)
             glance = report_one(tables.states, tables.episodes, observation, mask)
             reward, last, score, illegal = glance
         else:

@@ -35,6 +35,7 @@ class Tables:
         self.states[:] = options.blank
         self.episodes = options.episodes(count, len(rivals), max_steps)
         self.rows = np.arange(count)
+        self._one_seed = np.zeros(1, np.int64)
         self.started = False
         self.transcribing = transcribe or any(isinstance(rival, Stranger) for rival in rivals)
         self.transcripts: dict[int, Transcript] = {}
@@ -65,6 +66,23 @@ class Tables:
         if self.transcribing:
             self._follow(rows, actions[rows])
         self._answer(rows)
+
+    def move_one(self, action: int) -> None:
+        """`move` for a single duel in progress, with as few calls as can be."""
+        states, episodes, played = self.states, self.episodes, self.transcripts[0].actions
+        legal, place, seed = loops.attempt_one(states, episodes, action)
+        if legal:
+            played.append(action)
+        self.started = False  # if a rival fails, as in `_answer`
+        while place != loops.NONE:
+            self._one_seed[0], rival = seed, place
+            copy = np.frombuffer(bytearray(states.tobytes()), states.dtype)
+            (action,) = self._choose(rival, self.rows, copy, self._one_seed).tolist()
+            legal, place, seed = loops.answer_one(states, episodes, action, len(self.options.moves))
+            if not legal:
+                raise OpponentError(f"{self.rivals[rival]} chose an illegal action")
+            played.append(action)
+        self.started = True
 
     def masks(self) -> np.ndarray:
         self._require_started()
@@ -133,7 +151,9 @@ class Tables:
         rival = self.rivals[place]
         if isinstance(rival, Stranger):
             asked = zip(rows.tolist(), seeds.tolist(), strict=True)
-            return np.array([rival.action(self.game(row), seed) for row, seed in asked])
+            return np.array(
+                [rival.action(self.transcripts[row].game(), seed) for row, seed in asked]
+            )
         actions = np.asarray(self._policy(place, rival).act(states, seeds), np.int64)
         if actions.shape != rows.shape:
             raise OpponentError(f"{rival} gave {actions.size} actions for {len(rows)} games")

@@ -11,7 +11,7 @@ from faceup.envs.openings import opening
 from faceup.envs.options import Options, ResetNeededError
 from faceup.envs.screen import METADATA, Screen
 from faceup.envs.transcript import Transcript
-from faceup.envs.views import observe
+from faceup.envs.views import observe, write_mask
 from faceup.errors import OptionError
 from faceup.games import Game, kernels
 from faceup.games.rng import checked_seed
@@ -102,7 +102,7 @@ class ThirteenEnv(AECEnv):  # type: ignore[misc]
         mask = np.zeros(len(self.action_names), np.int8)
         observe(state, seat, observation)
         if seat == state["seat"]:
-            episodes.write_mask(state, mask)
+            write_mask(state, mask)
         return {"observation": observation, "action_mask": mask}
 
     def record(self) -> str:

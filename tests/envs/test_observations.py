@@ -2,8 +2,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from faceup.envs.episodes import write_mask
-from faceup.envs.views import observation_size, observe
+from faceup.envs.views import observation_size, observe, write_mask
 from faceup.games.patience.moves import CARD_LIST
 
 from .helpers import DUEL, PATIENCE, SOLO, each_id, each_variant, episode

@@ -11,13 +11,16 @@ from faceup.games.thirteen.moves import (
     FOUR,
     MATCH,
     PAIR,
+    RANKS,
     RECALL,
     RESCUE,
     SET_NEEDS,
     SETS,
     TARGET,
 )
-from faceup.jit import clone, kernel, scratch
+from faceup.jit import kernel, scratch
+
+_NONE = -1
 
 
 @kernel
@@ -50,44 +53,41 @@ def heuristic(state: State) -> int:
     move = greedy(state)
     if state.players == 1:
         return _steer(state, move)
-    return _starving_set(state) if move < SETS else move
+    return _starving_set(state, move) if move < SETS else move
 
 
 # ---- With other players
 
 
 @kernel
-def _starving_set(state: State) -> int:
+def _starving_set(state: State, smallest: int) -> int:
     """A set that leaves no set; else one after which the next player has no such set."""
-    moves = scratch(MAX_MOVES, np.int64)
-    best, best_merit = -1, -1
-    for move in moves[: rules.legal_moves(state, moves)]:
-        if move >= SETS:
-            break
-        after = clone(state)
-        rules.begin(after, move)
-        merit = 2 if _bare(after) else 0 if _can_starve(after) else 1
-        if merit > best_merit:
-            best, best_merit = move, merit
-    return best
+    sets, left = scratch(SETS, np.int64), scratch(RANKS, np.int8)
+    last = _last_set(state.table)
+    if last != _NONE:
+        return last
+    for move in sets[: rules.list_moves(rules.sets_among(state.table), sets)]:
+        _take(state.table, move, left)
+        if _last_set(left) == _NONE:
+            return int(move)
+    return smallest
 
 
 @kernel
-def _bare(state: State) -> bool:
-    return rules.sets_among(state.table) == (0, 0)
+def _last_set(table: Array) -> int:
+    """The first set among these cards that leaves no other, or `_NONE`."""
+    sets, left = scratch(SETS, np.int64), scratch(RANKS, np.int8)
+    for move in sets[: rules.list_moves(rules.sets_among(table), sets)]:
+        _take(table, move, left)
+        if rules.sets_among(left) == (0, 0):
+            return int(move)
+    return _NONE
 
 
 @kernel
-def _can_starve(state: State) -> bool:
-    state.set_made = False
-    moves = scratch(MAX_MOVES, np.int64)
-    for move in moves[: rules.legal_moves(state, moves)]:
-        if move < SETS:
-            after = clone(state)
-            rules.begin(after, move)
-            if _bare(after):
-                return True
-    return False
+def _take(table: Array, move: int, left: Array) -> None:
+    for rank in range(ACE, TEN + 1):
+        left[rank] = table[rank] - SET_NEEDS[move, rank]
 
 
 # ---- Solo

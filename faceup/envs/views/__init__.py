@@ -1,7 +1,7 @@
-"""What each game gives its environments: an observation and a potential.
+"""What each game gives its environments: an observation, a mask and a potential.
 
 A game's module has `VERSION`, `SLICES`, `REMEMBERED` (where the slices that `memory=False` leaves
-out begin), and the two kernels below.
+out begin), and the three kernels below.
 """
 
 from types import ModuleType
@@ -14,6 +14,9 @@ VIEWS: dict[object, ModuleType] = {view.STATE: view for view in (thirteen, patie
 
 observe = by_game({kind: view.observe for kind, view in VIEWS.items()})
 """`observe(state, seat, out)` writes what a seat knows, with memory if `out` has room for it."""
+
+write_mask = by_game({kind: view.write_mask for kind, view in VIEWS.items()})
+"""`write_mask(state, mask)` writes 1 for each action that the rules allow, and 0 for the rest."""
 
 potential = by_game({kind: view.potential for kind, view in VIEWS.items()})
 """`potential(state, seat)` is the documented score, scaled to be small beside a result."""

@@ -7,9 +7,9 @@ import numpy as np
 
 from faceup.envs.views.encoding import named_slices, put_bits, thermometer
 from faceup.games.patience import rules
-from faceup.games.patience.moves import CARDS
-from faceup.games.state import Array, State
-from faceup.jit import kernel, lowest_bit
+from faceup.games.patience.moves import CARDS, MOVES
+from faceup.games.state import MAX_MOVES, Array, State
+from faceup.jit import kernel, lowest_bit, scratch
 
 STATE = rules.STATE
 VERSION = 1
@@ -105,6 +105,15 @@ def _observe_memory(state: State, out: Array) -> None:
         pile, depth = (WASTE, -1 - ahead) if ahead < 0 else (POOL, ahead)
         out[pile + card] = 1 - depth * (1 / rules.POOL)
     put_bits(out, UNSEEN, CARDS, unseen)
+
+
+@kernel
+def write_mask(state: State, mask: Array) -> None:
+    moves = scratch(MAX_MOVES, np.int64)
+    for action in range(MOVES):
+        mask[action] = 0
+    for place in range(rules.legal_moves(state, moves)):
+        mask[np.uint8(moves[place])] = 1
 
 
 @kernel

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from faceup.envs.views.encoding import named_slices, put_bits, put_counts, thermometer
-from faceup.games.cards import ACE, JOKER, TEN
+from faceup.envs.views.encoding import named_slices, put_bits, put_levels, put_shares, thermometer
+from faceup.games.cards import ACE, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules
-from faceup.games.thirteen.moves import RANKS, SPACES, TARGET
+from faceup.games.thirteen.moves import MOVES, RANKS, SPACES, TARGET, WORD
 from faceup.jit import kernel
 
 STATE = rules.STATE
@@ -53,14 +53,14 @@ SLICES = named_slices(
     ODD_TURNS,
 ) = (at.start for at in SLICES.values())
 REMEMBERED = DISCARDS
+_IN_HIGH_WORD = MOVES - WORD
 
 
 @kernel
 def observe(state: State, seat: int, out: Array) -> None:
-    for level in range(LEVELS):
-        put_counts(out, TABLE + level * RANKS, state.table, level, 1)
-    put_counts(out, TABLE_SHARE, state.table, 0, 1 / SPACES)
-    put_counts(out, SPACES_BY_AGE, state.spaces, 0, 1 / SPACES)
+    put_levels(out, TABLE, (state.table,), LEVELS)
+    put_shares(out, TABLE_SHARE, state.table, 1 / SPACES)
+    put_shares(out, SPACES_BY_AGE, state.spaces, 1 / SPACES)
     put_bits(out, DECK_SIZE, 4, thermometer((state.deck_size + 3) // 4, 4))
     out[DECK_SIZE + 4] = state.deck_size / (52 * state.decks + 2)
     put_bits(out, TURN, 4, thermometer(state.turn - 1, 4))
@@ -95,19 +95,24 @@ def _observe_seats(state: State, seat: int, out: Array) -> None:
 
 @kernel
 def _observe_memory(state: State, out: Array) -> None:
-    copies = 4 * state.decks
-    put_counts(out, DISCARDS, state.discards, 0, 1 / copies)
-    put_counts(out, DECK, state.deck, 0, 1 / copies)
-    for level in range(LEVELS):  # more than `level` are in play if so few are discarded
-        put_counts(out, IN_PLAY + level * RANKS, state.discards, copies - level, -1)
-        out[IN_PLAY + level * RANKS + JOKER] = 2 - state.discards[JOKER] > level
     pips = 0
     for rank in range(ACE, TEN + 1):
         pips += rank * rules.in_play(state, rank)
-    put_bits(out, REMAINDER, TARGET, 1 << pips % TARGET)
-    put_bits(out, THIRTEENS, 8, 1 << min(pips // TARGET, MOST_THIRTEENS))
-    turns = np.uint32(pips // TARGET + state.set_made)  # counted from the mover's own
+    put_shares(out, DISCARDS, state.discards, 1 / (4 * state.decks))
+    put_shares(out, DECK, state.deck, 1 / (4 * state.decks))
+    put_levels(out, IN_PLAY, (state.table, state.deck), LEVELS)
+    thirteens = pips // TARGET
+    put_bits(out, REMAINDER, TARGET, 1 << pips - TARGET * thirteens)
+    put_bits(out, THIRTEENS, 8, 1 << min(thirteens, MOST_THIRTEENS))
+    turns = np.uint32(thirteens + state.set_made)  # counted from the mover's own
     put_bits(out, ODD_TURNS, MAX_SEATS, 1 << turns % np.uint32(state.players))
+
+
+@kernel
+def write_mask(state: State, mask: Array) -> None:
+    low, high = rules.legal_bits(state)
+    put_bits(mask, 0, WORD, low)
+    put_bits(mask, WORD, _IN_HIGH_WORD, high)
 
 
 @kernel

@@ -42,7 +42,7 @@ SET_SIZE = np.array([len(cards) for cards in SET_CARDS], np.int8)
 SET_NEEDS = np.array([np.bincount(cards, minlength=RANKS) for cards in SET_CARDS], np.int8)
 """`SET_NEEDS[move, rank]` cards of a rank are in a set."""
 
-WORD = 56  # sets to a word of bits; two words hold them all
+WORD = 56  # moves to a word of bits; two words hold them all
 
 
 def _sets_within() -> np.ndarray:

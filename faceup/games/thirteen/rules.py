@@ -10,7 +10,6 @@ from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.rng import below, derive
 from faceup.games.state import (
     ALLOWED,
-    MAX_MOVES,
     MAX_SEATS,
     NOBODY,
     NOTHING,
@@ -36,7 +35,7 @@ from faceup.games.thirteen.moves import (
     SPACES,
     WORD,
 )
-from faceup.jit import kernel, lowest_bit, scratch
+from faceup.jit import kernel, lowest_bit
 
 OVERDUE = 3  # turns until an empty space costs points
 FIRST_FACE_PENALTY = 5  # the turn from which faces cost points
@@ -177,20 +176,30 @@ def _other_refusal(state: State, move: int) -> int:
 
 
 @kernel
-def legal_moves(state: State, moves: Array) -> int:
-    """List the moves that `refusal` allows, and return how many there are."""
+def legal_bits(state: State) -> tuple[int, int]:
+    """The moves that `refusal` allows, as two words of bits."""
     if state.ending != PLAYING:
-        return 0
-    count = 0
-    if not state.set_made:
-        for word, sets in enumerate(sets_among(state.table)):
-            while sets:
-                moves[count] = word * WORD + lowest_bit(sets)
-                count += 1
-                sets &= sets - 1
+        return 0, 0
+    low, high = (0, 0) if state.set_made else sets_among(state.table)
     for move in range(SETS, MOVES):
-        moves[count] = move
-        count += _other_refusal(state, move) == ALLOWED
+        high |= (_other_refusal(state, move) == ALLOWED) << move - WORD
+    return low, high
+
+
+@kernel
+def legal_moves(state: State, moves: Array) -> int:
+    """List the legal moves in order, and return how many there are."""
+    return list_moves(legal_bits(state), moves)
+
+
+@kernel
+def list_moves(words: tuple[int, int], moves: Array) -> int:
+    count = 0
+    for word, bits in enumerate(words):
+        while bits:
+            moves[count] = word * WORD + lowest_bit(bits)
+            count += 1
+            bits &= bits - 1
     return count
 
 
@@ -198,7 +207,7 @@ def legal_moves(state: State, moves: Array) -> int:
 def _can_move(state: State) -> bool:
     if state.set_made or sets_among(state.table) != (0, 0):
         return True
-    return legal_moves(state, scratch(MAX_MOVES, np.int64)) > 0
+    return legal_bits(state) != (0, 0)
 
 
 # ---- Points
