@@ -91,7 +91,7 @@ def calibrate(
     workers: int | Executor | None = 1,
     **rules: Any,
 ) -> Calibration:
-    """Set the value that `advise` gives each move played beside whether its mover then won."""
+    """Play the moves that `advise` values most, and set those values beside who then won."""
     variant = Variant.of("thirteen", **rules)
     shards = in_shards(held_out_deals(games, seed))
     entrant = enter(agent, variant)
@@ -119,12 +119,13 @@ def _tally(variant: Variant, entrant: Entrant, deals: range) -> np.ndarray:
     policy, batch = policy_of(entrant, variant), Lockstep(variant, deals)
     promises = []
     for due in batch:
-        actions = policy.act(due.views, due.seeds)
-        for game, view, seed, action in zip(due.games, due.views, due.seeds, actions, strict=True):
+        actions = []
+        for game, view, seed in zip(due.games, due.views, due.seeds, strict=True):
             position = game_at(view)
-            values = {advice.move: advice.value for advice in policy.advise(position, int(seed))}
-            promises.append((game, due.seat, values[position.MOVES[action]]))
-        batch.play(due, actions)
+            best = max(policy.advise(position, int(seed)), key=lambda advice: advice.value)
+            actions.append(position.MOVES.index(best.move))
+            promises.append((game, due.seat, best.value))
+        batch.play(due, np.array(actions))
     games, seats, chances = map(np.array, zip(*promises, strict=True))
     cells = games, np.clip((chances * BINS).astype(int), 0, BINS - 1)
     tallies = np.zeros((len(deals), BINS), _TALLY)

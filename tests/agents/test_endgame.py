@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 
 from faceup.agents import load_opponent
+from faceup.agents.thirteen.champion import exact_values
 from faceup.agents.thirteen.keys import position_key
+from faceup.agents.thirteen.lookahead import move_values
 from faceup.games import game_at, new_game
 from faceup.games.cards import RANK_NAMES
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import SET_CARDS
-from tests.agents.helpers import positions_of
+from tests.agents.helpers import positions_of, untrained_file
 
 
 def small_position(rng, players):
@@ -65,6 +67,27 @@ def test_exact_values_agree_with_brute_force(players):
             assert advice.value == pytest.approx(brute_force(game, advice.move, 0), abs=1e-5)
             values.append(advice.value)
     assert sum(0 < value < 1 for value in values) > 10
+
+
+@pytest.mark.parametrize("players", [1, 2])
+def test_the_search_reaches_the_exact_value_whatever_its_network_says(players):
+    rng = np.random.default_rng(1)
+    games = [game for _ in range(40) if not (game := small_position(rng, players)).over]
+    network = untrained_file(games[0]).built.network
+    for game in games:
+        exact = exact_values(game.state, game.legal_actions())
+        assert max(move_values(game.state, network, 20_000)) == pytest.approx(max(exact), abs=1e-5)
+
+
+def test_the_search_gives_back_most_of_what_the_expert_loses_near_the_end():
+    expert, lost = load_opponent("expert"), np.zeros(2)
+    for game in (game for seed in range(60) for game in positions_of("13", seed, players=2)):
+        moves = game.legal_actions()
+        if game.state["deck_size"] <= 8 and (exact := exact_values(game.state, moves, 10_000)):
+            searched = np.argmax(move_values(game.state, expert.policy(game).network, 2000))
+            unsearched = game.legal_moves().index(expert.choose(game))
+            lost += max(exact) - np.take(exact, [searched, unsearched])
+    assert lost[0] < lost[1] / 4
 
 
 def test_an_opening_is_not_called_exact():

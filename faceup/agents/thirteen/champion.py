@@ -9,47 +9,49 @@ from faceup.games import Game
 from faceup.games.state import MAX_MOVES, MAX_SEATS, State
 from faceup.games.thirteen import rules
 
-SEARCH_NODES = 4000
+# Nearly all that search gains is in close choices once the deck is short, or solo around `recall`.
+CLOSE_NODES, EARLY_NODES, CLEAR_NODES = 16_000, 2000, 500
+SHORT_DECK = 22
+CLEAR_LEAD, HOPELESS = 0.12, 0.003
+
 SOLVER_NODES = 60_000
 SOLVER_DECK = 8  # with more cards in the deck, the solver would only waste its budget
 
 
 class Champion(Policy):
-    def __init__(
-        self,
-        network: Network,
-        nodes: int = SEARCH_NODES,
-        tune=(0.15, 0.15, 4, 1),
-        sn=SOLVER_NODES,
-        sd=SOLVER_DECK,
-    ) -> None:
-        self.network, self.nodes = network, nodes
-        self.tune, self.sn, self.sd = np.array(tune, float), sn, sd
+    def __init__(self, network: Network) -> None:
+        self.network = network
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        return np.array([self._choose(*pair) for pair in zip(states, seeds, strict=True)], np.int64)
+        return np.array([self._choose(state) for state in states], np.int64)
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         moves = game.legal_actions()
-        values, exact = self._values(game.state, moves, seed)
+        values, exact = self._values(game.state, moves)
         return [Advice(game.MOVES[move], v, exact) for move, v in zip(moves, values, strict=True)]
 
-    def _choose(self, state: State, seed: int) -> int:
+    def _choose(self, state: State) -> int:
         room = np.empty(MAX_MOVES, np.int64)
         moves: list[int] = room[: rules.legal_moves(state, room)].tolist()
         if len(moves) == 1:
             return moves[0]
-        values, _ = self._values(state, moves, seed)
+        values, _ = self._values(state, moves)
         best = [move for move, v in zip(moves, values, strict=True) if v >= max(values) - 1e-6]
         # Among equals, as in a lost game, the network knows where an opponent may go wrong.
         return max(best, key=lambda move: self._first_impression(state, move))
 
-    def _values(self, state: State, moves: list[int], seed: int) -> tuple[list[float], bool]:
-        if state["deck_size"] <= self.sd and (exact := exact_values(state, moves, self.sn)):
+    def _values(self, state: State, moves: list[int]) -> tuple[list[float], bool]:
+        if state["deck_size"] <= SOLVER_DECK and (exact := exact_values(state, moves)):
             return exact, True
-        tree = lookahead.new_tree(self.nodes, self.tune)
-        lookahead.search(state, seed, self.network, tree)
-        return tree.edges["values"][: len(moves), state["seat"]].tolist(), False
+        return lookahead.move_values(state, self.network, self._budget(state, moves)), False
+
+    def _budget(self, state: State, moves: list[int]) -> int:
+        *others, best = sorted(self._first_impression(state, move) for move in moves)
+        if not others or best - others[-1] > CLEAR_LEAD or best < HOPELESS:
+            return CLEAR_NODES
+        may_recall = state["players"] == 1 and state["recalls"] < rules.RECALL_LIMIT
+        close = state["deck_size"] <= SHORT_DECK or (may_recall and state["decks"] == 1)
+        return CLOSE_NODES if close else EARLY_NODES
 
     def _first_impression(self, state: State, move: int) -> float:
         values = np.zeros(MAX_SEATS, np.float32)

@@ -12,7 +12,7 @@ from faceup.agents.thirteen.keys import EMPTY, find_slot, position_key, table_le
 from faceup.games.cards import ACE, JOKER, KING
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
 from faceup.games.thirteen import rules
-from faceup.games.thirteen.moves import FILL
+from faceup.games.thirteen.moves import FILL, RANKS
 from faceup.jit import clone, kernel, scratch
 
 CERTAIN = 1 - 1e-6
@@ -64,25 +64,33 @@ def solve(state: State, solved: Solved, values: Array) -> bool:
             if values[state.seat] >= CERTAIN:
                 break
     else:
-        pile, lowest = (state.deck, JOKER) if state.pending == FILL else (state.discards, ACE)
-        cards = rules.total(pile, lowest, KING)
-        # A fill that takes the whole deck ends the same whichever card comes first.
-        foregone = state.pending == FILL and cards <= rules.empty_spaces(state)
-        for rank in range(lowest, KING + 1):
-            if pile[rank]:
-                after = clone(state)
-                rules.reveal(after, rank)
-                if not solve(after, solved, branch):
-                    return False
-                _add(values, branch, 1.0 if foregone else pile[rank] / cards)
-                if foregone:
-                    break
+        ranks, odds = scratch(RANKS, np.int64), scratch(RANKS, np.float64)
+        for number in range(possible_cards(state, ranks, odds)):
+            after = clone(state)
+            rules.reveal(after, ranks[number])
+            if not solve(after, solved, branch):
+                return False
+            _add(values, branch, odds[number])
 
     slot = find_slot(solved.keys, key)
     solved.keys[slot] = key
     solved.values[slot].fill(0)
     _add(solved.values[slot], values, 1.0)
     return True
+
+
+@kernel
+def possible_cards(state: State, ranks: Array, odds: Array) -> int:
+    """List the ranks that a pending move may turn up next, with their odds, and count them."""
+    pile, lowest = (state.deck, JOKER) if state.pending == FILL else (state.discards, ACE)
+    cards, count = rules.total(pile, lowest, KING), 0
+    for rank in range(lowest, KING + 1):
+        if pile[rank]:
+            ranks[count], odds[count] = rank, pile[rank] / cards
+            count += 1
+    if state.pending == FILL and cards <= rules.empty_spaces(state):
+        odds[0] = count = 1  # the whole deck comes, so the order is of no account
+    return count
 
 
 @kernel

@@ -10,7 +10,7 @@ from faceup.games.rng import uniform
 from faceup.games.state import Array
 from faceup.jit import kernel
 
-LAPSES = {"easy": 0.8, "medium": 0.35}  # the share of moves
+LAPSES = {"easy": 0.9, "medium": 0.42}  # the share of moves
 
 
 @kernel

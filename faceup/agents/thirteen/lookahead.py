@@ -1,126 +1,188 @@
-"""A best-first search over moves and chance, guided by a value network.
+"""A best-first expectimax search, guided by a value network.
 
-A node is a position with a player to move, and is worth its best move. A move is first worth what
-the network says of its afterstate. That estimate then gives way to the position the move leads
-to or, where chance has a part, to the mean over the outcomes sampled so far.
+A node is a position. It is first worth what the network says. Once expanded, it is worth its best
+move or, if a card is pending, the mean over every card that could come. Chance is never sampled:
+one fill's luck is far larger than the network's error, and would drown it.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from faceup.agents.thirteen.endgame import CERTAIN, possible_cards
 from faceup.agents.thirteen.keys import EMPTY, find_slot, position_key, table_length
-from faceup.agents.valuation import Network, appraise, appraise_move
-from faceup.games.rng import derive
-from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
+from faceup.agents.valuation import Network, appraise
+from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
 from faceup.games.thirteen import rules
-from faceup.games.thirteen.moves import FILL, RECALL
+from faceup.games.thirteen.moves import RANKS
 from faceup.jit import clone, kernel, scratch
 
-MAX_DEPTH = 256
+EXPLORATION = 0.3
+LEAST_VARIANCE = 0.02  # even a value near 0 or 1 is in some doubt
+MAX_DEPTH = 512
+EDGES_A_NODE = 3  # on average; a tree that fills its edges stops growing
+_ONE_EXPANSION = RANKS * (MAX_MOVES + 1)  # the most nodes or edges that it can add
+_CHANCE = -1  # in place of a node's mover
 
-EDGE = np.dtype([("values", np.float32, MAX_SEATS), ("visits", np.int32), ("move", np.int32)])
+NODE = np.dtype(
+    [
+        ("values", np.float32, MAX_SEATS),
+        ("visits", np.int32),
+        ("first_edge", np.int32),
+        ("edges", np.int16),  # none until it is expanded
+        ("mover", np.int8),
+        ("settled", np.bool_),  # no more search could change its value
+    ],
+    align=True,
+)
+EDGE = np.dtype([("node", np.int32), ("step", np.int32), ("odds", np.float32)])  # a move or a card
 
 
 class Tree(NamedTuple):
     keys: np.ndarray
-    spans: np.ndarray  # by slot: where a node's edges start and stop
-    edges: np.ndarray  # the root's come first
-    tune: np.ndarray
+    node_at: np.ndarray  # by a key's slot
+    nodes: np.ndarray  # the root comes first
+    edges: np.ndarray
+    used: np.ndarray  # nodes, and edges
 
 
-def new_tree(nodes: int, tune) -> Tree:
-    slots = table_length(nodes + MAX_MOVES)
-    edges = np.empty(nodes + MAX_MOVES, EDGE)
-    return Tree(np.zeros(slots, np.int64), np.empty((slots, 2), np.int32), edges, tune)
+def move_values(root: State, network: Network, nodes: int) -> list[float]:
+    """What each legal move is worth to its mover. A node costs one run of the network."""
+    slots = table_length(nodes + _ONE_EXPANSION)
+    tree = Tree(
+        np.zeros(slots, np.int64),
+        np.empty(slots, np.int32),
+        np.empty(nodes + _ONE_EXPANSION, NODE),
+        np.empty(EDGES_A_NODE * nodes + _ONE_EXPANSION, EDGE),
+        np.zeros(2, np.int64),
+    )
+    _search(root, network, tree, nodes)
+    moves = tree.edges["node"][: tree.nodes[0]["edges"]]
+    values: list[float] = tree.nodes["values"][moves, root["seat"]].clip(0, 1).tolist()
+    return values
 
 
 @kernel
-def search(root: State, seed: int, network: Network, tree: Tree) -> None:
-    """Grow the tree until its edges are used up, each of which costs one run of the network."""
-    used, nodes = 0, len(tree.edges) - MAX_MOVES
-    for descent in range(nodes):
-        used = _descend(root, derive(seed, descent), network, tree, used)
-        if used >= nodes:
+def _search(root: State, network: Network, tree: Tree, nodes: int) -> None:
+    _expand_moves(root, _find(root, network, tree), network, tree)
+    for _ in range(nodes):
+        if tree.used[0] >= nodes or tree.used[1] >= EDGES_A_NODE * nodes or tree.nodes[0].settled:
             return
+        _descend(root, network, tree)
 
 
 @kernel
-def _descend(root: State, stream: int, network: Network, tree: Tree, used: int) -> int:
-    state = clone(root)
-    rules.resample(state, stream)
-    slots, taken = scratch(MAX_DEPTH, np.int64), scratch(MAX_DEPTH, np.int64)
-    movers = scratch(MAX_DEPTH, np.int64)
-    values = scratch(MAX_SEATS, np.float32)
-    values.fill(0)
-    depth = 0
-    while True:
-        if state.ending != PLAYING or depth == MAX_DEPTH:
-            appraise(state, network, values)
-            break
-        key = position_key(state)
-        slot = find_slot(tree.keys, key)
-        is_new = tree.keys[slot] == EMPTY
-        if is_new:
-            tree.keys[slot], tree.spans[slot, 0] = key, used
-            tree.spans[slot, 1] = used = used + _expand(state, network, tree.edges[used:])
-        edges = tree.edges[tree.spans[slot, 0] : tree.spans[slot, 1]]
-        if is_new:
-            _best_values(edges, state.seat, values)
-            break
-        choice = _most_promising(edges, state.seat, tree.tune[0] if depth else tree.tune[1])
-        slots[depth], taken[depth], movers[depth] = slot, choice, state.seat
-        rules.play(state, edges[choice].move)
+def _descend(root: State, network: Network, tree: Tree) -> None:
+    """Go down to the leaf that matters most, expand it, and revise the nodes on the way."""
+    state, path = clone(root), scratch(MAX_DEPTH, np.int64)
+    depth = at = 0
+    while tree.nodes[at].edges and not tree.nodes[at].settled and depth < MAX_DEPTH:
+        path[depth] = at
         depth += 1
+        edge = tree.edges[_most_promising(tree.nodes[at], tree)]
+        if state.pending == NOTHING:
+            rules.begin(state, edge.step)
+        else:
+            rules.reveal(state, edge.step)
+        at = edge.node
+    if not (tree.nodes[at].edges or tree.nodes[at].settled):
+        if state.pending == NOTHING:
+            _expand_moves(state, at, network, tree)
+        else:
+            _expand_cards(state, at, network, tree)
     for step in range(depth - 1, -1, -1):
-        edges = tree.edges[tree.spans[slots[step], 0] : tree.spans[slots[step], 1]]
-        _revise(edges[taken[step]], values, tree.tune[2], tree.tune[3])
-        _best_values(edges, movers[step], values)
-    return used
+        _revise(tree.nodes[path[step]], tree)
 
 
 @kernel
-def _expand(state: State, network: Network, edges: Array) -> int:
-    moves, values = scratch(MAX_MOVES, np.int64), scratch(MAX_SEATS, np.float32)
-    values.fill(0)
-    count = rules.legal_moves(state, moves)
-    for number in range(count):
-        edge = edges[number]
-        edge.move, edge.visits = moves[number], 0
-        appraise_move(state, moves[number], network, values)
-        for seat in range(MAX_SEATS):
-            edge.values[seat] = values[seat]
-    return count
+def _find(state: State, network: Network, tree: Tree) -> int:
+    """A position's node, which is added if it is new."""
+    # Finished games differ only by their winner. Their keys are even, and all others odd.
+    key = position_key(state) if state.ending == PLAYING else 2 * (state.winner + 2)
+    slot = find_slot(tree.keys, key)
+    if tree.keys[slot] == EMPTY:
+        tree.keys[slot], tree.node_at[slot] = key, tree.used[0]
+        node = tree.nodes[tree.used[0]]
+        tree.used[0] += 1
+        node.values.fill(0)
+        appraise(state, network, node.values)
+        node.visits = node.edges = 0
+        node.mover = state.seat if state.pending == NOTHING else _CHANCE
+        node.settled = state.ending != PLAYING
+    return int(tree.node_at[slot])
 
 
 @kernel
-def _most_promising(edges: Array, seat: int, exploration: float) -> int:
-    tried = 1
+def _expand_moves(state: State, at: int, network: Network, tree: Tree) -> None:
+    moves = scratch(MAX_MOVES, np.int64)
+    edges = _add_edges(tree.nodes[at], rules.legal_moves(state, moves), tree)
+    for number in range(tree.nodes[at].edges):
+        after = clone(state)
+        rules.begin(after, moves[number])
+        edge = tree.edges[edges + number]
+        edge.node, edge.step = _find(after, network, tree), moves[number]
+    _revise(tree.nodes[at], tree)
+
+
+@kernel
+def _expand_cards(state: State, at: int, network: Network, tree: Tree) -> None:
+    ranks, odds = scratch(RANKS, np.int64), scratch(RANKS, np.float64)
+    edges = _add_edges(tree.nodes[at], possible_cards(state, ranks, odds), tree)
+    for number in range(tree.nodes[at].edges):
+        after = clone(state)
+        rules.reveal(after, ranks[number])
+        edge = tree.edges[edges + number]
+        edge.node, edge.step, edge.odds = _find(after, network, tree), ranks[number], odds[number]
+        child = tree.nodes[edge.node]
+        # The network learns only positions that a move leads to, so it can't judge this one.
+        if child.mover != _CHANCE and not (child.edges or child.settled):
+            _expand_moves(after, edge.node, network, tree)
+    _revise(tree.nodes[at], tree)
+
+
+@kernel
+def _add_edges(node: State, count: int, tree: Tree) -> int:
+    node.first_edge, node.edges = tree.used[1], count
+    tree.used[1] += count
+    return int(node.first_edge)
+
+
+@kernel
+def _most_promising(node: State, tree: Tree) -> int:
+    """The edge to follow: a move that may be the best, or a card whose value is most in doubt."""
+    best, best_urge = node.first_edge, -1.0
+    spread = EXPLORATION * np.sqrt(np.log(1 + node.visits))
+    for number in range(node.first_edge, node.first_edge + node.edges):
+        child = tree.nodes[tree.edges[number].node]
+        if child.settled:
+            continue
+        chance = child.values[max(node.mover, 0)]
+        doubt = np.sqrt(max(0, chance * (1 - chance)) + LEAST_VARIANCE)
+        if node.mover == _CHANCE:
+            urge = tree.edges[number].odds * doubt / (1 + child.visits)
+        else:
+            urge = chance + spread * doubt / np.sqrt(1 + child.visits)
+        if urge > best_urge:
+            best, best_urge = number, urge
+    return int(best)
+
+
+@kernel
+def _revise(node: State, tree: Tree) -> None:
+    edges = tree.edges[node.first_edge : node.first_edge + node.edges]
+    node.visits += 1
+    node.values.fill(0)
+    node.settled = True
+    best = tree.nodes[edges[0].node]
     for edge in edges:
-        tried += edge.visits
-    spread = exploration * np.sqrt(np.log(tried))
-    best, best_bound = 0, -1.0
-    for number, edge in enumerate(edges):
-        bound = edge.values[seat] + spread / np.sqrt(1 + edge.visits)
-        if bound > best_bound:
-            best, best_bound = number, bound
-    return best
-
-
-@kernel
-def _revise(edge: State, values: Array, trust: float, recency: float) -> None:
-    edge.visits += 1
-    by_chance = edge.move == FILL or edge.move == RECALL
-    weight = recency / (edge.visits + trust) if by_chance else 1.0
-    for seat in range(MAX_SEATS):
-        edge.values[seat] += weight * (values[seat] - edge.values[seat])
-
-
-@kernel
-def _best_values(edges: Array, seat: int, values: Array) -> None:
-    best = 0
-    for number, edge in enumerate(edges):
-        if edge.values[seat] > edges[best].values[seat]:
-            best = number
-    for other in range(MAX_SEATS):
-        values[other] = edges[best].values[other]
+        child = tree.nodes[edge.node]
+        node.settled &= child.settled
+        if node.mover == _CHANCE:
+            for seat in range(MAX_SEATS):
+                node.values[seat] += edge.odds * child.values[seat]
+        elif child.values[node.mover] > best.values[node.mover]:
+            best = child
+    if node.mover != _CHANCE:
+        for seat in range(MAX_SEATS):
+            node.values[seat] = best.values[seat]
+        node.settled |= best.settled and best.values[node.mover] >= CERTAIN
