@@ -15,18 +15,20 @@ from faceup.agents.valuation import (
     choose_by_value,
 )
 from faceup.agents.value_network import lay_out
-from faceup.games.kernels import begin, deal, finish
+from faceup.games.kernels import begin, deal, finish, resample
 from faceup.games.rng import below, derive, uniform
-from faceup.games.state import MAX_MOVES, MAX_SEATS, NOBODY, PLAYING, Array, State
+from faceup.games.state import MAX_MOVES, MAX_SEATS, NOBODY, NOTHING, PLAYING, Array, State
 from faceup.jit import clone, kernel, scratch
 
 LONGEST_GAME = 1024  # in moves; a longer one is cut off, and valued where it stands
+_LUCK_ROOM = LONGEST_GAME * MAX_SEATS
 
 
 class Style(NamedTuple):
     trace: float  # TD's lambda
     discount: float
     exploration: float  # the share of moves made at random
+    redraws: int  # how many other outcomes of chance are valued, to take luck out of the targets
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ def _play_game(
     """Play one game. Row i of `targets` first holds the best value on offer before move i."""
     moves = scratch(MAX_MOVES, np.int64)
     seats, explored = scratch(LONGEST_GAME, np.int8), scratch(LONGEST_GAME, np.int8)
+    luck = scratch(_LUCK_ROOM, np.float32)  # by step, and then by seat
     step = 0
     while state.ending == PLAYING and step < LONGEST_GAME:
         explored[step] = False
@@ -115,15 +118,54 @@ def _play_game(
         begin(state, move)
         describe(state, network.tables, levels[step])
         seats[step] = state.seat
-        finish(state)
+        _let_chance_speak(
+            state, network, style.redraws, derive(stream, -1 - step), luck[step * MAX_SEATS :]
+        )
         step += 1
-    _look_back(state, network, style, seats[:step], explored, targets)
+    _look_back(state, network, style, seats[:step], explored, luck, targets)
     return step
 
 
 @kernel
+def _let_chance_speak(
+    state: State, network: Network, redraws: int, stream: int, luck: Array
+) -> None:
+    """Finish a move. Its luck is how much better that went than the mean of several outcomes."""
+    luck[:MAX_SEATS].fill(0)
+    pending, values = clone(state), scratch(MAX_SEATS, np.float32)
+    finish(state)
+    if pending.pending == NOTHING or not redraws:
+        return
+    _best_on_offer(state, network, values)
+    for seat in range(state.players):
+        luck[seat] = values[seat] * redraws / (redraws + 1)
+    for redraw in range(redraws):
+        other = clone(pending)
+        resample(other, derive(stream, redraw))
+        finish(other)
+        _best_on_offer(other, network, values)
+        for seat in range(state.players):
+            luck[seat] -= values[seat] / (redraws + 1)
+
+
+@kernel
+def _best_on_offer(state: State, network: Network, values: Array) -> None:
+    moves = scratch(MAX_MOVES, np.int64)
+    if state.ending == PLAYING:
+        best_move(state, moves[: candidates(state, moves)], network, values)
+    else:
+        appraise(state, network, values)
+
+
+@kernel
 def _look_back(
-    end: State, network: Network, style: Style, seats: Array, explored: Array, targets: Array
+    end: State,
+    network: Network,
+    style: Style,
+    seats: Array,
+    explored: Array,
+    luck: Array,
+    targets: Array,
 ) -> None:
     """Turn `targets` into lambda-returns. A random move cuts the trace, so they stay on-policy."""
     returns, on_offer = scratch(MAX_SEATS, np.float32), scratch(MAX_SEATS, np.float32)
@@ -132,6 +174,7 @@ def _look_back(
         target = targets[step]
         for seat in range(end.players):
             on_offer[seat] = target[seat]
+            returns[seat] -= luck[step * MAX_SEATS + seat]  # which averages nothing
         target[MAX_SEATS] = 1
         for ahead in range(end.players):
             target[ahead] = returns[(seats[step] + ahead) % end.players]

@@ -33,6 +33,8 @@ class Options(Table):
     discount: float = Field(1.0, gt=0, le=1)
     exploration: float = Field(0.05, ge=0, le=1)
     """The share of moves made at random."""
+    redraws: int = Field(0, ge=0, le=256)
+    """Other outcomes to value for each draw. They take most of the luck out of the targets."""
     learning_rate: float = Field(0.02, gt=0, le=1)
     """At the start. It falls evenly to nothing."""
     weight_decay: float = Field(0.01, ge=0, le=1)
@@ -78,7 +80,7 @@ class Learner(BaseLearner):
     def _next_shards(self) -> list[Shard]:
         options, tensors = self.options, self.model.tensors()
         blanks = np.concatenate([game.states for game in self.games])
-        style = Style(options.trace, options.discount, options.exploration)
+        style = Style(options.trace, options.discount, options.exploration, options.redraws)
         stream = derive(self.settings.seed, self.rounds)
         return [
             Shard(self.settings.game, blanks, tensors, self.rival, style, options.shard_steps, seed)

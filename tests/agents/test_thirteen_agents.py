@@ -92,7 +92,8 @@ def test_each_level_beats_the_one_below():
 
 @pytest.mark.parametrize(("players", "decks"), list(itertools.product([1, 2, 3, 4], repeat=2)))
 def test_the_expert_beats_the_heuristic_in_every_size(players, decks):
-    size = {"deals": 400 // players, "players": players, "decks": decks}
+    games = 8000 if decks > 2 and players > 1 else 400  # luck leaves a narrow lead in those
+    size = {"deals": games // players, "players": players, "decks": decks}
     assert win_rate("expert", "heuristic", **size) > win_rate("heuristic", "heuristic", **size)
 
 

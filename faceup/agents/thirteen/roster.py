@@ -7,7 +7,11 @@ from faceup.agents.thirteen.champion import Champion
 from faceup.agents.thirteen.mcts import MctsPolicy
 from faceup.games import Game
 
-_SPECIALISTS = {1: "thirteen-solo", 2: "thirteen-duel"}  # by players
+_SPECIALISTS = {  # by players and decks
+    (1, 1): "thirteen-solo",
+    (2, 1): "thirteen-duel",
+    **{(players, decks): "thirteen-long" for players in (2, 3, 4) for decks in (3, 4)},
+}
 
 
 def policy(name: str, game: Game) -> Policy:
@@ -26,7 +30,7 @@ def policy(name: str, game: Game) -> Policy:
 
 
 def _network_for(game: Game) -> str:
-    specialist = _SPECIALISTS.get(game.players)
+    specialist = _SPECIALISTS.get((game.players, game.rules["decks"]))
     if specialist and not shipped_file(specialist).mismatch(game):
         return specialist
     return "thirteen-any"

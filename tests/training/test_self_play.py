@@ -1,0 +1,18 @@
+import numpy as np
+
+from faceup.agents.shipped import shipped_file
+from faceup.games import new_game
+from faceup.training.self_play import Shard, Style, play_shard
+
+
+def test_redraws_take_luck_out_of_the_targets_and_leave_their_mean():
+    blanks, tensors = new_game("13", seed=0).states, dict(shipped_file("thirteen-solo").tensors)
+    (levels, lucky), (same_levels, steady) = (
+        play_shard(Shard("thirteen", blanks, tensors, None, Style(1.0, 1.0, 0.0, n), 30_000, 0))
+        for n in (0, 8)
+    )
+    assert np.array_equal(levels, same_levels)
+    assert set(lucky[:, 0]) == {0, 1}
+    assert abs(steady[:, 0].mean() - lucky[:, 0].mean()) < 0.04
+    assert (steady[:, 0] * (1 - steady[:, 0])).mean() > 0.05  # chances, no longer just results
+    assert steady[:, 0].var() < 0.8 * lucky[:, 0].var()
