@@ -96,12 +96,13 @@ def test_each_shipped_network_is_made_for_its_game(name, hard):
 
 def test_the_expert_is_strong_in_the_standard_games():
     assert clean(endings("expert", "patience", False, 500)).mean() >= 0.996
-    assert mean_score(endings("expert", "quicky", False, 500)) > 38.9
+    expert, heuristic = (endings(agent, "quicky", False, 3000) for agent in ("expert", "heuristic"))
+    assert mean_score(expert) > mean_score(heuristic)
 
 
 def test_the_expert_is_far_ahead_of_the_heuristic_in_the_hard_games():
     assert clean(endings("expert", "patience", True, 1000)).mean() > 0.82
-    expert, heuristic = (endings(agent, "quicky", True, 1000) for agent in ("expert", "heuristic"))
+    expert, heuristic = (endings(agent, "quicky", True, 3000) for agent in ("expert", "heuristic"))
     assert mean_score(expert) > mean_score(heuristic) + 3
 
 
