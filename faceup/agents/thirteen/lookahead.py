@@ -12,7 +12,7 @@ import numpy as np
 from faceup.agents.thirteen.endgame import CERTAIN, possible_cards
 from faceup.agents.thirteen.keys import EMPTY, find_slot, position_key, table_length
 from faceup.agents.valuation import Network, appraise
-from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
+from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import RANKS
 from faceup.jit import clone, kernel, scratch
