@@ -1,7 +1,7 @@
 """Many games as one Gymnasium vector env, step for step the same as a `SyncVectorEnv`."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,7 +68,7 @@ class GameBatch(VectorEnv[Any, Any, Any]):
         )
         threads = whole_number("threads", threads, 1, MAX_THREADS)
         shares = 1 if self.tables.transcribing else min(threads, num_envs)
-        self._shares = np.array_split(self.tables.rows, shares)
+        self._shares = _shared_out(self.tables.rows, shares)
         self._workers: ThreadPoolExecutor | None = None
 
         self.single_observation_space = self._options.observation_space()
@@ -87,13 +87,13 @@ class GameBatch(VectorEnv[Any, Any, Any]):
         if isinstance(seed, int):
             super().reset(seed=seed)
         report = self._new_report()
-        self._look(self.tables.rows, report)
+        self._on_every_share(self._look, report)
         self._show()
         return report.observations, self._info(report, chosen)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
         actions, report = self._checked(actions), self._new_report()
-        self._advance_all(actions, report)
+        self._on_every_share(self._advance, actions, report)
         rewards, terminated, truncated = report.rewards, report.terminated, report.truncated
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             info = self._restart(actions, report)
@@ -156,23 +156,24 @@ class GameBatch(VectorEnv[Any, Any, Any]):
 
     # ---- Stepping
 
-    def _advance_all(self, actions: np.ndarray, report: _Report) -> None:
+    def _on_every_share(self, job: Callable[..., None], *arguments: Any) -> None:
         ours, *theirs = self._shares
         if not theirs:
-            self._advance(ours, actions, report)
+            job(ours, *arguments)
             return
         self._workers = workers = self._workers or ThreadPoolExecutor(len(theirs), "faceup-env")
-        running = [workers.submit(self._advance, rows, actions, report) for rows in theirs]
+        running = [workers.submit(job, rows, *arguments) for rows in theirs]
         try:
-            self._advance(ours, actions, report)
+            job(ours, *arguments)
         finally:
-            wait(running)
+            for share in running:
+                share.exception()  # waits, so that no thread is still at work if ours failed
         for share in running:
             share.result()
 
     def _advance(self, rows: np.ndarray, actions: np.ndarray, report: _Report) -> None:
         self.tables.move(rows, actions)
-        loops.report_rows(self.tables.states, self.tables.episodes, rows, *report)
+        self._look(rows, report)
 
     def _look(self, rows: np.ndarray, report: _Report) -> None:
         loops.report_rows(self.tables.states, self.tables.episodes, rows, *report)
@@ -227,6 +228,14 @@ class GameBatch(VectorEnv[Any, Any, Any]):
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_workers": None}
+
+
+def _shared_out(rows: np.ndarray, threads: int) -> list[np.ndarray]:
+    """The calling thread takes the first share, and a little more, since it is slow to wake."""
+    if threads == 1:
+        return [rows]
+    ours = len(rows) // threads * 17 // 16
+    return [rows[:ours], *np.array_split(rows[ours:], threads - 1)]
 
 
 def _only(rows: np.ndarray, values: np.ndarray, like: np.ndarray) -> np.ndarray:

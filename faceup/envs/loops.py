@@ -26,9 +26,8 @@ def first_refused(states: Array, episodes: Array, actions: Array, moves: int, st
     """The first row in play whose action is outside the space or, if `strict`, illegal."""
     for row in range(len(states)):
         action = actions[row]
-        if episodes[row].over:
-            continue
-        if not 0 <= action < moves or (strict and refusal(states[row], action) != ALLOWED):
+        refused = not 0 <= action < moves or (strict and refusal(states[row], action) != ALLOWED)
+        if refused and not episodes[row].over:  # in this order, other threads' rows stay unread
             return row
     return NONE
 
