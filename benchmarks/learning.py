@@ -57,7 +57,10 @@ class _Trunk(BaseFeaturesExtractor):
         super().__init__(space, hidden[-1])
         pairs = itertools.pairwise([space.shape[0], *hidden])
         layers = [(torch.nn.Linear(*pair), torch.nn.ReLU()) for pair in pairs]
-        self.forward = torch.nn.Sequential(*itertools.chain(*layers))
+        self.layers = torch.nn.Sequential(*itertools.chain(*layers))
+
+    def forward(self, observations: torch.Tensor) -> Any:
+        return self.layers(observations)
 
 
 def _stock_ppo(learner: ppo.Learner, env_id: str, folder: Path) -> MaskablePPO:
