@@ -8,6 +8,7 @@ import torch
 from gymnasium.vector import AutoresetMode
 from pydantic import Field
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
 from faceup.agents import Policy, load_opponent
@@ -118,6 +119,8 @@ class Learner(BaseLearner):
             **algorithm_settings(options),
         )
         self.optimizer: Any = self.model.policy.optimizer
+        # SB3 would make one each round, in a cycle that holds that round's arrays for minutes.
+        self.callback = ConvertCallback(None)
         self.model.set_logger(Logger(None, []))
         for earlier in self.selves:
             earlier.file = self.opponent()
@@ -131,7 +134,7 @@ class Learner(BaseLearner):
         torch.manual_seed(derive(self.settings.seed, self.rounds))  # so that a resumed run repeats
         model.lr_schedule = lambda _: options.learning_rate * min(1, 2 - 2 * progress)
         steps = options.envs * options.rollout
-        model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        model.learn(steps, self.callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         replaced, rounds_since = divmod(self.rounds, options.rounds_per_self)
         if self.selves and not rounds_since:
             self.selves[replaced % len(self.selves)].file = self.opponent()

@@ -15,11 +15,8 @@ from faceup.errors import OptionError
 from faceup.files import StrPath
 from faceup.training.checks import Checker
 from faceup.training.learner import BaseLearner
-from faceup.training.memory import give_back_freed_memory
 from faceup.training.run_folder import Progress, RunFolder
 from faceup.training.settings import Settings
-
-TIDY_SECONDS = 5
 
 Watcher = Callable[[float, Progress], None]
 """Is told, after each round, the share of the budget that is spent."""
@@ -76,9 +73,7 @@ class _Run:
                 before = self.spent()
                 steps, figures = self.learner.learn(before)
                 progress.steps += steps
-                last_round, progress.seconds = progress.seconds, time.monotonic() - began
-                if progress.seconds // TIDY_SECONDS > last_round // TIDY_SECONDS:
-                    give_back_freed_memory()
+                progress.seconds = time.monotonic() - began
                 progress.finished = self.spent() == 1
                 if int(self.spent() * checks) > int(before * checks) or not progress.checks:
                     for name, value in (figures | self.check()).items():

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -82,6 +85,18 @@ def test_a_seed_repeats_exactly_and_so_does_a_resumed_run():
     resumed.restore(after(learner(), 3))
     assert same(whole, after(resumed, 4))
     assert not same(whole, after(learner(seed=1), 7))
+
+
+def test_old_rounds_are_freed_without_waiting_for_the_garbage_collector():
+    trained = learner()
+    gc.disable()
+    try:
+        trained.learn(0)
+        observations = weakref.ref(trained.model._last_obs)
+        after(trained, 2)
+        assert observations() is None
+    finally:
+        gc.enable()
 
 
 def test_earlier_selves_join_the_pool_in_turn():
