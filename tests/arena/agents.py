@@ -27,6 +27,11 @@ class Stateful:
         return self.random.choice(game.legal_moves())
 
 
+class Reseeded(Stateful):
+    def reseed(self, seed):
+        self.random.seed(seed)
+
+
 class Says:
     def __init__(self, answer="end"):
         self.answer = answer

@@ -67,7 +67,7 @@ def test_killing_a_worker_in_mid_run_changes_no_result(cluster, network_file, tm
 
 
 def test_a_tournament_is_the_same_on_a_cluster(cluster, cli, tmp_path):
-    command = "tournament 13 random greedy tests.arena.agents:Unseeded --games 32 --json"
+    command = "tournament 13 random greedy tests.arena.agents:Reseeded --games 32 --json"
     places = ["--cluster", cluster.scheduler_address], ["--workers", 1]
     there, here = (cli(*command.split(), *at, "--out", tmp_path / at[0])[1] for at in places)
     assert untimed(json.loads(there)) == untimed(json.loads(here))
