@@ -16,10 +16,13 @@ from faceup.jit import by_game
 FEATURES: dict[str, ModuleType] = {"thirteen": thirteen, "patience": patience, "quicky": patience}
 
 describe = by_game(
-    {thirteen_rules.STATE: thirteen.describe, patience_rules.STATE: patience.describe}
+    {thirteen_rules.STATE: thirteen.describe, patience_rules.STATE: patience.describe}.get
 )
 
 candidates = by_game(
-    {thirteen_rules.STATE: thirteen_rules.legal_moves, patience_rules.STATE: patience_candidates}
+    {
+        thirteen_rules.STATE: thirteen_rules.legal_moves,
+        patience_rules.STATE: patience_candidates,
+    }.get
 )
 """`candidates(state, moves)` lists and counts the legal moves that a network chooses among."""

@@ -25,8 +25,7 @@ from faceup.errors import OpponentError
 from faceup.games import GAMES, Game, blank_state
 from faceup.games.kernels import legal_moves
 from faceup.games.state import MAX_MOVES, Array
-from faceup.jit import kernel, scratch
-from faceup.jit.vectors import LANES, add_rows
+from faceup.jit import LANES, add_rows, kernel, scratch
 
 KIND = "policy-mlp"
 _MAX_BYTES = MAX_OPPONENT_BYTES - MAX_HEADER_BYTES

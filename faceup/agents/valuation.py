@@ -12,8 +12,7 @@ from faceup.agents.features import candidates, describe
 from faceup.envs.objectives import result
 from faceup.games.kernels import begin
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
-from faceup.jit import clone, kernel, scratch
-from faceup.jit.vectors import LANES, add_rows
+from faceup.jit import LANES, add_rows, clone, kernel, scratch
 
 MAX_WIDTH = 2048  # of a layer, and of the list of features
 OUTPUTS = MAX_SEATS + 1  # the seats from the one to move, and nobody

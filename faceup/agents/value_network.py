@@ -16,7 +16,7 @@ from faceup.agents.valuation import MAX_WIDTH, OUTPUTS, Network, act_by_value, a
 from faceup.errors import OpponentError
 from faceup.games import Game
 from faceup.games.state import MAX_MOVES, MAX_SEATS
-from faceup.jit.vectors import LANES
+from faceup.jit import LANES
 
 KIND = "afterstate-value"
 MAX_UNITS = MAX_WIDTH - LANES

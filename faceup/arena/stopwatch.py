@@ -5,25 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from numba.core import event
+from faceup.jit import compilations
 
 Result = TypeVar("Result")
-
-
-class _Compilations(event.Listener):  # type: ignore[misc]
-    """Numba takes its compiler's lock both to compile and to load from its cache."""
-
-    count = 0
-
-    def on_start(self, _: object) -> None:
-        self.count += 1
-
-    def on_end(self, _: object) -> None:
-        pass
-
-
-_compilations = _Compilations()
-event.register("numba:compiler_lock", _compilations)
 
 
 @dataclass
@@ -33,9 +17,9 @@ class Stopwatch:
 
     def time(self, choose: Callable[..., Result], *arguments: Any) -> Result:
         """Make the call, and count it as a move unless it had to wait for compiled code."""
-        compiled, start = _compilations.count, time.thread_time()
+        compiled, start = compilations(), time.thread_time()
         choice = choose(*arguments)
-        if compiled == _compilations.count:
+        if compiled == compilations():
             self.seconds += time.thread_time() - start
             self.moves += 1
         return choice

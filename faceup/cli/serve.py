@@ -22,7 +22,7 @@ def serve(
     import threading
     import webbrowser
 
-    from faceup.table.server import Server
+    from faceup.server.app import Server
 
     server = Server(host, port, data or Path(typer.get_app_dir("faceup")), opponents)
     print(f"The table is open at {server.url} (Ctrl-C closes it)", flush=True)

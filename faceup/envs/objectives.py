@@ -27,5 +27,5 @@ def patience_result(state: State, seat: int) -> float:
     return 0.25 + 0.75 * few_marks
 
 
-result = by_game({thirteen.STATE: thirteen_result, patience.STATE: patience_result})
+result = by_game({thirteen.STATE: thirteen_result, patience.STATE: patience_result}.get)
 """`result(state, seat)` is how well a finished game went for a seat."""

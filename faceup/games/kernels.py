@@ -12,7 +12,7 @@ from faceup.jit import by_game
 
 
 def _rule(name: str) -> Callable[..., Any]:
-    return by_game({rules.STATE: getattr(rules, name) for rules in (thirteen, patience)})
+    return by_game({rules.STATE: getattr(rules, name) for rules in (thirteen, patience)}.get)
 
 
 deal = _rule("deal")

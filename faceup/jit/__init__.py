@@ -1,6 +1,22 @@
 """How this package uses Numba: `kernel` compiles a function, `by_game` picks a game's own."""
 
-from faceup.jit.dispatch import by_game, kernel
+from faceup.jit.dispatch import by_game, compilations, kernel
 from faceup.jit.intrinsics import assign, clone, count_bits, lowest_bit, scratch
+from faceup.jit.vectors import LANES, add_rows
+from faceup.jit.writers import put_bits, put_levels, put_shares
 
-__all__ = ["assign", "by_game", "clone", "count_bits", "kernel", "lowest_bit", "scratch"]
+__all__ = [
+    "LANES",
+    "add_rows",
+    "assign",
+    "by_game",
+    "clone",
+    "compilations",
+    "count_bits",
+    "kernel",
+    "lowest_bit",
+    "put_bits",
+    "put_levels",
+    "put_shares",
+    "scratch",
+]

@@ -1,10 +1,9 @@
 """Compiling a function, and choosing among the games' versions of one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import types
+from numba.core import event, types
 from numba.core.registry import CPUDispatcher
 from numba.core.types.misc import unliteral
 from numba.extending import overload
@@ -43,18 +42,38 @@ def _widen(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
 
 
-def by_game(kernels: Mapping[Any, Any]) -> Callable[..., Any]:
-    """One function from a kernel for each game, keyed by the game's `STATE`.
+def by_game(find: Callable[[Any], Any]) -> Callable[..., Any]:
+    """One function that calls whichever game's kernel fits its first argument, a state.
 
-    The first argument, a state, picks the kernel. In compiled code that costs nothing.
+    `find(dtype)` returns the kernel for states of that type. In compiled code that costs nothing.
     """
-    by_type = {numba.from_dtype(dtype): chosen for dtype, chosen in kernels.items()}
 
     def call(state: Any, *args: Any) -> Any:
-        return kernels[state.dtype](state, *args)
+        return find(state.dtype)(state, *args)
 
     @overload(call, strict=False, jit_options=_OPTIONS | _NO_HEAP)  # type: ignore[untyped-decorator]
     def _choose(state: Any, *args: Any) -> Any:
-        return by_type[state].py_func
+        return find(state.dtype).py_func
 
     return call
+
+
+class _Compilations(event.Listener):  # type: ignore[misc]
+    """Numba takes its compiler's lock both to compile and to load from its cache."""
+
+    count = 0
+
+    def on_start(self, _: object) -> None:
+        self.count += 1
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+_compilations = _Compilations()
+event.register("numba:compiler_lock", _compilations)
+
+
+def compilations() -> int:
+    """A count that grows whenever any code is compiled, or loaded from a cache."""
+    return _compilations.count

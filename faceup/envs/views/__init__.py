@@ -12,13 +12,13 @@ from faceup.jit import by_game
 
 VIEWS: dict[object, ModuleType] = {view.STATE: view for view in (thirteen, patience)}
 
-observe = by_game({kind: view.observe for kind, view in VIEWS.items()})
+observe = by_game({kind: view.observe for kind, view in VIEWS.items()}.get)
 """`observe(state, seat, out)` writes what a seat knows, with memory if `out` has room for it."""
 
-write_mask = by_game({kind: view.write_mask for kind, view in VIEWS.items()})
+write_mask = by_game({kind: view.write_mask for kind, view in VIEWS.items()}.get)
 """`write_mask(state, mask)` writes 1 for each action that the rules allow, and 0 for the rest."""
 
-potential = by_game({kind: view.potential for kind, view in VIEWS.items()})
+potential = by_game({kind: view.potential for kind, view in VIEWS.items()}.get)
 """`potential(state, seat)` is the documented score, scaled to be small beside a result."""
 
 

@@ -1,16 +1,6 @@
-"""Laying out an observation, and writing runs of numbers into it.
+"""Laying out an observation."""
 
-The writers are a few vector instructions each, where Numba's loops go a number at a time.
-"""
-
-from collections.abc import Callable
-from functools import reduce
 from itertools import accumulate
-from typing import Any, cast
-
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic
 
 from faceup.jit import kernel
 
@@ -25,83 +15,3 @@ def named_slices(**sizes: int) -> dict[str, slice]:
 def thermometer(count: int, levels: int) -> int:
     """A bit for each level that a count reaches: 3 of 5 is 0b00111."""
     return (1 << min(count, levels)) - 1
-
-
-def _intrinsic(define: Callable[..., Any]) -> Callable[..., None]:
-    return cast(Callable[..., None], intrinsic(prefer_literal=True)(define))
-
-
-@_intrinsic
-def put_bits(_typing: Any, out: Any, _start: Any, width: Any, _bits: Any) -> Any:
-    """`put_bits(out, start, width, bits)` writes a word's lowest bits as 0 and 1."""
-    if not isinstance(width, types.IntegerLiteral):
-        return None
-    lanes, size = width.literal_value, out.dtype.bitwidth
-
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        # Each lane tests its own bit. A cast to a vector of bits is quick only with AVX-512.
-        parts = builder.bitcast(args[3], ir.VectorType(ir.IntType(size), 64 // size))
-        spread = _picked(builder, parts, [lane // size for lane in range(lanes)])
-        own_bits = spread.type([1 << lane % size for lane in range(lanes)])
-        is_set = builder.icmp_unsigned("==", builder.and_(spread, own_bits), own_bits)
-        return _store_flags(context, builder, out, args, is_set)
-
-    return types.none(out, types.int64, width, types.int64), build
-
-
-@_intrinsic
-def put_levels(_typing: Any, out: Any, _start: Any, fields: Any, levels: Any) -> Any:
-    """`put_levels(out, start, fields, levels)` adds fields of a state, and writes > 0, > 1, ..."""
-    if not isinstance(levels, types.IntegerLiteral):
-        return None
-    lanes = fields.dtype.nitems
-    places = range(lanes * levels.literal_value)
-
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        each = cgutils.unpack_tuple(builder, args[2])
-        total = reduce(builder.add, (_load(context, builder, fields.dtype, one) for one in each))
-        repeated = _picked(builder, total, [place % lanes for place in places])
-        floors = repeated.type([place // lanes for place in places])
-        return _store_flags(context, builder, out, args, builder.icmp_signed(">", repeated, floors))
-
-    return types.none(out, types.int64, fields, levels), build
-
-
-@_intrinsic
-def put_shares(_typing: Any, out: Any, _start: Any, counts: Any, _scale: Any) -> Any:
-    """`put_shares(out, start, counts, scale)` writes `counts * scale`, for a field of a state."""
-    if not isinstance(counts, types.NestedArray):
-        return None
-
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        floats = ir.VectorType(ir.FloatType(), counts.nitems)
-        octets = _load(context, builder, counts, args[2])
-        scale = builder.insert_element(floats(0), args[3], ir.IntType(32)(0))
-        scales = _picked(builder, scale, [0] * counts.nitems)
-        shares = builder.fmul(builder.sitofp(octets, floats), scales)
-        return _store(context, builder, out, args, shares)
-
-    return types.none(out, types.int64, counts, types.float32), build
-
-
-def _picked(builder: Any, vector: Any, places: list[int]) -> Any:
-    indices = ir.VectorType(ir.IntType(32), len(places))(places)
-    return builder.shuffle_vector(vector, vector, indices)
-
-
-def _load(context: Any, builder: Any, kind: Any, counts: Any) -> Any:
-    assert kind.dtype == types.int8
-    data = context.make_array(kind)(context, builder, counts).data
-    octets = ir.VectorType(ir.IntType(8), kind.nitems)
-    return builder.load(builder.bitcast(data, octets.as_pointer()), align=1)
-
-
-def _store_flags(context: Any, builder: Any, out: Any, args: Any, flags: Any) -> Any:
-    values = ir.VectorType(context.get_data_type(out.dtype), flags.type.count)
-    return _store(context, builder, out, args, builder.select(flags, values(1), values(0)))
-
-
-def _store(context: Any, builder: Any, out: Any, args: Any, values: Any) -> Any:
-    first = builder.gep(context.make_array(out)(context, builder, args[0]).data, [args[1]])
-    builder.store(values, builder.bitcast(first, values.type.as_pointer()), align=1)
-    return context.get_dummy_value()

@@ -5,11 +5,11 @@ A slice of 40 has one value for each card: A to 10 of clubs, spades, diamonds an
 
 import numpy as np
 
-from faceup.envs.views.encoding import named_slices, put_bits, thermometer
+from faceup.envs.views.encoding import named_slices, thermometer
 from faceup.games.patience import rules
 from faceup.games.patience.moves import CARDS, MOVES
 from faceup.games.state import MAX_MOVES, Array, State
-from faceup.jit import kernel, lowest_bit, scratch
+from faceup.jit import kernel, lowest_bit, put_bits, scratch
 
 STATE = rules.STATE
 VERSION = 1

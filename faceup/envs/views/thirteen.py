@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from faceup.envs.views.encoding import named_slices, put_bits, put_levels, put_shares, thermometer
+from faceup.envs.views.encoding import named_slices, thermometer
 from faceup.games.cards import ACE, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import MOVES, RANKS, SPACES, TARGET, WORD
-from faceup.jit import kernel
+from faceup.jit import kernel, put_bits, put_levels, put_shares
 
 STATE = rules.STATE
 VERSION = 1

@@ -1,0 +1,1 @@
+"""The server, its store and its web page. `faceup serve` runs it."""

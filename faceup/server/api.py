@@ -1,0 +1,121 @@
+"""The routes under /api/v1. Their docstrings are the OpenAPI page."""
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, WebSocket
+from fastapi.requests import HTTPConnection
+from fastapi.responses import PlainTextResponse
+
+import faceup
+from faceup.server.guard import address_of
+from faceup.server.limits import Refusal
+from faceup.server.lobby import Lobby
+from faceup.server.messages import (
+    ChosenMove,
+    Health,
+    ListedOpponent,
+    ListedTable,
+    MoveRequest,
+    NewPlayer,
+    NewTable,
+    Problem,
+    Ticket,
+)
+from faceup.server.payloads import listing, review_payload
+from faceup.server.room import Room
+from faceup.server.sockets import Connection
+
+router = APIRouter(
+    prefix="/api/v1",
+    responses={
+        "4XX": {"model": Problem, "description": "Refused"},
+        "503": {"model": Problem, "description": "At one of its limits; try again"},
+    },
+)
+
+
+async def _lobby(connection: HTTPConnection) -> Lobby:
+    lobby: Lobby = connection.app.state.lobby
+    return lobby
+
+
+TheLobby = Annotated[Lobby, Depends(_lobby)]
+
+
+async def _finished(table: str, lobby: TheLobby) -> Room:
+    found = lobby.find(table)
+    if found.phase != "over":
+        raise Refusal("conflict", "that has to wait until the game is over")
+    return found
+
+
+Finished = Annotated[Room, Depends(_finished)]
+
+
+@router.post("/move")
+async def choose_a_move(asked: MoveRequest, lobby: TheLobby) -> ChosenMove:
+    """An agent's move at the end of a record, for any game. The server keeps nothing."""
+    if len(asked.record) > (most := lobby.limits.record_characters):
+        raise Refusal("too_large", f"a record may have at most {most:,} characters")
+    return ChosenMove(move=await lobby.thinker.answer(asked.record, asked.agent, asked.seed))
+
+
+@router.get("/health")
+async def health(lobby: TheLobby) -> Health:
+    """Answers as long as the server is up."""
+    return Health(status="ok", version=faceup.__version__, tables=len(lobby))
+
+
+@router.get("/opponents")
+def list_opponents(lobby: TheLobby) -> list[ListedOpponent]:
+    """The built-in agents, and the files that are in the opponents folder now."""
+    return lobby.thinker.opponents.listed()
+
+
+@router.get("/tables")
+async def list_tables(lobby: TheLobby) -> list[ListedTable]:
+    """The lobby: unfinished tables that asked to be listed, those with a free seat first."""
+    return [listing(room) for room in lobby.listed()]
+
+
+@router.post("/tables", status_code=201)
+async def open_a_table(wanted: NewTable, request: Request, lobby: TheLobby) -> Ticket:
+    """Deal a game and take a seat. Play over the WebSocket `/api/v1/tables/{table}/socket`."""
+    return await lobby.open(wanted, address_of(request.scope))
+
+
+@router.get("/tables/{table}")
+async def describe_a_table(table: str, lobby: TheLobby) -> ListedTable:
+    """A table's game and seats, whether or not the lobby lists it."""
+    return listing(lobby.find(table))
+
+
+@router.post("/tables/{table}/seats", status_code=201)
+async def take_a_seat(table: str, player: NewPlayer, lobby: TheLobby) -> Ticket:
+    """Take the first free seat. The game starts when none is left."""
+    return Ticket(table=table, token=await lobby.find(table).join(player.name))
+
+
+@router.get("/tables/{table}/record")
+async def download_the_record(finished: Finished) -> PlainTextResponse:
+    """The record of a finished game."""
+    game, saved = finished.board.game, finished.saved
+    name = f"{game.name}-{saved.id}-{saved.setup.round}.txt"
+    return PlainTextResponse(
+        game.record(), headers={"content-disposition": f'attachment; filename="{name}"'}
+    )
+
+
+@router.get("/tables/{table}/review")
+async def review_the_game(finished: Finished, lobby: TheLobby) -> dict[str, Any]:
+    """Each move of a finished game of 13, with its mover's chance of winning and the best move."""
+    game, saved = finished.board.game, finished.saved
+    if game.name != "thirteen":
+        raise Refusal("conflict", "only a game of 13 has a review")
+    return await asyncio.to_thread(review_payload, saved, await lobby.thinker.review(game))
+
+
+@router.websocket("/tables/{table}/socket")
+async def visit(table: str, socket: WebSocket, lobby: TheLobby) -> None:
+    await Connection(socket, lobby).serve(table)

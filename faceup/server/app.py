@@ -1,0 +1,146 @@
+"""Putting the server together, and running it."""
+
+import asyncio
+import errno
+import ipaddress
+import mimetypes
+import socket
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, closing
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+import faceup
+from faceup.errors import FaceupError, OptionError, brief, whole_number
+from faceup.server import api
+from faceup.server.boards import rehearse
+from faceup.server.guard import Guard, refusal_response
+from faceup.server.limits import Limits, Refusal
+from faceup.server.lobby import Lobby
+from faceup.server.messages import first_fault
+from faceup.server.opponents import Opponents
+from faceup.server.store import Store
+from faceup.server.thinking import Thinker
+
+STATIC = Path(__file__).with_name("static")
+PAGES = {"/": "index.html", "/t/{table}": "index.html", "/docs": "api.html"}
+
+
+class Server:
+    """Making one takes the port and the store, or says in one line why it can't."""
+
+    def __init__(
+        self,
+        host: str,
+        port: int,
+        data: Path,
+        opponents: Path | None = None,
+        limits: Limits = Limits(),  # noqa: B008
+    ) -> None:
+        if opponents is not None and opponents.is_file():
+            raise OptionError(f"{opponents} is a file; --opponents takes the folder that holds it")
+        with ExitStack() as held:
+            self._socket = held.enter_context(_listen(host, port))
+            store = held.enter_context(closing(Store(data)))
+            thinker = Thinker(Opponents(opponents, limits.playouts), limits)
+            held.callback(thinker.close)
+            rehearse()
+            config = uvicorn.Config(
+                _build_app(Lobby(store, thinker, limits)),
+                log_config=None,
+                log_level="error",
+                access_log=False,
+                server_header=False,
+                ws_max_size=limits.message_bytes,
+                ws_per_message_deflate=False,  # costs more time and memory than it saves
+                timeout_graceful_shutdown=3,
+            )
+            self._uvicorn = uvicorn.Server(config)
+            self._held = held.pop_all()
+
+    @property
+    def url(self) -> str:
+        host, port = self._socket.getsockname()[:2]
+        if ipaddress.ip_address(host).is_unspecified:
+            host = "localhost"
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+    def run(self) -> None:
+        """Serve until Ctrl-C or `stop`."""
+        with self._held:
+            self._uvicorn.run([self._socket])
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    address = (host, whole_number("port", port, 0, 65535))
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server(address, family=family, backlog=1024)
+    except (OSError, TypeError, ValueError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise OptionError(f"port {port} is in use; choose another with --port") from None
+        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0].lower()
+        raise OptionError(
+            f"can't listen on {brief(host)}, port {port}: {cause}; check --host and --port"
+        ) from None
+    # Accepted sockets inherit this. Without it a state waits 40 ms behind its acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _build_app(lobby: Lobby) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        chores = [asyncio.create_task(chore) for chore in (lobby.run(), lobby.thinker.warm_up())]
+        yield
+        for chore in chores:
+            chore.cancel()
+
+    app = FastAPI(
+        title="faceup table",
+        summary="Opponents for other games' servers, and tables for people and bots.",
+        version=faceup.__version__,
+        lifespan=lifespan,
+        docs_url=None,  # FastAPI's own pages load their scripts from other sites
+        redoc_url=None,
+        exception_handlers=dict.fromkeys(
+            (FaceupError, RequestValidationError, HTTPException), _refuse
+        ),
+    )
+    app.state.lobby = lobby
+    app.add_middleware(Guard, limits=lobby.limits)
+    app.include_router(api.router)
+    for path, page in PAGES.items():
+        app.add_route(path, lambda _, page=page: FileResponse(STATIC / page))  # type: ignore[misc]
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it text, which no browser runs
+    app.mount("/static", _Files(directory=STATIC))
+    return app
+
+
+class _Files(StaticFiles):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":  # StaticFiles would fail an assertion
+            await WebSocketClose()(scope, receive, send)
+        else:
+            await super().__call__(scope, receive, send)
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, FaceupError):
+        return refusal_response(error)
+    if isinstance(error, RequestValidationError):
+        return refusal_response(first_fault(error.errors()))
+    assert isinstance(error, HTTPException)
+    code = "not_found" if error.status_code == 404 else "invalid"
+    return refusal_response(Refusal(code, f"{error.detail.lower()}; see /docs"), error.status_code)

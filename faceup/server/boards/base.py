@@ -1,0 +1,58 @@
+"""What a room needs of a game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from faceup.games import Game
+from faceup.games.base import Points
+from faceup.server.store import Move
+
+Json = dict[str, Any]
+
+
+class Board(ABC):
+    """A move is checked, then stored by the room, and only then applied."""
+
+    OUT_OF_TIME: ClassVar[str | None] = None
+    """The move that a clock makes when it runs out. With none, an agent stands in."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.log: list[Json] = []
+        self._shown: Json | None = None
+
+    @abstractmethod
+    def check(self, move: str, picked: Sequence[int] = ()) -> Move:
+        """A legal move as it will be stored, with what chance brings. Changes nothing."""
+
+    @abstractmethod
+    def _apply(self, move: Move) -> None: ...
+
+    @abstractmethod
+    def _payload(self) -> Json: ...
+
+    def apply(self, move: Move) -> None:
+        """Make a checked move, and log it."""
+        self._apply(move)
+        self._shown = None
+
+    def payload(self) -> Json:
+        """What anyone may see."""
+        self._shown = self._shown or self._payload()
+        return self._shown
+
+    def places_for(self, move: str) -> list[int]:
+        """The places whose cards a legal move takes, in a game whose cards have places."""
+        return []
+
+    def restarts_clock(self, move: Move) -> bool:
+        return False
+
+    def next_deal(self) -> Game | None:
+        """The next game, if its player has shuffled it by hand."""
+        return None
+
+
+def itemise(points: Points) -> list[Json]:
+    return [{"for": label, "points": int(amount)} for label, amount in points]

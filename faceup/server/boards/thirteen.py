@@ -1,0 +1,86 @@
+"""13 at the table: cards in their places, and the price of every move."""
+
+from collections.abc import Sequence
+
+from faceup.errors import NotationError, brief
+from faceup.games.cards import ACE, TEN, Card
+from faceup.games.thirteen import moves, rules
+from faceup.games.thirteen.game import Thirteen
+from faceup.games.thirteen.layout import Layout, Space
+from faceup.server.boards.base import Board, Json, itemise
+from faceup.server.store import Move
+
+
+class ThirteenBoard(Board):
+    game: Thirteen
+
+    def __init__(self, game: Thirteen) -> None:
+        super().__init__(game)
+        self._layout = Layout(game)
+
+    def check(self, move: str, picked: Sequence[int] = ()) -> Move:
+        if move not in moves.NAMES:  # a record's `fill 8 8` would let a player choose the cards
+            raise NotationError(f"{brief(move)} is no move's name; expected one from `legal`")
+        played = self.game.copy().play(move)
+        return Move(played.line, tuple(self._layout.places_for(played.name, picked)))
+
+    def _apply(self, move: Move) -> None:
+        turn, before = self._layout.turn, self._cards()
+        played = self.game.play(move.line)
+        self._layout.follow(played, move.picked)
+        after = self._cards()
+        self.log.append(
+            {
+                "seat": played.seat,
+                "turn": turn,
+                "move": played.name,
+                "picked": move.picked,
+                "taken": [before[place] for place in move.picked],
+                "laid": [new for old, new in zip(before, after, strict=True) if new and new != old],
+                "points": itemise(played.points),
+                "stand_in": move.stand_in,
+            }
+        )
+
+    def restarts_clock(self, move: Move) -> bool:
+        return move.line == "end"
+
+    def _payload(self) -> Json:
+        state = self.game.state
+        deck = int(state["deck_size"])
+        return {
+            "places": [self._place(lying, deck) for lying in self._layout.places],
+            "deck": deck,
+            "discards": int(state["discards"].sum()),
+            "turn": int(state["turn"]),
+            "set_made": bool(state["set_made"]),
+            "out": [bool(out) for out in state["out"][: self.game.players]],
+            "uses_left": {
+                "pair": int(state["pair_limit"] - state["pairs"]),
+                "rescue": int(rules.rescue_limit(state) - state["rescues"]),
+                "recall": int(rules.RECALL_LIMIT - state["recalls"]),
+            },
+            "set": {"sum": moves.TARGET, "points": self._pay(0)},
+            "moves": {
+                moves.NAMES[action]: {
+                    "points": self._pay(action),
+                    "why_not": self.game.why_not(moves.NAMES[action]),
+                }
+                for action in range(moves.SETS, moves.MOVES)
+            },
+            "penalties": itemise(self.game.points("end")),
+        }
+
+    def places_for(self, move: str) -> list[int]:
+        return self._layout.places_for(move)
+
+    def _pay(self, action: int) -> int:
+        return int(sum(amount for _, amount in self.game.points(moves.NAMES[action])))
+
+    def _cards(self) -> list[str | None]:
+        return [str(lying) if isinstance(lying, Card) else None for lying in self._layout.places]
+
+    def _place(self, lying: Card | Space, deck: int) -> Json:
+        if isinstance(lying, Card):
+            return {"card": str(lying), "counts": lying.rank if ACE <= lying.rank <= TEN else None}
+        return {"card": None, "due_in": self._layout.turns_left(lying) if deck else None}

@@ -1,0 +1,124 @@
+"""All of a server's rooms: opening them, finding them, and clearing the abandoned away."""
+
+import asyncio
+import logging
+import secrets
+import time
+from contextlib import suppress
+from typing import Any
+
+from faceup.errors import OptionError
+from faceup.games import game_name, new_game
+from faceup.server.limits import Limits, Refusal
+from faceup.server.messages import PERSON, NewTable, Ticket
+from faceup.server.room import Room, new_person
+from faceup.server.store import Saved, Seat, Setup, Store
+from faceup.server.thinking import Thinker
+
+ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that could be misread
+ID_LENGTH = 12
+MOST_LISTED = 50
+LISTED_SECONDS = 600  # after the last visitor has gone
+
+logger = logging.getLogger(__name__)
+
+
+class Lobby:
+    def __init__(self, store: Store, thinker: Thinker, limits: Limits) -> None:
+        self.thinker, self.limits, self._store = thinker, limits, store
+        self.sockets = 0
+        self._rooms: dict[str, Room] = {}
+        self._openers: dict[str, str | None] = {}  # every room's address, from before it is dealt
+        for room_id in store.ids():
+            try:
+                self._rooms[room_id] = Room(store.load(room_id), store, thinker, limits)
+            except ValueError as error:
+                logger.warning("table %s is damaged, and stays shut: %s", room_id, error)
+            else:
+                self._openers[room_id] = None
+
+    def __len__(self) -> int:
+        return sum(not room.closed for room in self._rooms.values())
+
+    def find(self, room_id: str) -> Room:
+        if room_id not in self._rooms or self._rooms[room_id].closed:
+            raise Refusal("not_found", "there is no such table; it may have expired")
+        return self._rooms[room_id]
+
+    def listed(self) -> list[Room]:
+        """Those with a free seat first, then the liveliest."""
+        since = time.time() - LISTED_SECONDS
+        rooms = [
+            room
+            for room in self._rooms.values()
+            if room.saved.setup.listed and not room.closed and room.phase != "over"
+            if room.visitors or room.saved.visited > since
+        ]
+        rooms.sort(key=lambda room: (room.phase != "waiting", -room.saved.visited))
+        return rooms[:MOST_LISTED]
+
+    async def open(self, wanted: NewTable, address: str) -> Ticket:
+        self._check_room(address)
+        room_id = "".join(secrets.choice(ID_LETTERS) for _ in range(ID_LENGTH))
+        self._openers[room_id] = address
+        try:
+            setup, token = await self._set_up(wanted)
+            saved = Saved(room_id, setup, setup.clock, time.time())
+            await self._store.save(saved)
+        except BaseException:
+            del self._openers[room_id]
+            raise
+        self._rooms[room_id] = Room(saved, self._store, self.thinker, self.limits)
+        self._rooms[room_id].carry_on()
+        return Ticket(table=room_id, token=token)
+
+    async def run(self) -> None:
+        """Take up the stored games, and from then on clear away those that nobody visits."""
+        for room in self._rooms.values():
+            room.carry_on()
+        while True:
+            for room in list(self._rooms.values()):
+                if not room.visitors and room.saved.visited <= (since := self._kept_since(room)):
+                    with suppress(Refusal):
+                        await room.expire(since)
+            self._forget_closed()
+            await asyncio.sleep(self.limits.sweep_seconds)
+
+    def _kept_since(self, room: Room) -> float:
+        kept = {"over": self.limits.keep_finished, "photographed": self.limits.keep_photographed}
+        return time.time() - kept.get(room.phase, self.limits.keep_unfinished)
+
+    def _forget_closed(self) -> None:
+        for closed in [name for name, room in self._rooms.items() if room.closed]:
+            del self._rooms[closed], self._openers[closed]
+
+    def _check_room(self, address: str) -> None:
+        self._forget_closed()
+        if len(self._openers) >= self.limits.tables:
+            raise Refusal("busy", f"all {self.limits.tables} tables are in use; try again later")
+        if list(self._openers.values()).count(address) >= (most := self.limits.tables_an_address):
+            raise Refusal("busy", f"you have {most} tables open; leave one first")
+
+    async def _set_up(self, wanted: NewTable) -> tuple[Setup, str | None]:
+        name = game_name(wanted.game)
+        rules = _rules(name, wanted)
+        agents = [agent for agent in wanted.seats if agent != PERSON]
+        await self.thinker.admit(set(agents), new_game(name, **rules))
+        deal, seed = await self.thinker.deal(name, rules, wanted.winnable)
+        seats = [Seat() if a == PERSON else Seat(name=a, agent=a) for a in wanted.seats]
+        token = None
+        if PERSON in wanted.seats:
+            first = wanted.seats.index(PERSON)
+            seats[first], token = new_person(wanted.name, first)
+        options = wanted.model_dump(include={"clock", "pace", "listed", "winnable"})
+        return Setup(seats=tuple(seats), deal=deal, seed=seed, **options), token
+
+
+def _rules(name: str, wanted: NewTable) -> dict[str, Any]:
+    if name == "thirteen":
+        if wanted.winnable:
+            raise OptionError("only patience and quicky have winnable deals")
+        return wanted.rules() | {"players": len(wanted.seats)}
+    if wanted.seats != [PERSON]:
+        raise OptionError(f'{name} is for one person; expected seats ["{PERSON}"]')
+    return wanted.rules() | {"limit": None}

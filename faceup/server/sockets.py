@@ -1,0 +1,138 @@
+"""One client's WebSocket to one room."""
+
+import asyncio
+from contextlib import suppress
+
+from pydantic_core import to_json
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from faceup.errors import FaceupError
+from faceup.server.boards.base import Json
+from faceup.server.limits import Allowance, Refusal, describe
+from faceup.server.lobby import Lobby
+from faceup.server.messages import Ask, Hello, MakeMove, read_message
+from faceup.server.payloads import hint_payload, state_payload
+from faceup.server.room import Room, key_of
+
+POLICY_VIOLATION = 1008
+
+
+class Connection:
+    """Sending never waits for the client: one that falls far behind is dropped."""
+
+    def __init__(self, socket: WebSocket, lobby: Lobby) -> None:
+        self.key: str | None = None
+        self._socket, self._lobby, self._limits = socket, lobby, lobby.limits
+        self._allowance = Allowance(self._limits.messages_a_second, self._limits.burst_seconds)
+        self._outbox: asyncio.Queue[str | None] = asyncio.Queue()  # None closes the socket
+        self._round = self._log_sent = 0
+        self._hinting: asyncio.Task[None] | None = None
+        self._dismissed = False
+
+    def show(self, room: Room) -> None:
+        if self._round != room.saved.setup.round:
+            self._round, self._log_sent = room.saved.setup.round, 0
+        self._send(state_payload(room, self.key, self._log_sent))
+        self._log_sent = len(room.board.log)
+
+    def acknowledge(self, state: int) -> None:
+        self._send({"type": "ack", "state": state})
+
+    def dismiss(self, reason: FaceupError) -> None:
+        if not self._dismissed:
+            self._dismissed = True
+            self._outbox.put_nowait(to_json({"type": "closed", **describe(reason)}).decode())
+            self._outbox.put_nowait(None)
+
+    async def serve(self, room_id: str) -> None:
+        await self._socket.accept()
+        self._lobby.sockets += 1
+        writer = asyncio.create_task(self._write())
+        try:
+            await self._visit(room_id)
+        except FaceupError as error:
+            self.dismiss(error)
+            await asyncio.wait([writer], timeout=self._limits.wait_seconds)
+        except WebSocketDisconnect:
+            pass
+        finally:
+            self._lobby.sockets -= 1
+            writer.cancel()
+
+    async def _visit(self, name: str) -> None:
+        if self._lobby.sockets > self._limits.sockets:
+            raise Refusal("busy", f"all {self._limits.sockets} sockets are in use; try again later")
+        room = self._lobby.find(name)
+        hello = None
+        with suppress(TimeoutError):
+            hello = read_message(await asyncio.wait_for(self._read(), self._limits.wait_seconds))
+        if not isinstance(hello, Hello):
+            raise Refusal("invalid", 'the first message must be {"type": "hello"}')
+        self.key = None if hello.token is None else key_of(hello.token)
+        room.arrive(self)
+        try:
+            while not self._dismissed:
+                text = await self._read()
+                try:
+                    await self._handle(room, read_message(text))
+                except FaceupError as error:
+                    self._refuse(error)
+            raise Refusal("conflict", "this socket was dismissed")
+        finally:
+            with suppress(Refusal):
+                await room.depart(self)
+
+    async def _handle(self, room: Room, message: Hello | MakeMove | Ask) -> None:
+        if isinstance(message, Hello):
+            raise Refusal("conflict", "hello comes once, as the first message")
+        if isinstance(message, MakeMove):
+            await room.move(self, message.state, message.move, message.picked)
+        elif message.type == "start":
+            await room.start(self, message.state)
+        elif message.type == "hint":
+            self._start_hint(room, message.state)
+        elif message.type == "rematch":
+            await room.rematch(self, message.state)
+        elif message.type == "leave":
+            await room.leave(self, message.state)
+        else:
+            await room.photograph(self, message.state, aside=message.type == "photograph")
+
+    def _start_hint(self, room: Room, state: int) -> None:
+        """In a task of its own, so that the player may move meanwhile."""
+        room.check_turn(room.answering(self, state))
+        if not room.gives_hints:
+            raise Refusal("forbidden", "there are no hints in a game against other people")
+        if self._hinting and not self._hinting.done():
+            raise Refusal("busy", "your last hint is still on its way")
+        self._hinting = asyncio.create_task(self._hint(room, state))
+
+    async def _hint(self, room: Room, state: int) -> None:
+        try:
+            advice = await self._lobby.thinker.hint(room.board.game)
+            room.answering(self, state)
+            self._send(hint_payload(state, room.board, advice))
+        except FaceupError as error:
+            self._refuse(error)
+
+    def _refuse(self, error: FaceupError) -> None:
+        self._send({"type": "error", **describe(error)})
+
+    def _send(self, message: Json) -> None:
+        if self._outbox.qsize() >= self._limits.unsent_messages:
+            self.dismiss(Refusal("busy", "you fell too far behind; connect again"))
+        if not self._dismissed:
+            self._outbox.put_nowait(to_json(message).decode())
+
+    async def _read(self) -> str | bytes:
+        event = await self._socket.receive()
+        if event["type"] == "websocket.disconnect":
+            raise WebSocketDisconnect
+        self._allowance.spend("messages")
+        return event.get("text") or event.get("bytes") or ""
+
+    async def _write(self) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):  # the client went first
+            while (text := await self._outbox.get()) is not None:
+                await self._socket.send_text(text)
+            await self._socket.close(POLICY_VIOLATION)

@@ -1,0 +1,190 @@
+"""The SQLite file in which tables outlive the server.
+
+A table is its setup, which holds the deal as a record's headers, and the moves made since.
+"""
+
+import asyncio
+import json
+import logging
+import sqlite3
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from faceup.errors import FileError
+from faceup.server.limits import Refusal
+
+FORMAT = 1
+FILE_NAME = "tables.sqlite3"
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE tables (id TEXT PRIMARY KEY, setup TEXT NOT NULL, clock REAL, visited REAL NOT NULL);
+CREATE TABLE moves (
+    table_id TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    line TEXT NOT NULL,
+    picked TEXT NOT NULL,
+    stand_in INTEGER NOT NULL,
+    PRIMARY KEY (table_id, number)
+) WITHOUT ROWID;
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+Statement = tuple[str, tuple[Any, ...]]
+logger = logging.getLogger(__name__)
+
+
+class Seat(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str | None = None  # none while the seat is free
+    agent: str | None = None
+    key: str | None = None  # the hash of a person's token
+    wins: int = 0  # in earlier rounds
+    rematch: bool = False
+
+
+class Setup(BaseModel):
+    """All of a table but its moves."""
+
+    model_config = ConfigDict(frozen=True)
+
+    seats: tuple[Seat, ...]
+    deal: str
+    seed: int
+    clock: float | None
+    pace: float
+    listed: bool
+    winnable: bool
+    round: int = 1
+    first_state: int = 0
+    by_elevens: bool = False
+    photographed: bool = False
+
+
+@dataclass(frozen=True)
+class Move:
+    line: str  # as a record has it
+    picked: tuple[int, ...] = ()
+    stand_in: bool = False
+
+
+@dataclass
+class Saved:
+    id: str
+    setup: Setup
+    clock: float | None  # seconds left
+    visited: float
+    moves: list[Move] = field(default_factory=list)
+
+
+class Store:
+    """Each write returns once it is on disk. Those that wait together share one commit."""
+
+    def __init__(self, folder: Path) -> None:
+        path = folder / FILE_NAME
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)  # it holds the undrawn cards
+            self._db = sqlite3.connect(path, timeout=0.2, check_same_thread=False)
+        except (OSError, sqlite3.Error) as error:
+            raise _unusable(path, error) from None
+        try:
+            self._prepare()
+        except (sqlite3.Error, FileError) as error:
+            self._db.close()
+            raise _unusable(path, error) from None
+        self._thread = ThreadPoolExecutor(1, "store")
+        self._waiting: list[tuple[list[Statement], asyncio.Future[bool]]] = []
+        self._writer: asyncio.Task[None] | None = None
+
+    def _prepare(self) -> None:
+        self._db.execute("PRAGMA locking_mode = EXCLUSIVE")  # one server to a store
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT:
+            raise FileError(f"its format {version} needs a newer faceup")
+        if version < 1 and self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise FileError("it is another program's database")
+        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+        self._db.executescript(_SCHEMA if version < 1 else f"PRAGMA user_version = {FORMAT}")
+
+    def ids(self) -> Iterator[str]:
+        return (row[0] for row in self._db.execute("SELECT id FROM tables").fetchall())
+
+    def load(self, table: str) -> Saved:
+        query = "SELECT setup, clock, visited FROM tables WHERE id = ?"
+        setup, clock, visited = self._db.execute(query, (table,)).fetchone()
+        query = "SELECT line, picked, stand_in FROM moves WHERE table_id = ? ORDER BY number"
+        moves = [
+            Move(line, tuple(json.loads(picked)), bool(stand_in))
+            for line, picked, stand_in in self._db.execute(query, (table,))
+        ]
+        return Saved(table, Setup.model_validate_json(setup), clock, visited, moves)
+
+    async def save(self, saved: Saved) -> None:
+        """Write a table's setup. One with no moves has been dealt anew, and loses any it had."""
+        row = (saved.id, saved.setup.model_dump_json(), saved.clock, saved.visited)
+        await self._write(
+            ("REPLACE INTO tables VALUES (?, ?, ?, ?)", row),
+            ("DELETE FROM moves WHERE table_id = ? AND number >= ?", (saved.id, len(saved.moves))),
+        )
+
+    async def add_move(self, saved: Saved, move: Move) -> None:
+        """Write the move that follows `saved.moves`."""
+        row = (saved.id, len(saved.moves), move.line, json.dumps(move.picked), move.stand_in)
+        times = (saved.clock, saved.visited, saved.id)
+        await self._write(
+            ("REPLACE INTO moves VALUES (?, ?, ?, ?, ?)", row),
+            ("UPDATE tables SET clock = ?, visited = ? WHERE id = ?", times),
+        )
+
+    async def delete(self, table: str) -> None:
+        await self._write(
+            ("DELETE FROM moves WHERE table_id = ?", (table,)),
+            ("DELETE FROM tables WHERE id = ?", (table,)),
+        )
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._db.close()
+
+    async def _write(self, *statements: Statement) -> None:
+        written: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._waiting.append((list(statements), written))
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._write_waiting())
+        if not await asyncio.shield(written):
+            raise Refusal("busy", "the server can't write to its disk, so nothing changed")
+
+    async def _write_waiting(self) -> None:
+        while self._waiting:
+            batch, self._waiting = self._waiting, []
+            statements = [statement for write, _ in batch for statement in write]
+            committed = await asyncio.wrap_future(self._thread.submit(self._commit, statements))
+            for _, written in batch:
+                written.set_result(committed)
+
+    def _commit(self, statements: list[Statement]) -> bool:
+        try:
+            with self._db:
+                for statement in statements:
+                    self._db.execute(*statement)
+        except sqlite3.Error as error:
+            logger.error("can't write to the table store: %s", error)
+            return False
+        return True
+
+
+def _unusable(path: Path, error: Exception) -> FileError:
+    cause = str(getattr(error, "strerror", None) or error).lower()
+    if isinstance(error, FileExistsError | NotADirectoryError):
+        cause = "a file is in the way"
+    elif "locked" in cause:
+        cause = "another server is using it"
+    return FileError(f"can't keep tables in {path}: {cause}; choose another folder with --data")

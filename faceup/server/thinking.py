@@ -1,0 +1,149 @@
+"""Work that is too slow for the event loop. Agents get a sample of a game, never the game."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from faceup.agents import Advice
+from faceup.agents.review import Reviewed, review
+from faceup.errors import FaceupError, IllegalMoveError
+from faceup.games import Game, new_game, replay
+from faceup.games.rng import checked_seed
+from faceup.server.limits import Limits, Refusal
+from faceup.server.opponents import Opponents, searches
+
+Result = TypeVar("Result")
+
+STAND_IN = "expert"
+ADVISER = "champion"
+LAST_RESORT = "heuristic"
+DEALS_TO_TRY = 40
+NODES_A_DEAL = 100_000
+
+logger = logging.getLogger(__name__)
+
+
+class Lane:
+    """Threads, and a count of the jobs that they have yet to finish."""
+
+    def __init__(self, name: str, threads: int, room: int) -> None:
+        self._threads = ThreadPoolExecutor(threads, name)
+        self._room, self._jobs = room, 0
+
+    def check_room(self) -> None:
+        if self._jobs >= self._room:
+            raise Refusal("busy", f"{self._room} jobs already wait for the AI; try again shortly")
+
+    async def run(self, job: Callable[[], Result]) -> Result:
+        self._jobs += 1
+        try:
+            return await asyncio.wrap_future(self._threads.submit(job))
+        except FaceupError:
+            raise
+        except Exception:  # a fault of ours, but the client is still owed an answer
+            logger.exception("the AI failed")
+            raise Refusal("busy", "the AI failed at that; the server's log says why") from None
+        finally:
+            self._jobs -= 1
+
+    async def run_if_room(self, job: Callable[[], Result]) -> Result:
+        self.check_room()
+        return await self.run(job)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+class Thinker:
+    """Three lanes, so that a network's move never waits behind a search, nor either for a hint.
+
+    A turn at a table is never refused: each table has at most one waiting.
+    """
+
+    def __init__(self, opponents: Opponents, limits: Limits) -> None:
+        self.opponents = opponents
+        threads = max(2, (os.cpu_count() or 1) - 1)
+        self._quick_turns = Lane("turns", 2, limits.tables)
+        self._search_turns = Lane("searches", threads, limits.waiting_jobs)
+        self._requests = Lane("requests", threads, limits.waiting_jobs)
+
+    async def warm_up(self) -> None:
+        """Compile the usual agents while the first visitor is still on the front page."""
+        duel = new_game("thirteen", players=2)
+        with suppress(Refusal):
+            await self.take_turn(STAND_IN, duel)
+            await self.hint(duel)
+
+    async def admit(self, agents: Iterable[str], game: Game) -> None:
+        """Refuse a new table's agents if they can't play its game, or have no time to."""
+        for agent in agents:
+            lane = self._turns_of(agent)
+            await lane.run_if_room(partial(self.opponents.find, agent, game, rescan=True))
+
+    async def take_turn(self, agent: str, game: Game) -> str:
+        sample = game.sample()
+
+        def choose() -> str:
+            try:
+                return self.opponents.find(agent, sample).choose(sample)
+            except Exception as error:  # its file has gone, say; the game must still go on
+                logger.warning("%s plays a move for %s: %s", LAST_RESORT, agent, error)
+                return self.opponents.find(LAST_RESORT, sample).choose(sample)
+
+        return await self._turns_of(agent).run(choose)
+
+    async def answer(self, record: str, agent: str, seed: int | None) -> str:
+        """An agent's move at the end of a record."""
+
+        def choose() -> str:
+            sample = replay(record).sample(seed)
+            if sample.over:
+                raise IllegalMoveError("the game is over, so there is no move to choose")
+            policy = self.opponents.find(agent, sample, rescan=True).policy(sample)
+            [action] = policy.act(sample.states, np.array([checked_seed(seed)]))
+            return sample.MOVES[int(action)]
+
+        return await self._requests.run_if_room(choose)
+
+    async def hint(self, game: Game) -> list[Advice]:
+        sample = game.sample()
+        return await self._requests.run_if_room(
+            lambda: self.opponents.find(ADVISER, sample).advise(sample)
+        )
+
+    async def review(self, game: Game) -> list[Reviewed]:
+        return await self._requests.run_if_room(
+            lambda: review(game, self.opponents.find(ADVISER, game))
+        )
+
+    async def deal(self, name: str, rules: dict[str, Any], winnable: bool) -> tuple[str, int]:
+        """A new deal as a record, and the seed of the chance to come."""
+        if winnable:
+            game = await self._requests.run_if_room(lambda: _winnable_game(name, rules))
+        else:
+            game = new_game(name, **rules)
+        return game.record(), checked_seed(None)
+
+    def close(self) -> None:
+        for lane in (self._quick_turns, self._search_turns, self._requests):
+            lane.close()
+
+    def _turns_of(self, agent: str) -> Lane:
+        return self._search_turns if searches(agent) else self._quick_turns
+
+
+def _winnable_game(name: str, rules: dict[str, Any]) -> Game:
+    from faceup.agents.patience.solver import solve
+
+    for _ in range(DEALS_TO_TRY):
+        game = new_game(name, **rules)
+        if solve(game, NODES_A_DEAL, max_marks=0):
+            return game
+    raise Refusal("busy", "no winnable deal turned up in time; try again")

@@ -1,1 +1,0 @@
-"""The table: a server, its store and its web page. `faceup serve` runs it."""

@@ -1,0 +1,82 @@
+"""Patience in a real browser."""
+
+from playwright.sync_api import expect
+
+from tests.server.helpers import store_table
+
+
+def card(page, name):
+    return page.locator(f'button[data-card="{name}"]')
+
+
+def drag(page, name, pile):
+    start, end = card(page, name).bounding_box(), page.locator(pile).bounding_box()
+    page.mouse.move(start["x"] + 10, start["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(end["x"] + 10, end["y"] + 10, steps=2)
+    page.mouse.up()
+
+
+def make(page, watcher, move, *, dragging=False):
+    view, name = watcher.view, move.split()[0]
+    places = {m["move"]: m["to"] for m in view["board"]["moves"] if m["card"] == name}
+    if move in ("draw", "flip"):
+        page.keyboard.press("d")
+    elif dragging:
+        drag(page, name, f'[data-to="{places[move]}"] >> nth=0')
+    else:
+        card(page, name).click(position={"x": 10, "y": 10})
+        if len(places) > 1:
+            page.locator(f'.target[data-to="{places[move]}"] > :last-child').click()
+    page.locator(f'#room[data-state="{view["state"] + 1}"]').wait_for()
+    watcher.until(lambda now: now["state"] > view["state"])
+    assert watcher.log[-1]["move"] == move
+
+
+def test_a_win_by_clicks_and_drags_goes_on_the_score_sheet(host, data, browse, sample_patience):
+    deal, moves = sample_patience
+    store_table(data, "one", deal)
+    site = host()
+    page, watcher = browse(site, "/t/one", token="ann"), site.visit("one")
+    page.locator(".pool").wait_for()
+    make(page, watcher, moves[0])
+    drag(page, "5c", '[data-to="4"]')
+    expect(page.locator("#toast")).to_contain_text("its own colour")
+
+    for number, move in enumerate(moves[1:]):
+        make(page, watcher, move, dragging=number % 3 == 0)
+    expect(page.locator(".result")).to_contain_text("You win!The score is 37.")
+    expect(page.locator(".facts").get_by_role("img", name="3 marks")).to_be_visible()
+
+    page.reload()
+    expect(page.locator(".result")).to_be_visible()
+    page.goto("/")
+    expect(page.locator("#sheet tfoot")).to_have_text("1 game, 1 won37")
+
+
+def test_a_phone_photographs_a_game_scores_it_later_and_shuffles_by_elevens(site, browse):
+    page = browse(site, phone=True)
+    page.get_by_label("Hard:").check()
+    page.get_by_label("Four-minute clock").check()
+    page.get_by_role("button", name="Deal").tap()
+    expect(page.get_by_role("timer")).to_contain_text("3:")
+    assert page.evaluate("document.documentElement.scrollWidth <= 360")
+    watcher = site.visit(page.url.split("/")[-1])
+    page.get_by_role("button", name="Hint").tap()
+    expect(page.locator(".tip")).to_contain_text("Hint:")
+    page.get_by_role("button", name="Photograph").tap()
+    expect(page.locator(".result")).to_contain_text("Put aside")
+
+    page.goto("/")
+    expect(page.locator("#mine")).to_contain_text("Hard patience")
+    page.get_by_role("link", name="Open", exact=True).tap()
+    page.get_by_role("button", name="Score it").tap()
+    page.get_by_role("button", name="Shuffle by Elevens").tap()
+    for gathered in range(0, 40, 2):
+        expect(page.locator(".gathered b")).to_have_text(str(gathered))
+        view = watcher.until(
+            lambda view, n=gathered: (view["board"]["elevens"] or {}).get("gathered") == n
+        )
+        for place in view["board"]["elevens"]["pairs"][0]:
+            page.locator(".place").nth(place).press("Enter")
+    expect(page.locator(".column .lying")).to_have_count(15)

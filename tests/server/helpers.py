@@ -1,0 +1,146 @@
+"""A real server on loopback, and clients that talk to it as a bot would."""
+
+import asyncio
+import json
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+
+import httpx
+from websockets.sync.client import connect
+
+from faceup.server.app import Server
+from faceup.server.limits import Limits
+from faceup.server.room import key_of
+from faceup.server.store import Saved, Seat, Setup, Store
+
+WAIT = 40  # seconds; an agent may have to be compiled first
+DUEL = "game 13\nplayers 2\nboard 10 3 10 3 8 5 7 6 K K K K 9 4 * A\n"
+
+
+class Site:
+    """The clients' side of a server."""
+
+    def __init__(self, url):
+        self.url = url
+        self._open = ExitStack()
+        client = httpx.Client(base_url=f"{url}/api/v1", timeout=WAIT, trust_env=False, verify=False)
+        self.http = self._open.enter_context(client)
+
+    def open(self, **options):
+        response = self.http.post("/tables", json={"pace": 0} | options)
+        assert response.status_code == 201, response.text
+        return response.json()
+
+    def join(self, table, name=""):
+        return self.http.post(f"/tables/{table}/seats", json={"name": name}).json()
+
+    def socket(self, table, **options):
+        url = f"{self.url.replace('http', 'ws')}/api/v1/tables/{table}/socket"
+        return self._open.enter_context(connect(url, proxy=None, max_queue=None, **options))
+
+    def visit(self, table, token=None):
+        visitor = Visitor(self.socket(table))
+        visitor.socket.send(json.dumps({"type": "hello", "token": token}))
+        visitor.receive()
+        return visitor
+
+    def sit(self, **options):
+        return self.visit(**self.open(**options))
+
+    def close(self):
+        self._open.close()
+
+
+class Hosted(Site):
+    """A server in a thread of this process."""
+
+    def __init__(self, data, opponents=None, port=0, **limits):
+        self._server = Server("127.0.0.1", port, data, opponents, Limits(**limits))
+        self._thread = threading.Thread(target=self._server.run, daemon=True)
+        self._thread.start()
+        super().__init__(self._server.url)
+
+    def close(self):
+        super().close()
+        self._server.stop()
+        self._thread.join()
+
+
+class Visitor:
+    def __init__(self, socket):
+        self.socket, self.view, self.log, self.heard = socket, None, [], []
+
+    def receive(self):
+        message = json.loads(self.socket.recv(WAIT))
+        self.heard.append(message)
+        if message["type"] == "state":
+            self.view = message
+            self.log[message["log_from"] :] = message["log"]
+        return message
+
+    def until(self, reached):
+        while not reached(self.view):
+            self.receive()
+        return self.view
+
+    def send(self, kind, **fields):
+        self.socket.send(json.dumps({"type": kind, "state": self.view["state"]} | fields))
+
+    def answer(self):
+        """The next message that is not a state."""
+        while (message := self.receive())["type"] == "state":
+            pass
+        return message
+
+    def ask(self, kind, **fields):
+        self.send(kind, **fields)
+        return self.answer()
+
+    def play(self, *moves, **fields):
+        for move in moves:
+            ack = self.ask("move", move=move, **fields)
+            assert ack["type"] == "ack", ack
+            self.until(lambda view, ack=ack: view["state"] >= ack["state"])
+        return self.view
+
+    def wait_for_turn(self):
+        return self.until(lambda view: view["phase"] == "over" or view["to_move"] == view["you"])
+
+    def finish_turn(self):
+        while self.view["to_move"] == self.view["you"]:
+            if self.play(self.view["legal"][0]) and self.log[-1]["move"] == "end":
+                return
+
+    def finish_game(self):
+        while self.wait_for_turn()["phase"] != "over":
+            self.finish_turn()
+        return self.view
+
+
+def store_table(data, table, deal, seats=("ann",), seed=1, **options):
+    """Lay a known deal in a store. A person's name is also their token; `@name` is an agent."""
+    taken = [
+        Seat(name=name[1:], agent=name[1:]) if name[0] == "@" else Seat(name=name, key=key_of(name))
+        for name in seats
+    ]
+    options = {"clock": None, "pace": 0, "listed": False, "winnable": False} | options
+    setup = Setup(seats=tuple(taken), deal=deal, seed=seed, **options)
+    saved = Saved(table, setup, setup.clock, time.time())
+    with closing(Store(data)) as store, ThreadPoolExecutor() as thread:
+        thread.submit(asyncio.run, store.save(saved)).result()  # Playwright has this thread's loop
+
+
+def deal_and_moves(record):
+    """A record's headers, and the names of its moves."""
+    lines = record.splitlines()
+    headers = 1 + max(n for n, line in enumerate(lines) if line.startswith(("pool", "board")))
+    return "\n".join(lines[:headers]), lines[headers:]
+
+
+def eventually(happened):
+    deadline = time.monotonic() + WAIT
+    while not happened():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
