@@ -41,7 +41,7 @@ def train(
     hard: Hard = False,
     recipe: Annotated[str | None, Option(help="A TOML file, or a shipped recipe's name.")] = None,
     assignments: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting: td.trace=0.5")
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting: td.gamma=0.5")
     ] = None,
     device: Annotated[str | None, Option(help="cpu, cuda, ...  [default: a GPU if any]")] = None,
     resume: Annotated[bool, Option("--resume", help="Carry on the run in --out.")] = False,
@@ -99,11 +99,11 @@ def _unchanged_settings(
 ) -> "Settings":
     """A stopped run's settings. The same flags may be given again, but not other ones."""
     from faceup.training.run_folder import RunFolder
-    from faceup.training.settings import merged, read_recipe
+    from faceup.training.settings import overlaid, read_recipe
 
     settings = RunFolder(out).load()[0]
     saved = settings.model_dump()
-    wanted = merged(saved, read_recipe(recipe) if recipe else {}, overrides, {"game": game})
+    wanted = overlaid(saved, read_recipe(recipe) if recipe else {}, overrides, {"game": game})
     for key, value in wanted.items():
         if value != saved.get(key):
             raise OptionError(

@@ -10,11 +10,13 @@ from faceup.arena.executor import Executor
 from faceup.errors import OptionError, brief
 from faceup.training.settings import Settings
 
+Tensors = dict[str, np.ndarray]
+
 
 class BaseLearner(ABC):
-    """A learner's module has a subclass named `Learner`, and a `settings.Table` named `Options`.
+    """A learner's module has a subclass named `Learner`, and a `LearnerOptions` named `Options`.
 
-    Its recipe table, already checked and completed, is the setting named after it: `settings.td`.
+    Its section of the recipe, already checked and completed, bears its name: `settings.td`.
     """
 
     def __init__(self, settings: Settings, executor: Executor) -> None:
@@ -34,11 +36,12 @@ class BaseLearner(ABC):
         """A snapshot of what has been learned. The loop adds its `training`."""
 
     @abstractmethod
-    def checkpoint(self) -> dict[str, np.ndarray]:
+    def checkpoint(self) -> Tensors:
         """All that `restore` needs to carry on."""
 
     @abstractmethod
-    def restore(self, tensors: dict[str, np.ndarray]) -> None: ...
+    def restore(self, tensors: Tensors) -> None:
+        """Carry on from a checkpoint."""
 
     def close(self) -> None:  # noqa: B027
         """Let go of threads and envs."""

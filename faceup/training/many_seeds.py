@@ -21,10 +21,20 @@ def train_seeds(
     overwrite: bool = False,
     workers: int | Executor | None = None,
 ) -> Iterator[tuple[Path, Progress]]:
-    """Train into `out/seed-N` from the settings' seed up, and yield each run as it finishes.
+    """Train the same run from several seeds, each into `out/seed-N`.
 
-    Workers need no shared disk: a run's files come back when it ends. So `resume` skips the
-    finished seeds, and starts the others again.
+    Workers need no shared disk: a run's files come back when it ends.
+
+    Args:
+        settings: The runs' settings. The seeds count up from `settings.seed`.
+        out: The folder for the runs' folders.
+        seeds: How many runs to make.
+        resume: Whether to skip the seeds that have finished. The others start again.
+        overwrite: Whether to replace runs that are already there.
+        workers: How many processes to use, or an `Executor`. The default is every core.
+
+    Returns:
+        An iterator that does the training, and yields each run's folder and progress as it ends.
     """
     numbers = range(settings.seed, settings.seed + whole_number("seeds", seeds, 1, 10_000))
     folders = {seed: RunFolder(Path(out, f"seed-{seed}")) for seed in numbers}

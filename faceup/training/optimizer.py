@@ -1,44 +1,59 @@
-"""Muon for a value model's hidden layers, and Adam for the rest.
+"""Muon for a network's hidden layers, and Adam for the rest.
 
-Muon learns 13 several times faster than Adam alone. torch's own always works in bfloat16, which
-crawls on most CPUs, and importing torch's optimizers takes seconds.
+Muon learns 13 several times faster than Adam alone. torch's own Muon always works in bfloat16,
+which crawls on most CPUs. Adam is torch's function, since its class takes seconds to import.
 """
+
+from typing import Any
 
 import numpy as np
 import torch
-
-from faceup.training.value_model import ValueModel
+from torch.optim.adam import adam
 
 MOMENTUM = 0.95
 ADAM_RATE = 0.1  # as a share of Muon's
 
 
 class Optimizer:
-    def __init__(self, model: ValueModel, weight_decay: float) -> None:
+    """For a module with linear `layers` and a `quick_type`."""
+
+    def __init__(self, model: Any, weight_decay: float) -> None:
         self._weight_decay, self._quick_type = weight_decay, model.quick_type
-        self._parameters = dict(model.named_parameters())
-        self._hidden = {f"layers.{number}.weight" for number in range(len(model.layers) - 1)}
+        self._parameters: dict[str, Any] = dict(model.named_parameters())
+        self._by_muon = [f"layers.{number}.weight" for number in range(len(model.layers) - 1)]
+        self._by_adam = [name for name in self._parameters if name not in self._by_muon]
         self._memory = {"steps": torch.zeros(1)}
         for name, parameter in self._parameters.items():
             self._memory[f"{name}.mean"] = torch.zeros_like(parameter)
-            if name not in self._hidden:
+            if name in self._by_adam:
                 self._memory[f"{name}.square"] = torch.zeros_like(parameter)
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
         """Follow the gradients, and clear them."""
-        steps = float(self._memory["steps"].add_(1))
-        for name, parameter in self._parameters.items():
-            gradient, parameter.grad = parameter.grad, None
-            assert gradient is not None
-            mean = self._memory[f"{name}.mean"].lerp_(gradient, 1 - MOMENTUM)
-            if name in self._hidden:
-                update = _orthogonalised(gradient.lerp_(mean, MOMENTUM).to(self._quick_type))
-                parameter.mul_(1 - rate * self._weight_decay).sub_(update, alpha=rate)
-            else:
-                square = self._memory[f"{name}.square"].lerp_(gradient.square(), 0.001)
-                spread = (square / (1 - 0.999**steps)).sqrt_().add_(1e-8)
-                parameter.addcdiv_(mean, spread, value=-ADAM_RATE * rate / (1 - MOMENTUM**steps))
+        for name in self._by_muon:
+            weight = self._parameters[name]
+            mean = self._memory[f"{name}.mean"].lerp_(weight.grad, 1 - MOMENTUM)
+            update = _orthogonalised(weight.grad.lerp_(mean, MOMENTUM).to(self._quick_type))
+            weight.mul_(1 - rate * self._weight_decay).sub_(update, alpha=rate)
+        adam(
+            params=[self._parameters[name] for name in self._by_adam],
+            grads=[self._parameters[name].grad for name in self._by_adam],
+            exp_avgs=[self._memory[f"{name}.mean"] for name in self._by_adam],
+            exp_avg_sqs=[self._memory[f"{name}.square"] for name in self._by_adam],
+            max_exp_avg_sqs=[],
+            state_steps=[self._memory["steps"][0].clone() for _ in self._by_adam],
+            amsgrad=False,
+            beta1=MOMENTUM,
+            beta2=0.999,
+            lr=ADAM_RATE * rate,
+            weight_decay=0,
+            eps=1e-8,
+            maximize=False,
+        )
+        self._memory["steps"] += 1
+        for parameter in self._parameters.values():
+            parameter.grad = None
 
     def tensors(self) -> dict[str, np.ndarray]:
         return {name: tensor.cpu().numpy().copy() for name, tensor in self._memory.items()}
@@ -46,6 +61,15 @@ class Optimizer:
     def load(self, tensors: dict[str, np.ndarray]) -> None:
         for name, tensor in self._memory.items():
             tensor.copy_(torch.tensor(tensors[name]))
+
+
+def quick_type(device: torch.device) -> torch.dtype:
+    """bfloat16 doubles the speed where the hardware has it, and is very slow elsewhere."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if native else torch.float32
 
 
 def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:

@@ -21,38 +21,54 @@ from faceup.envs.views import observation_size
 from faceup.errors import OptionError
 from faceup.games import Game
 from faceup.games.rng import derive
-from faceup.training.learner import BaseLearner
+from faceup.training.learner import BaseLearner, Tensors
 from faceup.training.ppo_parts import ActorCritic, QuickBuffer, QuickPolicy
-from faceup.training.settings import Settings, Table
-
-Tensors = dict[str, np.ndarray]
+from faceup.training.settings import LearnerOptions, Settings
 
 MAX_ROLLOUT = 1 << 18  # steps, which keeps a run within 2 GB
 
 
-class Options(Table):
+class Options(LearnerOptions):
+    """The `[ppo]` section of a recipe.
+
+    Args:
+        hidden: The widths of the hidden layers, which the actor and the critic share.
+        envs: Games played at once.
+        rollout: Steps of each game in a round.
+        batch: Steps in a minibatch. It must divide `envs` times `rollout`.
+        epochs: Passes over each round's steps.
+        learning_rate: Muon's rate for the first half of a run. It then falls evenly to zero.
+        gamma: The discount for each step.
+        shaping_gamma: The discount in the env's reward shaping, or "gamma" for the learner's own.
+            Above `gamma`, a point is worth more the sooner it comes, which patience needs.
+        gae_lambda: The lambda of generalized advantage estimation.
+        clip: PPO's clip range.
+        entropy: The weight of the entropy bonus.
+        reward: The env's reward: "shaped", "win" or "score".
+        memory: Whether the observation includes the cards seen earlier.
+        opponents: The names or files of the agents in the opponent pool.
+        selves: Further places in the pool, for earlier copies of the learner.
+        rounds_per_self: How often the oldest copy is replaced by the present network.
+    """
+
+    ALGO = "ppo"
+
     hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([192, 96], max_length=8)
     envs: int = Field(1024, ge=2)
     rollout: int = Field(16, ge=1)
-    """Steps of each env in a round."""
     batch: int = Field(4096, ge=2, le=2**15)
     epochs: int = Field(1, ge=1, le=100)
     learning_rate: float = Field(0.02, gt=0, le=1)
-    """For the first half of a run. It then falls evenly to nothing."""
-    discount: float = Field(1.0, gt=0, le=1)
-    discount_shaping: bool = True
-    """If not, a point is worth more the sooner it comes. Patience needs that push to get going."""
-    trace: float = Field(0.8, ge=0, le=1)
-    """GAE's lambda."""
+    gamma: float = Field(1.0, gt=0, le=1)
+    shaping_gamma: Annotated[float, Field(gt=0, le=1)] | Literal["gamma"] = "gamma"
+    gae_lambda: float = Field(0.8, ge=0, le=1)
     clip: float = Field(0.2, gt=0)
     entropy: float = Field(0.02, ge=0)
     reward: Literal["shaped", "win", "score"] = "shaped"
     memory: bool = True
     opponents: list[str] = Field(["random", "greedy", "heuristic"])
     selves: int = Field(1, ge=0, le=64)
-    """Places in the pool, beside `opponents`, for earlier selves."""
     rounds_per_self: int = Field(20, ge=1)
-    """How often the oldest of them gives way to the present one."""
 
 
 class _EarlierSelf(Policy):
@@ -74,8 +90,8 @@ def algorithm_settings(options: Options) -> dict[str, Any]:
         "batch_size": options.batch,
         "n_epochs": options.epochs,
         "learning_rate": options.learning_rate,
-        "gamma": options.discount,
-        "gae_lambda": options.trace,
+        "gamma": options.gamma,
+        "gae_lambda": options.gae_lambda,
         "clip_range": options.clip,
         "ent_coef": options.entropy,
     }
@@ -100,7 +116,7 @@ class Learner(BaseLearner):
             AutoresetMode.SAME_STEP,
             rivals=[*baselines, *self.selves],
             reward=options.reward,
-            gamma=options.discount if options.discount_shaping else 1.0,
+            gamma=options.gamma if options.shaping_gamma == "gamma" else options.shaping_gamma,
             memory=options.memory,
             **self.game.rules,
         )

@@ -12,15 +12,14 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableR
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from faceup.training.optimizer import Optimizer
-from faceup.training.value_model import quick_type
+from faceup.training.optimizer import Optimizer, quick_type
 
 _NEVER = -1e8  # the logit of an illegal action, as in sb3-contrib
 _WEIGHT_DECAY = 0.01
 
 
 class ActorCritic(nn.Module):
-    """One trunk for both, so that what the critic learns of the endgame serves the actor too.
+    """Actor and critic share a trunk, so what the critic learns of the endgame serves both.
 
     A move's logit is a unit of its own plus one for each word of its name, so that a lesson about
     `10+2+A` reaches every set with an ace. That is linear, and folds into a plain last layer.
@@ -77,7 +76,7 @@ class QuickPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: np.ndarray | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        logits, values = self._judge(obs, action_masks)
+        logits, values = self._masked_forward(obs, action_masks)
         totals = logits.softmax(1).cumsum(1)
         actions = torch.searchsorted(totals, totals[:, -1:] * (1 - torch.rand_like(values)))
         return actions[:, 0], values, logits.log_softmax(1).gather(1, actions)[:, 0]
@@ -85,14 +84,14 @@ class QuickPolicy(MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        logits, values = self._judge(obs, action_masks)
+        logits, values = self._masked_forward(obs, action_masks)
         logs = logits.log_softmax(1)
         return values, logs.gather(1, actions[:, None])[:, 0], -(logits.softmax(1) * logs).sum(1)
 
     def predict_values(self, obs: Any) -> Tensor:
         return self.network.forward(obs)[1]
 
-    def _judge(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+    def _masked_forward(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         logits, values = self.network(obs)
         illegal = 1 - torch.as_tensor(masks, device=obs.device).view(torch.uint8)
         return torch.add(logits, illegal.float(), alpha=_NEVER), values
@@ -100,7 +99,7 @@ class QuickPolicy(MaskableActorCriticPolicy):
 
 class _OptimizerForSb3(Optimizer):
     def __init__(self, network: ActorCritic) -> None:
-        super().__init__(network, _WEIGHT_DECAY)  # type: ignore[arg-type]
+        super().__init__(network, _WEIGHT_DECAY)
         self.param_groups = [{"lr": 0.0}]
 
     def zero_grad(self) -> None:

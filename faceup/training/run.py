@@ -19,7 +19,7 @@ from faceup.training.run_folder import Progress, RunFolder
 from faceup.training.settings import Settings
 
 Watcher = Callable[[float, Progress], None]
-"""Is told, after each round, the share of the budget that is spent."""
+"""Called after each round, with the share of the budget that is spent and the progress."""
 
 
 def train(
@@ -30,7 +30,18 @@ def train(
     workers: int | Executor = 1,
     watch: Watcher | None = None,
 ) -> Progress:
-    """Train an opponent into the folder `out`. After Ctrl-C it returns with `finished` false."""
+    """Train an opponent, and save it as `out/opponent.safetensors`.
+
+    Args:
+        settings: The run's settings, from `settings_for`.
+        out: The run's folder, which is made if need be.
+        overwrite: Whether to replace a run that is already there.
+        workers: How many processes play TD's shards, or an `Executor` to play them on.
+        watch: Called after each round, with the share of the budget spent and the progress.
+
+    Returns:
+        The run's progress. After Ctrl-C its `finished` is false, and `resume` carries on.
+    """
     folder = RunFolder(out)
     if folder.has_run and not overwrite:
         raise OptionError(
@@ -43,7 +54,16 @@ def train(
 
 
 def resume(out: StrPath, *, workers: int | Executor = 1, watch: Watcher | None = None) -> Progress:
-    """Carry on from a run's last checkpoint, with the settings that it had."""
+    """Carry on from a run's last checkpoint, with the settings that it had.
+
+    Args:
+        out: The run's folder.
+        workers: How many processes play TD's shards, or an `Executor` to play them on.
+        watch: Called after each round, with the share of the budget spent and the progress.
+
+    Returns:
+        The run's progress. A finished run is not trained further.
+    """
     folder = RunFolder(out)
     settings, progress, tensors = folder.load()
     if progress.finished:

@@ -23,10 +23,20 @@ CHECKPOINT_VERSION = 1
 
 @dataclass
 class Progress:
+    """How far a run has got.
+
+    Args:
+        steps: Moves learned from.
+        seconds: Time spent.
+        checks: Each measurement so far, with its `steps`, `seconds`, `win_rate` and `mean_score`.
+        kept: The check of the opponent on disk, if there is one yet.
+        finished: Whether the whole budget is spent.
+    """
+
     steps: int = 0
     seconds: float = 0.0
     checks: list[Check] = field(default_factory=list)
-    kept: Check | None = None  # the check of the opponent on disk
+    kept: Check | None = None
     finished: bool = False
 
 

@@ -28,10 +28,15 @@ _ACTIVATIONS = {
 
 
 def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
-    """Save an SB3 model with an `MlpPolicy` as an opponent file, for `game` under `rules`.
+    """Save an SB3 model as an opponent file.
 
-    A rule that is not given is that of the model's env. With no env it is the default, and 13 is
-    a duel. `memory=False` needs no mention: it shows in the size of the model's observation.
+    Args:
+        model: A `MaskablePPO` model with an `MlpPolicy`.
+        path: The file to write. One that is already there is replaced.
+        game: The game that the model plays.
+        **rules: Options of `new_game`. One that is not given is that of the model's env. With no
+            env it is the default, and 13 is a duel. `memory=False` needs no mention: it shows in
+            the size of the model's observation.
     """
     name = game_name(game)
     if not hasattr(getattr(model, "policy", None), "mlp_extractor"):

@@ -3,10 +3,11 @@
 import importlib
 import itertools
 import tomllib
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from faceup.errors import OptionError, brief, one_of, suggest
 from faceup.files import StrPath, read_text
@@ -20,31 +21,89 @@ RECIPES = Path(__file__).parent / "recipes"
 LEARNERS = {"td": "faceup.training.td", "ppo": "faceup.training.ppo"}
 
 
-class Table(BaseModel):
-    """A table of a recipe."""
+# The released name of each setting that has been renamed. Both are accepted.
+RENAMED = {
+    "td": {"trace": "td_lambda", "discount": "gamma"},
+    "ppo": {"trace": "gae_lambda", "discount": "gamma", "discount_shaping": "shaping_gamma"},
+}
+
+
+class Section(dict[str, Any]):
+    """A learner's section of a recipe, under the present names. The released ones can be read."""
+
+    def __init__(self, algo: str, values: dict[str, Any]) -> None:
+        super().__init__(values)
+        self._renamed = RENAMED[algo]
+        for old in self._renamed.keys() & values:
+            self[self._renamed[old]] = self.pop(old)
+        if isinstance(discounted := self.get("shaping_gamma"), bool):
+            self["shaping_gamma"] = "gamma" if discounted else 1.0
+
+    def __missing__(self, old: str) -> Any:
+        value = self[self._renamed[old]]
+        return value in ("gamma", self["gamma"]) if old == "discount_shaping" else value
+
+
+class Config(BaseModel):
+    """Settings that are checked strictly, and never change."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
-class Settings(Table):
+Table = Config  # its released name
+
+
+class LearnerOptions(Config):
+    """The base of each learner's `Options`, which takes and gives the released names too."""
+
+    ALGO: ClassVar[str]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_present_names(cls, values: dict[str, Any]) -> Section:
+        return Section(cls.ALGO, values)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in RENAMED[type(self).ALGO]:
+            raise AttributeError(name)
+        return Section(self.ALGO, vars(self))[name]
+
+
+class Settings(Config):
+    """Every setting of a run. `settings_for` makes one from recipes.
+
+    Args:
+        game: The game's name.
+        algo: The learner, "td" or "ppo".
+        rules: Options of `new_game`. A list of values trains on each, in every combination.
+        minutes: The budget in time. A run has either this or `steps`.
+        steps: The budget in moves. Only a run in steps repeats exactly.
+        seed: Decides the first weights, the deals and every random choice.
+        threads: How many cores to use.
+        device: A torch device, or "auto" for a GPU if there is one.
+        checks: How many times the run measures its opponent and saves a checkpoint.
+        check_games: Games in each check.
+        check_against: The name or file of the agent that the checks are played against.
+        keep: Which checked opponent to keep: the "best", or the "last", which gives
+            `check_against` no say in the result.
+        td: The values of `faceup.training.td.Options`.
+        ppo: The values of `faceup.training.ppo.Options`.
+    """
+
     game: str
     algo: str = "td"
     rules: dict[str, Any] = Field({})
-    """Options of `new_game`. A list of values trains on each of them, in every combination."""
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, gt=0)
-    """The budget is one of these two. Only a run in steps repeats exactly."""
     seed: int = Field(0, ge=0, lt=HELD_OUT)
     threads: int = Field(2, ge=1, le=256)
     device: str = "auto"
     checks: int = Field(20, ge=1, le=10_000)
-    """How many times the run measures its opponent and saves a checkpoint."""
     check_games: int = Field(2000, ge=1, le=1_000_000)
     check_against: str = "heuristic"
     keep: Literal["best", "last"] = "best"
-    """Which of the checked opponents to keep. With `last`, no baseline has any say in it."""
-    td: dict[str, Any] = Field({})
-    ppo: dict[str, Any] = Field({})
+    td: Annotated[dict[str, Any], AfterValidator(partial(Section, "td"))] = Field({})
+    ppo: Annotated[dict[str, Any], AfterValidator(partial(Section, "ppo"))] = Field({})
 
     def games(self) -> list[Game]:
         """A game for each combination of the rules."""
@@ -57,14 +116,15 @@ class Settings(Table):
         ]
 
     def learner_module(self) -> Any:
+        """The module that has this run's `Learner` and `Options`."""
         return importlib.import_module(LEARNERS[self.algo])
 
 
-AnyTable = TypeVar("AnyTable", bound=Table)
+AnyConfig = TypeVar("AnyConfig", bound=Config)
 
 
-def checked(kind: type[AnyTable], values: dict[str, Any], prefix: str = "") -> AnyTable:
-    """`values` as a table of this kind, or a one-line error that names the setting."""
+def checked(kind: type[AnyConfig], values: dict[str, Any], prefix: str = "") -> AnyConfig:
+    """`values` as a config of this kind, or a one-line error that names the setting."""
     try:
         return kind.model_validate(values)
     except ValidationError as invalid:
@@ -80,27 +140,40 @@ def checked(kind: type[AnyTable], values: dict[str, Any], prefix: str = "") -> A
 def settings_for(
     game: str, recipe: StrPath | None = None, overrides: dict[str, Any] | None = None
 ) -> Settings:
-    """The game's default recipe, then `recipe` (a file, or a shipped name), then `overrides`."""
+    """Make a run's settings from the game's default recipe, then `recipe`, then `overrides`.
+
+    Args:
+        game: "thirteen", "patience" or "quicky".
+        recipe: A TOML file, or the name of a shipped recipe.
+        overrides: Values nested as in a recipe, such as `{"steps": 5000, "td": {"gamma": 0.9}}`.
+
+    Returns:
+        Checked settings, with every default of the chosen learner filled in.
+    """
     name = game_name(game)
-    values = read_recipe(name)
-    for layer in (read_recipe(recipe) if recipe else {}, overrides or {}):
-        values = _overlaid(values, layer)
+    values = overlaid(read_recipe(name), read_recipe(recipe) if recipe else {}, overrides or {})
     if game_name(values["game"]) != name:
         raise OptionError(f"the recipe {recipe} is for {values['game']}, not {name}")
-    settings = checked(Settings, values | {"game": name})
+    return completed(values | {"game": name})
+
+
+def completed(values: dict[str, Any]) -> Settings:
+    """Check every value, and fill in the learner's defaults."""
+    settings = checked(Settings, values)
     one_of("algo", settings.algo, LEARNERS)
     settings.games()
-    tables: dict[str, dict[str, Any]] = {}
+    sections: dict[str, dict[str, Any]] = {}
     for algo, module in LEARNERS.items():
-        given, tables[algo] = getattr(settings, algo), {}
-        if given or algo == settings.algo:  # a slip in the other learner's table is reported too
+        given, sections[algo] = getattr(settings, algo), {}
+        if given or algo == settings.algo:  # a slip in the other learner's section is reported too
             options = checked(importlib.import_module(module).Options, given, f"{algo}.")
             if algo == settings.algo:
-                tables[algo] = options.model_dump(exclude_none=True)
-    return settings.model_copy(update=tables)
+                sections[algo] = Section(algo, options.model_dump(exclude_none=True))
+    return settings.model_copy(update=sections)
 
 
 def read_recipe(recipe: StrPath) -> dict[str, Any]:
+    """The values in a TOML file, or in the shipped recipe of that name."""
     shipped = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
     path = shipped.get(str(recipe), Path(recipe))
     if not path.suffix and len(path.parts) == 1 and not path.is_file():
@@ -112,30 +185,39 @@ def read_recipe(recipe: StrPath) -> dict[str, Any]:
 
 
 def parse_assignment(text: str) -> dict[str, Any]:
-    """`td.trace=0.5` as a recipe would have it. A value that isn't TOML is taken as text."""
+    """`td.gamma=0.5` as a recipe would have it. A value that isn't TOML is taken as text."""
     key, equals, value = text.partition("=")
     for written in (value, f"'{value}'") if equals else ():
         try:
             return tomllib.loads(f"{key} = {written}")
         except tomllib.TOMLDecodeError:
             continue
-    raise OptionError(f"expected a setting such as td.trace=0.5, not {brief(text)}")
+    raise OptionError(f"expected a setting such as td.gamma=0.5, not {brief(text)}")
 
 
 def merged(*layers: dict[str, Any]) -> dict[str, Any]:
-    """Tables laid one over another, and their inner tables likewise."""
+    """Merge nested dictionaries. Where two have a value, the later one wins."""
     values: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():
-            both_tables = isinstance(value, dict) and isinstance(values.get(key), dict)
-            values[key] = merged(values[key], value) if both_tables else value
+            nested = isinstance(value, dict) and isinstance(values.get(key), dict)
+            values[key] = merged(values[key], value) if nested else value
     return values
 
 
-def _overlaid(values: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
+def overlaid(values: dict[str, Any], *recipes: dict[str, Any]) -> dict[str, Any]:
+    """Merge recipes into `values`. A budget replaces the earlier one, whatever its unit."""
     budgets = {"minutes", "steps"}
-    if budgets <= layer.keys():
-        raise OptionError("a run has one budget; give minutes or steps, not both")
-    if budgets & layer.keys():
-        values = {key: value for key, value in values.items() if key not in budgets}
-    return merged(values, layer)
+    for recipe in map(dict, recipes):
+        if budgets <= recipe.keys():
+            raise OptionError("a run has one budget; give minutes or steps, not both")
+        if budgets & recipe.keys():
+            values = {key: value for key, value in values.items() if key not in budgets}
+        for algo, renamed in RENAMED.items():
+            if isinstance(section := recipe.get(algo), dict):
+                for old, new in renamed.items():
+                    if old in section and new in section:
+                        raise OptionError(f"{algo}.{old} is the old name of {algo}.{new}; give one")
+                recipe[algo] = Section(algo, section)
+        values = merged(values, recipe)
+    return values

@@ -3,49 +3,92 @@
 Each round, compiled code plays the next games while torch fits the last ones.
 """
 
+import itertools
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 import numpy as np
 import torch
 from pydantic import Field
+from torch import nn
 
 from faceup.agents import load_opponent
 from faceup.agents.features import FEATURES
 from faceup.agents.opponent_file import OpponentFile, rules_of
-from faceup.agents.value_network import KIND, MAX_UNITS, ValuePolicy
+from faceup.agents.valuation import OUTPUTS
+from faceup.agents.value_network import KIND, MAX_UNITS, ValuePolicy, thermometer
 from faceup.arena.executor import Executor
 from faceup.errors import OptionError
 from faceup.games.rng import derive
-from faceup.training.learner import BaseLearner
-from faceup.training.optimizer import Optimizer
-from faceup.training.self_play import Shard, Style, play_shard
-from faceup.training.settings import Settings, Table
-from faceup.training.value_model import ValueModel
-
-Tensors = dict[str, np.ndarray]
+from faceup.training.learner import BaseLearner, Tensors
+from faceup.training.optimizer import Optimizer, quick_type
+from faceup.training.settings import LearnerOptions, Settings
+from faceup.training.td_targets import Hyperparameters, Shard, play_shard
 
 
-class Options(Table):
+class Options(LearnerOptions):
+    """The `[td]` section of a recipe.
+
+    Args:
+        hidden: The widths of the hidden layers.
+        td_lambda: The lambda of TD(lambda). A random move cuts the trace.
+        gamma: The discount for each move.
+        exploration: The share of moves made at random.
+        redraws: How many other outcomes of each draw are valued too. Their mean is a control
+            variate, which takes most of the luck out of the targets.
+        learning_rate: Muon's rate at the start. It falls evenly to zero over the budget.
+        weight_decay: For the hidden layers' weights.
+        batch: Positions in a gradient step.
+        shard_steps: Moves in a shard of self-play.
+        shards: Shards in a round. More workers help only if there are several.
+        start_from: An agent whose weights to begin with. Its layers replace `hidden`.
+        against: A frozen value network to take the other seats. This trains an exploiter.
+    """
+
+    ALGO = "td"
+
     hidden: list[Annotated[int, Field(ge=1, le=MAX_UNITS)]] = Field([256, 64], max_length=8)
-    trace: float = Field(0.7, ge=0, le=1)
-    """TD's lambda."""
-    discount: float = Field(1.0, gt=0, le=1)
+    td_lambda: float = Field(0.7, ge=0, le=1)
+    gamma: float = Field(1.0, gt=0, le=1)
     exploration: float = Field(0.05, ge=0, le=1)
-    """The share of moves made at random."""
     redraws: int = Field(0, ge=0, le=256)
-    """Other outcomes to value for each draw. They take most of the luck out of the targets."""
     learning_rate: float = Field(0.02, gt=0, le=1)
-    """At the start. It falls evenly to nothing."""
     weight_decay: float = Field(0.01, ge=0, le=1)
     batch: int = Field(2048, ge=1, le=2**16)
     shard_steps: int = Field(8192, ge=1, le=2**20)
     shards: int = Field(1, ge=1, le=4096)
-    """Of self-play, each round. Only with several can `--workers` or `--cluster` help."""
     start_from: str | None = None
-    """An agent whose weights to begin with. Its layers replace `hidden`."""
     against: str | None = None
-    """A frozen value network to take the other seats. This trains an exploiter."""
+
+
+class ValueModel(nn.Module):
+    """A value network as torch trains it. `agents.value_network` runs the same weights."""
+
+    def __init__(
+        self, highest_levels: np.ndarray, hidden: Sequence[int], device: torch.device
+    ) -> None:
+        super().__init__()
+        self._feature, self._level = thermometer(highest_levels)
+        widths = [len(self._feature), *hidden, OUTPUTS]
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
+        self.to(device)
+        self.device, self.quick_type = device, quick_type(device)
+
+    def forward(self, levels: np.ndarray) -> torch.Tensor:
+        inputs = (levels.take(self._feature, axis=1) > self._level).view(np.uint8)
+        units = torch.from_numpy(inputs).to(self.device, self.quick_type)
+        with torch.autocast(self.device.type, torch.bfloat16, self.quick_type == torch.bfloat16):
+            for layer in self.layers[:-1]:
+                units = layer(units).relu_()
+        logits: torch.Tensor = self.layers[-1](units.float())
+        return logits
+
+    def tensors(self) -> Tensors:
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+
+    def load(self, tensors: Tensors) -> None:
+        self.load_state_dict({name: torch.tensor(tensors[name]) for name in self.state_dict()})
 
 
 class Learner(BaseLearner):
@@ -53,7 +96,7 @@ class Learner(BaseLearner):
         super().__init__(settings, executor)
         self.options = options = Options(**settings.td)
         self.games = settings.games()
-        self.rival = self._weights_of(options.against)
+        self.frozen = self._weights_of(options.against)
         start, self.hidden = self._weights_of(options.start_from), options.hidden
         if start:
             self.hidden = [len(start[f"layers.{n}.bias"]) for n in range(len(start) // 2 - 1)]
@@ -80,11 +123,14 @@ class Learner(BaseLearner):
     def _next_shards(self) -> list[Shard]:
         options, tensors = self.options, self.model.tensors()
         blanks = np.concatenate([game.states for game in self.games])
-        style = Style(options.trace, options.discount, options.exploration, options.redraws)
+        params = Hyperparameters(
+            options.td_lambda, options.gamma, options.exploration, options.redraws
+        )
         stream = derive(self.settings.seed, self.rounds)
+        game, steps = self.settings.game, options.shard_steps
         return [
-            Shard(self.settings.game, blanks, tensors, self.rival, style, options.shard_steps, seed)
-            for seed in (derive(stream, shard) for shard in range(options.shards))
+            Shard(game, blanks, tensors, self.frozen, params, steps, derive(stream, shard))
+            for shard in range(options.shards)
         ]
 
     def _play(self, shards: list[Shard]) -> tuple[np.ndarray, np.ndarray]:
@@ -99,7 +145,7 @@ class Learner(BaseLearner):
         size, losses = min(self.options.batch, len(order)), []
         for batch in order[: len(order) // size * size].reshape(-1, size):
             targets = torch.from_numpy(self.targets[batch]).to(self.device)
-            loss = torch.nn.functional.cross_entropy(self.model(self.levels[batch]), targets)
+            loss = nn.functional.cross_entropy(self.model(self.levels[batch]), targets)
             torch.autograd.backward(loss)
             self.optimizer.step(rate)
             losses.append(loss.item())

@@ -83,7 +83,7 @@ def test_ctrl_c_leaves_an_opponent_and_resuming_gives_the_unbroken_run(finished,
 def test_a_killed_run_resumes(cli, tmp_path):
     flags = ["train", "13", "--steps", "300000", "--out", str(tmp_path), *TINY_FLAGS]
     with subprocess.Popen(
-        [sys.executable, "-m", "faceup", *flags], stdout=subprocess.DEVNULL
+        [sys.execuposition, "-m", "faceup", *flags], stdout=subprocess.DEVNULL
     ) as run:
         while not (tmp_path / "opponent.safetensors").exists():
             assert run.poll() is None
@@ -159,15 +159,17 @@ def test_nonsense_gets_one_line(cli, tmp_path, flags, message):
 )
 def test_td_trains_any_game_and_size(tmp_path, game, rules):
     train(tiny(game, steps=500, rules=rules), tmp_path)
-    table = new_game(game, seed=1, **rules)
-    assert load_opponent(tmp_path / "opponent.safetensors").choose(table) in table.legal_moves()
+    position = new_game(game, seed=1, **rules)
+    assert (
+        load_opponent(tmp_path / "opponent.safetensors").choose(position) in position.legal_moves()
+    )
 
 
-def test_an_exploiter_learns_to_beat_its_frozen_rival(finished, tmp_path):
-    rival = str(finished / "opponent.safetensors")
-    options = {"start_from": rival, "against": rival, "shard_steps": 4096, "batch": 512}
+def test_an_exploiter_learns_to_beat_its_frozen_opponent(finished, tmp_path):
+    opponent = str(finished / "opponent.safetensors")
+    options = {"start_from": opponent, "against": opponent, "shard_steps": 4096, "batch": 512}
     train(tiny(steps=200_000, td=options), tmp_path)
-    assert win_rate(tmp_path / "opponent.safetensors", rival, 500) > 0.6
+    assert win_rate(tmp_path / "opponent.safetensors", opponent, 500) > 0.6
 
 
 def test_workers_change_neither_self_play_nor_a_seed_run(finished, tmp_path):

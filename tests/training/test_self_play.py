@@ -2,14 +2,14 @@ import numpy as np
 
 from faceup.agents.shipped import shipped_file
 from faceup.games import new_game
-from faceup.training.self_play import Shard, Style, play_shard
+from faceup.training.td_targets import Hyperparameters, Shard, play_shard
 
 
 def test_redraws_take_luck_out_of_the_targets_and_leave_their_mean():
     blanks, tensors = new_game("13", seed=0).states, dict(shipped_file("thirteen-solo").tensors)
     (levels, lucky), (same_levels, steady) = (
-        play_shard(Shard("thirteen", blanks, tensors, None, Style(1.0, 1.0, 0.0, n), 30_000, 0))
-        for n in (0, 8)
+        play_shard(Shard("thirteen", blanks, tensors, None, params, 30_000, 0))
+        for params in (Hyperparameters(1.0, 1.0, 0.0, redraws) for redraws in (0, 8))
     )
     assert np.array_equal(levels, same_levels)
     assert set(lucky[:, 0]) == {0, 1}

@@ -1,8 +1,17 @@
+import pickle
+import re
+
 import pytest
 
 from faceup import FaceupError
-from faceup.training import settings_for
-from faceup.training.settings import MAX_RECIPE_BYTES, RECIPES, parse_assignment, read_recipe
+from faceup.training import ppo, settings_for, td
+from faceup.training.settings import (
+    MAX_RECIPE_BYTES,
+    RECIPES,
+    Settings,
+    parse_assignment,
+    read_recipe,
+)
 
 
 @pytest.fixture
@@ -11,18 +20,18 @@ def recipe(tmp_path):
 
 
 def test_flags_override_a_recipe_which_overrides_the_defaults(recipe):
-    recipe.write_text("steps = 5\nseed = 3\n[rules]\ndecks = 2\n[td]\ntrace = 0.1\nbatch = 7")
-    settings = settings_for("13", recipe, {"seed": 4, "td": {"trace": 0.2}})
+    recipe.write_text("steps = 5\nseed = 3\n[rules]\ndecks = 2\n[td]\ntd_lambda = 0.1\nbatch = 7")
+    settings = settings_for("13", recipe, {"seed": 4, "td": {"td_lambda": 0.2}})
     assert (settings.steps, settings.minutes, settings.seed) == (5, None, 4)
     assert settings.rules == {"players": 2, "decks": 2}
-    assert (settings.td["trace"], settings.td["batch"], settings.td["discount"]) == (0.2, 7, 1)
+    assert (settings.td["td_lambda"], settings.td["batch"], settings.td["gamma"]) == (0.2, 7, 1)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_recipe_saved_by_notepad_is_read(recipe, encoding):
-    recipe.write_text("seed = 3\n[td]\ntrace = 1\n", encoding=encoding, newline="\r\n")
+    recipe.write_text("seed = 3\n[td]\ntd_lambda = 1\n", encoding=encoding, newline="\r\n")
     settings = settings_for("13", recipe)
-    assert (settings.seed, settings.td["trace"]) == (3, 1)
+    assert (settings.seed, settings.td["td_lambda"]) == (3, 1)
 
 
 def test_lists_of_rules_give_every_combination():
@@ -46,6 +55,8 @@ def test_lists_of_rules_give_every_combination():
         ('seed = "3"', "seed should be a valid integer"),
         ('algo = "dqn"', "expected one of td, ppo"),
         ('game = "quicky"', "is for quicky, not thirteen"),
+        ("[td]\ntrace = 0.1\ntd_lambda = 0.2", "td.trace is the old name of td.td_lambda"),
+        ("[ppo]\nshaping_gamma = 2", "ppo.shaping_gamma should be less than or equal to 1"),
         ("td = 3", "td should be a valid dictionary"),
         ("seed = ", r"recipe.toml is not valid TOML"),
         ("#" * (MAX_RECIPE_BYTES + 1), "too large"),
@@ -69,3 +80,25 @@ def test_assignments_are_toml_or_else_text():
     assert parse_assignment("check_against=mcts:20") == {"check_against": "mcts:20"}
     with pytest.raises(FaceupError, match="expected a setting"):
         parse_assignment("fast")
+
+
+def test_released_names_override_the_defaults_and_can_be_read(recipe):
+    recipe.write_text("[td]\ntrace = 0.1\ngamma = 0.5")
+    settings = settings_for("patience", recipe, {"td": {"discount": 0.8}})
+    assert settings == settings_for("patience", None, {"td": {"td_lambda": 0.1, "gamma": 0.8}})
+    assert pickle.loads(pickle.dumps(settings)).td["trace"] == 0.1
+    options = td.Options(**settings.td | {"trace": 0.3})
+    assert (options.td_lambda, options.trace, options.discount) == (0.3, 0.3, 0.8)
+
+
+@pytest.mark.parametrize(("discounted", "gamma"), [(True, "gamma"), (False, 1)])
+def test_discount_shaping_becomes_shaping_gamma(discounted, gamma):
+    given = {"discount_shaping": discounted, "trace": 0.5}
+    options = ppo.Options(**settings_for("quicky", None, {"algo": "ppo", "ppo": given}).ppo)
+    assert (options.shaping_gamma, options.gae_lambda) == (gamma, 0.5)
+    assert options.discount_shaping is discounted
+
+
+@pytest.mark.parametrize("config", [Settings, td.Options, ppo.Options])
+def test_every_setting_is_documented(config):
+    assert re.findall(r"^ +([a-z_]+): ", config.__doc__, re.M) == list(config.model_fields)

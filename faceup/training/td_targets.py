@@ -1,4 +1,4 @@
-"""Playing games with a value network, and working out what it should have said. No torch here."""
+"""Self-play with a value network, and the TD(lambda) targets of its afterstates. No torch here."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -24,22 +24,22 @@ LONGEST_GAME = 1024  # in moves; a longer one is cut off, and valued where it st
 _LUCK_ROOM = LONGEST_GAME * MAX_SEATS
 
 
-class Style(NamedTuple):
-    trace: float  # TD's lambda
-    discount: float
+class Hyperparameters(NamedTuple):
+    td_lambda: float
+    gamma: float
     exploration: float  # the share of moves made at random
     redraws: int  # how many other outcomes of chance are valued, to take luck out of the targets
 
 
 @dataclass(frozen=True)
 class Shard:
-    """Some self-play that any worker can do."""
+    """A piece of self-play, with all that a worker needs to play it."""
 
     game: str
     blanks: np.ndarray  # the rules to draw from
     tensors: dict[str, np.ndarray]
-    rival: dict[str, np.ndarray] | None  # a frozen network that takes the other seats
-    style: Style
+    opponent: dict[str, np.ndarray] | None  # a frozen network that takes the other seats
+    params: Hyperparameters
     steps: int
     seed: int
 
@@ -47,12 +47,19 @@ class Shard:
 def play_shard(shard: Shard) -> tuple[np.ndarray, np.ndarray]:
     """At least `steps` afterstates from whole games: their features, and their target outputs."""
     network = lay_out(shard.game, shard.tensors)
-    rival = lay_out(shard.game, shard.rival) if shard.rival else network
+    opponent = lay_out(shard.game, shard.opponent) if shard.opponent else network
     room = shard.steps + LONGEST_GAME
     levels = np.empty((room, len(network.first_row) - 1), np.uint8)
     targets = np.zeros((room, OUTPUTS), np.float32)
     count = _play_games(
-        shard.blanks, network, rival, bool(shard.rival), shard.style, shard.seed, levels, targets
+        shard.blanks,
+        network,
+        opponent,
+        bool(shard.opponent),
+        shard.params,
+        shard.seed,
+        levels,
+        targets,
     )
     return levels[:count], targets[:count]
 
@@ -61,9 +68,9 @@ def play_shard(shard: Shard) -> tuple[np.ndarray, np.ndarray]:
 def _play_games(
     blanks: Array,
     network: Network,
-    rival: Network,
-    has_rival: bool,
-    style: Style,
+    opponent: Network,
+    has_opponent: bool,
+    params: Hyperparameters,
     seed: int,
     levels: Array,
     targets: Array,
@@ -73,13 +80,13 @@ def _play_games(
         stream = derive(seed, games)
         state = clone(blanks[below(stream, -1, len(blanks))])
         deal(state, stream)
-        learner = games % state.players if has_rival else NOBODY
+        learner = games % state.players if has_opponent else NOBODY
         count += _play_game(
             state,
             network,
-            rival,
+            opponent,
             learner,
-            style,
+            params,
             derive(stream, -2),
             levels[count:],
             targets[count:],
@@ -92,14 +99,14 @@ def _play_games(
 def _play_game(
     state: State,
     network: Network,
-    rival: Network,
+    opponent: Network,
     learner: int,
-    style: Style,
+    params: Hyperparameters,
     stream: int,
     levels: Array,
     targets: Array,
 ) -> int:
-    """Play one game. Row i of `targets` first holds the best value on offer before move i."""
+    """Play one game. Row i of `targets` first holds the greedy move's values before move i."""
     moves = scratch(MAX_MOVES, np.int64)
     seats, explored = scratch(LONGEST_GAME, np.int8), scratch(LONGEST_GAME, np.int8)
     luck = scratch(_LUCK_ROOM, np.float32)  # by step, and then by seat
@@ -109,47 +116,45 @@ def _play_game(
         if learner == NOBODY or learner == state.seat:
             count = candidates(state, moves)
             move = best = best_move(state, moves[:count], network, targets[step])
-            if uniform(stream, 2 * step) < style.exploration:
+            if uniform(stream, 2 * step) < params.exploration:
                 move = moves[below(stream, 2 * step + 1, count)]
                 explored[step] = move != best
         else:
-            move = choose_by_value(state, rival)
+            move = choose_by_value(state, opponent)
             appraise_move(state, move, network, targets[step])
         begin(state, move)
         describe(state, network.tables, levels[step])
         seats[step] = state.seat
-        _let_chance_speak(
-            state, network, style.redraws, derive(stream, -1 - step), luck[step * MAX_SEATS :]
+        resolve_chance(
+            state, network, params.redraws, derive(stream, -1 - step), luck[step * MAX_SEATS :]
         )
         step += 1
-    _look_back(state, network, style, seats[:step], explored, luck, targets)
+    lambda_returns(state, network, params, seats[:step], explored, luck, targets)
     return step
 
 
 @kernel
-def _let_chance_speak(
-    state: State, network: Network, redraws: int, stream: int, luck: Array
-) -> None:
-    """Finish a move. Its luck is how much better that went than the mean of several outcomes."""
+def resolve_chance(state: State, network: Network, redraws: int, stream: int, luck: Array) -> None:
+    """Take an afterstate's chance step. `luck` gets its value less the mean of several draws."""
     luck[:MAX_SEATS].fill(0)
     pending, values = clone(state), scratch(MAX_SEATS, np.float32)
     finish(state)
     if pending.pending == NOTHING or not redraws:
         return
-    _best_on_offer(state, network, values)
+    _greedy_values(state, network, values)
     for seat in range(state.players):
         luck[seat] = values[seat] * redraws / (redraws + 1)
     for redraw in range(redraws):
         other = clone(pending)
         resample(other, derive(stream, redraw))
         finish(other)
-        _best_on_offer(other, network, values)
+        _greedy_values(other, network, values)
         for seat in range(state.players):
             luck[seat] -= values[seat] / (redraws + 1)
 
 
 @kernel
-def _best_on_offer(state: State, network: Network, values: Array) -> None:
+def _greedy_values(state: State, network: Network, values: Array) -> None:
     moves = scratch(MAX_MOVES, np.int64)
     if state.ending == PLAYING:
         best_move(state, moves[: candidates(state, moves)], network, values)
@@ -158,28 +163,28 @@ def _best_on_offer(state: State, network: Network, values: Array) -> None:
 
 
 @kernel
-def _look_back(
+def lambda_returns(
     end: State,
     network: Network,
-    style: Style,
+    params: Hyperparameters,
     seats: Array,
     explored: Array,
     luck: Array,
     targets: Array,
 ) -> None:
     """Turn `targets` into lambda-returns. A random move cuts the trace, so they stay on-policy."""
-    returns, on_offer = scratch(MAX_SEATS, np.float32), scratch(MAX_SEATS, np.float32)
+    returns, greedy = scratch(MAX_SEATS, np.float32), scratch(MAX_SEATS, np.float32)
     appraise(end, network, returns)
     for step in range(len(seats) - 1, -1, -1):
         target = targets[step]
         for seat in range(end.players):
-            on_offer[seat] = target[seat]
-            returns[seat] -= luck[step * MAX_SEATS + seat]  # which averages nothing
+            greedy[seat] = target[seat]
+            returns[seat] -= luck[step * MAX_SEATS + seat]  # a control variate, of mean zero
         target[MAX_SEATS] = 1
         for ahead in range(end.players):
             target[ahead] = returns[(seats[step] + ahead) % end.players]
             target[MAX_SEATS] -= target[ahead]
         target[MAX_SEATS] = max(target[MAX_SEATS], 0)
-        trace = 0.0 if explored[step] else style.trace
+        trace = 0.0 if explored[step] else params.td_lambda
         for seat in range(end.players):
-            returns[seat] = style.discount * (trace * returns[seat] + (1 - trace) * on_offer[seat])
+            returns[seat] = params.gamma * (trace * returns[seat] + (1 - trace) * greedy[seat])
