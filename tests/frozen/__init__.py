@@ -1,0 +1,1 @@
+"""What a release did, kept as text. `python -m tests.frozen` writes the files again."""
