@@ -52,7 +52,7 @@ def flattened(value, name=""):
     if isinstance(value, list | tuple):
         value = dict(enumerate(value))
     if not isinstance(value, dict) or not value:
-        return {name.removeprefix("."): value}
+        return {name.removeprefix("."): "(empty)" if value == {} else value}
     entries = [flattened(value[key], f"{name}.{key}") for key in value if key != "ms_per_move"]
     return {key: leaf for entry in entries for key, leaf in entry.items()}
 
