@@ -8,14 +8,35 @@ from typing import Any
 
 # An old module, and those that now hold its names. `old=new` is a name that has changed.
 MOVED = {
+    "agents.batch_play": "agents.runner",
+    "agents.uniform": "agents.base",
+    "arena.entrants": "arena.named_agent Entrant=NamedAgent enter=load_for",
+    "arena.self_play": "arena.thirteen_stats",
+    "duel": "envs.core.single envs.core.batch",
+    "envs.objectives": "games.kernels",
+    "envs.views": "games.kernels games.encoding envs.core.episodes",
+    "envs.views.patience": "games.patience.observation envs.patience",
+    "envs.views.thirteen": "games.thirteen.observation envs.thirteen",
+    "envs.tables": "envs.core.env_core Tables=EnvCore",
+    "envs.transcript": "agents.runner",
+    **{
+        f"envs.{name}": f"envs.core.{name}"
+        for name in ("batch", "episodes", "loops", "openings", "options", "screen", "single")
+    },
+    "games.catalog": "games.spec games.base games.records",
     "table": "server",
     "table.server": "server.app",
     "table.table": "server.room Table=Room",
     "table.views": "server.payloads state_view=state_payload",
     **{
         f"table.{name}": f"server.{name}"
-        for name in ("api", "boards", "limits", "lobby", "messages", "opponents", "store")
+        for name in (
+            *("api", "boards", "boards.base", "boards.patience", "boards.thirteen", "clock"),
+            *("guard", "limits", "lobby", "messages", "opponents", "sockets", "store", "thinking"),
+        )
     },
+    "training.self_play": "training.td_targets",
+    "training.value_model": "training.td",
 }
 
 

@@ -13,6 +13,10 @@ class OptionError(FaceupError):
     """An argument, flag or setting has a value that can't be used."""
 
 
+class UnknownOptionError(OptionError, TypeError):
+    """A keyword that nothing takes. Libraries that probe for keywords expect Python's own words."""
+
+
 class NotationError(FaceupError):
     """Text that is neither a card nor a move."""
 
@@ -29,6 +33,10 @@ class OpponentError(FaceupError):
     """An opponent that can't be loaded, or can't play the game at hand."""
 
 
+class IllegalChoiceError(OpponentError, IllegalMoveError):
+    """An agent's answer that is no legal move."""
+
+
 class FileError(FaceupError):
     """A file that can't be read or written."""
 
@@ -41,6 +49,13 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
             return number
     wanted = f"{low} or more" if high is None else f"from {low} to {high}"
     raise OptionError(f"{name} must be a whole number {wanted}, not {brief(value)}")
+
+
+def true_or_false(name: str, value: object) -> bool:
+    """Return `value` if it is Python's or NumPy's boolean."""
+    if isinstance(value, bool) or (getattr(value, "dtype", None) == "bool" and not value.shape):  # type: ignore[attr-defined]
+        return bool(value)
+    raise OptionError(f"{name} must be True or False, not {brief(value)}")
 
 
 def one_of(name: str, value: object, choices: Iterable[str]) -> str:

@@ -1,4 +1,4 @@
-"""What an agent is: anything with `choose`. Ours are an `Opponent` over a `Policy`."""
+"""The two contracts: an agent moves in one game, and a policy in a batch of states."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -7,20 +7,36 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from faceup.errors import IllegalMoveError, OpponentError
+from faceup.errors import IllegalMoveError, OpponentError, OptionError
 from faceup.games import Game
-from faceup.games.rng import checked_seed, derive
+from faceup.games.kernels import legal_moves
+from faceup.games.rng import below, checked_seed, derive
+from faceup.games.spec import specs_with
+from faceup.games.state import MAX_MOVES, NOTHING, Array
+from faceup.jit import kernel, scratch
 
 
 @runtime_checkable
 class Agent(Protocol):
-    def choose(self, game: Game) -> str:
-        """The name of a legal move."""
+    """Any object with `choose`. It may also have a `name`, and `reseed(seed)`.
+
+    The env, the arena, the terminal and the server all ask an agent in the same way. `reseed` is
+    called before its first move of each game.
+    """
+
+    def choose(self, game: Game) -> str | int:
+        """A legal move, by name or action. `game` is a sample, which the agent may play on."""
 
 
 @dataclass(frozen=True)
 class Advice:
-    """What a move is worth to its mover: in 13, the chance of winning."""
+    """What a move is worth to its mover.
+
+    Attributes:
+        move: Its name.
+        value: The mover's expected result after it: in 13, the chance of winning.
+        exact: Whether that was solved to the end of the game, and is no estimate.
+    """
 
     move: str
     value: float
@@ -28,31 +44,74 @@ class Advice:
 
 
 class Policy(ABC):
-    """A way to play one set of rules. It keeps no state, and is safe to share among threads."""
+    """A way to play one set of rules, many games at once. It keeps no state between calls."""
 
     @abstractmethod
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        """A legal action for each unfinished state, from what is visible in it and its seed."""
+        """A legal action for each of the unfinished `states`. Its `seeds` decide any luck."""
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
-        """Every legal move with its value, in action order."""
+        """Every legal move of `game` with its value, in action order. `seed` decides any luck."""
         raise OpponentError("this agent does not value moves; use `expert` or `champion`")
 
 
-class KernelPolicy(Policy):
-    """A policy that is one kernel: `act(states, seeds, actions, *arguments)`."""
+class CompiledPolicy(Policy):
+    """A policy that runs kernels, which check nothing, so it checks their input first."""
 
-    def __init__(self, act: Callable[..., None], *arguments: Any) -> None:
-        self._act, self._arguments = act, arguments
+    state_type: Any = None
+    """Of the game that it plays. With None it takes any game's states."""
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        states, seeds = np.ascontiguousarray(states), np.ascontiguousarray(seeds)
+        self.check(states)
+        if seeds.shape != states.shape or (seeds.size and seeds.dtype.kind not in "iu"):
+            raise OptionError(
+                f"expected a whole number as the seed of each of {len(states)} states"
+            )
+        return self.act_unchecked(states, seeds.astype(np.int64))
+
+    def check(self, states: np.ndarray) -> None:
+        ours = self.state_type is None or states.dtype == self.state_type
+        if states.ndim != 1 or not ours or not specs_with(states.dtype):
+            raise OpponentError("expected an array of states of the game that this policy plays")
+        if not _all_wait_for_a_move(states):
+            raise IllegalMoveError("the game is over or not dealt, so there is no move to choose")
+
+    @abstractmethod
+    def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        """`act`, for a caller that has made sure of its arguments."""
+
+
+class KernelPolicy(CompiledPolicy):
+    """A policy that is one kernel.
+
+    Args:
+        act: The kernel `act(states, seeds, actions, *arguments)`, which fills `actions`.
+        *arguments: What else it takes, such as weights.
+        state_type: The `STATE` of the game that it plays, unless it plays any.
+    """
+
+    def __init__(self, act: Callable[..., None], *arguments: Any, state_type: Any = None) -> None:
+        self._act, self._arguments, self.state_type = act, arguments, state_type
+
+    def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        """`act`, for `states` and `seeds` that the caller has made sure of."""
         actions = np.empty(len(states), np.int64)
         self._act(states, seeds, actions, *self._arguments)
         return actions
 
 
-class Opponent:
-    """An agent that finds the right policy for the game at hand."""
+class PolicyAgent:
+    """An agent made of policies, one for each set of rules. `load_opponent` returns one.
+
+    Envs and the arena call its policy for many games at once, unless a subclass has a `choose`
+    of its own.
+
+    Args:
+        name: What results and errors call it.
+        find: From a game to the policy for its rules. It raises `OpponentError` if there is none.
+        seed: Decides the luck in `choose` and `advise`. By default it is fresh.
+    """
 
     def __init__(self, name: str, find: Callable[[Game], Policy], seed: int | None = None) -> None:
         self.name = name
@@ -61,22 +120,23 @@ class Opponent:
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
+        """Start its luck again from `seed`."""
         self._seed, self._choices = checked_seed(seed), 0
 
     def policy(self, game: Game) -> Policy:
-        """The policy for games with these rules. Raises `OpponentError` if there is none."""
+        """The policy for the rules of `game`. Raises `OpponentError` if there is none."""
         key = (game.name, *game.rules.values())
         if key not in self._policies:
             self._policies[key] = self._find(game)
         return self._policies[key]
 
     def choose(self, game: Game) -> str:
-        """The name of the move that this agent makes."""
+        """The name of the move that this agent makes in `game`."""
         policy, seed = self._ready(game)
         return game.MOVES[int(policy.act(game.states, np.array([seed]))[0])]
 
     def advise(self, game: Game) -> list[Advice]:
-        """Every legal move with its value, best first."""
+        """Every legal move of `game` with its value, best first."""
         policy, seed = self._ready(game)
         return sorted(policy.advise(game, seed), key=lambda advice: -advice.value)
 
@@ -92,3 +152,24 @@ class Opponent:
 
     def __repr__(self) -> str:
         return f"<opponent {self.name}>"
+
+
+Opponent = PolicyAgent
+
+
+@kernel
+def _all_wait_for_a_move(states: Array) -> bool:
+    moves = scratch(MAX_MOVES, np.int64)
+    for state in states:
+        if state.pending != NOTHING or not legal_moves(state, moves):
+            return False
+    return True
+
+
+@kernel
+def act_randomly(states: Array, seeds: Array, actions: Array) -> None:
+    """`random`, for every game: any legal move, each as likely as the next."""
+    moves = scratch(MAX_MOVES, np.int64)
+    for index in range(len(states)):
+        count = legal_moves(states[index], moves)
+        actions[index] = moves[below(seeds[index], 0, count)]

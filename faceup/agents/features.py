@@ -1,28 +1,25 @@
-"""Which features each game's value networks read.
+"""What a game's value networks read: the `features` module of its spec.
 
-A game's module has `VERSION`, `LEVELS` (each feature's highest level), `tables()` (lookups worked
-out once) and the kernel `describe(state, tables, levels)`, which never reads a hidden card.
+It has `VERSION`, `LEVELS` (each feature's highest level), `tables()` (lookups worked out once) and
+the kernel `describe(state, tables, levels)`, which never reads a hidden card. It may add the
+kernel `candidates`.
 """
 
-from types import ModuleType
+from faceup.games.kernels import dispatch, legal_moves
+from faceup.games.spec import Parts
+from faceup.games.state import Array, State
+from faceup.jit import kernel
 
-from faceup.agents.patience import features as patience
-from faceup.agents.patience.candidates import candidates as patience_candidates
-from faceup.agents.thirteen import features as thirteen
-from faceup.games.patience import rules as patience_rules
-from faceup.games.thirteen import rules as thirteen_rules
-from faceup.jit import by_game
+FEATURES = Parts("features")
 
-FEATURES: dict[str, ModuleType] = {"thirteen": thirteen, "patience": patience, "quicky": patience}
 
-describe = by_game(
-    {thirteen_rules.STATE: thirteen.describe, patience_rules.STATE: patience.describe}.get
-)
+@kernel
+def _every_legal_move(state: State, moves: Array) -> int:
+    count: int = legal_moves(state, moves)
+    return count
 
-candidates = by_game(
-    {
-        thirteen_rules.STATE: thirteen_rules.legal_moves,
-        patience_rules.STATE: patience_candidates,
-    }.get
-)
+
+describe = dispatch("features", "describe")
+
+candidates = dispatch("features", "candidates", _every_legal_move)
 """`candidates(state, moves)` lists and counts the legal moves that a network chooses among."""

@@ -7,26 +7,31 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from faceup.agents.base import Agent, KernelPolicy, Opponent, Policy
-from faceup.agents.uniform import act_randomly
+from faceup.agents.base import Agent, KernelPolicy, Policy, PolicyAgent, act_randomly
 from faceup.errors import OpponentError, brief, suggest, whole_number
 from faceup.files import StrPath
 from faceup.games import Game
+from faceup.games.spec import Parts
 
 BUILT_IN = ("random", "greedy", "heuristic", "easy", "medium", "expert", "champion")
+"""The names of the agents that come with the package, beside `mcts:N`."""
+
+AgentLike = StrPath | Agent
+"""A built-in name, an opponent file, `module:name`, or any object with `choose`."""
+
 MAX_PLAYOUTS = 1_000_000
 
-# Each has `policy(name, game)`. They are imported on demand, to keep start-up short.
-_ROSTERS = {
-    "thirteen": "faceup.agents.thirteen.roster",
-    "patience": "faceup.agents.patience.roster",
-    "quicky": "faceup.agents.patience.roster",
-}
+_ROSTERS = Parts("agents")
 _PYTHON_OBJECT = re.compile(r"(?!mcts:)([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)")
 
 
-def load_opponent(source: StrPath, seed: int | None = None) -> Opponent:
-    """A built-in agent (`BUILT_IN`, or `mcts:N`) or an opponent file. It runs no foreign code."""
+def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
+    """A built-in agent or an opponent file. It runs no foreign code.
+
+    Args:
+        source: One of `BUILT_IN`, `mcts:N`, a name in a registered game's `agents`, or a path.
+        seed: Decides the agent's luck. By default it is fresh.
+    """
     if not isinstance(source, str | os.PathLike):
         raise OpponentError(f"expected an agent's name or a file's path, not {brief(source)}")
     if isinstance(source, str):
@@ -36,19 +41,25 @@ def load_opponent(source: StrPath, seed: int | None = None) -> Opponent:
             count = int(playouts) if re.fullmatch(r"[0-9]{1,18}", playouts) else playouts
             name = f"mcts:{whole_number('N in mcts:N', count, 1, MAX_PLAYOUTS)}"
         if name in BUILT_IN or name.startswith("mcts:"):
-            return Opponent(name, partial(_built_in, name), seed)
+            return PolicyAgent(name, partial(_built_in, name), seed)
         if re.fullmatch(r"[\w :-]{0,100}", source) and not Path(source).exists():
-            cure = suggest(name, [*BUILT_IN, "mcts:N", "an opponent file"])
+            names = dict.fromkeys([*BUILT_IN, *(n for agents in _ROSTERS.values() for n in agents)])
+            if name in names:
+                return PolicyAgent(name, partial(_built_in, name), seed)
+            cure = suggest(name, [*names, "an opponent file"])
             raise OpponentError(f"no agent or file is named {brief(source)}; {cure}")
     from faceup.agents.opponent_file import read_opponent_file
 
-    return Opponent(str(source), read_opponent_file(source).policy, seed)
+    return PolicyAgent(str(source), read_opponent_file(source).policy, seed)
 
 
 def load_agent(source: StrPath, seed: int | None = None) -> Agent:
     """As `load_opponent`, and also `module:name`, which imports it: never pass a stranger's text.
 
-    The name is an object with `choose`, or a class or function that returns one.
+    Args:
+        source: What `load_opponent` takes, or `module:name`. That names an object with `choose`,
+            or a class or function that returns one. The current folder is searched too.
+        seed: Decides the luck of a built-in agent or a file.
     """
     found = _PYTHON_OBJECT.fullmatch(source) if isinstance(source, str) else None
     if not found or Path(source).exists():
@@ -68,8 +79,29 @@ def load_agent(source: StrPath, seed: int | None = None) -> Agent:
     return agent
 
 
+def as_agent(source: object) -> Agent:
+    """The agent that a caller means, wherever one is taken."""
+    if isinstance(source, str | os.PathLike):
+        return load_agent(source)
+    if isinstance(source, type) or not isinstance(source, Agent):
+        raise OpponentError(
+            f"expected an agent's name, a file or an object with `choose`, not {brief(source)}"
+        )
+    return source
+
+
+def built_in_names(game: str) -> list[str]:
+    return ["random", *_ROSTERS.get(game, {})]
+
+
 def _built_in(name: str, game: Game) -> Policy:
     if name == "random":
         return KernelPolicy(act_randomly)
-    policy: Policy = importlib.import_module(_ROSTERS[game.name]).policy(name, game)
+    stem, _, count = name.partition(":")
+    key, agents = f"{stem}:N" if count else name, _ROSTERS.get(game.name, {})
+    if key not in agents:
+        raise OpponentError(
+            f"{name} does not play {game.name}; use {', '.join(built_in_names(game.name))}"
+        )
+    policy: Policy = agents[key](game, int(count)) if count else agents[key](game)
     return policy

@@ -8,13 +8,11 @@ from faceup import __version__
 from faceup.agents import value_network
 from faceup.agents.features import FEATURES, candidates, describe
 from faceup.agents.opponent_file import OpponentFile
-from faceup.envs.objectives import result
-from faceup.envs.views import observe
 from faceup.errors import FaceupError, IllegalMoveError
 from faceup.files import StrPath, write_atomically
 from faceup.games import Game
-from faceup.games.kernels import begin
-from faceup.games.state import MAX_MOVES, PLAYING
+from faceup.games.kernels import begin, listed, observe, result
+from faceup.games.state import PLAYING
 
 OPSET, IR_VERSION = 20, 9
 GOES_ON = -1.0
@@ -61,6 +59,7 @@ opponent (float[games, {inputs}] observation, bool[games, {moves}] action_mask)
 
 
 def export_onnx(file: OpponentFile, path: StrPath) -> None:
+    """Write the opponent `file` to `path` as an ONNX model. It needs the `onnx` extra."""
     try:
         import onnx
     except ImportError:
@@ -103,8 +102,7 @@ def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
     file.policy(game)
     if game.over:
         raise IllegalMoveError("the game is over, so there is no move to choose")
-    actions = np.empty(MAX_MOVES, np.int64)
-    actions = actions[: candidates(game.state, actions)]
+    actions = np.array(listed(candidates, game.state))
     if file.architecture["kind"] != value_network.KIND:
         observation = np.zeros((1, file.tensors["layers.0.weight"].shape[1]), np.float32)
         observe(game.state, game.seat, observation[0])

@@ -6,7 +6,6 @@ Nothing in it is ever unpickled or run.
 import importlib
 import json
 import struct
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -23,18 +22,18 @@ FORMAT = "faceup-opponent"
 FORMAT_VERSION = 1
 MAX_OPPONENT_BYTES = 64 * 1024 * 1024
 MAX_HEADER_BYTES = 1024 * 1024
-MAX_LAYERS = 16
 
 # Each has `build(file) -> Policy`, which raises `OpponentError` for tensors that don't fit.
 ARCHITECTURES = {
     "afterstate-value": "faceup.agents.value_network",
     "policy-mlp": "faceup.agents.policy_network",
 }
-_FREE_RULES = ("limit", "shuffle")  # no agent is tied to these
 
 
 @dataclass(frozen=True, eq=False)
 class OpponentFile:
+    """An opponent file in memory. docs/opponent-file.md describes each field."""
+
     game: str
     rules: dict[str, list[Any]]  # the values that it plays of each rule; see `rules_of`
     observation_version: int
@@ -63,9 +62,8 @@ class OpponentFile:
     @cached_property
     def built(self) -> Policy:
         """The policy, whatever the rules."""
-        built: Policy = importlib.import_module(ARCHITECTURES[self.architecture["kind"]]).build(
-            self
-        )
+        module = importlib.import_module(ARCHITECTURES[self.architecture["kind"]])
+        built: Policy = module.build(self)
         return built
 
     def require_observation(self, version: int) -> None:
@@ -96,7 +94,7 @@ class OpponentFile:
 
 def rules_of(*games: Game) -> dict[str, list[Any]]:
     """The `rules` of a file that was trained on games like these."""
-    tied = [rule for rule in games[0].rules if rule not in _FREE_RULES]
+    tied = [name for name, rule in games[0].spec.rules.items() if rule.variant]
     return {rule: sorted({game.rules[rule] for game in games}) for rule in tied}
 
 
@@ -119,24 +117,6 @@ def read_opponent_file(path: StrPath) -> OpponentFile:
     except OpponentError as error:
         raise OpponentError(f"can't load {path}: {error}") from None
     return file
-
-
-def dense_layers(
-    tensors: Mapping[str, np.ndarray], inputs: int, outputs: int
-) -> list[tuple[np.ndarray, ...]]:
-    """The tensors `layers.N.weight` (outputs by inputs) and `layers.N.bias`, if they chain."""
-    layers: list[tuple[np.ndarray, ...]] = []
-    for number in range(min(len(tensors) // 2, MAX_LAYERS)):
-        weight, bias = (tensors.get(f"layers.{number}.{part}") for part in ("weight", "bias"))
-        if weight is None or bias is None or not bias.size or bias.ndim != 1:
-            break
-        if weight.shape != (len(bias), inputs):
-            break
-        layers.append((weight.astype(np.float32), bias.astype(np.float32)))
-        inputs = len(bias)
-    if not layers or 2 * len(layers) != len(tensors) or inputs != outputs:
-        raise OpponentError("its tensors don't fit its game and architecture, so it is damaged")
-    return layers
 
 
 def _metadata(data: bytes) -> dict[str, str]:

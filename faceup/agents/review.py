@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from faceup.agents.base import Opponent
+from faceup.agents.base import PolicyAgent
 from faceup.games import Game, positions
 from faceup.games.rng import checked_seed, derive
 
@@ -24,7 +24,7 @@ class Reviewed:
         return self.best_value - self.value
 
 
-def review(game: Game, opponent: Opponent, seed: int | None = 0) -> list[Reviewed]:
+def review(game: Game, opponent: PolicyAgent, seed: int | None = 0) -> list[Reviewed]:
     """Every move so far, judged from what its mover could see and not by how chance fell."""
     seed = checked_seed(seed)
     reviewed = []

@@ -8,45 +8,34 @@ from typing import NamedTuple
 
 import numpy as np
 
+from faceup.agents import mlp
 from faceup.agents.features import candidates, describe
-from faceup.envs.objectives import result
-from faceup.games.kernels import begin
+from faceup.games.kernels import begin, result
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
-from faceup.jit import LANES, add_rows, clone, kernel, scratch
+from faceup.jit import clone, kernel, scratch
 
 MAX_WIDTH = 2048  # of a layer, and of the list of features
 OUTPUTS = MAX_SEATS + 1  # the seats from the one to move, and nobody
 
 
 class Network(NamedTuple):
-    """A network laid out for kernels. A layer is blocks of `LANES` columns; row 0 is the bias."""
+    """A value network as kernels read it."""
 
-    weights: np.ndarray
-    widths: np.ndarray
-    first_row: np.ndarray  # of each feature, and then the number of rows
+    weights: np.ndarray  # these two are from `mlp.pack`
+    sizes: np.ndarray
+    first_input: np.ndarray  # of each feature
     tables: np.ndarray
 
 
 @kernel
 def forward(network: Network, levels: Array, logits: Array) -> None:
-    """The network's outputs for one position. Only the inputs that are not zero cost time."""
-    starts, scales = scratch(MAX_WIDTH, np.int64), scratch(MAX_WIDTH, np.float32)
-    units = scratch(MAX_WIDTH, np.float32)
-    starts[0], scales[0], active = 0, 1, 1
+    """The network's outputs for one position's features."""
+    rows, scales = scratch(MAX_WIDTH, np.int64), scratch(MAX_WIDTH, np.float32)
+    units, on = scratch(MAX_WIDTH, np.float32), 1
     for feature in range(len(levels)):
-        starts[active] = (network.first_row[feature] + levels[feature] - 1) * LANES
-        scales[active] = 1
-        active += levels[feature] != 0
-    rows, weights = network.first_row[-1], network.weights
-    for layer, width in enumerate(network.widths):
-        units[:width].fill(0)
-        for block in range(0, width, LANES):
-            add_rows(units[block:], weights, starts[:active], scales)
-            weights = weights[rows * LANES :]
-        rows, active = width + 1, 1
-        for unit in range(width if layer + 1 < len(network.widths) else 0):
-            starts[active], scales[active] = (unit + 1) * LANES, units[unit]
-            active += units[unit] > 0
+        rows[on], scales[on] = mlp.row_of(network.first_input[feature] + levels[feature] - 1), 1
+        on += levels[feature] != 0
+    mlp.forward(network.weights, network.sizes, mlp.RELU, rows, scales, on, units)
     for output in range(OUTPUTS):
         logits[output] = units[output]
 
@@ -58,7 +47,7 @@ def appraise(state: State, network: Network, values: Array) -> None:
         for seat in range(state.players):
             values[seat] = result(state, seat)
         return
-    levels = scratch(MAX_WIDTH, np.uint8)[: len(network.first_row) - 1]
+    levels = scratch(MAX_WIDTH, np.uint8)[: len(network.first_input)]
     odds = scratch(OUTPUTS, np.float32)
     describe(state, network.tables, levels)
     forward(network, levels, odds)

@@ -9,13 +9,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from faceup.agents import mlp
 from faceup.agents.base import Advice, KernelPolicy
 from faceup.agents.features import FEATURES, candidates
-from faceup.agents.opponent_file import OpponentFile, dense_layers
+from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import MAX_WIDTH, OUTPUTS, Network, act_by_value, appraise_move
 from faceup.errors import OpponentError
-from faceup.games import Game
-from faceup.games.state import MAX_MOVES, MAX_SEATS
+from faceup.games import Game, blank_state
+from faceup.games.kernels import listed
+from faceup.games.state import MAX_SEATS
 from faceup.jit import LANES
 
 KIND = "afterstate-value"
@@ -26,10 +28,11 @@ class ValuePolicy(KernelPolicy):
     """Makes the move that its network values most."""
 
     def __init__(self, game: str, tensors: Mapping[str, np.ndarray]) -> None:
-        self.tensors, self.network = tensors, lay_out(game, tensors)
-        super().__init__(act_by_value, self.network)
+        self.tensors, self.network = tensors, value_network(game, tensors)
+        super().__init__(act_by_value, self.network, state_type=blank_state(game).dtype)
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
+        self.check(game.states)
         by_seat, values = np.zeros(MAX_SEATS, np.float32), []
         for action in game.legal_actions():
             appraise_move(game.state, action, self.network, by_seat)
@@ -39,8 +42,7 @@ class ValuePolicy(KernelPolicy):
 
 def as_advice(game: Game, values: list[float]) -> list[Advice]:
     """The legal moves with these values. Only a candidate comes top, so hints never loop."""
-    room = np.empty(MAX_MOVES, np.int64)
-    preferred = room[: candidates(game.state, room)].tolist()
+    preferred = listed(candidates, game.state)
     by_action = dict(zip(game.legal_actions(), values, strict=True))
     just_below_best = math.nextafter(max(by_action[action] for action in preferred), -1)
     return [
@@ -50,7 +52,11 @@ def as_advice(game: Game, values: list[float]) -> list[Advice]:
 
 
 def build(file: OpponentFile) -> ValuePolicy:
+    if file.game not in FEATURES:
+        raise OpponentError(f"it is a value network, and {file.game} has no features for one")
     file.require_observation(FEATURES[file.game].VERSION)
+    inputs = int(FEATURES[file.game].LEVELS.sum())
+    mlp.check_range(mlp.dense_layers(file.tensors, inputs, OUTPUTS), mlp.RELU)
     return ValuePolicy(file.game, file.tensors)
 
 
@@ -60,36 +66,19 @@ def thermometer(highest_levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return features, np.concatenate([np.arange(top, dtype=np.uint8) for top in highest_levels])
 
 
-def _checked_layers(game: str, tensors: Mapping[str, np.ndarray]) -> list[tuple[np.ndarray, ...]]:
-    layers = dense_layers(tensors, int(FEATURES[game].LEVELS.sum()), OUTPUTS)
-    if max(len(bias) for _, bias in layers) > MAX_UNITS:
-        raise OpponentError(f"a layer has more than {MAX_UNITS} units")
-    return layers
-
-
-def lay_out(game: str, tensors: Mapping[str, np.ndarray]) -> Network:
-    """Arrange a network's weights for `valuation.forward`."""
+def value_network(game: str, tensors: Mapping[str, np.ndarray]) -> Network:
+    """Check a network's weights, and arrange them for `valuation.forward`."""
     features = FEATURES[game]
-    first_row = np.cumsum([1, *features.LEVELS])
-    widths: list[int] = []
-    blocks, rows = [], int(first_row[-1])
-    for weight, bias in _checked_layers(game, tensors):
-        matrix = np.zeros((rows, -(-len(bias) // LANES) * LANES), np.float32)
-        matrix[0, : len(bias)] = bias
-        matrix[1 : 1 + weight.shape[1], : len(bias)] = weight.T
-        if not widths:  # with running sums, one row stands for a level and all below it
-            for level in range(1, int(features.LEVELS.max())):
-                level_rows = first_row[:-1][level < features.LEVELS] + level
-                matrix[level_rows] += matrix[level_rows - 1]
-        blocks += [block.ravel() for block in np.hsplit(matrix, matrix.shape[1] // LANES)]
-        widths.append(matrix.shape[1])
-        rows = widths[-1] + 1
-    return Network(_aligned(np.concatenate(blocks)), np.array(widths), first_row, features.tables())
+    highest = features.LEVELS.astype(np.int64)
+    layers = mlp.dense_layers(tensors, int(highest.sum()), OUTPUTS)
+    if max(len(highest), *(len(bias) for _, bias in layers)) > MAX_UNITS:
+        raise OpponentError(f"a layer has more than {MAX_UNITS} units")
+    first_input, by_input = np.cumsum(highest) - highest, layers[0][0].T.copy()
+    for level in range(1, highest.max()):  # with running sums, one row stands for all below it too
+        inputs = first_input[level < highest] + level
+        by_input[inputs] += by_input[inputs - 1]
+    packed = mlp.pack([(by_input.T, layers[0][1]), *layers[1:]])
+    return Network(*packed, first_input, features.tables())
 
 
-def _aligned(weights: np.ndarray) -> np.ndarray:
-    """A copy that starts on a cache line, so that no row straddles one more."""
-    room = np.empty(len(weights) + 16, np.float32)
-    aligned = room[-room.ctypes.data % 64 // 4 :][: len(weights)]
-    aligned[:] = weights
-    return aligned
+lay_out = value_network

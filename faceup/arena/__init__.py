@@ -6,8 +6,8 @@ from faceup.arena.evaluation import Evaluation, Performance, evaluate, evaluate_
 from faceup.arena.executor import Executor
 from faceup.arena.intervals import Estimate
 from faceup.arena.round_robin import tournament
-from faceup.arena.self_play import SelfPlayStats, self_play_stats
 from faceup.arena.standings import Standings
+from faceup.arena.thirteen_stats import SelfPlayStats, self_play_stats
 
 __all__ = [
     "Calibration",

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from faceup.agents import Policy
+from faceup.agents.loader import AgentLike
+from faceup.agents.runner import play_out
 from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.entrants import AgentLike, Entrant, enter, policy_of
 from faceup.arena.executor import Executor, executor_for
 from faceup.arena.intervals import Estimate, clustered_rate
-from faceup.arena.lockstep import Lockstep
+from faceup.arena.named_agent import NamedAgent, load_for, policy_of
 from faceup.arena.progress import tracked
 from faceup.errors import OptionError
 from faceup.files import StrPath, replacing
@@ -40,10 +42,19 @@ class Decile:
 
 @dataclass(frozen=True)
 class Calibration:
+    """How often an agent's win chances came true.
+
+    Attributes:
+        agent: Its name.
+        variant: The `game` and its `rules`.
+        games: How many it played against itself.
+        deciles: For each tenth of the chances that arose, the `predicted` and `observed` wins.
+    """
+
     agent: str
     variant: Variant
     games: int
-    deciles: list[Decile]  # those in which any move fell
+    deciles: list[Decile]
 
     @property
     def worst(self) -> Decile:
@@ -51,6 +62,7 @@ class Calibration:
         return max(self.deciles, key=lambda decile: abs(decile.gap))
 
     def as_dict(self) -> dict[str, Any]:
+        """What `faceup calibrate --json` prints."""
         return {
             "agent": self.agent,
             "game": self.variant.game,
@@ -64,7 +76,7 @@ class Calibration:
         }
 
     def plot(self, path: StrPath) -> None:
-        """Save a picture, of the kind that the name ends in."""
+        """Save a picture at `path`, of the kind that its name ends in."""
         from faceup.arena import plots
 
         figure = plots.calibration(
@@ -91,13 +103,16 @@ def calibrate(
     workers: int | Executor | None = 1,
     **rules: Any,
 ) -> Calibration:
-    """Play the moves that `advise` values most, and set those values beside who then won."""
+    """Play the moves of 13 that an `agent` values most, and set those values beside who then won.
+
+    `games`, `seed`, `workers` and `rules` are as in `evaluate`.
+    """
     variant = Variant.of("thirteen", **rules)
     shards = in_shards(held_out_deals(games, seed))
-    entrant = enter(agent, variant)
-    policy_of(entrant, variant).advise(variant.deal().sample(0), 0)  # refuse now if it gives none
+    named = load_for(agent, variant)
+    policy_of(named, variant).advise(variant.deal().sample(0), 0)  # refuse now if it gives none
     with executor_for(workers) as executor:
-        results = executor.map(partial(_tally, variant, entrant), shards)
+        results = executor.map(partial(_tally, variant, named), shards)
         tallies = np.concatenate(list(tracked(results, len(shards), "Calibration")))
     deciles = [
         Decile(
@@ -111,25 +126,38 @@ def calibrate(
         for number, tally in enumerate(tallies.T)
         if tally["positions"].any()
     ]
-    return Calibration(entrant.name, variant, len(tallies), deciles)
+    return Calibration(named.name, variant, len(tallies), deciles)
 
 
-def _tally(variant: Variant, entrant: Entrant, deals: range) -> np.ndarray:
-    """Counts by game and by decile."""
-    policy, batch = policy_of(entrant, variant), Lockstep(variant, deals)
-    promises = []
-    for due in batch:
-        actions = []
-        for game, view, seed in zip(due.games, due.views, due.seeds, strict=True):
-            position = game_at(view)
-            best = max(policy.advise(position, int(seed)), key=lambda advice: advice.value)
+class _Adviser(Policy):
+    """Makes the move that a policy values most, and keeps the values of the last batch."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self.values: list[float] = []
+
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        actions, self.values = [], []
+        for position, seed in zip(map(game_at, states), seeds.tolist(), strict=True):
+            best = max(self._policy.advise(position, seed), key=lambda advice: advice.value)
             actions.append(position.MOVES.index(best.move))
-            promises.append((game, due.seat, best.value))
-        batch.play(due, np.array(actions))
+            self.values.append(best.value)
+        return np.array(actions)
+
+
+def _tally(variant: Variant, named: NamedAgent, deals: range) -> np.ndarray:
+    """Counts by game and by decile."""
+    adviser = _Adviser(policy_of(named, variant))
+    promises: list[tuple[int, int, float]] = []
+
+    def note(rows: np.ndarray, samples: np.ndarray, _: np.ndarray) -> None:
+        promises.extend(zip(rows.tolist(), samples["seat"].tolist(), adviser.values, strict=True))
+
+    finals = play_out(variant.blank(), [adviser] * variant.players, deals, watch=note)
     games, seats, chances = map(np.array, zip(*promises, strict=True))
     cells = games, np.clip((chances * BINS).astype(int), 0, BINS - 1)
     tallies = np.zeros((len(deals), BINS), _TALLY)
     np.add.at(tallies["positions"], cells, 1)
-    np.add.at(tallies["won"], cells, batch.states["winner"][games] == seats)
+    np.add.at(tallies["won"], cells, finals["winner"][games] == seats)
     np.add.at(tallies["promised"], cells, chances)
     return tallies

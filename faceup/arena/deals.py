@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from faceup.errors import whole_number
-from faceup.games import Game, blank_state, game_at, game_name, new_game
+from faceup.games import Game, GameSpec, blank_state, game_spec, new_game
+from faceup.games.base import stated_rules
 from faceup.games.rng import HELD_OUT
+from faceup.games.state import State
 
 BLOCK = 1 << 24
 MAX_BLOCK = HELD_OUT // BLOCK - 1
@@ -21,33 +23,49 @@ class Variant:
 
     @classmethod
     def of(cls, game: str, **rules: Any) -> Self:
-        """Check the rules and fill in the rest. In the arena 13 is a duel unless they say not."""
-        name = game_name(game)
-        defaults = {"players": 2} if name == "thirteen" else {}
-        return cls(name, game_at(blank_state(name, **defaults | rules)).rules)
+        """Check the rules, and fill in the rest with the game's usual ones."""
+        spec = game_spec(game)
+        return cls(spec.name, dict(vars(spec.configure({**spec.usual, **rules}))))
+
+    @property
+    def spec(self) -> GameSpec:
+        return game_spec(self.game)
 
     @property
     def players(self) -> int:
-        return int(self.rules.get("players", 1))
+        return int({**self.spec.fixed, **self.rules}["players"])
+
+    def blank(self) -> State:
+        return blank_state(self.game, **self.rules)
 
     def deal(self, seed: int = HELD_OUT) -> Game:
         return new_game(self.game, seed=seed, **self.rules)
 
     def __str__(self) -> str:
         """Say, "thirteen, 2 players, 1 deck": the size, and any rule that is not the usual one."""
-        size = {name: self.rules[name] for name in ("players", "decks") if name in self.rules}
-        words = [f"{count} {name[:-1] if count == 1 else name}" for name, count in size.items()]
-        usual = self.of(self.game, **size).rules
-        for name, rule in self.rules.items():
-            if rule != usual[name]:
-                words.append(name if rule is True else f"{name} {rule}")
-        return ", ".join([self.game, *words])
+        words = [self.game]
+        for name, value in stated_rules(self.game, self.rules, {}).items():
+            if self.spec.rules[name].size:
+                words.append(f"{value} {name.removesuffix('s') if value == 1 else name}")
+            else:
+                words.append(name if value is True else f"{name} {value}")
+        return ", ".join(words)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.spec, self.rules)  # a worker may not know the game by name yet
+
+
+def _unpickled(spec: GameSpec, rules: dict[str, Any]) -> Variant:
+    return Variant(spec.name, rules)
 
 
 def held_out_deals(games: int, seed: int = 0, seats: int = 1) -> range:
-    """Seeds for `new_game`, enough for `games` if each is played from `seats` seats.
+    """Seeds for `new_game` that training never meets.
 
-    Each `seed` names its own block of deals, and training never meets any of them.
+    Args:
+        games: How many games are wanted.
+        seed: Which block of deals. No two blocks share a deal.
+        seats: How many of the games each deal gives, one from each seat.
     """
     count = -(-whole_number("games", games, 1, MAX_GAMES) // seats)
     first = HELD_OUT + whole_number("seed", seed, 0, MAX_BLOCK) * BLOCK

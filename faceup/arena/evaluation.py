@@ -1,60 +1,82 @@
 """Measuring one agent against others, on held-out deals."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from faceup.agents.patience.solver import NODES
+from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.entrants import AgentLike, Entrant, enter
 from faceup.arena.executor import Executor, executor_for
 from faceup.arena.intervals import Estimate, bounded_mean, mean, mean_count, wilson
 from faceup.arena.matches import Match, play_match
+from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
-from faceup.arena.winnability import Winnability, winnability
-from faceup.games import blank_state
+from faceup.arena.winnability import NODES, Winnability, winnability
+from faceup.games.spec import SPECS
 
 
 @dataclass(frozen=True, kw_only=True)
 class Performance:
-    """How one agent did. Only patience and quicky have marks, and clean wins, which have none."""
+    """How one agent did.
+
+    Attributes:
+        agent: Its name.
+        win_rate: The share of its games that it won.
+        mean_score: By the game's own score table.
+        ms_per_move: Processor time, for one game at a time.
+        metrics: The game's other figures, by name.
+        clean_win_rate: The metric of that name: in patience, wins with no mark.
+        mean_marks: The metric of that name: in patience, marks a game.
+    """
 
     agent: str
     win_rate: Estimate
     mean_score: Estimate
     ms_per_move: float
+    metrics: dict[str, Estimate] = field(default_factory=dict, hash=False)
     clean_win_rate: Estimate | None = None
     mean_marks: Estimate | None = None
 
+    def __post_init__(self) -> None:
+        for name in self.metrics.keys() & {"clean_win_rate", "mean_marks"}:
+            object.__setattr__(self, name, self.metrics[name])
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        """The win rate, the metrics and the mean score, by name."""
+        return {"win_rate": self.win_rate, **self.metrics, "mean_score": self.mean_score}
+
     def as_dict(self) -> dict[str, Any]:
+        """The figures, fit for JSON."""
+        keys = {metric.name: metric.interval for spec in SPECS.values() for metric in spec.metrics}
+        keys |= {"win_rate": "interval", "mean_score": "score_interval"}
         figures: dict[str, Any] = {"agent": self.agent}
-        for name, interval in _INTERVAL_KEYS.items():
-            if estimate := getattr(self, name):
-                figures |= {name: estimate.value, interval: estimate.interval}
+        for name, estimate in self.estimates.items():
+            figures |= {name: estimate.value, keys[name]: estimate.interval}
         return figures | {"ms_per_move": self.ms_per_move}
-
-
-_INTERVAL_KEYS = {
-    "win_rate": "interval",
-    "clean_win_rate": "clean_interval",
-    "mean_marks": "marks_interval",
-    "mean_score": "score_interval",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation(Performance):
-    """An agent's performance, and beside it that of the agent it was measured against."""
+    """An agent's `Performance`, and beside it that of the agent it was measured against.
+
+    Attributes:
+        variant: The `game` and its `rules`.
+        games: How many were played.
+        seed: The block of held-out deals.
+        vs: The other agent's performance. Where it had several seats, that of one on average.
+        win_rate_by_seat: The agent's, from each seat.
+        difference: In a solo game, each of the agent's figures less the other's, deal by deal.
+        ceiling: What the solver made of the same deals, if it was asked.
+    """
 
     variant: Variant
     games: int
     seed: int
-    vs: Performance  # with several rivals at the table, that of one of them on average
+    vs: Performance
     win_rate_by_seat: list[Estimate]
-    difference: dict[str, Estimate]  # solo: the agent's figure less the other's, deal by deal
+    difference: dict[str, Estimate]
     ceiling: Winnability | None = None
 
     def as_dict(self) -> dict[str, Any]:
@@ -86,10 +108,16 @@ def evaluate(
 ) -> Evaluation:
     """Play `agent` against `vs`, each deal from every seat. Solo, each plays the same deals.
 
-    An agent is a built-in name, an opponent file, `module:name` or any object with `choose`.
-    `rules` are those of `new_game`, except that 13 has two players unless they say otherwise.
-    With `ceiling`, the patience solver plays the same deals, visiting `nodes` positions at most.
-    `workers` is a number of processes, None for one a core, or an open `Executor`.
+    Args:
+        game: The game's name.
+        agent: A built-in name, an opponent file, `module:name` or any object with `choose`.
+        vs: The same, for all the other seats.
+        games: How many to play. It is rounded up, so that each seat gets as many.
+        seed: Which block of held-out deals to play.
+        ceiling: Whether the game's solver plays the same deals too.
+        nodes: The positions that the solver may visit in each.
+        workers: A number of processes, None for one a core, or an open `Executor`.
+        **rules: Those of `new_game`, except that 13 has two players unless they say otherwise.
     """
     (evaluation,) = evaluate_each(
         game,
@@ -117,17 +145,20 @@ def evaluate_each(
     workers: int | Executor | None = 1,
     **rules: Any,
 ) -> Iterator[Evaluation]:
-    """As `evaluate`, against each rival in turn. Every agent is checked before any game starts."""
+    """`evaluate` an `agent` against each of `rivals` in turn, all checked before any game starts.
+
+    `game`, `games`, `seed`, `ceiling`, `nodes`, `workers` and `rules` are as there.
+    """
     variant = Variant.of(game, **rules)
     deals = held_out_deals(games, seed, variant.players)
-    entrant, *others = [enter(source, variant) for source in (agent, *rivals)]
+    named, *others = [load_for(source, variant) for source in (agent, *rivals)]
     shards = in_shards(deals)
 
     with executor_for(workers) as executor:
 
-        def play(player: Entrant, rival: Entrant) -> Match:
-            label = player.name if variant.players == 1 else f"{player.name} against {rival.name}"
-            results = executor.map(partial(play_match, variant, player, rival), shards)
+        def play(player: NamedAgent, vs: NamedAgent) -> Match:
+            label = player.name if variant.players == 1 else f"{player.name} against {vs.name}"
+            results = executor.map(partial(play_match, variant, player, vs), shards)
             return Match.joined(tracked(results, len(shards), label))
 
         solved = None
@@ -135,15 +166,15 @@ def evaluate_each(
             solved = winnability(
                 game, games=games, seed=seed, nodes=nodes, workers=executor, **rules
             )
-        alone = play(entrant, entrant) if variant.players == 1 else None
+        alone = play(named, named) if variant.players == 1 else None
         for other in others:
-            match = alone or play(entrant, other)
+            match = alone or play(named, other)
             if alone:
-                own, theirs, difference = _side_by_side(variant, alone, play(other, other))
+                own, theirs, difference = _side_by_side(alone, play(other, other))
             else:
                 own, theirs, difference = *_face_to_face(match), {}
             yield Evaluation(
-                agent=entrant.name,
+                agent=named.name,
                 **own,
                 variant=variant,
                 games=match.outcomes.size,
@@ -160,38 +191,44 @@ Figures = dict[str, Any]
 
 def _face_to_face(match: Match) -> tuple[Figures, Figures]:
     outcomes = match.outcomes
-    won, rivals = outcomes["won"].mean(axis=1), outcomes.shape[1] - 1
+    won, others = outcomes["won"].mean(axis=1), outcomes.shape[1] - 1
     own = {
         "win_rate": bounded_mean(won),
         "mean_score": mean(outcomes["score"].mean(axis=1)),
         "ms_per_move": match.stopwatch.ms_per_move,
     }
     theirs = {
-        "win_rate": bounded_mean((1 - won) / rivals, 0, 1 / rivals),
-        "mean_score": mean(outcomes["rival_score"].mean(axis=1, dtype=float)),
+        "win_rate": bounded_mean((1 - won) / others, 0, 1 / others),
+        "mean_score": mean(outcomes["others_score"].mean(axis=1, dtype=float)),
         "ms_per_move": match.rival_stopwatch.ms_per_move,
     }
     return own, theirs
 
 
-def _side_by_side(variant: Variant, *matches: Match) -> tuple[Figures, Figures, Figures]:
-    own: Figures = {"ms_per_move": matches[0].stopwatch.ms_per_move}
-    theirs: Figures = {"ms_per_move": matches[1].stopwatch.ms_per_move}
+def _side_by_side(*matches: Match) -> tuple[Figures, Figures, Figures]:
+    first, second = (
+        {
+            "win_rate": match.outcomes["won"][:, 0],
+            **match.metrics,
+            "mean_score": match.outcomes["score"][:, 0],
+        }
+        for match in matches
+    )
     difference = {}
-    first, second = (_by_deal(variant, match.outcomes[:, 0]) for match in matches)
-    for name in first:
-        is_rate = first[name].dtype == bool
-        average = mean_count if name == "mean_marks" else mean
-        for figures, values in (own, first[name]), (theirs, second[name]):
-            figures[name] = wilson(values.sum(), len(values)) if is_rate else average(values)
-        gaps = first[name].astype(float) - second[name]
-        difference[name] = bounded_mean(gaps, -1, 1) if is_rate else mean(gaps)
-    return own, theirs, difference
+    for name, values in first.items():
+        gaps = values.astype(float) - second[name]
+        difference[name] = bounded_mean(gaps, -1, 1) if values.dtype == bool else mean(gaps)
+    return _alone(matches[0]), _alone(matches[1]), difference
 
 
-def _by_deal(variant: Variant, outcomes: np.ndarray) -> dict[str, np.ndarray]:
-    figures = {"win_rate": outcomes["won"]}
-    if "marks" in blank_state(variant.game).dtype.names:
-        marks = outcomes["marks"]
-        figures |= {"clean_win_rate": outcomes["won"] & (marks == 0), "mean_marks": marks}
-    return figures | {"mean_score": outcomes["score"]}
+def _alone(match: Match) -> Figures:
+    outcomes = match.outcomes[:, 0]
+    return {
+        "win_rate": wilson(outcomes["won"].sum(), len(outcomes)),
+        "mean_score": mean(outcomes["score"]),
+        "ms_per_move": match.stopwatch.ms_per_move,
+        "metrics": {
+            name: wilson(values.sum(), len(values)) if values.dtype == bool else mean_count(values)
+            for name, values in match.metrics.items()
+        },
+    }

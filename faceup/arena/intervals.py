@@ -3,16 +3,32 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import SupportsFloat
 
 import numpy as np
 
 Z = NormalDist().inv_cdf(0.975)
-_STUDENT = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}  # by degrees of freedom
+_STUDENT = {
+    1: 12.706,
+    2: 4.303,
+    3: 3.182,
+    4: 2.776,
+    5: 2.571,
+    6: 2.447,
+    7: 2.365,
+    8: 2.306,
+}  # by degrees of freedom
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure and its 95% interval, which is infinite where the data say nothing."""
+    """A figure and its 95% interval. It converts and orders as its `value` does.
+
+    Attributes:
+        value: The figure.
+        low: The interval's lower end, which is infinite where the data say nothing.
+        high: Its upper end.
+    """
 
     value: float
     low: float
@@ -24,7 +40,23 @@ class Estimate:
         return [bound if math.isfinite(bound) else None for bound in (self.low, self.high)]
 
     def as_dict(self) -> dict[str, object]:
+        """The `value` and its `interval`, fit for JSON."""
         return {"value": self.value, "interval": self.interval}
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __lt__(self, other: SupportsFloat) -> bool:
+        return self.value < float(other)
+
+    def __le__(self, other: SupportsFloat) -> bool:
+        return self.value <= float(other)
+
+    def __gt__(self, other: SupportsFloat) -> bool:
+        return self.value > float(other)
+
+    def __ge__(self, other: SupportsFloat) -> bool:
+        return self.value >= float(other)
 
     def __format__(self, spec: str) -> str:
         """`f"{estimate:.1%}"` is, say, "61.0% (58.9% to 63.1%)"."""
@@ -83,7 +115,8 @@ def clustered_rate(successes: np.ndarray, trials: np.ndarray) -> Estimate:
 
 def _student(freedom: int) -> float:
     series = Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
-    return _STUDENT.get(freedom, series)
+    third = (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / (384 * freedom**3)
+    return _STUDENT.get(freedom, series + third)
 
 
 def _around(value: float, centre: float, reach: float, least: float, most: float) -> Estimate:

@@ -1,21 +1,25 @@
-"""A match: an agent plays each deal from every seat, with a rival in all the others."""
+"""A match: an agent plays each deal from every seat, with an opponent in all the others."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+import random
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
+from faceup.agents.asking import BEFORE_THE_GAME, seeds_at
+from faceup.agents.runner import dealt, play_out
 from faceup.arena.deals import Variant
-from faceup.arena.entrants import Entrant, Player, Resident
-from faceup.arena.lockstep import Lockstep
-from faceup.arena.referee import Foul, hosting_guests, play_game
+from faceup.arena.named_agent import NamedAgent, TimedAgent
 from faceup.arena.stopwatch import Stopwatch
-from faceup.games import blank_state
-from faceup.games.state import State
+from faceup.errors import OpponentError
 
-OUTCOME = np.dtype([("won", "?"), ("score", "i4"), ("rival_score", "f4"), ("marks", "i4")])
+OUTCOME = np.dtype([("won", "?"), ("score", "i4"), ("others_score", "f4")])
+
+_globals_lock = threading.RLock()  # a Dask worker may run shards in several threads
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Match:
     stopwatch: Stopwatch
     rival_stopwatch: Stopwatch
     forfeits: list[Forfeit]
+    metrics: dict[str, np.ndarray] = field(default_factory=dict)  # of a solo game, by deal
 
     @classmethod
     def joined(cls, shards: Iterable[Self]) -> Self:
@@ -44,66 +49,87 @@ class Match:
             sum((part.stopwatch for part in parts), Stopwatch()),
             sum((part.rival_stopwatch for part in parts), Stopwatch()),
             [forfeit for part in parts for forfeit in part.forfeits],
+            {
+                key: np.concatenate([part.metrics[key] for part in parts])
+                for key in parts[0].metrics
+            },
         )
 
 
 def play_match(
-    variant: Variant, agent: Entrant, rival: Entrant, deals: range, *, forfeits: bool = False
+    variant: Variant, agent: NamedAgent, vs: NamedAgent, deals: range, *, forfeits: bool = False
 ) -> Match:
-    """Play one shard. A foul raises, or with `forfeits` loses a duel. Solo, no rival sits."""
-    player = agent.seated(variant)
-    rivals = [rival.seated(variant) for _ in range(variant.players - 1)]
+    """Play one shard. An agent's fault raises, or with `forfeits` loses a duel."""
+    player, others = agent.seated(variant), [vs.seated(variant) for _ in range(1, variant.players)]
     outcomes = np.zeros((len(deals), variant.players), OUTCOME)
     forfeited = []
     for seat in range(variant.players):
-        seats = [*rivals[:seat], player, *rivals[seat:]]
-        finals, fouls = play_deals(variant, seats, deals, past_fouls=forfeits)
-        for deal, foul in fouls.items():
-            loser, winner = seats[foul.seat], seats[1 - foul.seat]
-            finals["winner"][deals.index(deal)] = 1 - foul.seat
-            forfeited.append(Forfeit(loser.name, winner.name, deal, foul.seat, str(foul.error)))
-        _score(finals, seat, outcomes[:, seat])
-    rivals_time = sum((other.stopwatch for other in rivals), Stopwatch())
-    return Match(outcomes, player.stopwatch, rivals_time, forfeited)
+        seats = [*others[:seat], player, *others[seat:]]
+        finals, faults = _play_deals(variant, seats, deals, forfeits)
+        for row, reason in faults.items():
+            loser = int(finals["seat"][row])
+            finals["winner"][row] = 1 - loser
+            names = seats[loser].name, seats[1 - loser].name
+            forfeited.append(Forfeit(*names, deals[row], loser, reason))
+        scores, outcome = finals["scores"], outcomes[:, seat]
+        outcome["won"], outcome["score"] = finals["winner"] == seat, scores[:, seat]
+        outcome["others_score"] = (scores.sum(axis=1) - scores[:, seat]) / max(1, len(others))
+    metrics = {each.name: np.array(each.measure(finals)) for each in variant.spec.metrics}
+    others_time = sum((other.stopwatch for other in others), Stopwatch())
+    return Match(outcomes, player.stopwatch, others_time, forfeited, metrics)
 
 
-def play_deals(
-    variant: Variant, seats: Sequence[Player], deals: range, *, past_fouls: bool = False
-) -> tuple[np.ndarray, dict[int, Foul]]:
-    """The last state of each deal's game, and the fouls that cut any short, by deal."""
-    residents = [player for player in seats if isinstance(player, Resident)]
-    if len(residents) == len(seats):
-        with suppress(Exception):  # one game at a time, below, shows whose fault it was
-            return _in_lockstep(variant, residents, deals), {}
-    finals = np.full(len(deals), blank_state(variant.game, **variant.rules))
-    fouls = {}
-    with hosting_guests():
-        for index, deal in enumerate(deals):
-            game, foul = play_game(variant, seats, deal)
-            finals[index] = game.state
-            if foul and not past_fouls:
-                raise foul.error
-            if foul:
-                fouls[deal] = foul
-    return finals, fouls
+def _play_deals(
+    variant: Variant, seats: Sequence[TimedAgent], deals: range, past_faults: bool
+) -> tuple[np.ndarray, dict[int, str]]:
+    """The last state of each deal's game, and by row the faults that cut any short."""
+    if any(seat.policy is None for seat in seats):
+        return _one_at_a_time(variant, seats, deals, past_faults)
+    try:
+        return _in_a_batch(variant, seats, deals), {}
+    except OpponentError as error:
+        finals, faults = _one_at_a_time(variant, seats, deals, past_faults)  # to find the deals
+        if not faults:
+            raise type(error)(f"{error}; it fails only in a batch of games") from error
+        return finals, faults
 
 
-def _in_lockstep(variant: Variant, seats: Sequence[Resident], deals: range) -> np.ndarray:
+def _in_a_batch(variant: Variant, seats: Sequence[TimedAgent], deals: range) -> np.ndarray:
     """A batch makes a move look cheap, so the first deal is played alone and only it is timed."""
-    first, rest = Lockstep(variant, deals[:1]), Lockstep(variant, deals[1:])
-    for due in first:
-        mover = seats[due.seat]
-        first.play(due, mover.stopwatch.time(mover.policy.act, due.views, due.seeds))
-    for due in rest:
-        rest.play(due, seats[due.seat].policy.act(due.views, due.seeds))
-    return np.concatenate([first.states, rest.states])
+    blank, finals = variant.blank(), []
+    for timing, some in (True, deals[:1]), (False, deals[1:]):
+        for seat in seats:
+            seat.timing = timing
+        finals.append(play_out(blank, seats, some))
+    return np.concatenate(finals)
 
 
-def _score(finals: State, seat: int, outcomes: np.ndarray) -> None:
-    scores = finals["scores"]
-    outcomes["won"] = finals["winner"] == seat
-    outcomes["score"] = scores[:, seat]
-    others = np.maximum(1, finals["players"] - 1)
-    outcomes["rival_score"] = (scores.sum(axis=1) - scores[:, seat]) / others
-    if "marks" in finals.dtype.names:
-        outcomes["marks"] = finals["marks"]
+def _one_at_a_time(
+    variant: Variant, seats: Sequence[TimedAgent], deals: range, past_faults: bool
+) -> tuple[np.ndarray, dict[int, str]]:
+    """An agent may keep a game's state, or draw on the global generators."""
+    runner, faults = dealt(variant.blank(), seats, deals), {}
+    with _globals_borrowed():
+        for row, deal in enumerate(deals):
+            seed, _ = seeds_at(runner.seating["stream"][row], BEFORE_THE_GAME)
+            random.seed(seed)
+            np.random.seed(seed % 2**32)
+            try:
+                runner.run(np.array([row]))
+            except OpponentError as error:
+                faults[row] = f"{error} of the deal with seed {deal}"
+                if not past_faults:
+                    raise type(error)(faults[row]) from error.__cause__
+    return runner.states, faults
+
+
+@contextmanager
+def _globals_borrowed() -> Iterator[None]:
+    """Put back the global generators afterwards, and keep agents' prints out of our JSON."""
+    with _globals_lock, redirect_stdout(sys.stderr):
+        saved = random.getstate(), np.random.get_state()
+        try:
+            yield
+        finally:
+            random.setstate(saved[0])
+            np.random.set_state(saved[1])

@@ -1,6 +1,7 @@
 """Bradley-Terry ratings on the Elo scale, with bootstrap intervals."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +10,16 @@ from faceup.arena.intervals import Estimate
 ELO = 400 / math.log(10)  # 400 points are odds of ten to one
 RESAMPLES = 1000
 IMAGINED = 0.5  # wins for each side of every pairing, without which a clean sweep is infinite
+
+
+@dataclass(frozen=True)
+class Standing:
+    agent: str
+    rating: Estimate
+    win_rate: Estimate  # over all its games
+    against: dict[str, Estimate]  # its win rate against each other agent
+    ms_per_move: float
+    forfeits: int
 
 
 def rate(won: np.ndarray, seed: int = 0) -> list[Estimate]:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from importlib import resources
 from string import Template
@@ -11,28 +11,33 @@ from matplotlib.figure import Figure
 
 from faceup.arena import plots
 from faceup.arena.intervals import Estimate
-from faceup.arena.standings import Standings
+from faceup.arena.ratings import Standing
 
 
-def page(standings: Standings) -> str:
-    names = [entry.agent for entry in standings.agents]
-    ratings = [entry.rating for entry in standings.agents]
-    times = [entry.ms_per_move for entry in standings.agents]
-    headings, *rows = standings.rating_rows()
+def page(
+    title: str,
+    games: int,
+    seed: int,
+    notes: list[str],
+    rating_rows: list[list[str]],
+    agents: Sequence[Standing],
+) -> str:
+    names = [entry.agent for entry in agents]
+    ratings = [entry.rating for entry in agents]
+    times = [entry.ms_per_move for entry in agents]
+    headings, *rows = rating_rows
     template = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     return Template(template).substitute(
-        variant=escape(str(standings.variant).capitalize()),
-        games=f"{standings.games:,}",
-        seed=standings.seed,
-        forfeits="\n".join(
-            f'<p class="warning">{escape(note)}</p>' for note in standings.forfeit_notes()
-        ),
+        variant=escape(title.capitalize()),
+        games=f"{games:,}",
+        seed=seed,
+        forfeits="\n".join(f'<p class="warning">{escape(note)}</p>' for note in notes),
         ratings=_headings(headings)
         + "".join(_row(name, (f"<td>{escape(text)}</td>" for text in row)) for name, *row in rows),
         cross_table=_headings(["", *names])
         + "".join(
             _row(entry.agent, (_shaded(entry.against.get(name)) for name in names))
-            for entry in standings.agents
+            for entry in agents
         ),
         ratings_plot=_picture(plots.ratings(names, ratings), "Each agent's rating and interval"),
         time_plot=_picture(plots.ratings_by_time(names, ratings, times), "Rating by time a move"),

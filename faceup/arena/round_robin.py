@@ -13,10 +13,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.entrants import AgentLike, Entrant, enter
 from faceup.arena.executor import Executor, executor_for
 from faceup.arena.matches import Match, play_match
+from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
 from faceup.arena.standings import Standings
 from faceup.errors import OptionError
@@ -73,22 +74,24 @@ def tournament(
     return standings
 
 
-def _play(variant: Variant, entrants: dict[str, Entrant], fixture: tuple[str, str, range]) -> Match:
+def _play(
+    variant: Variant, entrants: dict[str, NamedAgent], fixture: tuple[str, str, range]
+) -> Match:
     agent, rival, deals = fixture
     return play_match(variant, entrants[agent], entrants[rival], deals, forfeits=True)
 
 
 def _register(
     agents: Sequence[AgentLike] | Mapping[str, AgentLike], variant: Variant
-) -> tuple[dict[str, Entrant], dict[str, str]]:
+) -> tuple[dict[str, NamedAgent], dict[str, str]]:
     """The entrants and their fingerprints, by names that are all different."""
     if isinstance(agents, str) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
     named = agents.items() if isinstance(agents, Mapping) else [("", agent) for agent in agents]
-    entrants: dict[str, Entrant] = {}
+    entrants: dict[str, NamedAgent] = {}
     fingerprints = {}
     for given, source in named:
-        entrant = enter(source, variant)
+        entrant = load_for(source, variant)
         name = first_choice = str(given) or entrant.name
         copies = 1
         while name in entrants:
@@ -98,7 +101,7 @@ def _register(
     return entrants, fingerprints
 
 
-def _fingerprint(entrant: Entrant) -> str:
+def _fingerprint(entrant: NamedAgent) -> str:
     """A digest of the file that an agent came from, so that two versions' games never mix."""
     agent = entrant.agent
     with suppress(OSError, TypeError, ValueError):

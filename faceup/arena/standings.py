@@ -7,34 +7,36 @@ from typing import Any, Self
 import numpy as np
 
 from faceup.arena.deals import Variant
-from faceup.arena.intervals import Estimate, bounded_mean
+from faceup.arena.intervals import bounded_mean
 from faceup.arena.matches import Forfeit, Match
-from faceup.arena.ratings import rate
+from faceup.arena.ratings import Standing, rate
 from faceup.arena.stopwatch import Stopwatch
 
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Standing:
-    agent: str
-    rating: Estimate
-    win_rate: Estimate  # over all its games
-    against: dict[str, Estimate]  # its win rate against each other agent
-    ms_per_move: float
-    forfeits: int
-
-
-@dataclass(frozen=True)
 class Standings:
+    """A tournament's results.
+
+    Attributes:
+        variant: The `game` and its `rules`.
+        games: How many each pairing played.
+        seed: The block of held-out deals.
+        agents: Best first. Each has its `agent`, `rating`, `win_rate`, its win rate `against`
+            each other, `ms_per_move` and a count of `forfeits`.
+        forfeits: The games lost by a fault, each with its `agent`, `deal`, `seat` and `reason`.
+    """
+
     variant: Variant
-    games: int  # in each pairing
+    games: int
     seed: int
-    agents: list[Standing]  # best first
+    agents: list[Standing]
     forfeits: list[Forfeit]
 
     @classmethod
     def of(cls, variant: Variant, seed: int, matches: Mapping[tuple[str, str], Match]) -> Self:
+        """The standings after the `matches` of a `variant`, on the deals of this `seed`."""
         names = sorted({name for pairing in matches for name in pairing})
         deals = len(next(iter(matches.values())).outcomes)
         won = np.zeros((len(names), len(names), deals), np.int8)
@@ -87,7 +89,14 @@ class Standings:
         """A report with plots, as one page that needs no other file."""
         from faceup.arena.report import page
 
-        return page(self)
+        return page(
+            str(self.variant),
+            self.games,
+            self.seed,
+            self.forfeit_notes(),
+            self.rating_rows(),
+            self.agents,
+        )
 
     def rating_rows(self) -> list[list[str]]:
         """The ratings as text, under a row of headings."""

@@ -1,4 +1,4 @@
-"""How many deals of patience or quicky can be won by a player who sees the pool."""
+"""How many deals can be won by a player who sees the unseen cards."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from faceup.agents.patience.solver import MAX_NODES, NODES, solve
+from faceup.agents.patience.solver import MAX_NODES
+from faceup.agents.patience.solver import NODES as NODES
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for
 from faceup.arena.intervals import Estimate, mean, wilson
 from faceup.arena.progress import tracked
 from faceup.errors import OptionError, whole_number
+from faceup.games.spec import Parts
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,9 @@ def winnability(
 ) -> Winnability:
     """Solve the held-out deals that `evaluate` plays with the same `games` and `seed`."""
     variant, nodes = Variant.of(game, **rules), whole_number("nodes", nodes, 1, MAX_NODES)
-    if variant.game == "thirteen":
-        raise OptionError("the solver takes a game of patience or quicky, not thirteen")
+    if variant.spec.solver is None:
+        games_solved = " or ".join(Parts("solver"))
+        raise OptionError(f"the solver takes a game of {games_solved}, not {variant.game}")
     shards = in_shards(held_out_deals(games, seed))
     with executor_for(workers) as executor:
         results = executor.map(partial(_solve_all, variant, nodes), shards)
@@ -59,20 +62,9 @@ def winnability(
     figures = {}
     for name in deals[0]:
         values = np.array([deal[name] for deal in deals])
-        figures[name] = mean(values) if name == "best_score" else wilson(values.sum(), len(deals))
+        figures[name] = wilson(values.sum(), len(deals)) if values.dtype == bool else mean(values)
     return Winnability(variant, len(deals), int(seed), nodes, **figures)
 
 
 def _solve_all(variant: Variant, nodes: int, seeds: range) -> list[dict[str, Any]]:
-    deals = []
-    for game in map(variant.deal, seeds):
-        clean = solve(game, nodes, max_marks=0)
-        figures: dict[str, Any] = {
-            status: clean.status == status for status in ("won", "impossible", "unknown")
-        }
-        if variant.game == "quicky":
-            figures |= {"best_score": clean.best_score, "best_proved": clean.proved}
-        else:
-            figures["won_with_marks"] = bool(clean or solve(game, nodes))
-        deals.append(figures)
-    return deals
+    return [variant.spec.load("solver")(variant.deal(seed), nodes) for seed in seeds]

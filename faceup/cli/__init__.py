@@ -5,13 +5,15 @@ They import the rest of the package inside their functions, so that `--help` is 
 
 import importlib
 import logging
+import os
 import pkgutil
 import sys
 from typing import NoReturn
 
 import typer
 
-from faceup.errors import FaceupError
+from faceup.cli._options import with_rule_flags
+from faceup.errors import FaceupError, OptionError
 
 
 def build_app() -> typer.Typer:
@@ -23,8 +25,8 @@ def build_app() -> typer.Typer:
 
     for module in pkgutil.iter_modules(__path__):
         if not module.name.startswith("_"):
-            command = getattr(importlib.import_module(f"{__name__}.{module.name}"), module.name)
-            app.command(module.name)(command)
+            names = vars(importlib.import_module(f"{__name__}.{module.name}"))
+            app.command(module.name)(with_rule_flags(names[module.name], names.get("GAME")))
     return app
 
 
@@ -34,6 +36,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("faceup").setLevel(logging.INFO)
     try:
+        _import_games()
         status = build_app()(arguments or ["--help"], prog_name="faceup", standalone_mode=False)
     except FaceupError as error:
         _refuse(str(error))
@@ -42,6 +45,17 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except typer.Abort:
         sys.exit(130)
     sys.exit(status or 0)
+
+
+def _import_games() -> None:
+    """`FACEUP_GAMES` names the modules that register other games, with commas between."""
+    for module in os.environ.get("FACEUP_GAMES", "").replace(",", " ").split():
+        if (here := os.getcwd()) not in sys.path:  # noqa: PTH109
+            sys.path.append(here)
+        try:
+            importlib.import_module(module)
+        except ImportError as error:
+            raise OptionError(f"can't import {module}: {error}; check FACEUP_GAMES") from None
 
 
 def _refuse(message: str) -> NoReturn:

@@ -1,21 +1,18 @@
 """Arguments and flags that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
+from faceup.games.spec import game_spec, variant_rules
+
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="thirteen (or 13), patience or quicky")
 ]
-Players = Annotated[int | None, typer.Option(help="13: seats, 1 to 4.  [default: 2]")]
-Decks = Annotated[int | None, typer.Option(help="13: decks, 1 to 4.  [default: 1]")]
-PairLimit = Annotated[int | None, typer.Option(help="13, house rule: uses of `pair` in a game.")]
-FacePoints = Annotated[
-    str | None, typer.Option(help="13, house rule: faces pay by the `set` or by the `card`.")
-]
-Hard = Annotated[
-    bool, typer.Option("--hard", help="Patience, quicky: no waste card takes an empty column.")
-]
+DealBlock = Annotated[int, typer.Option(help="Which block of held-out deals to play.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, typer.Option(help="Processes to use.  [default: every core]")]
 Cluster = Annotated[
@@ -23,18 +20,32 @@ Cluster = Annotated[
 ]
 
 
+def with_rule_flags(command: Callable[..., None], game: str | None) -> Callable[..., None]:
+    """A command that takes `**rules` gets a flag for each rule of `game`, or of every game.
+
+    Only those that the user gives are passed on.
+    """
+    *own, last = inspect.signature(command).parameters.values()
+    if last.kind is not last.VAR_KEYWORD:
+        return command
+    flags = []
+    for name, (rule, text) in variant_rules().items():
+        if name not in [each.name for each in own] and (not game or name in game_spec(game).rules):
+            option = typer.Option(f"--{name.replace('_', '-')}", help=text)
+            kind: Any = Annotated[rule.kind | None, option]
+            flags.append(inspect.Parameter(name, last.KEYWORD_ONLY, default=None, annotation=kind))
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        rules = {flag.name: arguments.pop(flag.name) for flag in flags}
+        command(**arguments, **given(**rules))
+
+    run.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+    return run
+
+
 def given(**flags: Any) -> dict[str, Any]:
     """The flags that the user gave."""
     return {
         name: value for name, value in flags.items() if value is not None and value is not False
     }
-
-
-def game_rules(game: str, **flags: Any) -> tuple[str, dict[str, Any]]:
-    """A game's name and its checked options for `new_game`. On the command line 13 is a duel."""
-    from faceup.games import blank_state, game_name
-
-    name = game_name(game)
-    rules = ({"players": 2} if name == "thirteen" else {}) | given(**flags)
-    blank_state(name, **rules)
-    return name, rules

@@ -2,15 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from faceup.cli import _options as shared
-from faceup.cli._arena import DealBlock, markdown
+from faceup.cli._tables import markdown
 
 if TYPE_CHECKING:
     from faceup.arena import Calibration
+
+GAME = "thirteen"
 
 
 def calibrate(
@@ -18,25 +20,19 @@ def calibrate(
         str, typer.Argument(metavar="AGENT", help="expert, champion or a value network's file.")
     ],
     games: Annotated[int, typer.Option(help="Games of self-play.")] = 10_000,
-    seed: DealBlock = 0,
+    seed: shared.DealBlock = 0,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw a plot: .png, .svg or .pdf.")
     ] = None,
-    players: shared.Players = None,
-    decks: shared.Decks = None,
-    pair_limit: shared.PairLimit = None,
-    face_points: shared.FacePoints = None,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,
+    **rules: Any,
 ) -> None:
     """Check an agent's win chances in 13 against what then happens."""
     from faceup import arena
     from faceup.arena.calibration import picture_path
 
-    rules = shared.given(
-        players=players, decks=decks, pair_limit=pair_limit, face_points=face_points
-    )
     picture = out and picture_path(out)
     with arena.Executor(workers, cluster) as executor:
         calibration = arena.calibrate(agent, games=games, seed=seed, workers=executor, **rules)

@@ -1,25 +1,17 @@
 """`faceup evaluate`"""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from faceup.cli import _options as shared
-from faceup.cli._arena import DealBlock, markdown
+from faceup.cli._tables import markdown
 from faceup.cli.solve import Nodes
 
 if TYPE_CHECKING:
     from faceup.arena import Evaluation
     from faceup.arena.winnability import Winnability
-
-_ROWS = {  # each figure's label and format
-    "win_rate": ("Win rate", ".1%"),
-    "clean_win_rate": ("Won with no mark", ".1%"),
-    "mean_marks": ("Marks", ".2f"),
-    "mean_score": ("Documented score", ".2f"),
-}
-_OF_MARKS = ("clean_win_rate", "mean_marks")
 
 
 def evaluate(
@@ -32,35 +24,23 @@ def evaluate(
         typer.Option(metavar="AGENT", help="The other agent; repeatable.  [default: heuristic]"),
     ] = None,
     games: Annotated[int, typer.Option(help="Rounded up, so that each seat gets as many.")] = 2000,
-    seed: DealBlock = 0,
+    seed: shared.DealBlock = 0,
     ceiling: Annotated[
         bool, typer.Option("--ceiling", help="Patience, quicky: also solve the deals.")
     ] = False,
     nodes: Nodes = None,
-    players: shared.Players = None,
-    decks: shared.Decks = None,
-    pair_limit: shared.PairLimit = None,
-    face_points: shared.FacePoints = None,
-    hard: shared.Hard = False,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,
+    **rules: Any,
 ) -> None:
     """Measure an agent on held-out deals, with 95% intervals."""
     from faceup.arena import Executor, evaluate_each
 
-    name, rules = shared.game_rules(
-        game,
-        players=players,
-        decks=decks,
-        pair_limit=pair_limit,
-        face_points=face_points,
-        hard=hard,
-    )
     options = shared.given(games=games, seed=seed, ceiling=ceiling, nodes=nodes)
     with Executor(workers, cluster) as executor:
         evaluations = evaluate_each(
-            name, agent, vs or ["heuristic"], workers=executor, **options, **rules
+            game, agent, vs or ["heuristic"], workers=executor, **options, **rules
         )
         for number, evaluation in enumerate(evaluations):
             if as_json:
@@ -71,14 +51,14 @@ def evaluate(
 
 def _text(evaluation: "Evaluation") -> str:
     seats, sides = evaluation.variant.players, (evaluation, evaluation.vs)
-    rival = evaluation.vs.agent + (f" (each of {seats - 1})" if seats > 2 else "")
-    rows = [["", evaluation.agent, rival, "Difference"]]
-    markless = evaluation.variant.game == "quicky"
-    for name, (label, spec) in _ROWS.items():
-        if getattr(evaluation, name) and not (markless and name in _OF_MARKS):
-            gap = evaluation.difference.get(name)
-            figures = [format(getattr(side, name), spec) for side in sides]
-            rows.append([label, *figures, format(gap, "+" + spec) if gap else ""])
+    other = evaluation.vs.agent + (f" (each of {seats - 1})" if seats > 2 else "")
+    rows = [["", evaluation.agent, other, "Difference"]]
+    labels = {metric.name: metric.label for metric in evaluation.variant.spec.metrics}
+    labels |= {"win_rate": "Win rate", "mean_score": "Documented score"}
+    for name in filter(labels.get, evaluation.estimates):
+        gap, spec = evaluation.difference.get(name), ".1%" if name.endswith("rate") else ".2f"
+        figures = [format(side.estimates[name], spec) for side in sides]
+        rows.append([str(labels[name]), *figures, format(gap, "+" + spec) if gap else ""])
     rows.append(["Time a move", *(f"{side.ms_per_move:.3f} ms" for side in sides), ""])
     if seats == 1:
         played = f"the same {evaluation.games:,} deals for both"

@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from faceup.cli import _options as shared
-from faceup.cli._arena import DealBlock, markdown
+from faceup.cli._tables import markdown
 
 if TYPE_CHECKING:
     from faceup.arena import Estimate, SelfPlayStats
 
+GAME = "thirteen"
 _SIZES = [1, 2, 3, 4]
 
 
@@ -20,18 +21,17 @@ def stats(
         str, typer.Argument(metavar="[AGENT]", help="A name or an opponent file.")
     ] = "expert",
     games: Annotated[int, typer.Option(help="Games of each size.")] = 2000,
-    seed: DealBlock = 0,
+    seed: shared.DealBlock = 0,
     players: Annotated[
         list[int] | None, typer.Option(help="Seats; repeatable.  [default: 1 to 4]")
     ] = None,
     decks: Annotated[
         list[int] | None, typer.Option(help="Decks; repeatable.  [default: 1 to 4]")
     ] = None,
-    pair_limit: shared.PairLimit = None,
-    face_points: shared.FacePoints = None,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,
+    **rules: Any,
 ) -> None:
     """Describe 13 from an agent's self-play: seats, length, endings and jokers."""
     from faceup.arena import Executor, self_play_stats
@@ -44,7 +44,7 @@ def stats(
             games=games,
             seed=seed,
             workers=executor,
-            **shared.given(pair_limit=pair_limit, face_points=face_points),
+            **rules,
         )
     print("\n".join(json.dumps(size.as_dict()) for size in sizes) if as_json else _text(sizes))
 

@@ -3,12 +3,12 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from faceup.cli import _options as shared
-from faceup.cli._arena import DealBlock, markdown
+from faceup.cli._tables import markdown
 
 if TYPE_CHECKING:
     from faceup.arena import Standings
@@ -20,7 +20,7 @@ def tournament(
         list[str], typer.Argument(metavar="AGENT...", help="Names, opponent files or module:name.")
     ],
     games: Annotated[int, typer.Option(help="Games in each pairing.")] = 1000,
-    seed: DealBlock = 0,
+    seed: shared.DealBlock = 0,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="For the report.  [default: runs/tournament-N]"),
@@ -28,25 +28,20 @@ def tournament(
     resume: Annotated[
         bool, typer.Option("--resume", help="Carry on with the one in --out, or else the latest.")
     ] = False,
-    decks: shared.Decks = None,
-    pair_limit: shared.PairLimit = None,
-    face_points: shared.FacePoints = None,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,
+    **rules: Any,
 ) -> None:
     """Play a round robin of duels, and rate the agents."""
     from faceup import arena
     from faceup.arena.round_robin import GAMES_FILE, REPORT_FILE
 
-    name, rules = shared.game_rules(
-        game, decks=decks, pair_limit=pair_limit, face_points=face_points
-    )
     out = out or _numbered_folder(resume)
     try:
         with arena.Executor(workers, cluster) as pool:
             standings = arena.tournament(
-                name, agents, games=games, seed=seed, out=out, resume=resume, workers=pool, **rules
+                game, agents, games=games, seed=seed, out=out, resume=resume, workers=pool, **rules
             )
     except KeyboardInterrupt:
         if (out / GAMES_FILE).exists():

@@ -8,16 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from faceup.cli._options import (
-    Cluster,
-    Decks,
-    FacePoints,
-    GameName,
-    Hard,
-    PairLimit,
-    Players,
-    given,
-)
+from faceup.cli._options import Cluster, GameName, given
 from faceup.errors import OptionError
 
 if TYPE_CHECKING:
@@ -34,11 +25,6 @@ def train(
     steps: Annotated[int | None, Option(help="Or for this many moves; repeats exactly.")] = None,
     seed: Annotated[int | None, Option(help="[default: 0]")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="[default: runs/GAME]")] = None,
-    players: Players = None,
-    decks: Decks = None,
-    pair_limit: PairLimit = None,
-    face_points: FacePoints = None,
-    hard: Hard = False,
     recipe: Annotated[str | None, Option(help="A TOML file, or a shipped recipe's name.")] = None,
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting: td.gamma=0.5")
@@ -49,6 +35,7 @@ def train(
     seeds: Annotated[int | None, Option(help="Make this many runs, from --seed up.")] = None,
     workers: Annotated[int | None, Option(help="Processes for --seeds or td.shards.")] = None,
     cluster: Cluster = None,
+    **rules: Any,
 ) -> None:
     """Train an opponent, and save it as DIR/opponent.safetensors."""
     from faceup.arena.executor import Executor
@@ -59,11 +46,10 @@ def train(
         raise OptionError("give --resume or --overwrite, not both")
     name = game_name(game)
     out = out or Path("runs", Path(recipe).stem if recipe else name)
-    rules = given(players=players, decks=decks, pair_limit=pair_limit, face_points=face_points)
     overrides = merged(
         *map(parse_assignment, assignments or []),
         given(algo=algo, minutes=minutes, steps=steps, seed=seed, device=device),
-        {"rules": rules | given(hard=hard)},
+        {"rules": rules},
     )
     if resume and seeds is None:
         settings = _unchanged_settings(out, name, recipe, overrides)

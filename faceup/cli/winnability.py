@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from faceup.cli import _options as shared
-from faceup.cli._arena import DealBlock, markdown
+from faceup.cli._tables import markdown
 from faceup.cli.solve import Nodes
 
 _ROWS = {  # each figure's label and format
@@ -24,9 +24,9 @@ def winnability(
         str | None,
         typer.Argument(metavar="[GAME]", help="patience or quicky.  [default: every variant]"),
     ] = None,
-    hard: shared.Hard = False,
+    hard: Annotated[bool, typer.Option("--hard", help="Only the hard variant.")] = False,
     games: Annotated[int, typer.Option(help="Deals of each variant.")] = 1000,
-    seed: DealBlock = 0,
+    seed: shared.DealBlock = 0,
     nodes: Nodes = None,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,

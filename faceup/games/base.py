@@ -2,124 +2,156 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
-from types import ModuleType
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from faceup.errors import IllegalMoveError, NotationError, RecordError, brief, whole_number
-from faceup.games.records import FORMAT, Record
+from faceup.errors import (
+    IllegalMoveError,
+    NotationError,
+    RecordError,
+    brief,
+    suggest,
+    whole_number,
+)
+from faceup.games import kernels
+from faceup.games.config import read_config, write_config
 from faceup.games.rng import checked_seed, derive
-from faceup.games.state import ALLOWED, MAX_MOVES, NOBODY, PLAYING, State
+from faceup.games.spec import Parts, game_spec, spec_of
+from faceup.games.state import ALLOWED, NOBODY, NOTHING, PLAYING, State
+
+if TYPE_CHECKING:
+    from faceup.games.records import Record
 
 Points = tuple[tuple[str, int], ...]
 
-_SAMPLES = -7919  # a counter of their own, or a sample with the deal's seed would be the truth
+RECORD_FORMAT = 1
+SAMPLES = -7919  # a counter of their own, or a sample with the deal's seed would be the truth
 
 
 @dataclass(frozen=True)
 class Played:
-    """A move that was made."""
+    """A move that was made.
+
+    Attributes:
+        seat: Who made it, from 0.
+        name: The move without chance's part, such as `fill`.
+        line: The move as a record has it, such as `fill 8 8`.
+        points: What it paid or cost, as pairs of a label and an amount.
+        ranks: In 13, those of the cards that chance brought.
+    """
 
     seat: int
-    name: str  # without chance's part: "fill"
-    line: str  # as a record has it: "fill 8 8"
-    points: Points = ()  # what it paid or cost, item by item
-    ranks: tuple[int, ...] = ()  # of the cards that chance brought, in 13
+    name: str
+    line: str
+    points: Points = ()
+    ranks: tuple[int, ...] = ()
 
 
 class Game(ABC):
-    """Make one with `new_game` or `replay`."""
+    """A game in progress. Make one with `new_game` or `replay`.
 
-    MOVES: ClassVar[tuple[str, ...]]  # every move's name, in action order
-    ENDINGS: ClassVar[tuple[str, ...]]  # by a state's `ending`
-    _rules: ModuleType  # the kernels
+    A move is given by its name, in any form that a record takes, or by its action: its index in
+    `MOVES`. A new game's class sets the constants, and writes `from_headers` and `deal_lines`.
+
+    Args:
+        state: The position to take up, which is copied. Only one at its first move has a record.
+
+    Attributes:
+        MOVES: Every move's name, in action order.
+        ENDINGS: The ways in which the game can end, after `"playing"`.
+        REFUSALS: Each code that the kernel `refusal` gives, in words.
+        DEAL_HEADERS: The headers of a record's deal, each with the number of cards that it holds.
+        history: The moves made so far.
+        spec: The game's declaration.
+        states: The state as a batch of one, for a `Policy`.
+    """
+
+    MOVES: ClassVar[tuple[str, ...]]
+    ENDINGS: ClassVar[tuple[str, ...]]
+    REFUSALS: ClassVar[Mapping[int, str]] = {}
+    DEAL_HEADERS: ClassVar[Mapping[str, int]] = {}
 
     def __init__(self, state: State) -> None:
-        """Take up a game at a copy of `state`. Only one at its first move can give a record."""
-        self.states = np.empty(1, self._rules.STATE)
-        """The state as a batch of one."""
+        self.spec = spec_of(state)
+        self.states = np.empty(1, self.spec.load("kernels").STATE)
         self.states[0] = state
-        self._from_the_deal = state["moves"] == 0
         self.history: list[Played] = []
+        self._from_the_deal = state["moves"] == 0
+        self._sample_seeds: _SampleSeeds | None = None
 
     @classmethod
-    @abstractmethod
     def blank(cls, name: str, **options: Any) -> State:
-        """A state that holds these rules and is yet to be dealt."""
+        """The same as `blank_state`, with its `name` and `options`."""
+        return blank_state(name, **options)
 
     @classmethod
     @abstractmethod
-    def from_headers(cls, name: str, record: Record, seed: int) -> Self:
-        """The game that a record's headers deal."""
+    def from_headers(cls, name: str, record: "Record", seed: int) -> Self:
+        """The game of this `name` as the headers of `record` deal it. `seed` drives its chance."""
+
+    @abstractmethod
+    def deal_lines(self) -> list[str]:
+        """The lines of a record that give the deal. They may name unseen cards."""
 
     @property
-    @abstractmethod
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """Which game this is."""
+        return self.spec.name
 
     @property
-    @abstractmethod
     def rules(self) -> dict[str, Any]:
         """The options with which `new_game` deals a game like this one."""
-
-    @abstractmethod
-    def _deal_lines(self) -> list[str]:
-        """The record's headers after `game`."""
-
-    @abstractmethod
-    def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
-        """A typed move's action, and the cards that it says chance brought."""
-
-    @abstractmethod
-    def _explain(self, action: int, refusal: int) -> str:
-        """A refusal of the rules, in words."""
-
-    @abstractmethod
-    def _apply(self, action: int, given: tuple[int, ...]) -> Played:
-        """Make a legal move."""
+        return read_config(self.spec.config, self.state)
 
     @property
     def state(self) -> State:
-        """The live state, for kernels."""
+        """The live state, for kernels. Its layout may change between releases."""
         return self.states[0]
 
     @property
     def players(self) -> int:
+        """The number of seats."""
         return int(self.state["players"])
 
     @property
     def seat(self) -> int:
+        """Who is to move, from 0."""
         return int(self.state["seat"])
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return bool(self.state["ending"] != PLAYING)
 
     @property
     def ending(self) -> str | None:
-        """How the game ended: one of `ENDINGS`."""
+        """How the game ended: one of `ENDINGS`, or None while it goes on."""
         return self.ENDINGS[self.state["ending"]] if self.over else None
 
     @property
     def winner(self) -> int | None:
+        """The seat that won, if any has."""
         winner = int(self.state["winner"])
         return None if winner == NOBODY else winner
 
     @property
     def scores(self) -> list[int]:
+        """Each seat's points, by the game's own score table."""
         return [int(score) for score in self.state["scores"][: self.players]]
 
     def legal_actions(self) -> list[int]:
-        moves = np.empty(MAX_MOVES, np.int64)
-        actions: list[int] = moves[: self._rules.legal_moves(self.state, moves)].tolist()
-        return actions
+        """The actions that can be played now, in order."""
+        return kernels.listed(kernels.legal_moves, self.state)
 
     def legal_moves(self) -> list[str]:
+        """The names of the moves that can be played now, in action order."""
         return [self.MOVES[action] for action in self.legal_actions()]
 
     def name_of(self, move: str | int) -> str:
-        """The name of a move as a player gave it, legal or not. It may not dictate chance."""
+        """The name of a `move` as a player gave it, legal or not. It may not dictate chance."""
         action, given = self._action(move)
         name = self.MOVES[action]
         if given:
@@ -127,15 +159,15 @@ class Game(ABC):
         return name
 
     def why_not(self, move: str | int) -> str | None:
-        """Why a move, by name or action, is illegal now. None if it is legal."""
+        """Why a `move` is illegal now, or None if it is legal."""
         action, _ = self._action(move)
         if self.over:
             return "the game is over"
-        refusal = self._rules.refusal(self.state, action)
+        refusal = kernels.refusal(self.state, action)
         return None if refusal == ALLOWED else self._explain(action, refusal)
 
     def play(self, move: str | int) -> Played:
-        """Make a move, by name or action. Chance may be given, as in `fill 8 8`."""
+        """Make a `move`, or raise `IllegalMoveError`. Chance may be given, as in `fill 8 8`."""
         action, given = self._action(move)
         if reason := self.why_not(action):
             raise IllegalMoveError(f"can't play {self.MOVES[action]}: {reason}{self._choices()}")
@@ -143,27 +175,62 @@ class Game(ABC):
         return self.history[-1]
 
     def play_recorded(self, line: str) -> Played:
-        """Make a move from a record, which may leave nothing to chance."""
+        """Make the move on a record's `line`, which may leave nothing to chance."""
         return self.play(line)
 
     def copy(self) -> Self:
+        """A copy with the same unseen cards and the same chance to come. Show no agent this."""
         twin = copy.copy(self)
         twin.states = self.states.copy()
         twin.history = self.history.copy()
         return twin
 
     def sample(self, seed: int | None = None) -> Self:
-        """A copy with the unseen cards and all future chance drawn anew."""
-        twin = self.copy()
-        self._rules.resample(twin.state, derive(checked_seed(seed), _SAMPLES))
+        """A determinization: a copy with the unseen cards and all future chance drawn anew.
+
+        Args:
+            seed: Decides them. Without one they are fresh, except that the samples of a sample
+                follow from its seed, so an agent that searches repeats when its caller does.
+        """
+        if seed is None and self._sample_seeds:
+            seed = self._sample_seeds.draw()
+        twin, stream = self.copy(), derive(checked_seed(seed), SAMPLES)
+        kernels.resample(twin.state, stream)
+        twin._sample_seeds = _SampleSeeds(stream)
         return twin
 
     def record(self) -> str:
         """The game so far, as text that `replay` reads."""
         if not self._from_the_deal:
             raise RecordError("this game was taken up after its first move, so it has no record")
-        headers = [f"format {FORMAT}", f"game {self.name}", *self._deal_lines()]
-        return "\n".join(headers + [played.line for played in self.history]) + "\n"
+        lines = [f"format {RECORD_FORMAT}", f"game {self.name}"]
+        for name, value in stated_rules(self.name, self.rules, self.spec.untimed).items():
+            if self.spec.rules[name].header:
+                lines.append(f"{name} {('no', 'yes')[value] if type(value) is bool else value}")
+        return "\n".join(lines + self.deal_lines() + [move.line for move in self.history]) + "\n"
+
+    def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
+        """A typed move's action, and the cards that it says chance brought."""
+        typed = " ".join(move.lower().split())
+        for action, name in enumerate(self.MOVES):
+            if name.lower() == typed:
+                return action, ()
+        raise NotationError(f"{brief(move)} is not a move; {suggest(typed, self.MOVES)}")
+
+    @staticmethod
+    def _is_move(cards: list[Any]) -> bool:
+        """Whether a line of nothing but these cards could be a move, and not a row of the deal."""
+        return False
+
+    def _explain(self, action: int, refusal: int) -> str:
+        return self.REFUSALS.get(refusal, "the rules refuse it")
+
+    def _apply(self, action: int, given: tuple[int, ...]) -> Played:
+        """Make a legal move."""
+        seat, name, before = self.seat, self.MOVES[action], self.scores
+        kernels.play(self.state, action)
+        change = self.scores[seat] - before[seat]
+        return Played(seat, name, name, ((name, change),) if change else ())
 
     def _action(self, move: str | int) -> tuple[int, tuple[int, ...]]:
         if isinstance(move, str):
@@ -179,3 +246,58 @@ class Game(ABC):
 
     def __repr__(self) -> str:
         return f"<{self.name}, {self.state['moves']} moves made, scores {self.scores}>"
+
+
+class _SampleSeeds:
+    """The seeds for a sample's own samples. Its copies draw on the same, so that none repeats."""
+
+    def __init__(self, stream: int) -> None:
+        self._stream, self._drawn = stream, 0
+
+    def draw(self) -> int:
+        self._drawn += 1
+        return derive(self._stream, SAMPLES - self._drawn)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _SampleSeeds, (self.draw(),)  # a deep copy can't share it, so it gets its own
+
+
+GAMES: Mapping[str, type[Game]] = Parts("game")
+"""The class of each registered game, by its name."""
+
+
+def new_game(name: str, *, seed: int | None = None, **options: Any) -> Game:
+    """Deal a game.
+
+    Args:
+        name: `thirteen` (or `13`), `patience`, `quicky`, or a game that you have registered.
+        seed: Decides the deal and all the chance that follows it. By default it is fresh.
+        **options: The game's rules, as in `ThirteenConfig` and `PatienceConfig`.
+    """
+    state = blank_state(name, **options)
+    kernels.deal(state, checked_seed(seed))
+    return game_at(state)
+
+
+def blank_state(name: str, **options: Any) -> State:
+    """A state of the game of this `name` that holds its `options`, and is yet to be dealt."""
+    spec = game_spec(name)
+    state = np.zeros(1, spec.load("kernels").STATE)[0]
+    write_config(spec.configure(options), state)
+    for field, value in {"pending": NOTHING, "winner": NOBODY, **spec.fixed}.items():
+        state[field] = value
+    return state
+
+
+def game_at(state: State) -> Game:
+    """The game at a copy of `state`, with no history."""
+    game: Game = spec_of(state).load("game")(state)
+    return game
+
+
+def stated_rules(name: str, rules: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A game's sizes, and the other rules that are not the default at those sizes, or `given`."""
+    spec = game_spec(name)
+    sizes = {rule: value for rule, value in rules.items() if spec.rules[rule].size}
+    default = vars(spec.configure({**sizes, **given}))
+    return sizes | {rule: value for rule, value in rules.items() if value != default[rule]}

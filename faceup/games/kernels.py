@@ -1,38 +1,84 @@
-"""The rules of whichever game a state belongs to, for code that serves every game.
+"""The kernels of whichever game a state belongs to, for code that serves every game.
 
 Nothing here validates: `move` must come from `legal_moves`, or have passed `refusal`.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
-from faceup.games.patience import rules as patience
-from faceup.games.thirteen import rules as thirteen
-from faceup.jit import by_game
+import numpy as np
+
+from faceup.games.spec import specs_with
+from faceup.games.state import MAX_MOVES, Array, State
+from faceup.jit import by_game, kernel, scratch
 
 
-def _rule(name: str) -> Callable[..., Any]:
-    return by_game({rules.STATE: getattr(rules, name) for rules in (thirteen, patience)}.get)
+def dispatch(part: str, name: str, default: Any = None) -> Callable[..., Any]:
+    """Calls the kernel of this name in a part of the game's spec, or else `default`."""
+    return by_game(functools.cache(lambda of: getattr(specs_with(of)[0].load(part), name, default)))
 
 
-deal = _rule("deal")
-"""`deal(state, seed)` starts a new game under the state's rules."""
+deal = dispatch("kernels", "deal")
+"""`deal(state, seed)` starts a new game, which has a legal move, under the state's rules."""
 
-legal_moves = _rule("legal_moves")
+legal_moves = dispatch("kernels", "legal_moves")
 """`legal_moves(state, moves)` lists the legal actions in order, and returns how many."""
 
-refusal = _rule("refusal")
+refusal = dispatch("kernels", "refusal")
 """`refusal(state, move)` is `ALLOWED`, or the game's reason against the move."""
 
-play = _rule("play")
-"""`play(state, move)` makes a move, chance included."""
+play = dispatch("kernels", "play")
+"""`play(state, move)` makes a move, chance included, and counts it in `state.moves`."""
 
-begin = _rule("begin")
-"""`begin(state, move)` makes a move as far as the mover can foresee it. If chance has a part in
-it, `state.pending` holds the move and no hidden card has been touched."""
-
-finish = _rule("finish")
-"""`finish(state)` lets chance complete a pending move."""
-
-resample = _rule("resample")
+resample = dispatch("kernels", "resample")
 """`resample(state, seed)` draws all that is hidden anew, keeping nothing of the true order."""
+
+observe = dispatch("observation", "observe")
+"""`observe(state, seat, out)` writes what a seat knows, with memory if `out` has room for it."""
+
+
+@kernel
+def _play_whole(state: State, move: int) -> None:
+    play(state, move)
+
+
+@kernel
+def _no_chance(state: State) -> None:
+    pass
+
+
+@kernel
+def _won(state: State, seat: int) -> float:
+    return 1.0 if state.winner == seat else 0.0
+
+
+@kernel
+def _mask_from_list(state: State, mask: Array) -> None:
+    moves = scratch(MAX_MOVES, np.int64)
+    for action in range(len(mask)):
+        mask[action] = 0
+    for place in range(legal_moves(state, moves)):
+        mask[np.uint8(moves[place])] = 1
+
+
+begin = dispatch("kernels", "begin", _play_whole)
+"""`begin(state, move)` leads to the move's afterstate: as far as the mover can foresee it. If
+chance has a part in it, `state.pending` holds the move and no hidden card has been touched."""
+
+finish = dispatch("kernels", "finish", _no_chance)
+"""`finish(state)` is the chance step, which completes a pending move."""
+
+result = dispatch("kernels", "result", _won)
+"""`result(state, seat)` ranks a finished game from 0 to 1; by default a win is 1 and the rest 0.
+The `win` and `shaped` rewards, the learners and the searches all pursue this one measure."""
+
+write_mask = dispatch("observation", "write_mask", _mask_from_list)
+"""`write_mask(state, mask)` writes 1 for each action that the rules allow, and 0 for the rest."""
+
+
+def listed(list_moves: Callable[..., int], state: State) -> list[int]:
+    """The actions that a kernel such as `legal_moves` lists."""
+    moves = np.empty(MAX_MOVES, np.int64)
+    actions: list[int] = moves[: list_moves(state, moves)].tolist()
+    return actions

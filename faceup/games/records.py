@@ -1,4 +1,4 @@
-"""The shape of a record, whatever its game: headers, then one move a line."""
+"""Reading records, whatever their game: headers, then one move a line."""
 
 import difflib
 import re
@@ -6,27 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any
 
 from faceup.errors import FaceupError, NotationError, RecordError, brief, one_of, whole_number
+from faceup.files import StrPath, read_text
+from faceup.games.base import GAMES, Game, blank_state
+from faceup.games.base import RECORD_FORMAT as FORMAT
 from faceup.games.cards import RANK_WORDS, Card
+from faceup.games.rng import checked_seed
+from faceup.games.spec import SPECS, GameSpec, game_spec
+from faceup.games.state import State
 from faceup.games.tokens import clean, tokenize, words
 
-Default = TypeVar("Default")
-
-FORMAT = 1
 MAX_RECORD_BYTES = 256 * 1024
 
-_NAMES = (
-    *("format", "game", "board", "decks", "players", "pair_limit", "face_points"),
-    *("columns", "pool", "hard", "limit"),
-)
-_SPELLINGS = {name.replace("_", "").removesuffix("s"): name for name in _NAMES}
-_ANY_NAME = "|".join(name.replace("_", "[ _-]?").removesuffix("s") for name in _NAMES)
-_HEADER = re.compile(rf"""["']?(?P<name>{_ANY_NAME})s?(?![a-z_])["']?\s*(?:[:=]|- )?(?P<text>.*)""")
-_COUNT_FIRST = re.compile(r"(?P<text>\w+)[ -](?P<name>deck|player)s?")
+_YES, _NO = ["yes", "true", "on", "y", "1"], ["no", "false", "off", "n", "0"]
 _COUNTS = {word: str(count) for count, word in enumerate(("one", *RANK_WORDS[2:11]), start=1)}
-_DEAL_SIZES = {"board": 16, "columns": 15, "pool": 25}
 
 _MARKED_NUMBER = re.compile(r"(?:(?:move|turn)\s*)?[(\[]?\d{1,6}\s*[.):\]]+\s*(?=\S)")
 _BARE_NUMBER = re.compile(r"(\d{1,6})[\s,;|-]+(?=[^\s+,;|-])")
@@ -42,7 +37,13 @@ class Line:
 
 @dataclass
 class Record:
-    """A record split into lines, which a game then makes sense of."""
+    """A record split into lines, as `Game.from_headers` gets it.
+
+    Attributes:
+        source: What errors call it.
+        headers: Each header's line, by its name. A line has a `number` and a `text`.
+        moves: The lines after them.
+    """
 
     source: str
     headers: dict[str, Line] = field(default_factory=dict)
@@ -50,39 +51,87 @@ class Record:
 
     @contextmanager
     def at(self, line: Line) -> Iterator[str]:
-        """Yield a line's text, and give any error in the block the file and the line."""
+        """Yield the text of a `line`, and give any error in the block the file and the line."""
         try:
             yield line.text
         except FaceupError as error:
             raise RecordError(f"{self.source}, line {line.number}: {error}") from None
 
     def required(self, name: str, example: str) -> Line:
+        """The header of this `name`. If there is none, the error shows the `example`."""
         if name in self.headers:
             return self.headers[name]
         lines = self.moves[:1] or list(self.headers.values())[-1:]
         where = f"{self.source}, line {lines[0].number}" if lines else self.source
         raise RecordError(f"{where}: no `{name}` header yet; expected a line like `{example}`")
 
-    def allow_only(self, game: str, *names: str) -> None:
-        for name, line in self.headers.items():
-            if name not in ("format", "game", *names):
-                with self.at(line):
-                    raise NotationError(f"{game} has no `{name}`; expected {', '.join(names)}")
-
-    def number(self, name: str, default: Default, low: int, high: int) -> int | Default:
-        if name not in self.headers:
-            return default
-        with self.at(self.headers[name]) as text:
+    def number(self, name: str, low: int, high: int) -> int:
+        """The number in the header of this `name`, which must be from `low` to `high`."""
+        with self.at(self.required(name, f"{name} {low}")) as text:
             text = text.strip(" \t,;.\"'")
             text = _COUNTS.get(text, text)
             value = int(text) if re.fullmatch(r"[0-9]{1,18}", text) else text
             return whole_number(name, value, low, high)
 
-    def choice(self, name: str, default: str, choices: list[str]) -> str:
-        if name not in self.headers:
-            return default
+    def blank(self, name: str) -> State:
+        """A state of the game of this `name` with the record's rules, yet to be dealt."""
+        spec = game_spec(name)
+        rules, known = spec.untimed, _headers_of(spec)
+        for header, line in self.headers.items():
+            if header not in ("format", "game", *known):
+                with self.at(line):
+                    game = (*spec.aliases, name)[0]
+                    raise NotationError(f"{game} has no `{header}`; expected {', '.join(known)}")
+        for header in filter(self.headers.get, spec.rules):
+            rules[header] = self._rule(spec, header)
+        return blank_state(name, **rules)
+
+    def _rule(self, spec: GameSpec, name: str) -> Any:
+        rule = spec.rules[name]
+        if rule.kind is int:
+            return self.number(name, rule.low, rule.high)
         with self.at(self.headers[name]) as text:
-            return one_of(name, " ".join(words(text)), choices)
+            word = one_of(name, " ".join(words(text)), rule.choices or _YES + _NO)
+        return word if rule.choices else word in _YES
+
+
+def replay(text: str, seed: int | None = None, *, source: str = "record") -> Game:
+    """The game after the last move of a record. A mistake in it raises `RecordError`.
+
+    Args:
+        text: The record.
+        seed: Decides the chance that comes after it. By default it is fresh.
+        source: What errors call the record.
+    """
+    *_, game = _steps(text, seed, source)
+    return game
+
+
+def replay_file(path: StrPath, seed: int | None = None) -> Game:
+    """`replay` the record at `path`, in whichever encoding it was saved, with this `seed`."""
+    return replay(read_text(path, MAX_RECORD_BYTES, "a record"), seed, source=str(path))
+
+
+def positions(game: Game) -> Iterator[Game]:
+    """A `game` as it stood before each of its moves, and then as it stands."""
+    return (position.copy() for position in _steps(game.record(), 0, "record"))
+
+
+def _steps(text: str, seed: int | None, source: str) -> Iterator[Game]:
+    record = parse(text, source)
+    with record.at(record.required("game", "game 13")) as written:
+        name = game_spec(" ".join(words(written))).name
+    game = GAMES[name].from_headers(name, record, checked_seed(seed))
+    yield game
+    for line in record.moves:
+        with record.at(line) as move:
+            if line.seat not in (None, game.seat) and not game.over:
+                raise NotationError(
+                    f"this move is another player's; expected player {game.seat + 1} "
+                    f"of {game.players}"
+                )
+            game.play_recorded(move)
+        yield game
 
 
 def parse(text: str, source: str) -> Record:
@@ -91,15 +140,14 @@ def parse(text: str, source: str) -> Record:
         raise RecordError(f"expected a record's text, not {brief(text)}")
     if len(text) > MAX_RECORD_BYTES:
         raise RecordError(f"{source} is too long: at most {MAX_RECORD_BYTES:,} characters")
-    record, last_header = Record(source), ""
+    record, last_header, known = Record(source), "", _Headers()
     for number, written in enumerate(re.split(r"\r{1,2}\n|[\r\n\x85\u2028\u2029]", text), start=1):
         line = Line(number, clean(written))
         if not words(line.text):
             continue
-        header = _HEADER.fullmatch(line.text) or _COUNT_FIRST.fullmatch(line.text)
-        if header and not _PLAYER.match(line.text):
-            last_header = _SPELLINGS[re.sub(r"[ _-]", "", header["name"])]
-            _add_header(record, last_header, Line(number, header["text"].strip()))
+        if header := known.find(line.text, written):
+            last_header, line.text = header
+            _add_header(record, last_header, line, known.names)
         elif not record.moves and _continues(record, last_header, line.text):
             record.headers[last_header].text += "\n" + line.text
         else:
@@ -113,14 +161,46 @@ def parse(text: str, source: str) -> Record:
     return record
 
 
-def _add_header(record: Record, name: str, line: Line) -> None:
+def _headers_of(spec: GameSpec) -> list[str]:
+    rules = [name for name, rule in spec.rules.items() if rule.header]
+    return [*GAMES[spec.name].DEAL_HEADERS, *rules]
+
+
+class _Headers:
+    """Recognizes the headers of every game, so that one in the wrong record is named as such."""
+
+    def __init__(self) -> None:
+        self.names = ["format", "game", *(n for spec in SPECS.values() for n in _headers_of(spec))]
+        rules = {name: rule for spec in SPECS.values() for name, rule in spec.rules.items()}
+        self._switches = [name for name, rule in rules.items() if rule.kind is bool]
+        self._spellings = {name.replace("_", "").removesuffix("s"): name for name in self.names}
+        any_name = "|".join(name.replace("_", "[ _-]?").removesuffix("s") for name in self.names)
+        any_size = "|".join(name.removesuffix("s") for name, rule in rules.items() if rule.size)
+        self._name_first = re.compile(
+            rf"""["']?(?P<name>{any_name})s?(?![a-z_])["']?\s*(?:[:=]|- )?(?P<text>.*)"""
+        )
+        self._count_first = re.compile(rf"(?P<text>\w+)[ -](?P<name>{any_size})s?")
+
+    def find(self, line: str, written: str) -> tuple[str, str] | None:
+        """The name and the value in a cleaned line, if it is a header."""
+        found = self._name_first.fullmatch(line) or self._count_first.fullmatch(line)
+        if not found or _PLAYER.match(line):
+            return None
+        name, text = self._spellings[re.sub(r"[ _-]", "", found["name"])], found["text"].strip()
+        # `hard` alone says yes, but after `hard:` or `hard,` the value is missing.
+        if name in self._switches and not words(text):
+            return name, "" if re.search(rf"""(?i){name}["'\s]*[:=,;]""", written) else "yes"
+        return name, text
+
+
+def _add_header(record: Record, name: str, line: Line, names: list[str]) -> None:
     if name in record.headers:
         with record.at(line):
             first = record.headers[name].number
             raise NotationError(f"`{name}` was given on line {first}; expected it once")
     if record.moves:
         with record.at(record.moves[0]) as text:
-            near = difflib.get_close_matches(words(text)[0][:100], _NAMES, n=1, cutoff=0.7)
+            near = difflib.get_close_matches(words(text)[0][:100], names, n=1, cutoff=0.7)
             cure = (
                 f"did you mean `{near[0]}`?"
                 if near
@@ -131,22 +211,25 @@ def _add_header(record: Record, name: str, line: Line) -> None:
             )
     record.headers[name] = line
     # At once, since a newer format's other lines may mean nothing here.
-    if name == "format" and (version := record.number(name, FORMAT, 1, 10**6)) != FORMAT:
+    if name == "format" and (version := record.number(name, 1, 10**6)) != FORMAT:
         with record.at(line):
             raise NotationError(f"format {version} is newer than this faceup reads; upgrade faceup")
 
 
 def _continues(record: Record, header: str, text: str) -> bool:
     """Whether a line is one more row of a deal that is written on several."""
-    if header not in _DEAL_SIZES or "+" in text:
+    kind = next((kind for kind in GAMES.values() if header in kind.DEAL_HEADERS), None)
+    if kind is None:
         return False
     rows = [tokenize(row) for row in record.headers[header].text.split("\n") if row]
     row = tokenize(text)
-    ranks = [token.rank for token in row if isinstance(token, Card)]
-    if sum(map(len, rows)) >= _DEAL_SIZES[header] or len(ranks) < len(row):
+    if sum(map(len, rows)) >= kind.DEAL_HEADERS[header] or "+" in text:
         return False
-    # Cards that add to 13 may be the first move, unless they match the rows above.
-    return header != "board" or not rows or len(row) == len(rows[0]) or sum(ranks) != 13
+    # Cards that make a move may be the first move, unless they match the rows above.
+    like_the_rest = not rows or len(row) == len(rows[0])
+    return all(isinstance(token, Card) for token in row) and (
+        like_the_rest or not kind._is_move(row)
+    )
 
 
 def _strip_numbers(moves: list[Line]) -> None:

@@ -3,6 +3,7 @@
 Nothing here has state, so a game replays the same in any process, thread or batch.
 """
 
+import hashlib
 import secrets
 from typing import Any
 
@@ -18,10 +19,14 @@ MAX_SEED = (1 << 63) - 1
 
 
 def checked_seed(seed: object) -> int:
-    """A caller's seed, or a fresh one for None."""
+    """A caller's seed as kernels take it, or a fresh one for None."""
     if seed is None:
         return secrets.randbelow(HELD_OUT)
-    return whole_number("seed", seed, 0, MAX_SEED)
+    number = whole_number("seed", seed, 0)
+    if number <= MAX_SEED:
+        return number
+    digest = hashlib.sha256(number.to_bytes(number.bit_length() // 8 + 1)).digest()
+    return int.from_bytes(digest) % HELD_OUT  # a larger one never lands on a held-out deal
 
 
 @kernel

@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from faceup.games.spec import MAX_MOVES as MAX_MOVES
+from faceup.games.spec import MAX_SEATS as MAX_SEATS
+
 State = Any
 """One record. Kernels read `state.seat`; Python reads `state["seat"]`."""
 
 Array = Any
 """An array as a kernel sees it."""
 
-MAX_SEATS = 4
-MAX_MOVES = 160  # room for any game's list of legal moves
 NOBODY = -1
 ALLOWED = 0  # what a game's `refusal` says of a legal move
 PLAYING = 0  # the `ending` of a game that has none yet
@@ -19,14 +20,22 @@ NOTHING = -1  # the `pending` of a state that waits for a player, not for chance
 
 
 def state_type(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
-    """The record type of a game with these fields of its own."""
+    """The NumPy record type of a game's state.
+
+    Every state has `stream` (the seed of all chance to come), `scores` (by seat), `moves` (made so
+    far), `pending` (the move that waits for chance, or -1), `players`, `seat` (to move), `winner`
+    (or -1) and `ending` (an index of `Game.ENDINGS`, 0 while the game goes on).
+
+    Args:
+        *fields: The game's own, as `np.dtype` takes them. Each of its rules needs one.
+    """
     shared = [
-        ("stream", np.int64),  # decides all chance to come, so no agent may read it
+        ("stream", np.int64),  # no agent may read it
         ("scores", np.int32, MAX_SEATS),
-        ("moves", np.int32),  # made so far
-        ("pending", np.int16),  # the move whose cards chance has yet to name
+        ("moves", np.int32),
+        ("pending", np.int16),
         ("players", np.int8),
-        ("seat", np.int8),  # to move
+        ("seat", np.int8),
         ("winner", np.int8),
         ("ending", np.int8),
     ]

@@ -111,7 +111,7 @@ async def download_the_record(finished: Finished) -> PlainTextResponse:
 async def review_the_game(finished: Finished, lobby: TheLobby) -> dict[str, Any]:
     """Each move of a finished game of 13, with its mover's chance of winning and the best move."""
     game, saved = finished.board.game, finished.saved
-    if game.name != "thirteen":
+    if not finished.board.REVIEWED:
         raise Refusal("conflict", "only a game of 13 has a review")
     return await asyncio.to_thread(review_payload, saved, await lobby.thinker.review(game))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
@@ -27,11 +27,9 @@ from faceup.server.limits import Limits, Refusal
 from faceup.server.lobby import Lobby
 from faceup.server.messages import first_fault
 from faceup.server.opponents import Opponents
+from faceup.server.pages import PAGES, STATIC, page
 from faceup.server.store import Store
 from faceup.server.thinking import Thinker
-
-STATIC = Path(__file__).with_name("static")
-PAGES = {"/": "index.html", "/t/{table}": "index.html", "/docs": "api.html"}
 
 
 class Server:
@@ -121,8 +119,8 @@ def _build_app(lobby: Lobby) -> FastAPI:
     app.state.lobby = lobby
     app.add_middleware(Guard, limits=lobby.limits)
     app.include_router(api.router)
-    for path, page in PAGES.items():
-        app.add_route(path, lambda _, page=page: FileResponse(STATIC / page))  # type: ignore[misc]
+    for path, name in PAGES.items():
+        app.add_route(path, lambda _, text=page(name): HTMLResponse(text))  # type: ignore[misc]  # noqa: B008
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it text, which no browser runs
     app.mount("/static", _Files(directory=STATIC))
     return app

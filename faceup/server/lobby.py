@@ -1,6 +1,7 @@
 """All of a server's rooms: opening them, finding them, and clearing the abandoned away."""
 
 import asyncio
+import json
 import logging
 import secrets
 import time
@@ -8,7 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from faceup.errors import OptionError
-from faceup.games import game_name, new_game
+from faceup.games import GameSpec, game_spec, new_game
+from faceup.games.spec import Parts
 from faceup.server.limits import Limits, Refusal
 from faceup.server.messages import PERSON, NewTable, Ticket
 from faceup.server.room import Room, new_person
@@ -100,8 +102,8 @@ class Lobby:
             raise Refusal("busy", f"you have {most} tables open; leave one first")
 
     async def _set_up(self, wanted: NewTable) -> tuple[Setup, str | None]:
-        name = game_name(wanted.game)
-        rules = _rules(name, wanted)
+        spec = game_spec(wanted.game)
+        name, rules = spec.name, _rules(spec, wanted)
         agents = [agent for agent in wanted.seats if agent != PERSON]
         await self.thinker.admit(set(agents), new_game(name, **rules))
         deal, seed = await self.thinker.deal(name, rules, wanted.winnable)
@@ -114,11 +116,14 @@ class Lobby:
         return Setup(seats=tuple(seats), deal=deal, seed=seed, **options), token
 
 
-def _rules(name: str, wanted: NewTable) -> dict[str, Any]:
-    if name == "thirteen":
-        if wanted.winnable:
-            raise OptionError("only patience and quicky have winnable deals")
-        return wanted.rules() | {"players": len(wanted.seats)}
-    if wanted.seats != [PERSON]:
-        raise OptionError(f'{name} is for one person; expected seats ["{PERSON}"]')
-    return wanted.rules() | {"limit": None}
+def _rules(spec: GameSpec, wanted: NewTable) -> dict[str, Any]:
+    if spec.board is None:
+        raise OptionError(f"{spec.name} can't be played here; try {', '.join(Parts('board'))}")
+    if wanted.winnable and spec.solver is None:
+        raise OptionError(f"only {' and '.join(Parts('solver'))} have winnable deals")
+    if "players" in spec.rules:
+        return wanted.rules() | spec.untimed | {"players": len(wanted.seats)}
+    if len(wanted.seats) != spec.fixed["players"] or PERSON not in wanted.seats:
+        seats = json.dumps([PERSON] * spec.fixed["players"])
+        raise OptionError(f"{spec.name} is for one person in each seat; expected seats {seats}")
+    return wanted.rules() | spec.untimed

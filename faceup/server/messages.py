@@ -3,13 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    create_model,
+)
 
 from faceup.errors import OptionError, brief
 from faceup.games.rng import MAX_SEED
-from faceup.games.state import MAX_SEATS
+from faceup.games.spec import MAX_SEATS, variant_rules
 
 PERSON = "person"
 # Controls, halves of characters, and the marks that would turn the text around a name about.
@@ -39,7 +47,7 @@ class MoveRequest(Incoming):
     seed: int | None = Field(None, ge=0, le=MAX_SEED, description="Makes the answer repeat.")
 
 
-class NewTable(Incoming):
+class _TableOptions(Incoming):
     game: Word = Field("thirteen", description="`thirteen`, `patience` or `quicky`.")
     name: PlayerName = ""
     seats: list[Word] = Field(
@@ -49,10 +57,6 @@ class NewTable(Incoming):
         description="In playing order, each `person` or an opponent. You take the first `person`.",
         examples=[[PERSON, "expert"]],
     )
-    decks: int | None = Field(None, description="13: 1 to 4.")
-    pair_limit: int | None = Field(None, description="13, house rule: uses of `pair`, 0 to 99.")
-    face_points: Word | None = Field(None, description="13, house rule: `set` or `card`.")
-    hard: bool | None = Field(None, description="Patience: no waste card takes an empty column.")
     winnable: bool = Field(False, description="Patience: a deal that can be won with no mark.")
     clock: float | None = Field(
         None, ge=1, le=3600, description="Seconds for a turn of 13, or for a game of patience."
@@ -61,9 +65,19 @@ class NewTable(Incoming):
     listed: bool = Field(False, description="Whether the lobby shows the table.")
 
     def rules(self) -> dict[str, Any]:
-        return self.model_dump(
-            include={"decks", "pair_limit", "face_points", "hard"}, exclude_none=True
-        )
+        return self.model_dump(include=set(_RULE_FIELDS), exclude_none=True)
+
+
+_RULE_FIELDS: dict[str, Any] = {
+    name: ((Word if rule.kind is str else rule.kind) | None, Field(None, description=text))
+    for name, (rule, text) in variant_rules().items()
+    if name != "players" and name not in _TableOptions.model_fields
+}
+
+if TYPE_CHECKING:
+    NewTable = _TableOptions
+else:
+    NewTable = create_model("NewTable", __base__=_TableOptions, **_RULE_FIELDS)
 
 
 class NewPlayer(Incoming):

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from faceup.agents import BUILT_IN, Opponent, load_opponent
+from faceup.agents import BUILT_IN, PolicyAgent, load_opponent
 from faceup.agents.opponent_file import read_opponent_file
 from faceup.errors import FaceupError, OpponentError, brief, suggest
 from faceup.games import Game
@@ -50,7 +50,7 @@ class Opponents:
         built_in = [ListedOpponent(name=name) for name in BUILT_IN]
         return built_in + [entry for entry in examined.values() if entry]
 
-    def find(self, name: str, game: Game, *, rescan: bool = False) -> Opponent:
+    def find(self, name: str, game: Game, *, rescan: bool = False) -> PolicyAgent:
         """The opponent of this name, ready to play this game."""
         rules = (game.name, *game.rules.values())
         if search := _SEARCH.fullmatch(name):
@@ -64,7 +64,7 @@ class Opponents:
         opponent.policy(game)
         return opponent
 
-    def _from_file(self, name: str, game: Game, rules: tuple[Any, ...]) -> Opponent:
+    def _from_file(self, name: str, game: Game, rules: tuple[Any, ...]) -> PolicyAgent:
         files = self._files
         if name not in files:
             cure = suggest(name, [*BUILT_IN, "mcts:N", *files])
@@ -109,6 +109,6 @@ def _examine(name: str, path: Path, taken: bool) -> ListedOpponent | None:
 
 
 @lru_cache(maxsize=64)
-def _load(source: str | _File, rules: tuple[Any, ...]) -> Opponent:
+def _load(source: str | _File, rules: tuple[Any, ...]) -> PolicyAgent:
     """One opponent to a set of rules, since each keeps a policy for every set that it meets."""
     return load_opponent(source.path if isinstance(source, _File) else source)

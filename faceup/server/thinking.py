@@ -9,9 +9,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-import numpy as np
-
 from faceup.agents import Advice
+from faceup.agents.asking import SeatedAgent, Seeds
 from faceup.agents.review import Reviewed, review
 from faceup.errors import FaceupError, IllegalMoveError
 from faceup.games import Game, new_game, replay
@@ -88,14 +87,14 @@ class Thinker:
             await lane.run_if_room(partial(self.opponents.find, agent, game, rescan=True))
 
     async def take_turn(self, agent: str, game: Game) -> str:
-        sample = game.sample()
+        game = game.copy()
 
         def choose() -> str:
             try:
-                return self.opponents.find(agent, sample).choose(sample)
+                return self._ask(agent, game)
             except Exception as error:  # its file has gone, say; the game must still go on
                 logger.warning("%s plays a move for %s: %s", LAST_RESORT, agent, error)
-                return self.opponents.find(LAST_RESORT, sample).choose(sample)
+                return self._ask(LAST_RESORT, game)
 
         return await self._turns_of(agent).run(choose)
 
@@ -103,12 +102,9 @@ class Thinker:
         """An agent's move at the end of a record."""
 
         def choose() -> str:
-            sample = replay(record).sample(seed)
-            if sample.over:
+            if (game := replay(record)).over:
                 raise IllegalMoveError("the game is over, so there is no move to choose")
-            policy = self.opponents.find(agent, sample, rescan=True).policy(sample)
-            [action] = policy.act(sample.states, np.array([checked_seed(seed)]))
-            return sample.MOVES[int(action)]
+            return self._ask(agent, game, seed, rescan=True)
 
         return await self._requests.run_if_room(choose)
 
@@ -135,15 +131,18 @@ class Thinker:
         for lane in (self._quick_turns, self._search_turns, self._requests):
             lane.close()
 
+    def _ask(self, name: str, game: Game, seed: int | None = None, rescan: bool = False) -> str:
+        agent = SeatedAgent(self.opponents.find(name, game.sample(), rescan=rescan), game, name)
+        seeds = Seeds(*[checked_seed(seed)] * 3)  # it keeps no game, so each move is a first
+        return game.MOVES[agent.ask(game, seeds)]
+
     def _turns_of(self, agent: str) -> Lane:
         return self._search_turns if searches(agent) else self._quick_turns
 
 
 def _winnable_game(name: str, rules: dict[str, Any]) -> Game:
-    from faceup.agents.patience.solver import solve
-
     for _ in range(DEALS_TO_TRY):
         game = new_game(name, **rules)
-        if solve(game, NODES_A_DEAL, max_marks=0):
+        if game.spec.load("solver")(game, NODES_A_DEAL)["won"]:
             return game
     raise Refusal("busy", "no winnable deal turned up in time; try again")

@@ -1,19 +1,28 @@
-"""The learners and their recipes. Each name here imports torch when it is first used."""
+"""The learners and their recipes. Training imports torch, when it is first used."""
 
-import importlib
-from typing import Any
+from typing import TYPE_CHECKING
 
-_HOMES = {
-    "settings_for": "settings",
-    "train": "run",
-    "resume": "run",
-    "train_seeds": "many_seeds",
-    "save_opponent": "sb3_models",
-}
-__all__ = list(_HOMES)
+from faceup._lazy import exports_from
 
+if TYPE_CHECKING:
+    from faceup.training.checks import Check
+    from faceup.training.many_seeds import train_seeds
+    from faceup.training.run import resume, train
+    from faceup.training.run_folder import Progress
+    from faceup.training.sb3_models import save_opponent
+    from faceup.training.settings import Settings, settings_for
+else:
+    __getattr__, __dir__ = exports_from(
+        __name__, "settings", "checks", "run_folder", "run", "many_seeds", "sb3_models"
+    )
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__ = [
+    "Check",
+    "Progress",
+    "Settings",
+    "resume",
+    "save_opponent",
+    "settings_for",
+    "train",
+    "train_seeds",
+]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents import Policy, load_opponent
-from faceup.agents.batch_play import play_out
-from faceup.envs.objectives import result
+from faceup.agents.runner import play_out
+from faceup.games.kernels import result
 from faceup.games.rng import derive
 from faceup.training.settings import Settings
 
@@ -16,7 +16,7 @@ class Check(NamedTuple):
     seconds: float
     win_rate: float
     mean_score: float
-    mean_result: float  # by `objectives.result`, which decides what is best
+    mean_result: float  # by `kernels.result`, which decides what is best
 
 
 class Checker:

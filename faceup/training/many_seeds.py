@@ -2,11 +2,13 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from faceup.arena.executor import Executor, executor_for
 from faceup.errors import OptionError, whole_number
 from faceup.files import StrPath, write_atomically
+from faceup.games import GameSpec, game_spec
 from faceup.training.run import train
 from faceup.training.run_folder import Progress, RunFolder
 from faceup.training.settings import Settings
@@ -45,15 +47,17 @@ def train_seeds(
     for seed in waiting:
         with folders[seed].locked():  # fails now, not after the training, if `out` is unwritable
             pass
+    work = partial(_train_elsewhere, game_spec(settings.game))
     with executor_for(workers) as executor:
-        for index, (progress, files) in executor.as_finished(_train_elsewhere, runs):
+        for index, (progress, files) in executor.as_finished(work, runs):
             folder = folders[waiting[index]].path
             for name, content in files.items():
                 write_atomically(folder / name, content)
             yield folder, progress
 
 
-def _train_elsewhere(settings: Settings) -> tuple[Progress, dict[str, bytes]]:
+def _train_elsewhere(_: GameSpec, settings: Settings) -> tuple[Progress, dict[str, bytes]]:
+    """Unpickling the spec registers its game in the worker."""
     with tempfile.TemporaryDirectory() as out:
         progress = train(settings, out)
         if not progress.finished:

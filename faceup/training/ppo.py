@@ -1,7 +1,7 @@
 """SB3's MaskablePPO on the native batch, against baselines and its own earlier selves."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import torch
@@ -15,11 +15,10 @@ from faceup.agents import Policy, load_opponent
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.policy_network import opponent_file
 from faceup.arena.executor import Executor
-from faceup.envs.batch import GameBatch
+from faceup.envs import GameBatch
 from faceup.envs.sb3 import BatchVecEnv
-from faceup.envs.views import observation_size
 from faceup.errors import OptionError
-from faceup.games import Game
+from faceup.games.encoding import observation_size
 from faceup.games.rng import derive
 from faceup.training.learner import BaseLearner, Tensors
 from faceup.training.ppo_parts import ActorCritic, QuickBuffer, QuickPolicy
@@ -75,9 +74,6 @@ class _EarlierSelf(Policy):
     """A place in the pool whose network changes from time to time."""
 
     file: OpponentFile
-
-    def policy(self, game: Game) -> Self:
-        return self
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         return self.file.built.act(states, seeds)
@@ -184,10 +180,10 @@ class Learner(BaseLearner):
 
     def _games_in_progress(self) -> Tensors:
         """Live views, for saving and for restoring."""
-        tables = self.batch.tables
+        core = self.batch.core
         return {
-            "states": tables.states.view(np.uint8),
-            "episodes": tables.episodes.view(np.uint8),
+            "states": core.states.view(np.uint8),
+            "episodes": core.episodes.view(np.uint8),
             "observations": np.asarray(self.model._last_obs),
         }
 

@@ -10,10 +10,10 @@ from torch import nn
 from faceup import __version__
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.policy_network import opponent_file
-from faceup.envs.views import observation_size
 from faceup.errors import OpponentError, OptionError, brief
 from faceup.files import StrPath
-from faceup.games import Game, game_name, new_game
+from faceup.games import Game, game_name, game_spec, new_game
+from faceup.games.encoding import observation_size
 
 # By `repr`, so that a slope or an approximation of the user's own is not mistaken for the default.
 _ACTIVATIONS = {
@@ -74,7 +74,7 @@ def _opponent_from(policy: Any, game: Game) -> OpponentFile:
 def _rules_of_env(model: Any, name: str) -> dict[str, Any]:
     env = model.get_env()
     if env is None or not env.has_attr("game_name"):
-        return {"players": 2} if name == "thirteen" else {}
+        return dict(game_spec(name).usual)
     if (trained := env.get_attr("game_name", 0)[0]) != name:
         raise OpponentError(f"the model's env plays {trained}, not {name}")
     return dict(env.get_attr("rules", 0)[0])

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from faceup.errors import OptionError, brief, one_of, suggest
 from faceup.files import StrPath, read_text
-from faceup.games import Game, game_name, new_game
+from faceup.games import Game, game_name, game_spec, new_game
 from faceup.games.rng import HELD_OUT
 
 MAX_RECIPE_BYTES = 64 * 1024
@@ -150,8 +150,10 @@ def settings_for(
     Returns:
         Checked settings, with every default of the chosen learner filled in.
     """
-    name = game_name(game)
-    values = overlaid(read_recipe(name), read_recipe(recipe) if recipe else {}, overrides or {})
+    spec = game_spec(game)
+    name, usual = spec.name, {"game": spec.name, "rules": dict(spec.usual)}
+    default = read_recipe(spec.recipe) if isinstance(spec.recipe, str) else dict(spec.recipe)
+    values = overlaid(usual, default, read_recipe(recipe) if recipe else {}, overrides or {})
     if game_name(values["game"]) != name:
         raise OptionError(f"the recipe {recipe} is for {values['game']}, not {name}")
     return completed(values | {"game": name})

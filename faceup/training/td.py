@@ -95,6 +95,8 @@ class Learner(BaseLearner):
     def __init__(self, settings: Settings, executor: Executor) -> None:
         super().__init__(settings, executor)
         self.options = options = Options(**settings.td)
+        if settings.game not in FEATURES:
+            raise OptionError(f"td needs features, and {settings.game} has none; use ppo")
         self.games = settings.games()
         self.frozen = self._weights_of(options.against)
         start, self.hidden = self._weights_of(options.start_from), options.hidden

@@ -14,7 +14,7 @@ from faceup.agents.valuation import (
     best_move,
     choose_by_value,
 )
-from faceup.agents.value_network import lay_out
+from faceup.agents.value_network import value_network
 from faceup.games.kernels import begin, deal, finish, resample
 from faceup.games.rng import below, derive, uniform
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOBODY, NOTHING, PLAYING, Array, State
@@ -46,10 +46,10 @@ class Shard:
 
 def play_shard(shard: Shard) -> tuple[np.ndarray, np.ndarray]:
     """At least `steps` afterstates from whole games: their features, and their target outputs."""
-    network = lay_out(shard.game, shard.tensors)
-    opponent = lay_out(shard.game, shard.opponent) if shard.opponent else network
+    network = value_network(shard.game, shard.tensors)
+    opponent = value_network(shard.game, shard.opponent) if shard.opponent else network
     room = shard.steps + LONGEST_GAME
-    levels = np.empty((room, len(network.first_row) - 1), np.uint8)
+    levels = np.empty((room, len(network.first_input)), np.uint8)
     targets = np.zeros((room, OUTPUTS), np.float32)
     count = _play_games(
         shard.blanks,

@@ -3,9 +3,9 @@ import itertools
 import numpy as np
 
 from faceup.agents import load_opponent
-from faceup.agents.batch_play import play_out
 from faceup.agents.features import FEATURES
 from faceup.agents.opponent_file import OpponentFile, rules_of
+from faceup.agents.runner import play_out
 from faceup.games import new_game
 
 

@@ -5,8 +5,8 @@ from faceup.agents import load_opponent
 from faceup.agents.onnx_export import onnx_inputs
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file, rules_of
 from faceup.agents.policy_network import ACTIVATIONS, opponent_file
-from faceup.envs.views import observation_size
 from faceup.games import new_game
+from faceup.games.encoding import observation_size
 from tests.agents.helpers import positions_of, random_layers, untrained_file
 
 

@@ -16,7 +16,7 @@ from faceup import FaceupError
 from faceup.agents import load_agent, load_opponent
 from faceup.agents.opponent_file import MAX_OPPONENT_BYTES, read_opponent_file
 from faceup.games import new_game, replay
-from tests.agents.helpers import positions_of, untrained_file
+from tests.agents.helpers import untrained_file
 
 DATA = Path(__file__).parent / "data"
 DUEL = new_game("thirteen", players=2, seed=1)
@@ -120,12 +120,11 @@ def test_weights_must_be_finite(path):
         load_opponent(path)
 
 
-def test_weights_that_overflow_still_give_legal_moves(path):
+def test_weights_that_could_overflow_are_refused(path):
     huge = {name: np.sign(tensor) * np.float32(1e30) for name, tensor in FILE.tensors.items()}
     replace(FILE, tensors=huge).write(path)
-    opponent = load_opponent(path)
-    for game in positions_of("thirteen", 3, players=2):
-        assert opponent.choose(game) in game.legal_moves()
+    with pytest.raises(OpponentError, match="overflow"):
+        load_opponent(path)
 
 
 @pytest.mark.parametrize(

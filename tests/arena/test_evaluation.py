@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from faceup.agents import Opponent, Policy, load_opponent
+from faceup.agents.asking import SeatedAgent
+from faceup.agents.runner import play_out
 from faceup.arena import evaluate, held_out_deals
 from faceup.arena.deals import Variant
-from faceup.arena.entrants import Guest, enter
-from faceup.arena.matches import play_deals
-from faceup.arena.referee import hosting_guests, play_game
+from faceup.arena.named_agent import load_for
 from faceup.errors import IllegalMoveError, OpponentError
 from faceup.games import new_game
 from tests.arena.agents import First, Raises, Says, Unseeded, untimed
@@ -92,19 +92,17 @@ def test_equal_agents_come_out_equal(agent, players):
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
-def test_a_batch_plays_the_same_games_as_the_referee(variant):
+def test_a_batch_plays_the_same_games_as_one_at_a_time(variant):
     names = ["random", "heuristic", "greedy", "random"][: variant.players]
-    seats, deals = [enter(name, variant).seated(variant) for name in names], held_out_deals(6)
-    finals, _ = play_deals(variant, seats, deals)
-    with hosting_guests():
-        assert all(play_game(variant, seats, d)[0].state == finals[n] for n, d in enumerate(deals))
+    seats, deals = [load_for(name, variant).seated(variant) for name in names], held_out_deals(6)
+    finals = play_out(variant.blank(), seats, deals)
+    assert all(play_out(variant.blank(), seats, [d])[0] == finals[n] for n, d in enumerate(deals))
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_an_agent_sees_only_fresh_samples(variant):
     spy, true = Spy(), variant.deal()
-    with hosting_guests():
-        play_game(variant, [Guest("spy", spy)] * variant.players, held_out_deals(1)[0])
+    play_out(variant.blank(), [SeatedAgent(spy, true)] * variant.players, held_out_deals(1))
     streams = [int(view.state["stream"]) for view in [true, *spy.views]]
     assert len(set(streams)) == len(streams) > 2
     assert spy.views[0].legal_moves() == true.legal_moves()
@@ -126,7 +124,7 @@ def test_our_own_policies_see_only_samples_too():
     assert not streams & {*true, *held_out_deals(10)}
 
 
-@pytest.mark.parametrize("answer", ["end", "nonsense", None, 0, ["fill"]])
+@pytest.mark.parametrize("answer", ["end", "nonsense", None, 109, ["fill"]])
 def test_an_illegal_move_raises(answer):
     with pytest.raises(IllegalMoveError, match=r"Says chose .* at move 1 of the deal with seed 46"):
         evaluate("13", Says(answer), games=2)

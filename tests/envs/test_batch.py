@@ -108,7 +108,7 @@ def test_misuse_is_refused():
         (lambda: batch.reset(options={"reset_mask": np.arange(3) == 0}), "every game once"),
         (lambda: batch.reset(options={"reset_mask": [0, 1, 1]}), "3 booleans"),
         (lambda: batch.reset(seed=[1, 2]), "one seed or 3"),
-        (lambda: batch.reset(seed=2**63 - 1), "seed"),
+        (lambda: batch.reset(seed=-1), "seed"),
         (lambda: (batch.reset(), batch.step([0, 0])), "3 whole numbers"),
         (lambda: (batch.step([0, 0, 0]), batch.step([0, 0, 0])), "reset_mask"),
         (lambda: gym.make_vec(SOLO, 0), "num_envs"),

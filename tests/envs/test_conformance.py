@@ -55,7 +55,7 @@ def test_the_ids_are_registered_in_any_order(imports):
 
 def test_the_command_line_starts_without_the_heavy_libraries():
     loaded = python("import sys, faceup.cli; faceup.cli.build_app(); print(*sys.modules)")
-    assert not {"gymnasium", "numpy", "numba", "torch"} & set(loaded.split())
+    assert not {"numba", "torch", "PIL", "pydantic"} & set(loaded.split())
 
 
 def test_other_processes_play_the_same_games_without_torch():

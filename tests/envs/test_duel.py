@@ -120,7 +120,7 @@ def test_an_illegal_choice_names_the_opponent_and_ends_the_episode():
 
     for opponent in (Cheat(), Opponent("wild", lambda _: Wild())):
         env = gym.make(DUEL, opponent=opponent, seat=0)
-        with pytest.raises(OpponentError, match="opponent"):
+        with pytest.raises(OpponentError, match=r"(Cheat|wild) chose"):
             list(episode(env, 1))
         with pytest.raises(gym.error.ResetNeeded):
             env.step(0)

@@ -2,7 +2,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from faceup.envs.views import observation_size, observe, write_mask
+from faceup.games.encoding import observation_size
+from faceup.games.kernels import observe, write_mask
 from faceup.games.patience.moves import CARD_LIST
 
 from .helpers import DUEL, PATIENCE, SOLO, each_id, each_variant, episode

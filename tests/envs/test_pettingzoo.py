@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from faceup.envs import thirteen_v0
-from faceup.envs.episodes import FORFEIT_STREAK
+from faceup.envs.core.episodes import FORFEIT_STREAK
 from faceup.errors import IllegalMoveError, OptionError
 from faceup.games import replay
 

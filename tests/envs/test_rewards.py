@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from faceup.agents import load_opponent
-from faceup.envs.objectives import result
-from faceup.envs.views import potential
+from faceup.envs.core.episodes import potential
 from faceup.games import new_game, replay_file
+from faceup.games.kernels import result
 
 from .helpers import DUEL, PATIENCE, QUICKY, SOLO, each_variant, episode, played
 

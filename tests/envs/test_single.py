@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from faceup import FaceupError
-from faceup.envs.episodes import FORFEIT_STREAK, ILLEGAL_PENALTY
+from faceup.envs.core.episodes import FORFEIT_STREAK, ILLEGAL_PENALTY
 from faceup.errors import IllegalMoveError, OptionError, RecordError
 from faceup.games import new_game, replay, replay_file
 

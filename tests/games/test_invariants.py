@@ -1,22 +1,20 @@
 """What holds in every game, size and variant, checked along seeded random games."""
 
-import copy
 import os
-import pickle
 import subprocess
 import sys
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from faceup.envs.render.image import render_image
 from faceup.envs.render.text import render_text
-from faceup.errors import FaceupError
-from faceup.games import blank_state, game_at, kernels, new_game, replay
+from faceup.games import blank_state, game_at, kernels, new_game
 from faceup.games.cards import Card
 from faceup.games.thirteen.layout import Layout, Space
+from faceup.testing import check_game
 from tests.games.positions import PACK, VARIANTS, patience, played, random_game, thirteen
 
 
@@ -27,18 +25,8 @@ def games(request):
     return [[game.copy() for game in random_game(name, seed, **rules)] for seed in range(4)]
 
 
-def every(step, games):
-    """Every `step`th position of each game, counting back from its last."""
-    return [position for game in games for position in game[::-step]]
-
-
-def fields(game, *without):
-    names = set(game.state.dtype.names) - set(without)
-    return {name: game.state[name].tolist() for name in names}
-
-
 def test_cards_are_conserved(games):
-    for game in every(1, games):
+    for game in chain(*games):
         state = game.state
         if game.name == "thirteen":
             piles = np.array([state["table"], state["deck"], state["discards"]])
@@ -53,91 +41,9 @@ def test_cards_are_conserved(games):
             assert sorted(map(str, up + lying + game.tens_out + stock)) == sorted(PACK)
 
 
-def test_a_game_has_a_move_until_it_ends(games):
-    for *playing, last in games:
-        assert playing, "a deal that is over at once is dealt again"
-        assert all(game.legal_moves() and game.winner is None for game in playing)
-        assert last.ending in last.ENDINGS[1:]
-        assert last.legal_moves() == []
-        assert last.winner is not None or last.players == 1
-
-
-def test_the_points_of_the_moves_add_up_to_the_scores(games):
-    for first, *_, last in games:
-        scores = first.scores
-        for move in last.history:
-            scores[move.seat] += sum(points for _, points in move.points)
-        assert scores == last.scores
-
-
-def test_play_accepts_exactly_the_legal_moves_and_a_refusal_changes_nothing(games):
-    for game in every(40, games[:2]):
-        accepted, before = [], (fields(game), game.record())
-        for name in game.MOVES:
-            trial = game.copy()
-            try:
-                accepted.append(trial.play(name).name)
-            except FaceupError:
-                assert (trial.states == game.states).all()
-                assert trial.history == game.history
-        assert accepted == game.legal_moves()
-        assert (fields(game), game.record()) == before
-
-
-def test_the_list_of_legal_moves_agrees_with_the_referee_everywhere(games):
-    for game in every(5, games):
-        allowed = [n for n in range(len(game.MOVES)) if not kernels.refusal(game.state, n)]
-        assert game.over or allowed == game.legal_actions()
-
-
-def test_a_record_replays_to_the_same_state(games):
-    for game in every(60, games):
-        again = replay(game.record())
-        assert fields(again, "stream", "elevens") == fields(game, "stream", "elevens")
-        assert (again.history, again.record()) == (game.history, game.record())
-
-
-def test_the_kernels_play_the_same_game_as_the_python_interface(games):
-    for first, *_, last in games:
-        game = first.copy()
-        for move in last.history:
-            kernels.play(game.state, game.MOVES.index(move.name))
-        assert fields(game) == fields(last)
-
-
-def test_reordering_the_unseen_cards_changes_nothing_visible(games):
-    for game in every(60, games):
-        other = game.sample(1)
-        assert other.state["stream"] != game.state["stream"]
-        assert (other.legal_moves(), other.scores) == (game.legal_moves(), game.scores)
-        assert render_text(other) == render_text(game)
-        if not game.over:
-            for action in game.legal_actions():
-                foreseen = [twin.copy() for twin in (game, other)]
-                for twin in foreseen:
-                    kernels.begin(twin.state, action)
-                assert fields(foreseen[0].sample(2)) == fields(foreseen[1].sample(2))
-    game = games[0][1]
-    assert (render_image(game) == render_image(game.sample(1))).all()
-    assert [game.why_not(n) for n in game.MOVES] == [game.sample(1).why_not(n) for n in game.MOVES]
-
-
-def test_a_sample_keeps_nothing_of_the_true_order(games):
-    for game in every(60, games):
-        one, other = game.sample(7), game.sample(1).sample(7)
-        assert (fields(one), one.record()) == (fields(other), other.record())
-
-
-@pytest.mark.parametrize(
-    "duplicate", [lambda game: game.copy(), copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))]
-)
-def test_a_copy_has_the_same_future_and_a_life_of_its_own(games, duplicate):
-    game, last = games[0][len(games[0]) // 2 - 1], games[0][-1]
-    before, twin = (fields(game), game.record()), duplicate(game)
-    for move in last.history[len(game.history) :]:
-        twin.play(move.name)
-    assert (fields(twin), twin.record()) == (fields(last), last.record())
-    assert (fields(game), game.record()) == before
+@pytest.mark.parametrize(("name", "rules"), VARIANTS, ids=str)
+def test_the_shared_invariants_hold(name, rules):
+    check_game(name, games=3, **rules)
 
 
 @pytest.mark.parametrize("decks", [1, 2, 3, 4])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from faceup.agents import load_opponent
-from faceup.agents.batch_play import play_out
+from faceup.agents.runner import play_out
 from faceup.games import new_game
 from faceup.games.rng import derive
 

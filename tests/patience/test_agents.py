@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from faceup.agents import load_opponent
-from faceup.agents.batch_play import play_out
 from faceup.agents.patience.champion import EFFORT, Champion
+from faceup.agents.runner import play_out
 from faceup.agents.shipped import shipped_file, shipped_policy
 from faceup.errors import OpponentError
 from faceup.games import new_game, positions, replay_file
@@ -109,7 +109,7 @@ def test_the_expert_is_far_ahead_of_the_heuristic_in_the_hard_games():
 def test_search_improves_a_network_that_was_trained_for_another_game():
     game, unsuited = new_game("quicky", hard=True, seed=0), shipped_policy("patience-standard")
     searching = Champion(
-        unsuited.network, EFFORT._replace(nodes=1, draws=25, trace=1.0, settled=2.0)
+        unsuited.network, EFFORT._replace(nodes=1, draws=25, decay=1.0, settled=2.0)
     )
     alone, helped = (play_out(game.state, [p], deals(20), 0) for p in (unsuited, searching))
     assert mean_score(helped) > mean_score(alone) + 2
@@ -117,5 +117,5 @@ def test_search_improves_a_network_that_was_trained_for_another_game():
 
 @pytest.mark.parametrize("agent", ["easy", "medium", "mcts:10"])
 def test_the_names_of_13_are_refused(agent):
-    with pytest.raises(OpponentError, match=r"only 13.*heuristic"):
+    with pytest.raises(OpponentError, match=r"does not play quicky.*heuristic"):
         load_opponent(agent).choose(new_game("quicky", seed=0))

@@ -8,8 +8,8 @@ import torch
 from sb3_contrib.common.maskable.distributions import MaskableCategorical
 
 from faceup.agents import load_opponent
-from faceup.agents.batch_play import play_out
 from faceup.agents.features import candidates
+from faceup.agents.runner import play_out
 from faceup.errors import OptionError
 from faceup.games import new_game
 from faceup.games.state import MAX_MOVES
@@ -107,7 +107,7 @@ def test_earlier_selves_join_the_pool_in_turn():
     assert same(older, first)
     assert same(newer, trained.opponent().tensors)
     assert not same(newer, first)
-    assert set(trained.batch.tables.episodes["rival"]) == set(range(5))
+    assert set(trained.batch.core.episodes["opponent"]) == set(range(5))
 
 
 def test_the_quick_policy_is_the_stock_distribution():

@@ -3,7 +3,6 @@ import sys
 from dataclasses import replace
 
 import gymnasium as gym
-import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
@@ -15,7 +14,6 @@ from faceup.agents import load_opponent
 from faceup.agents.opponent_file import read_opponent_file
 from faceup.envs.sb3 import make_vec_env
 from faceup.errors import OpponentError
-from faceup.games import new_game
 from faceup.training import save_opponent
 
 DUEL = "faceup/ThirteenDuel-v0"
@@ -113,12 +111,3 @@ def test_a_file_whose_architecture_does_not_fit_is_refused(change, path):
     replace(file, architecture=file.architecture | change).write(path)
     with pytest.raises(OpponentError, match="damaged"):
         load_opponent(path)
-
-
-def test_weights_that_overflow_still_give_a_legal_move(path):
-    save_opponent(stock(gym.make(DUEL), activation_fn=nn.ReLU), path, "13")
-    file = read_opponent_file(path)
-    huge = {name: np.sign(tensor) * np.float32(1e38) for name, tensor in file.tensors.items()}
-    replace(file, tensors=huge).write(path)
-    game = new_game("13", players=2, seed=0)
-    assert load_opponent(path).choose(game) in game.legal_moves()

@@ -4,8 +4,8 @@ Neither can loop. `greedy` never splits a run, so none of its moves can be undon
 splits one only when that `advances`; and both flip only for a card that they will then play.
 """
 
+from faceup.agents.patience.analysis import card_under, guests, misplaced
 from faceup.agents.patience.candidates import advances
-from faceup.agents.patience.layout import card_under, guests, misplaced
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACTION,

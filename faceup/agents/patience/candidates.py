@@ -4,7 +4,7 @@ A run can move to and fro for ever, and values are never exact enough to stop th
 where a run may lie has an untidiness, and a run moves only to a tidier one.
 """
 
-from faceup.agents.patience.layout import card_under, fits, guests, safe_up
+from faceup.agents.patience.analysis import card_under, fits, guests, safe_up
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACTION,

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceup.agents.patience.layout import at_best, card_under, fits, guests, safe_up, unbroken
+from faceup.agents.hash_table import find_slot
+from faceup.agents.patience.analysis import at_best, card_under, fits, guests, safe_up, unbroken
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACES,
@@ -58,7 +59,7 @@ class Search(NamedTuple):
     max_marks: int
     budget: int  # in nodes
     jitter: int  # 0 tries moves in the usual order; any other number, in an order of its own
-    seen: np.ndarray  # digests of positions; its length is a power of two, above the budget
+    seen: np.ndarray  # a hash table of positions, with room for the budget
     progress: np.ndarray  # one `PROGRESS`
 
 
@@ -136,19 +137,19 @@ def _moves_to_try(state: State, search: Search, uncovered: int, moves: Array) ->
         if turn == DRAW and not _has_prospect(state, waste):
             moves[0] = DRAW
             return 1
-    urges = scratch(MAX_MOVES, np.float32)
+    priorities = scratch(MAX_MOVES, np.float32)
     count = 0
     if turn >= 0 and uncovered == NO_CARD:
-        count = _insert(turn, _TURN + _whim(search, turn), moves, urges, count)
+        count = _insert(turn, _TURN + _jitter(search, turn), moves, priorities, count)
     for kind, cards in enumerate(movable):
         while cards:
             card = lowest_bit(cards)
             cards &= cards - 1
             move = ACTION[kind, card]
             used = card if kind in (UP, OUT) else ONTO[move]
-            urge = _urge(state, move) if uncovered in (NO_CARD, used) else _NEVER
-            if urge != _NEVER:
-                count = _insert(move, urge + _whim(search, move), moves, urges, count)
+            priority = _priority(state, move) if uncovered in (NO_CARD, used) else _NEVER
+            if priority != _NEVER:
+                count = _insert(move, priority + _jitter(search, move), moves, priorities, count)
     return count
 
 
@@ -178,11 +179,11 @@ def _split_from(state: State, move: int) -> int:
 
 
 _NEVER, _LAST, _TURN, _SPLIT, _ALONE, _ON_TWIN, _ON_SUIT, _UP = range(8)
-_WHIMS = 4.0  # how far jitter can lift an urge
+_MAX_JITTER = 4.0  # how far jitter can lift a priority
 
 
 @kernel
-def _urge(state: State, move: int) -> int:
+def _priority(state: State, move: int) -> int:
     kind, card = KIND[move], CARD[move]
     bared = _split_from(state, move)
     if bared != NO_CARD:
@@ -198,18 +199,18 @@ def _urge(state: State, move: int) -> int:
 
 
 @kernel
-def _whim(search: Search, move: int) -> float:
-    return _WHIMS * uniform(search.jitter, move) if search.jitter else 0.0
+def _jitter(search: Search, move: int) -> float:
+    return _MAX_JITTER * uniform(search.jitter, move) if search.jitter else 0.0
 
 
 @kernel
-def _insert(move: int, urge: float, moves: Array, urges: Array, count: int) -> int:
-    """Add a move to a list that is sorted by urge, and return the new length."""
+def _insert(move: int, priority: float, moves: Array, priorities: Array, count: int) -> int:
+    """Add a move to a list that is sorted by priority, and return the new length."""
     place = count
-    while place and urges[place - 1] < urge:
-        moves[place], urges[place] = moves[place - 1], urges[place - 1]
+    while place and priorities[place - 1] < priority:
+        moves[place], priorities[place] = moves[place - 1], priorities[place - 1]
         place -= 1
-    moves[place], urges[place] = move, urge
+    moves[place], priorities[place] = move, priority
     return count + 1
 
 
@@ -232,10 +233,6 @@ def _digest(state: State, search: Search, uncovered: int) -> int:
 
 @kernel
 def _is_new(seen: Array, digest: int) -> bool:
-    slot = digest & len(seen) - 1
-    while seen[slot]:
-        if seen[slot] == digest:
-            return False
-        slot = slot + 1 & len(seen) - 1
-    seen[slot] = digest
-    return True
+    slot = find_slot(seen, digest)
+    is_new, seen[slot] = seen[slot] != digest, digest
+    return bool(is_new)

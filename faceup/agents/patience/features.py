@@ -6,7 +6,8 @@ a swap of suits or colours look alike. The pool counts as a set: its order is ne
 
 import numpy as np
 
-from faceup.agents.patience.layout import SUIT, at_best, fits, guests, lower_in_suit
+from faceup.agents.patience.analysis import SUIT, at_best, fits, guests, lower_in_suit
+from faceup.agents.patience.candidates import candidates as candidates
 from faceup.games.patience import rules
 from faceup.games.patience.moves import CARDS, TENS
 from faceup.games.state import NOTHING, Array, State
@@ -17,9 +18,9 @@ VERSION = 1
 _SLOTS = 8  # waste cards described one by one, from the top
 _AHEAD = 3  # cards described one by one above each foundation
 
-# Where the best card to lie on is. A plight is that, and whether the card blocks its own suit.
+# Where the best card to lie on is. A card's status is that, and whether it blocks its suit.
 _NOWHERE, _IN_POOL, _IN_WASTE, _COVERED, _UNCOVERED = range(5)
-_HOSTS, _PLIGHTS = 5, 10
+_HOSTS, _STATUSES = 5, 10
 
 _highest: list[int] = []
 
@@ -58,11 +59,11 @@ _MISPLACED = _block(CARDS, 1)
 _HEAD = _block(CARDS, 1)
 _ON_TWIN = _block(CARDS, 1)
 # By place in the waste.
-_SLOT_PLIGHT = _block(_SLOTS * _PLIGHTS, 1)
+_SLOT_STATUS = _block(_SLOTS * _STATUSES, 1)
 _SLOT_DISTANCE = _block(_SLOTS, 7)
 # Counts by rank, whatever the suit.
-_WASTE_PLIGHTS = _block(10 * _PLIGHTS, 2)
-_MISPLACED_PLIGHTS = _block(10 * _PLIGHTS, 1)
+_WASTE_STATUSES = _block(10 * _STATUSES, 2)
+_MISPLACED_STATUSES = _block(10 * _STATUSES, 1)
 _HEAD_HOSTS = _block(10 * _HOSTS, 1)
 
 LEVELS = np.array(_highest, np.uint8)
@@ -157,13 +158,13 @@ def _describe_waste(state: State, pool: int, uncovered: int, places: Array, leve
     for place in range(state.waste):
         card = state.stock[place]
         suit, rank = divmod(card, 10)
-        plight = _plight(state, card, beneath, pool, uncovered)
+        status = _status(state, card, beneath, pool, uncovered)
         beneath |= 1 << card
         levels[_WASTE_DEPTH + 10 * places[suit] + rank] = state.waste - place
-        levels[_WASTE_PLIGHTS + _PLIGHTS * rank + plight] += 1
+        levels[_WASTE_STATUSES + _STATUSES * rank + status] += 1
         slot = state.waste - 1 - place + (state.pending != NOTHING)
         if slot < _SLOTS:
-            levels[_SLOT_PLIGHT + _PLIGHTS * slot + plight] = 1
+            levels[_SLOT_STATUS + _STATUSES * slot + status] = 1
             levels[_SLOT_DISTANCE + slot] = count_bits(lower_in_suit(card) & ~state.up)
 
 
@@ -180,13 +181,13 @@ def _describe_columns(
             levels[_COLUMN_DEPTH + index] = depths[card]
             if place == 0:
                 levels[_HEAD + index] = 1
-                host = _plight(state, card, 0, pool, uncovered)
+                host = _status(state, card, 0, pool, uncovered)
                 levels[_HEAD_HOSTS + _HOSTS * rank + host] = 1
             elif not fits(card, state.columns[column, place - 1]):
                 breaks += 1
                 levels[_MISPLACED + index] = 1
-                plight = _plight(state, card, beneath, pool, uncovered)
-                levels[_MISPLACED_PLIGHTS + _PLIGHTS * rank + plight] = 1
+                status = _status(state, card, beneath, pool, uncovered)
+                levels[_MISPLACED_STATUSES + _STATUSES * rank + status] = 1
             elif state.columns[column, place - 1] != card + 1:
                 levels[_ON_TWIN + index] = 1
             beneath |= 1 << card
@@ -196,7 +197,7 @@ def _describe_columns(
 
 
 @kernel
-def _plight(state: State, card: int, beneath: int, pool: int, uncovered: int) -> int:
+def _status(state: State, card: int, beneath: int, pool: int, uncovered: int) -> int:
     higher = (1 << card & ~TENS) << 1
     hosts = (higher | rules.twins(higher)) & ~beneath
     if hosts & uncovered:
@@ -211,9 +212,9 @@ def _plight(state: State, card: int, beneath: int, pool: int, uncovered: int) ->
 
 
 @kernel
-def _describe_prospects(state: State, pool: int, view: int, places: Array, levels: Array) -> None:
-    up, levels[_WASTE_LEFT + view] = at_best(state, pool, state.waste)
-    levels[_COLUMNS_LEFT + view] = count_bits(rules.column_cards(state) & ~up)
-    levels[_NEVER_UP + view] = CARDS - count_bits(up)
+def _describe_prospects(state: State, pool: int, helped: int, places: Array, levels: Array) -> None:
+    up, levels[_WASTE_LEFT + helped] = at_best(state, pool, state.waste)
+    levels[_COLUMNS_LEFT + helped] = count_bits(rules.column_cards(state) & ~up)
+    levels[_NEVER_UP + helped] = CARDS - count_bits(up)
     for suit in range(4):
-        levels[_SUIT_NEVER_UP + 4 * view + places[suit]] = count_bits(~up >> 10 * suit & SUIT)
+        levels[_SUIT_NEVER_UP + 4 * helped + places[suit]] = count_bits(~up >> 10 * suit & SUIT)

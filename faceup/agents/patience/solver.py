@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from faceup.agents.hash_table import new_keys
 from faceup.agents.patience import depth_first
 from faceup.agents.patience.depth_first import ANY_MARKS, EMPTY_COLUMNS, PROGRESS, Search
 from faceup.errors import OptionError, brief, whole_number
@@ -58,9 +59,18 @@ def solve(game: Game, nodes: int = NODES, max_marks: int | None = None) -> Solut
     allowed = ANY_MARKS
     if max_marks is not None:
         allowed = whole_number("max_marks", max_marks, 0, ANY_MARKS)
-    if game.name == "quicky":
+    if game.state["quicky"]:
         return solver.highest_score()
     return solver.fewest_marks(allowed)
+
+
+def winnability(game: Game, nodes: int) -> dict[str, Any]:
+    """What the solver makes of one deal, for `faceup winnability`."""
+    clean = solve(game, nodes, max_marks=0)
+    figures = {status: clean.status == status for status in ("won", "impossible", "unknown")}
+    if game.state["quicky"]:
+        return figures | {"best_score": clean.best_score, "best_proved": clean.proved}
+    return figures | {"won_with_marks": bool(clean or solve(game, nodes))}
 
 
 class _Solver:
@@ -118,7 +128,7 @@ class _Solver:
     def _search(self, goal: int, max_marks: int, nodes: int, jitter: int) -> Status:
         progress = np.zeros(1, PROGRESS)
         progress["complete"], progress["most_up"] = True, self._most_up
-        seen = np.zeros(1 << (nodes + nodes // 3).bit_length(), np.int64)
+        seen = new_keys(nodes, spare=1 / 3)
         search = Search(goal, max_marks, nodes, jitter, seen, progress)
         reached = depth_first.explore(self._game.state, search, 0, NO_CARD)
         (found,) = progress

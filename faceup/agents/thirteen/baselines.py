@@ -16,7 +16,6 @@ from faceup.games.thirteen.moves import (
     RESCUE,
     SET_NEEDS,
     SETS,
-    TARGET,
 )
 from faceup.jit import kernel, scratch
 
@@ -26,18 +25,18 @@ _NONE = -1
 @kernel
 def greedy_among(state: State, moves: Array, count: int) -> int:
     """Four, fill, pair or rescue on the commonest face, the smallest set, end, recall, match."""
-    best, best_urge = moves[0], 0
+    best, best_priority = moves[0], 0
     for move in moves[:count]:
         if move < SETS:
-            urge = 3  # the first has the fewest cards
+            priority = 3  # the first has the fewest cards
         elif move == FILL:
-            urge = 100
+            priority = 100
         elif FOUR <= move < RECALL:
-            urge = (200 if move < PAIR else 10) + state.table[rules.face_of(move)]
+            priority = (200 if move < PAIR else 10) + state.table[rules.face_of(move)]
         else:
-            urge = 2 if move == END else 1
-        if urge > best_urge:
-            best, best_urge = move, urge
+            priority = 2 if move == END else 1
+        if priority > best_priority:
+            best, best_priority = move, priority
     chosen: int = best
     return chosen
 
@@ -94,18 +93,9 @@ def _take(table: Array, move: int, left: Array) -> None:
 
 
 @kernel
-def shortfall(state: State) -> int:
-    """What recalled number cards must add for those in play to total a multiple of 13."""
-    pips = 0
-    for rank in range(ACE, TEN + 1):
-        pips += rank * rules.in_play(state, rank)
-    return -pips % TARGET
-
-
-@kernel
 def _steer(state: State, move: int) -> int:
     """Greedy's move, unless the jokers are better spent on making up the shortfall."""
-    short = shortfall(state)
+    short = rules.shortfall(state)
     if short == 0:
         return move
     if rules.refusal(state, RECALL) == ALLOWED and _recall_looks_good(state, short):

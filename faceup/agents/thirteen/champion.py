@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from faceup.agents.base import Advice, Policy
+from faceup.agents.base import Advice, CompiledPolicy
 from faceup.agents.thirteen import endgame, lookahead
 from faceup.agents.valuation import Network, appraise_move
 from faceup.games import Game
-from faceup.games.state import MAX_MOVES, MAX_SEATS, State
-from faceup.games.thirteen import rules
+from faceup.games.kernels import listed
+from faceup.games.state import MAX_SEATS, State
+from faceup.games.thirteen import rules, scores
 
 # Nearly all that search gains is in close choices once the deck is short, or solo around `recall`.
 CLOSE_NODES, EARLY_NODES, CLEAR_NODES = 16_000, 2000, 500
@@ -18,27 +19,29 @@ SOLVER_NODES = 60_000
 SOLVER_DECK = 8  # with more cards in the deck, the solver would only waste its budget
 
 
-class Champion(Policy):
+class Champion(CompiledPolicy):
+    state_type = rules.STATE
+
     def __init__(self, network: Network) -> None:
         self.network = network
 
-    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         return np.array([self._choose(state) for state in states], np.int64)
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
+        self.check(game.states)
         moves = game.legal_actions()
         values, exact = self._values(game.state, moves)
         return [Advice(game.MOVES[move], v, exact) for move, v in zip(moves, values, strict=True)]
 
     def _choose(self, state: State) -> int:
-        room = np.empty(MAX_MOVES, np.int64)
-        moves: list[int] = room[: rules.legal_moves(state, room)].tolist()
+        moves = listed(rules.legal_moves, state)
         if len(moves) == 1:
             return moves[0]
         values, _ = self._values(state, moves)
         best = [move for move, v in zip(moves, values, strict=True) if v >= max(values) - 1e-6]
         # Among equals, as in a lost game, the network knows where an opponent may go wrong.
-        return max(best, key=lambda move: self._first_impression(state, move))
+        return max(best, key=lambda move: self._network_value(state, move))
 
     def _values(self, state: State, moves: list[int]) -> tuple[list[float], bool]:
         if state["deck_size"] <= SOLVER_DECK and (exact := exact_values(state, moves)):
@@ -46,14 +49,14 @@ class Champion(Policy):
         return lookahead.move_values(state, self.network, self._budget(state, moves)), False
 
     def _budget(self, state: State, moves: list[int]) -> int:
-        *others, best = sorted(self._first_impression(state, move) for move in moves)
+        *others, best = sorted(self._network_value(state, move) for move in moves)
         if not others or best - others[-1] > CLEAR_LEAD or best < HOPELESS:
             return CLEAR_NODES
-        may_recall = state["players"] == 1 and state["recalls"] < rules.RECALL_LIMIT
+        may_recall = state["players"] == 1 and state["recalls"] < scores.RECALL_LIMIT
         close = state["deck_size"] <= SHORT_DECK or (may_recall and state["decks"] == 1)
         return CLOSE_NODES if close else EARLY_NODES
 
-    def _first_impression(self, state: State, move: int) -> float:
+    def _network_value(self, state: State, move: int) -> float:
         values = np.zeros(MAX_SEATS, np.float32)
         appraise_move(state, move, self.network, values)
         return float(values[state["seat"]])

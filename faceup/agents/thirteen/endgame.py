@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceup.agents.thirteen.keys import EMPTY, find_slot, position_key, table_length
+from faceup.agents.hash_table import EMPTY, find_slot, new_keys
+from faceup.agents.thirteen.keys import position_key
 from faceup.games.cards import ACE, JOKER, KING
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
 from faceup.games.thirteen import rules
@@ -27,10 +28,8 @@ class Solved(NamedTuple):
 
 
 def new_table(nodes: int) -> Solved:
-    slots = table_length(nodes)
-    return Solved(
-        np.zeros(slots, np.int64), np.empty((slots, MAX_SEATS), np.float32), np.array([nodes])
-    )
+    keys = new_keys(nodes)
+    return Solved(keys, np.empty((len(keys), MAX_SEATS), np.float32), np.array([nodes]))
 
 
 @kernel

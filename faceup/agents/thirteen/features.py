@@ -14,7 +14,7 @@ from faceup.agents.thirteen.leftovers import (
 )
 from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import MAX_SEATS, Array, State
-from faceup.games.thirteen import rules
+from faceup.games.thirteen import rules, scores
 from faceup.games.thirteen.moves import FILL, RANKS, RECALL, TARGET, WORD
 from faceup.jit import count_bits, kernel, lowest_bit, scratch
 
@@ -68,13 +68,12 @@ def describe(state: State, heaps: Array, levels: Array) -> None:
     """Write the level of every feature. `heaps` is `tables()`."""
     levels.fill(0)
     in_play = scratch(RANKS, np.int8)
-    pips = 0
+    pips = rules.pips(state)
     for rank in range(RANKS):
         in_play[rank] = rules.in_play(state, rank)
         levels[_TABLE + rank] = state.table[rank]
         levels[_DECK + rank] = state.deck[rank]
         levels[_IN_PLAY + rank] = _CARDS_LEVEL[in_play[rank]]
-        pips += rank * in_play[rank] if rank <= TEN else 0
     _describe_progress(state, levels)
     _describe_seats(state, levels)
     _describe_sums(state, pips, levels)
@@ -89,12 +88,12 @@ def _describe_progress(state: State, levels: Array) -> None:
     levels[_PHASE + 1] = state.pending == FILL
     levels[_PHASE + 2] = state.pending == RECALL
     levels[_SIZES] = rules.empty_spaces(state)
-    levels[_SIZES + 1] = state.spaces[rules.OVERDUE]
+    levels[_SIZES + 1] = state.spaces[scores.OVERDUE]
     levels[_SIZES + 2] = _DECK_LEVEL[state.deck_size]
-    levels[_SIZES + 3] = max(0, rules.FIRST_FACE_PENALTY - state.turn)
+    levels[_SIZES + 3] = max(0, scores.FIRST_FACE_PENALTY - state.turn)
     levels[_SIZES + 4] = rules.total(state.table, JACK, KING)
     if rules.in_play(state, JOKER):
-        levels[_USES] = rules.RECALL_LIMIT - state.recalls
+        levels[_USES] = scores.RECALL_LIMIT - state.recalls
         levels[_USES + 1] = rules.rescue_limit(state) - state.rescues
         levels[_USES + 2] = state.pair_limit - state.pairs
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from faceup.agents.hash_table import EMPTY, find_slot, new_keys
 from faceup.agents.thirteen.endgame import CERTAIN, possible_cards
-from faceup.agents.thirteen.keys import EMPTY, find_slot, position_key, table_length
+from faceup.agents.thirteen.keys import position_key
 from faceup.agents.valuation import Network, appraise
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, State
 from faceup.games.thirteen import rules
@@ -48,10 +49,10 @@ class Tree(NamedTuple):
 
 def move_values(root: State, network: Network, nodes: int) -> list[float]:
     """What each legal move is worth to its mover. A node costs one run of the network."""
-    slots = table_length(nodes + _ONE_EXPANSION)
+    keys = new_keys(nodes + _ONE_EXPANSION)
     tree = Tree(
-        np.zeros(slots, np.int64),
-        np.empty(slots, np.int32),
+        keys,
+        np.empty(len(keys), np.int32),
         np.empty(nodes + _ONE_EXPANSION, NODE),
         np.empty(EDGES_A_NODE * nodes + _ONE_EXPANSION, EDGE),
         np.zeros(2, np.int64),
@@ -150,7 +151,7 @@ def _add_edges(node: State, count: int, tree: Tree) -> int:
 @kernel
 def _most_promising(node: State, tree: Tree) -> int:
     """The edge to follow: a move that may be the best, or a card whose value is most in doubt."""
-    best, best_urge = node.first_edge, -1.0
+    best, best_priority = node.first_edge, -1.0
     spread = EXPLORATION * np.sqrt(np.log(1 + node.visits))
     for number in range(node.first_edge, node.first_edge + node.edges):
         child = tree.nodes[tree.edges[number].node]
@@ -159,11 +160,11 @@ def _most_promising(node: State, tree: Tree) -> int:
         chance = child.values[max(node.mover, 0)]
         doubt = np.sqrt(max(0, chance * (1 - chance)) + LEAST_VARIANCE)
         if node.mover == _CHANCE:
-            urge = tree.edges[number].odds * doubt / (1 + child.visits)
+            priority = tree.edges[number].odds * doubt / (1 + child.visits)
         else:
-            urge = chance + spread * doubt / np.sqrt(1 + child.visits)
-        if urge > best_urge:
-            best, best_urge = number, urge
+            priority = chance + spread * doubt / np.sqrt(1 + child.visits)
+        if priority > best_priority:
+            best, best_priority = number, priority
     return int(best)
 
 

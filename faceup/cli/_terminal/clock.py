@@ -10,7 +10,6 @@ from typing import NoReturn
 from faceup.errors import OptionError
 from faceup.games import Game
 
-DEFAULT_SECONDS = 240
 MAX_MINUTES = 24 * 60
 
 
@@ -20,9 +19,11 @@ class OutOfTime(Exception):
 
 def clock_for(game: Game, minutes: float | None, usual: float | None) -> float | None:
     """The seconds that `--minutes` gives a person, or else the usual. None is no clock."""
-    if game.name == "thirteen":
+    if not game.spec.clock:
         if minutes:
-            raise OptionError("13 has no clock; leave out --minutes")
+            raise OptionError(
+                f"{(*game.spec.aliases, game.name)[0]} has no clock; leave out --minutes"
+            )
         return None
     if minutes is None:
         return usual

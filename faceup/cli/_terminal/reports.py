@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
-from faceup.envs.render import captions
+from faceup.cli._tables import columns
+from faceup.envs.render.base import renderer_for, seat_name
 from faceup.envs.render.text import render_text
 from faceup.games import Game, Played
 
@@ -41,8 +42,8 @@ def standing(game: Game) -> str:
     scores = f"Score{'s' if game.players > 1 else ''} {', '.join(map(str, game.scores))}"
     start = f"{game.name}, {_counted(len(game.history))}."
     if game.over:
-        return f"{start} {captions.outcome(game)}. {scores}."
-    mover = captions.seat_name(game.seat) if game.players > 1 else "Unfinished, and"
+        return f"{start} {renderer_for(game).outcome()}. {scores}."
+    mover = seat_name(game.seat) if game.players > 1 else "Unfinished, and"
     return f"{start} {scores}. {mover} can play {', '.join(game.legal_moves())}."
 
 
@@ -57,7 +58,7 @@ def ranking(game: Game, ranked: "list[Advice]") -> str:
         (advice.move, _value(game, advice.value), "exact" if advice.exact else "")
         for advice in ranked
     ]
-    return _columns([("Move", _value_name(game), ""), *rows], "<><")
+    return columns([("Move", _value_name(game), ""), *rows], "<><")
 
 
 def worst_moves(game: Game, reviewed: "list[Reviewed]", top: int) -> str:
@@ -79,7 +80,7 @@ def worst_moves(game: Game, reviewed: "list[Reviewed]", top: int) -> str:
     ]
     value = _value_name(game)
     heads = ("Move", "Player", "Played", value, "Best", value, "Lost", "")
-    return _columns([heads, *rows], ">><><>><")
+    return columns([heads, *rows], ">><><>><")
 
 
 def _counted(moves: int) -> str:
@@ -87,14 +88,8 @@ def _counted(moves: int) -> str:
 
 
 def _value_name(game: Game) -> str:
-    return "Win chance" if game.name == "thirteen" else "Value"
+    return "Win chance" if game.spec.win_or_lose else "Value"
 
 
 def _value(game: Game, value: float) -> str:
-    return f"{value:.1%}" if game.name == "thirteen" else f"{value:.3f}"
-
-
-def _columns(rows: list[tuple[str, ...]], aligns: str) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    formats = [f"{align}{width}" for align, width in zip(aligns, widths, strict=True)]
-    return "\n".join("  ".join(map(format, row, formats)).rstrip() for row in rows)
+    return f"{value:.1%}" if game.spec.win_or_lose else f"{value:.3f}"

@@ -4,39 +4,39 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from faceup.agents import Agent, Opponent, load_agent
+from faceup.agents import load_agent
+from faceup.agents.asking import SeatedAgent
+from faceup.agents.loader import built_in_names
 from faceup.errors import OptionError, whole_number
 from faceup.games import Game
-from faceup.games.rng import checked_seed, derive
 
 HUMAN = "human"
-DEFAULT_OPPONENT = "medium"
+DEFAULT_OPPONENTS = ("medium", "heuristic", "random")  # the first that the game has
 
 
 @dataclass(frozen=True)
 class Seat:
     source: str  # as the command line gave it
     name: str
-    agent: Agent | None  # None for a person
+    agent: SeatedAgent | None  # None for a person
 
 
-def fill_seats(game: Game, you: str, others: list[str], place: int, seed: int | None) -> list[Seat]:
+def fill_seats(game: Game, you: str, others: list[str], place: int) -> list[Seat]:
     """Seat `you` at `place`, from 1, and the others in order. The last fills what is left."""
     if len(others) >= game.players:
         room = "is played alone" if game.players == 1 else f"has only {game.players} seats"
         raise OptionError(f"this game {room}; give --vs less often, or watch an agent with --as")
-    sources = others + (others[-1:] or [DEFAULT_OPPONENT]) * (game.players - 1 - len(others))
+    default = next(name for name in DEFAULT_OPPONENTS if name in built_in_names(game.name))
+    sources = others + (others[-1:] or [default]) * (game.players - 1 - len(others))
     sources.insert(whole_number("--seat", place, 1, game.players) - 1, you)
     people = sum(source.lower() == HUMAN for source in sources)
     seats = []
-    for number, source in enumerate(sources):
+    for source in sources:
         if source.lower() == HUMAN:
             seats.append(Seat(HUMAN, "you" if people == 1 else "", None))
             continue
-        agent = load_agent(source, derive(checked_seed(seed), number))
-        if isinstance(agent, Opponent):
-            agent.policy(game)  # refuse the wrong game now, not at the agent's first move
-        seats.append(Seat(source, Path(source).name.removesuffix(".safetensors"), agent))
+        name = Path(source).name.removesuffix(".safetensors")
+        seats.append(Seat(source, name, SeatedAgent(load_agent(source), game, name)))
     return seats
 
 

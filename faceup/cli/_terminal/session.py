@@ -7,30 +7,29 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from faceup.agents import Agent, Opponent
-from faceup.cli._terminal import manual, reports
+from faceup.agents import PolicyAgent
+from faceup.agents.asking import AGENTS, SeatedAgent, Seeds
+from faceup.cli._terminal import reports
 from faceup.cli._terminal.clock import OutOfTime, alarm, clock_face
 from faceup.cli._terminal.saving import SavedGame
 from faceup.cli._terminal.seats import Seat, seating_flags
-from faceup.envs.render.captions import seat_name
-from faceup.errors import FaceupError, FileError, IllegalMoveError, OpponentError
-from faceup.games import Game
-from faceup.games.cards import Card
-from faceup.games.patience.game import AGENT_LIMIT
+from faceup.envs.render.base import renderer_for, seat_name
+from faceup.errors import FaceupError, FileError, OpponentError
 from faceup.games.rng import checked_seed, derive
-from faceup.games.tokens import tokenize
 
 _HINTS_SHOWN = 5
-_SHORT_FORMS = {"d": ("draw",), "e": ("end",), "f": ("fill", "flip")}
+_COMMANDS = "Also: moves, hint, table, save [FILE], help, quit."
 
 
 class Session:
     def __init__(
-        self, saved: SavedGame, seats: list[Seat], adviser: Opponent, seed: int | None
+        self, saved: SavedGame, seats: list[Seat], adviser: PolicyAgent, seed: int | None
     ) -> None:
         self._saved, self._game = saved, saved.game
         self._seats, self._adviser = seats, adviser
-        self._seed = checked_seed(seed)
+        self._renderer = renderer_for(self._game)
+        self._stream = derive(AGENTS, checked_seed(seed))  # as in the arena, on that deal
+        self._asked: set[int] = set()
         self._first_move = len(self._game.history)
 
     def run(self) -> None:
@@ -55,19 +54,18 @@ class Session:
         if len(self._seats) > 1:
             print(", ".join(self._name(seat) for seat in range(len(self._seats))))
         if any(seat.agent is None for seat in self._seats):
-            print(manual.welcome(self._game))
+            print(self._renderer.welcome())
         if self._seats[self._game.seat].agent is not None:
             print(f"\n{reports.table(self._game)}")
 
-    def _agent_moves(self, agent: Agent) -> None:
-        game = self._game
-        if game.name != "thirteen" and len(game.history) - self._first_move >= AGENT_LIMIT:
+    def _agent_moves(self, agent: SeatedAgent) -> None:
+        game, clock = self._game, self._game.spec.clock
+        if clock and len(game.history) - self._first_move == game.spec.rules[clock.rule].default:
             self._play("time")
             return
-        try:
-            self._play(game.name_of(agent.choose(self._view())))
-        except FaceupError as error:
-            raise OpponentError(f"{self._seats[game.seat].name} failed to move: {error}") from None
+        seeds = Seeds.of(game, self._stream, first=game.seat not in self._asked)
+        self._asked.add(game.seat)
+        self._play(game.MOVES[agent.ask(game, seeds)])
 
     def _person_moves(self) -> bool:
         """Ask until a move is made. False if the person quits."""
@@ -81,7 +79,7 @@ class Session:
                 if line.lower() in ("quit", "q", "exit"):
                     return False
                 if line and not self._obey(line):
-                    self._play(self._meant_by(line))
+                    self._play(self._renderer.meant_by(line))
                     return True
             except OutOfTime:
                 print("\nThe clock has run out.")
@@ -112,7 +110,7 @@ class Session:
         command, *arguments = line.split(maxsplit=1)
         match command.lower(), arguments:
             case "help" | "h" | "?" | "rules", _:
-                print(manual.help_text(self._game))
+                print(self._renderer.help(), _COMMANDS, sep="\n")
             case "moves" | "m", []:
                 print(", ".join(self._game.legal_moves()))
             case "table", []:
@@ -129,35 +127,17 @@ class Session:
         return True
 
     def _hint(self) -> str:
+        game, adviser = self._game, self._adviser
+        sample = game.sample(Seeds.of(game, self._stream, first=False).sample)
         try:
-            return reports.ranking(self._game, self._adviser.advise(self._view())[:_HINTS_SHOWN])
+            return reports.ranking(game, adviser.advise(sample)[:_HINTS_SHOWN])
         except OpponentError:  # a baseline values no moves, yet it can say what it would do
-            return f"{self._adviser.name} would play {self._adviser.choose(self._view())}"
-
-    def _meant_by(self, line: str) -> str:
-        """The name of the move that a person typed, perhaps in short."""
-        game = self._game
-        for name in _SHORT_FORMS.get(line.lower(), ()):
-            if name in game.MOVES:
-                return name
-        match tokenize(line):
-            case [Card() as card] if f"{card} up" in game.MOVES:
-                legal = [name for name in game.legal_moves() if name.startswith(f"{card} ")]
-                if not legal:
-                    raise IllegalMoveError(f"{card} has no move")
-                if len(legal) > 1:
-                    raise IllegalMoveError(f"say which: {', '.join(legal)}")
-                return legal[0]
-        return game.name_of(line)
+            return f"{adviser.name} would play {adviser.choose(sample)}"
 
     def _play(self, name: str) -> None:
         played = self._game.play(name)
         mover = f"{self._name(played.seat)}: " if len(self._seats) > 1 else ""
         print(reports.move_made(played, mover))
-
-    def _view(self) -> Game:
-        """All that an agent is ever shown."""
-        return self._game.sample(derive(self._seed, len(self._game.history)))
 
     def _name(self, seat: int) -> str:
         name = self._seats[seat].name

@@ -1,27 +1,26 @@
 """A game of patience or quicky in progress."""
 
-from typing import Any, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from faceup.errors import IllegalMoveError, NotationError, OptionError, brief, one_of, whole_number
+from faceup.errors import IllegalMoveError, NotationError
 from faceup.games.base import Game, Played
 from faceup.games.cards import SUITS, Card
-from faceup.games.patience import moves, notation, rules
+from faceup.games.patience import PatienceConfig, moves, notation, rules
 from faceup.games.records import Record
 from faceup.games.state import State
 from faceup.games.tokens import tokenize
 
-AGENT_LIMIT = 240  # moves
-MAX_LIMIT = 1_000_000
-SHUFFLES = ["random", "elevens"]
-_YES, _NO = ["yes", "true", "on", "y", "1", ""], ["no", "false", "off", "n", "0"]
+AGENT_LIMIT = PatienceConfig.limit
 
 
 class Patience(Game):
+    """A game of patience or quicky."""
+
     MOVES = moves.NAMES
     ENDINGS = rules.ENDINGS
-    _rules = rules
+    DEAL_HEADERS: ClassVar = {"columns": moves.CARDS - rules.POOL, "pool": rules.POOL}
 
     def __init__(self, state: State) -> None:
         self._dealt_columns = _columns(state)
@@ -29,26 +28,8 @@ class Patience(Game):
         super().__init__(state)
 
     @classmethod
-    def blank(  # type: ignore[override]
-        cls, name: str, hard: bool = False, limit: int | None = AGENT_LIMIT, shuffle: str = "random"
-    ) -> State:
-        if not isinstance(hard, bool | np.bool_):
-            raise OptionError(f"hard must be True or False, not {brief(hard)}")
-        state = np.zeros(1, rules.STATE)[0]
-        state["players"], state["quicky"], state["hard"] = 1, name == "quicky", hard
-        if limit is not None:
-            state["limit"] = whole_number("limit", limit, 1, MAX_LIMIT)
-        state["elevens"] = one_of("shuffle", shuffle, SHUFFLES) == "elevens"
-        return state
-
-    @classmethod
     def from_headers(cls, name: str, record: Record, seed: int) -> Self:
-        record.allow_only(name, "columns", "pool", "hard", "limit")
-        state = cls.blank(
-            name,
-            hard=record.choice("hard", "no", _YES + _NO) in _YES,
-            limit=record.number("limit", None, 1, MAX_LIMIT),
-        )
+        state = record.blank(name)
         rules.resample(state, seed)
         with record.at(record.required("columns", "columns 6s | 4c 2s | ...")) as text:
             deck = _each_once(notation.read_columns(text))
@@ -60,19 +41,6 @@ class Patience(Game):
                 raise NotationError(f"the pool has {len(pool)} cards; expected 25, with {missing}")
         rules.lay_out(state, np.array(deck, np.int8))
         return cls(state)
-
-    @property
-    def name(self) -> str:
-        return "quicky" if self.state["quicky"] else "patience"
-
-    @property
-    def rules(self) -> dict[str, Any]:
-        state = self.state
-        return {
-            "hard": bool(state["hard"]),
-            "limit": int(state["limit"]) or None,
-            "shuffle": SHUFFLES[int(state["elevens"])],
-        }
 
     @property
     def columns(self) -> list[list[Card]]:
@@ -130,16 +98,11 @@ class Patience(Game):
         twin._drawn = self._drawn.copy()
         return twin
 
-    def _deal_lines(self) -> list[str]:
+    def deal_lines(self) -> list[str]:
         state = self.state
         unseen = state["stock"][state["stock_size"] - state["unseen"] : state["stock_size"]]
         columns = " | ".join(" ".join(map(str, column)) for column in self._dealt_columns)
-        return [
-            *(["hard yes"] if state["hard"] else []),
-            *([f"limit {state['limit']}"] if state["limit"] else []),
-            f"columns {columns}",
-            f"pool {' '.join(map(str, self._drawn + _cards(unseen)))}",
-        ]
+        return [f"columns {columns}", f"pool {' '.join(map(str, self._drawn + _cards(unseen)))}"]
 
     def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
         return notation.read_move(move), ()

@@ -8,6 +8,7 @@ Drawing moves the first bar right, and `flip` moves it back to 0.
 
 import numpy as np
 
+from faceup.games.patience import scores
 from faceup.games.patience.moves import (
     ACES,
     ACTION,
@@ -36,6 +37,7 @@ DEALT_COLUMNS, MAX_COLUMNS = 5, 7
 MAX_HEIGHT = 14  # five dealt cards, the last a ten that a whole run then covers
 POOL = 25
 NO_LIMIT = 0
+ELEVENS = 1  # as a state's `shuffle`
 FIVES_AND_HIGHER = ALL_CARDS & ~(ACES * 0b1111)
 
 STATE = state_type(
@@ -58,7 +60,7 @@ STATE = state_type(
     ("unseen", np.int8),
     ("quicky", np.bool_),
     ("hard", np.bool_),
-    ("elevens", np.bool_),
+    ("shuffle", np.int8),
 )
 
 ENDINGS = ("playing", "cleared", "stuck", "stopped", "time")
@@ -185,7 +187,7 @@ def play(state: State, move: int) -> None:
 
 @kernel
 def begin(state: State, move: int) -> None:
-    """Make a legal move. The `draw` of a card never seen is left pending, for `finish`."""
+    """Go to a legal move's afterstate. The `draw` of a card never seen is left pending."""
     state.moves += 1
     if move == DRAW:
         if state.waste == state.stock_size - state.unseen:
@@ -205,6 +207,7 @@ def begin(state: State, move: int) -> None:
 
 @kernel
 def finish(state: State) -> None:
+    """The chance step: turn the card of a pending `draw`."""
     if state.pending != NOTHING:
         state.pending = NOTHING
         state.waste += 1
@@ -329,10 +332,23 @@ def end(state: State, ending: int) -> None:
 def score(state: State) -> int:
     """The documented score. That of an unfinished game is its photograph's."""
     if state.quicky:
-        return int(count_bits(state.up) - 1)
+        return int(scores.CARD * count_bits(state.up) - scores.QUICKY_DEDUCTION)
     if state.winner != NOBODY:
-        return int(CARDS - state.marks)
-    return int(count_bits(state.up) + count_bits(state.up & FIVES_AND_HIGHER) - state.marks)
+        return int(scores.WIN - scores.MARK * state.marks)
+    low, high = count_bits(state.up & ~FIVES_AND_HIGHER), count_bits(state.up & FIVES_AND_HIGHER)
+    return int(scores.CARD * low + scores.HIGH_CARD * high - scores.MARK * state.marks)
+
+
+@kernel
+def result(state: State, seat: int) -> float:
+    """Quicky is played for its score. In patience any win beats any loss, and marks cost."""
+    cards_up: float = count_bits(state.up) / CARDS
+    if state.quicky:
+        return cards_up
+    few_marks: float = 1 / (1 + 2 * state.marks)
+    if state.winner == NOBODY:
+        return 0.1 * cards_up + 0.01 * few_marks
+    return 0.25 + 0.75 * few_marks
 
 
 # ---- The deal
@@ -386,13 +402,13 @@ def deal(state: State, seed: int) -> None:
     deck = scratch(CARDS, np.int8)
     attempt = 0
     while True:
-        if state.elevens and state.open_columns:
+        if state.shuffle == ELEVENS and state.open_columns:
             gather(state, deck)
         else:
             for card in range(CARDS):
                 deck[card] = card
             shuffle(deck, derive(state.stream, attempt))
-        if state.elevens:
+        if state.shuffle == ELEVENS:
             play_elevens(deck, derive(state.stream, attempt + 1))
         lay_out(state, deck)
         if state.ending == PLAYING:

@@ -1,28 +1,25 @@
 """A game of 13 in progress."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from faceup.errors import IllegalMoveError, NotationError, one_of, whole_number
+from faceup.errors import IllegalMoveError, NotationError
 from faceup.games.base import Game, Played, Points
 from faceup.games.cards import JOKER, RANK_NAMES, RANK_WORDS
 from faceup.games.records import Record
 from faceup.games.rng import shuffle
-from faceup.games.state import MAX_SEATS, NOBODY, NOTHING, State
-from faceup.games.thirteen import moves, notation, rules
+from faceup.games.state import NOBODY, NOTHING, State
+from faceup.games.thirteen import moves, notation, rules, scores
 from faceup.games.tokens import only_cards, tokenize
-
-MAX_DECKS = 4
-MAX_PAIR_LIMIT = 99
-PAIR_LIMITS = {1: 2, 2: 4, 3: 6, 4: 10}  # by decks
-FACE_POINTS = ["set", "card"]
 
 
 class Thirteen(Game):
+    """A game of 13."""
+
     MOVES = moves.NAMES
     ENDINGS = rules.ENDINGS
-    _rules = rules
+    DEAL_HEADERS: ClassVar = {"board": moves.SPACES}
 
     def __init__(self, state: State, board: list[int] | None = None) -> None:
         self.board = board or _scatter(state)
@@ -33,33 +30,8 @@ class Thirteen(Game):
         super().__init__(state)
 
     @classmethod
-    def blank(  # type: ignore[override]
-        cls,
-        name: str,
-        players: int = 1,
-        decks: int = 1,
-        pair_limit: int | None = None,
-        face_points: str = "set",
-    ) -> State:
-        state = np.zeros(1, rules.STATE)[0]
-        state["players"] = whole_number("players", players, 1, MAX_SEATS)
-        state["decks"] = whole_number("decks", decks, 1, MAX_DECKS)
-        if pair_limit is None:
-            pair_limit = PAIR_LIMITS[decks]
-        state["pair_limit"] = whole_number("pair_limit", pair_limit, 0, MAX_PAIR_LIMIT)
-        state["points_per_face"] = one_of("face_points", face_points, FACE_POINTS) == "card"
-        return state
-
-    @classmethod
     def from_headers(cls, name: str, record: Record, seed: int) -> Self:
-        record.allow_only("13", "board", "decks", "players", "pair_limit", "face_points")
-        state = cls.blank(
-            name,
-            players=record.number("players", 1, 1, MAX_SEATS),
-            decks=record.number("decks", 1, 1, MAX_DECKS),
-            pair_limit=record.number("pair_limit", None, 0, MAX_PAIR_LIMIT),
-            face_points=record.choice("face_points", "set", FACE_POINTS),
-        )
+        state = record.blank(name)
         rules.gather(state, seed)
         with record.at(record.required("board", "board K Q 10 8 ...")) as text:
             board = [card.rank for card in only_cards(tokenize(text))]
@@ -77,17 +49,13 @@ class Thirteen(Game):
         return cls(state, board)
 
     @property
-    def name(self) -> str:
-        return "thirteen"
-
-    @property
-    def rules(self) -> dict[str, Any]:
+    def uses_left(self) -> dict[str, int]:
+        """Of `pair`, `rescue` and `recall`, for all the players together."""
         state = self.state
         return {
-            "players": int(state["players"]),
-            "decks": int(state["decks"]),
-            "pair_limit": int(state["pair_limit"]),
-            "face_points": FACE_POINTS[int(state["points_per_face"])],
+            "pair": int(state["pair_limit"] - state["pairs"]),
+            "rescue": int(rules.rescue_limit(state) - state["rescues"]),
+            "recall": int(scores.RECALL_LIMIT - state["recalls"]),
         }
 
     def points(self, move: str | int) -> Points:
@@ -107,14 +75,12 @@ class Thirteen(Game):
             raise NotationError(f"a record names what `{name}` brought; expected, say, `{name} 8`")
         return self.play(line)
 
-    def _deal_lines(self) -> list[str]:
-        options = self.rules
-        if options["pair_limit"] == PAIR_LIMITS[options["decks"]]:
-            del options["pair_limit"]
-        if options["face_points"] == "set":
-            del options["face_points"]
-        board = " ".join(RANK_NAMES[rank] for rank in self.board)
-        return [*(f"{name} {value}" for name, value in options.items()), f"board {board}"]
+    def deal_lines(self) -> list[str]:
+        return [f"board {' '.join(RANK_NAMES[rank] for rank in self.board)}"]
+
+    @staticmethod
+    def _is_move(cards: list[Any]) -> bool:
+        return bool(sum(card.rank for card in cards) == moves.TARGET)
 
     def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
         return notation.read_move(move)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from faceup.errors import IllegalMoveError
 from faceup.games.base import Played
 from faceup.games.cards import JOKER, SUITS, Card
-from faceup.games.thirteen import moves, rules
+from faceup.games.thirteen import moves, rules, scores
 from faceup.games.thirteen.game import Thirteen
 
 
@@ -39,7 +39,7 @@ class Layout:
 
     def turns_left(self, space: Space) -> int:
         """How many more turns may end before the space is overdue: 0 if it is at this one's."""
-        return max(0, space.emptied + rules.OVERDUE - self.turn)
+        return max(0, space.emptied + scores.OVERDUE - self.turn)
 
     def places_for(self, name: str, picked: Sequence[int] = ()) -> list[int]:
         """The places whose cards a legal move takes: those `picked`, or else the first that do."""

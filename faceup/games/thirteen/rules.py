@@ -18,6 +18,7 @@ from faceup.games.state import (
     State,
     state_type,
 )
+from faceup.games.thirteen import scores
 from faceup.games.thirteen.moves import (
     END,
     FILL,
@@ -33,15 +34,15 @@ from faceup.games.thirteen.moves import (
     SETS,
     SETS_WITHIN,
     SPACES,
+    TARGET,
     WORD,
 )
+from faceup.games.thirteen.scores import BUST, FIRST_FACE_PENALTY, OVERDUE, RECALL_LIMIT
 from faceup.jit import kernel, lowest_bit
 
-OVERDUE = 3  # turns until an empty space costs points
-FIRST_FACE_PENALTY = 5  # the turn from which faces cost points
-RECALL_LIMIT = 2
-BUST = -500
-VALUE = np.array([0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 120, 160, 200])  # by rank
+VALUE = np.array([*(scores.PIP * np.arange(TEN + 1)), scores.JACK, scores.QUEEN, scores.KING])
+"""Each rank's points."""
+BY_THE_CARD = 1  # as a state's `face_points`
 
 STATE = state_type(
     ("turn", np.int16),
@@ -58,7 +59,7 @@ STATE = state_type(
     ("recalls", np.int8),
     ("decks", np.int8),
     ("pair_limit", np.int8),
-    ("points_per_face", np.bool_),
+    ("face_points", np.int8),
 )
 
 ENDINGS = ("playing", "cleared", "stuck", "bust")
@@ -104,6 +105,21 @@ def in_play(state: State, rank: int) -> int:
     """How many cards of a rank are outside the discards."""
     cards: int = state.table[rank] + state.deck[rank]
     return cards
+
+
+@kernel
+def pips(state: State) -> int:
+    """The total of the number cards outside the discards."""
+    found = 0
+    for rank in range(ACE, TEN + 1):
+        found += rank * in_play(state, rank)
+    return found
+
+
+@kernel
+def shortfall(state: State) -> int:
+    """What recalled number cards must add for `pips` to be a multiple of 13."""
+    return -pips(state) % TARGET
 
 
 @kernel
@@ -217,27 +233,28 @@ def _can_move(state: State) -> bool:
 def points(state: State, move: int) -> int:
     """What a move pays. `recall` also pays its card's `VALUE`, and `end` costs `penalties`."""
     if move < SETS:
-        return 130
+        return scores.SET
     if move in (FILL, END):
         return 0
     if move == RECALL:
-        return 125
+        return scores.RECALL
     if move == MATCH:
-        return 250
+        return scores.MATCH
     face = face_of(move)
-    faces: int = VALUE[face] * (min(4, in_play(state, face)) if state.points_per_face else 1)
+    cards = min(4, in_play(state, face)) if state.face_points == BY_THE_CARD else 1
+    faces: int = VALUE[face] * cards
     if move < PAIR:
         return faces
-    return 300 + faces if move < RESCUE else 300 + faces - 140
+    return faces + (scores.PAIR if move < RESCUE else scores.RESCUE)
 
 
 @kernel
 def penalties(state: State) -> tuple[int, int, int]:
     """What ending the turn now would cost: for overdue spaces, for faces and for jokers."""
-    spaces = 10 * state.spaces[OVERDUE] if state.deck_size else 0
-    faces = 20 * total(state.table, JACK, KING) if state.turn >= FIRST_FACE_PENALTY else 0
-    jokers = (0, 50, 5)[state.table[JOKER]]
-    return spaces, faces, jokers
+    spaces = scores.SPACE_PENALTY * state.spaces[OVERDUE] if state.deck_size else 0
+    faces = total(state.table, JACK, KING) if state.turn >= FIRST_FACE_PENALTY else 0
+    jokers = (0, scores.LONE_JOKER_PENALTY, scores.BOTH_JOKERS_PENALTY)[state.table[JOKER]]
+    return spaces, scores.FACE_PENALTY * faces, jokers
 
 
 # ---- Making a move
@@ -251,7 +268,7 @@ def play(state: State, move: int) -> None:
 
 @kernel
 def begin(state: State, move: int) -> None:
-    """Make a legal move. A `fill` or `recall` is left pending, for `reveal` to complete."""
+    """Go to a legal move's afterstate. A `fill` or `recall` is left pending, for `reveal`."""
     state.moves += 1
     state.scores[state.seat] += points(state, move)
     if move in (FILL, RECALL):
@@ -277,6 +294,7 @@ def begin(state: State, move: int) -> None:
 
 @kernel
 def finish(state: State) -> None:
+    """The chance step: turn the cards of a pending move."""
     while state.pending != NOTHING:
         reveal(state, chance(state))
 

@@ -1,5 +1,6 @@
 """What a room needs of a game."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -16,6 +17,9 @@ class Board(ABC):
 
     OUT_OF_TIME: ClassVar[str | None] = None
     """The move that a clock makes when it runs out. With none, an agent stands in."""
+
+    REVIEWED: ClassVar[bool] = False
+    """Whether a finished game has a review, which shows the payload's `places`."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -52,6 +56,16 @@ class Board(ABC):
     def next_deal(self) -> Game | None:
         """The next game, if its player has shuffled it by hand."""
         return None
+
+    def rehearse(self) -> None:
+        """Try a new board out, so that no kernel is left for the event loop to compile."""
+        choose = random.Random(0).choice
+        for move in self.game.sample().MOVES:
+            self.game.why_not(move)
+        for _ in range(30):
+            if legal := self.game.legal_moves():
+                self.payload()
+                self.apply(self.check(choose(legal)))
 
 
 def itemise(points: Points) -> list[Json]:

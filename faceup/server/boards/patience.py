@@ -41,6 +41,13 @@ class PatienceBoard(Board):
     def next_deal(self) -> Game | None:
         return self._elevens.deal() if self._elevens and self._elevens.done else None
 
+    def rehearse(self) -> None:
+        super().rehearse()
+        for move in ("time", "elevens")[self.game.over :]:
+            self.apply(self.check(move))
+        while not self.next_deal():
+            self.apply(self.check("gather", self.payload()["elevens"]["pairs"][0]))
+
     def _payload(self) -> Json:
         game, elevens = self.game, self._elevens
         return {

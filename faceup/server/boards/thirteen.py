@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from faceup.errors import NotationError, brief
 from faceup.games.cards import ACE, TEN, Card
-from faceup.games.thirteen import moves, rules
+from faceup.games.thirteen import moves
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.layout import Layout, Space
 from faceup.server.boards.base import Board, Json, itemise
@@ -12,6 +12,7 @@ from faceup.server.store import Move
 
 
 class ThirteenBoard(Board):
+    REVIEWED = True
     game: Thirteen
 
     def __init__(self, game: Thirteen) -> None:
@@ -55,11 +56,7 @@ class ThirteenBoard(Board):
             "turn": int(state["turn"]),
             "set_made": bool(state["set_made"]),
             "out": [bool(out) for out in state["out"][: self.game.players]],
-            "uses_left": {
-                "pair": int(state["pair_limit"] - state["pairs"]),
-                "rescue": int(rules.rescue_limit(state) - state["rescues"]),
-                "recall": int(rules.RECALL_LIMIT - state["recalls"]),
-            },
+            "uses_left": self.game.uses_left,
             "set": {"sum": moves.TARGET, "points": self._pay(0)},
             "moves": {
                 moves.NAMES[action]: {

@@ -1,0 +1,132 @@
+"""The one way to ask an agent: what it sees, how it is seeded, and what it may answer."""
+
+import operator
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from faceup.agents.base import Agent, CompiledPolicy, Policy, PolicyAgent
+from faceup.errors import FaceupError, IllegalChoiceError, OpponentError, brief
+from faceup.games import Game
+from faceup.games.rng import derive
+from faceup.jit import kernel
+
+AGENTS = 0xA6E175  # the root of the seeds that agents meet on a deal; no deal draws on it
+BEFORE_THE_GAME = -2  # as a count of moves
+
+
+@kernel
+def seeds_at(stream: int, moves: int) -> tuple[int, int]:
+    """The seed of the sample that an agent is shown after so many moves, and of its choice."""
+    seed = derive(stream, moves)
+    return derive(seed, 0), derive(seed, 1)
+
+
+class Seeds(NamedTuple):
+    """The luck that an agent meets in one move."""
+
+    sample: int
+    choice: int  # for a policy
+    game: int | None = None  # for `reseed`, at an agent's first move
+
+    @classmethod
+    def of(cls, game: Game, stream: int, first: bool) -> Self:
+        seeds = cls(*seeds_at(stream, game.state["moves"]))
+        return seeds.first_of(stream, game.seat) if first else seeds
+
+    def first_of(self, stream: int, seat: int) -> Self:
+        return self._replace(game=derive(seeds_at(stream, BEFORE_THE_GAME)[1], seat))
+
+
+def moves_by_policy(agent: object) -> bool:
+    """Whether an agent's policy makes its very moves, so that it can move in batches."""
+    return getattr(getattr(agent, "choose", None), "__func__", None) is PolicyAgent.choose
+
+
+def agent_name(agent: object) -> str:
+    return str(getattr(agent, "name", type(agent).__name__))
+
+
+class SeatedAgent:
+    """An agent, ready to play by one set of rules. One that can't is refused at once.
+
+    Whatever it does wrong raises an `OpponentError` that names it, and changes no game.
+    """
+
+    def __init__(self, agent: Agent | Policy, like: Game, name: str | None = None) -> None:
+        self.agent: Any = agent
+        self.name, self._like = name or agent_name(agent), like.sample(0)
+        _ = self.policy
+
+    @cached_property
+    def policy(self) -> Policy | None:
+        """None if it moves in one game at a time."""
+        if moves_by_policy(self.agent):
+            found: Policy = self.agent.policy(self._like)
+            return found
+        return None if isinstance(self.agent, Agent) else self.agent
+
+    @cached_property
+    def _act(self) -> Callable[..., Any]:
+        policy: Any = self.policy
+        if getattr(policy.act, "__func__", None) is CompiledPolicy.act:
+            policy.check(self._like.states)  # once, since every later state has these rules
+            return policy.act_unchecked  # type: ignore[no-any-return]
+        return policy.act  # type: ignore[no-any-return]
+
+    def ask(self, game: Game, seeds: Seeds) -> int:
+        """Show the agent a sample of an unfinished game, and return its action if that is legal."""
+        sample = game.sample(seeds.sample)
+        if self.policy is not None:
+            return self.checked(game, self.act(sample.states, np.array([seeds.choice])).item())
+        try:
+            if seeds.game is not None and (reseed := getattr(self.agent, "reseed", None)):
+                reseed(seeds.game)
+            answer = self._call(self.agent.choose, sample)
+        except BaseException as error:
+            raise self._failure(error, game.state["moves"]) from error
+        return self.checked(game, answer)
+
+    def act(self, samples: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        """A policy's action for each sample. They are whole numbers, but may be illegal."""
+        try:
+            actions = np.asarray(self._call(self._act, samples, seeds))
+        except BaseException as error:
+            raise self._failure(error, samples["moves"][0]) from error
+        if actions.shape != seeds.shape or actions.dtype.kind not in "iu":
+            raise IllegalChoiceError(
+                f"{self.name} chose {brief(actions.tolist())} for a batch of {len(seeds)}, but "
+                f"each game needs one whole number, at move {samples['moves'][0] + 1}"
+            )
+        return actions.astype(np.int64, order="C", copy=False)
+
+    def checked(self, game: Game, answer: Any) -> int:
+        """The action that an answer stands for. It may not pick its cards, as `fill 8 8` does."""
+        move = answer
+        with suppress(TypeError):  # an array or tensor of one whole number is an action too
+            move = answer if isinstance(answer, str | int) else operator.index(answer)
+        try:
+            action = game.MOVES.index(game.name_of(move))
+            if not (reason := game.why_not(action)):
+                return action
+        except FaceupError as error:
+            reason = str(error)
+        where = f"at move {game.state['moves'] + 1}"
+        raise IllegalChoiceError(f"{self.name} chose {brief(answer)}, but {reason}, {where}")
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Every call that chooses goes through here, for the arena to time."""
+        return function(*arguments)
+
+    def _failure(self, error: BaseException, moves: int) -> OpponentError:
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        message = " ".join(str(error).split())[:200]
+        raised = f"{type(error).__name__}: {message}" if message else type(error).__name__
+        return OpponentError(f"{self.name} raised {raised}, at move {moves + 1}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in ("policy", "_act")}

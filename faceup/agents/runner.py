@@ -1,0 +1,161 @@
+"""The one loop that plays agents' moves in a batch of games, for envs, the arena and training."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from faceup.agents.asking import AGENTS, SeatedAgent, Seeds, seeds_at
+from faceup.agents.base import Policy
+from faceup.games import Game, game_at
+from faceup.games.base import SAMPLES
+from faceup.games.kernels import deal, play, refusal, resample
+from faceup.games.rng import derive
+from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
+from faceup.jit import assign, kernel
+
+SEATING = np.dtype([("stream", np.int64), ("opponent", np.int32), ("seat", np.int8)], align=True)
+"""Who plays a game. `stream` seeds the agents. The caller plays `seat`, and the agent numbered
+`opponent` all the others; or `seat` is `NOBODY`, and agent n plays seat n."""
+
+Watcher = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
+"""Is shown each batch of moves before it is played: their rows, samples and actions."""
+
+_ROWS, _SAMPLE_SEEDS, _CHOICE_SEEDS = range(3)  # the lines of a queue
+_DONE, _REFUSED = -1, -2  # in place of an agent
+_NO_ACTIONS = np.empty(0, np.int64)
+
+
+class Transcript:
+    """A game's history, kept cheaply and turned into a `Game` only when somebody asks."""
+
+    def __init__(self, start: Game | np.ndarray) -> None:
+        """Follow a game, or the deal that a batch of one state holds."""
+        self._start = start if isinstance(start, Game) else (start.tobytes(), start.dtype)
+        self.actions: list[int] = []  # the legal ones played since `game` was last called
+        self.asked: set[int] = set()  # the seats whose agents have been asked to move
+
+    def game(self) -> Game:
+        """The game as it now stands. It is live: copy it before handing it out."""
+        if not isinstance(self._start, Game):
+            self._start = game_at(np.frombuffer(*self._start)[0])
+        for action in self.actions:
+            self._start.play(action)
+        self.actions.clear()
+        return self._start
+
+
+class Runner:
+    """Games, and the agents that sit at them. Threads may run different rows at once.
+
+    A policy is called once for all the games that wait for it. Any other agent is asked a game
+    at a time, and needs those games' `transcripts`, which the caller starts at each deal.
+    """
+
+    def __init__(
+        self, states: np.ndarray, seating: np.ndarray, agents: Sequence[SeatedAgent], moves: int
+    ) -> None:
+        self.states, self.seating, self.agents, self._moves = states, seating, agents, moves
+        self.transcripts: dict[int, Transcript] = {}
+        self.needs_transcripts = any(agent.policy is None for agent in agents)
+
+    def run(self, rows: np.ndarray, watch: Watcher | None = None) -> None:
+        """Play until each of these games is over, or waits for the caller."""
+        states, seating, transcripts = self.states, self.seating, self.transcripts
+        queue, samples = np.empty((3, len(rows)), np.int64), np.empty(len(rows), states.dtype)
+        due, count = _advance(states, seating, rows, queue, samples, _NO_ACTIONS, self._moves)
+        while due != _DONE:
+            agent = self.agents[due]
+            if agent.policy is None:
+                actions = np.array([self._ask(agent, *turn) for turn in queue.T[:count].tolist()])
+            else:
+                actions = agent.act(samples[:count], queue[_CHOICE_SEEDS, :count])
+            if watch:
+                watch(queue[_ROWS, :count], samples[:count], actions)
+            if transcripts:
+                for row, action in zip(queue[_ROWS].tolist(), actions.tolist(), strict=False):
+                    transcripts[row].actions.append(action)
+            due, count = _advance(states, seating, rows, queue, samples, actions, self._moves)
+            if due == _REFUSED:
+                agent.checked(game_at(states[queue[_ROWS, count]]), actions[count].item())
+
+    def _ask(self, agent: SeatedAgent, row: int, sample_seed: int, choice_seed: int) -> int:
+        transcript, seeds = self.transcripts[row], Seeds(sample_seed, choice_seed)
+        game = transcript.game()
+        if game.seat not in transcript.asked:
+            transcript.asked.add(game.seat)
+            seeds = seeds.first_of(self.seating["stream"][row], game.seat)
+        return agent.ask(game, seeds)
+
+
+def dealt(blank: State, agents: Sequence[SeatedAgent], deals: Array, seed: int = AGENTS) -> Runner:
+    """The games that these seeds deal by the rules in `blank`, with an agent in each seat."""
+    states, seating = np.full(len(deals), blank), np.empty(len(deals), SEATING)
+    _deal_all(states, seating, np.array(deals, np.int64), seed)
+    runner = Runner(states, seating, agents, len(game_at(blank).MOVES))
+    for row in range(len(deals) if runner.needs_transcripts else 0):
+        runner.transcripts[row] = Transcript(states[row : row + 1])
+    return runner
+
+
+def play_out(
+    blank: State,
+    seats: Sequence[SeatedAgent | Policy],
+    deals: Array,
+    seed: int = AGENTS,
+    watch: Watcher | None = None,
+) -> np.ndarray:
+    """The final states of the games that `dealt` gives."""
+    like = game_at(blank)
+    deal(like.state, 0)
+    agents = [seat if isinstance(seat, SeatedAgent) else SeatedAgent(seat, like) for seat in seats]
+    runner = dealt(blank, agents, deals, seed)
+    runner.run(np.arange(len(deals)), watch)
+    return runner.states
+
+
+@kernel
+def _deal_all(states: Array, seating: Array, deals: Array, seed: int) -> None:
+    for row in range(len(states)):
+        deal(states[row], deals[row])
+        seating[row].stream, seating[row].seat = derive(seed, deals[row]), NOBODY
+
+
+@kernel
+def waits_for_an_agent(state: State, seating: State) -> bool:
+    return bool(state.ending == PLAYING and state.seat != seating.seat)
+
+
+@kernel
+def _advance(
+    states: Array,
+    seating: Array,
+    rows: Array,
+    queue: Array,
+    samples: Array,
+    actions: Array,
+    moves: int,
+) -> tuple[int, int]:
+    """Play the queued games' actions, and then queue the games that wait for the next agent.
+
+    Returns that agent and how many they are; or `_REFUSED` and the place of an illegal action.
+    """
+    for place, action in enumerate(actions):
+        state = states[queue[_ROWS, place]]
+        if not 0 <= action < moves or refusal(state, action) != ALLOWED:
+            return _REFUSED, place
+        play(state, action)
+    due, count = _DONE, 0
+    for row in rows:
+        state, seats = states[row], seating[row]
+        agent = state.seat if seats.seat == NOBODY else seats.opponent
+        if waits_for_an_agent(state, seats) and (due == _DONE or due == agent):
+            if seats.seat == NOBODY:
+                sample, choice = seeds_at(seats.stream, state.moves)
+            else:  # the envs' play is frozen with one seed for both
+                sample = choice = derive(seats.stream, state.moves)
+            queue[_ROWS, count] = row
+            queue[_SAMPLE_SEEDS, count], queue[_CHOICE_SEEDS, count] = sample, choice
+            assign(samples[count], state)
+            resample(samples[count], derive(sample, SAMPLES))
+            due, count = agent, count + 1
+    return due, count

@@ -1,0 +1,1 @@
+"""The envs as other libraries want them."""

@@ -1,0 +1,144 @@
+"""Games in progress with a learner at each. A single env has one, and a batch has many."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from faceup.agents.runner import Runner, Transcript
+from faceup.envs.core import loops
+from faceup.envs.core.episodes import next_seed, open_episode
+from faceup.envs.core.openings import opening
+from faceup.envs.core.options import Options, Pool, ResetNeededError
+from faceup.errors import OptionError
+from faceup.games import Game
+from faceup.games.rng import checked_seed
+
+
+class EnvCore:
+    """With `transcribe`, each game's history is kept even if no opponent needs it."""
+
+    def __init__(
+        self,
+        options: Options,
+        count: int,
+        pool: Pool,
+        *,
+        transcribe: bool,
+        max_steps: int | None = None,
+    ) -> None:
+        if options.players > 1 and pool == ():
+            raise OptionError("this env is solo; use faceup/ThirteenDuel-v0 for more players")
+        if options.players == 1 and pool:
+            raise OptionError("a duel has 2 to 4 players; use faceup/Thirteen-v0 for one")
+        self.options = options
+        self.opponents = [] if options.players == 1 else options.seated(pool)
+        self.states = np.zeros(count, options.blank.dtype)  # padding too, for checkpoints
+        self.states[:] = options.blank
+        self._blank = self.states[:1].copy()
+        self.episodes = options.episodes(count, len(self.opponents), max_steps)
+        self.rows = np.arange(count)
+        self.started = False
+        self._runner = Runner(self.states, self.episodes, self.opponents, len(options.moves))
+        self.transcribing = transcribe or self._runner.needs_transcripts
+        self.transcripts = self._runner.transcripts
+
+    def reset(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any] | None) -> None:
+        """Start these rows' episodes. `seeds` has a seed or `FOLLOW_ON` for every row."""
+        if not self.started:
+            if len(rows) < len(self.rows):
+                raise ResetNeededError("reset every game once before resetting some")
+            for row in np.flatnonzero(seeds == loops.FOLLOW_ON):
+                seeds[row] = checked_seed(None)
+        if asked and self._take_up(rows, seeds, asked):
+            return
+        loops.start_rows(self.states, self.episodes, rows, seeds, self._blank)
+        self.started = True
+        self._follow(rows, rows)
+        self._answer_and_deal_again(rows)
+
+    def move(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        """Attempt checked actions, or deal where an episode is over, and let opponents answer."""
+        loops.move_rows(self.states, self.episodes, rows, actions)
+        if self.transcribing:
+            self._follow(rows, actions[rows])
+        self._answer_and_deal_again(rows)
+
+    def answer(self, rows: np.ndarray) -> None:
+        """Play the opponents' moves, until each game is over or back with its learner."""
+        try:
+            self._runner.run(rows)
+        except BaseException:
+            self.started = False  # or the learner's next action would be played from another seat
+            raise
+
+    def masks(self) -> np.ndarray:
+        self._require_started()
+        masks = np.empty((len(self.states), len(self.options.moves)), np.int8)
+        loops.write_masks(self.states, masks)
+        return masks.view(np.bool_)
+
+    def game(self, row: int) -> Game:
+        """A row's live game, with its history."""
+        self._require_started()
+        return self.transcripts[row].game()
+
+    def endings(self, rows: Any) -> tuple[Any, Any]:
+        """How the terminated episodes of some rows, or one, ended, and whether the learner won."""
+        won = self.states["winner"][rows] == self.episodes["seat"][rows]
+        return self.options.endings[self.states["ending"][rows]], won
+
+    def _require_started(self) -> None:
+        if not self.started:
+            raise ResetNeededError
+
+    def _answer_and_deal_again(self, rows: np.ndarray) -> None:
+        while self.opponents and len(rows):
+            self.answer(rows)
+            dealt = np.empty_like(rows)
+            rows = dealt[: loops.deal_again(self.states, self.episodes, rows, dealt)]
+            self._follow(rows, rows)
+
+    def _take_up(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any]) -> bool:
+        """Start from the deal or record that is asked for, if one is."""
+        games = {}
+        for row in rows.tolist():
+            following = next_seed(self.states[row], self.episodes[row])
+            seed = following if seeds[row] == loops.FOLLOW_ON else int(seeds[row])
+            if not (game := opening(self.options, asked, seed)):
+                return False
+            games[row] = game, seed
+        self.started, any_seat = True, self.options.seat is None
+        for row, (game, seed) in games.items():
+            # The learner takes the mover's seat in a record, or if a deal leaves its own no move.
+            drawn = asked.get("deal") is not None or not any_seat
+            if not (drawn and self._sit(row, game, seed, None)):
+                if not any_seat:
+                    self.started = False
+                    raise OptionError(f"that game ended before seat {self.options.seat} had a move")
+                self._sit(row, game, seed, game.seat)
+            self.episodes["deal_given"][row] = isinstance(asked.get("deal"), Integral)
+        return True
+
+    def _sit(self, row: int, game: Game, seed: int, seat: int | None) -> bool:
+        """Whether the game still goes on when the learner's turn comes."""
+        self.states[row], self.transcripts[row] = game.state, Transcript(game.copy())
+        open_episode(self.states[row], self.episodes[row], seed)
+        if seat is not None:
+            self.episodes["seat"][row] = seat
+        self.answer(self.rows[row : row + 1])
+        if not self.transcribing:
+            del self.transcripts[row]
+        return not self.states["ending"][row]
+
+    def _follow(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        """Note in each row's transcript its new deal, or else its action if that was played."""
+        if not self.transcribing or not len(rows):
+            return
+        steps, streaks = self.episodes["steps"], self.episodes["streak"]
+        for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
+            if not steps[row]:
+                self.transcripts[row] = Transcript(self.states[row : row + 1])
+            elif not streaks[row]:
+                self.transcripts[row].actions.append(action)

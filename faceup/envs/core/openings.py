@@ -1,0 +1,62 @@
+"""Starting an episode from a given deal or record: the `options` of `reset`."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+from faceup.envs.core.options import NAMES, Options
+from faceup.errors import OptionError, brief
+from faceup.games import Game, positions, replay, replay_file
+
+_KEYS = ("deal", "record")
+
+
+def opening(env: Options, asked: Mapping[str, Any] | None, seed: int) -> Game | None:
+    """The game that `reset` is asked for, if any. `seed` drives its later chance."""
+    if not asked or not (key := _key(env, asked)):
+        return None
+    rules, given = env.rules, asked[key]
+    if key == "deal" and isinstance(given, Integral):
+        return env.new_game(int(given))
+    game = _read(key, given, seed)
+    if key == "deal":
+        game = replay(next(positions(game)).record(), seed)
+    if game.name != env.game:
+        raise OptionError(f"the {key} is of {game.name}, and this env plays {env.game}")
+    for rule, value in game.rules.items():
+        if not env.spec.rules[rule].variant:  # the env's own holds, unless the record sets one
+            game.state[rule] = game.state[rule] or env.blank[rule]
+        elif value != rules[rule]:
+            raise OptionError(f"the {key} has {rule}={value}, and this env {rule}={rules[rule]}")
+    if game.over:
+        raise OptionError(f"the {key}'s game is over; expected one with a move left to make")
+    if (
+        (clock := env.spec.clock)
+        and (limit := game.rules[clock.rule])
+        and len(game.history) >= limit
+    ):
+        raise OptionError(f"the record has used up this env's {limit} moves; raise `{clock.rule}`")
+    return game
+
+
+def _key(env: Options, asked: Mapping[str, Any]) -> str | None:
+    """Other keys may be meant for a wrapper, so only ours are refused, misspelt or misplaced."""
+    if not isinstance(asked, Mapping):
+        raise OptionError(f"reset's options must be a dictionary, not {brief(asked)}")
+    for key in asked:
+        if key in (*NAMES, *env.rules):
+            raise OptionError(f"reset can't change {key!r}; give it when you make the env")
+        if key not in _KEYS and (near := difflib.get_close_matches(str(key), _KEYS, cutoff=0.8)):
+            raise OptionError(f"reset has no option {brief(key)}; did you mean {near[0]!r}?")
+    given = [key for key in _KEYS if asked.get(key) is not None]
+    if len(given) > 1:
+        raise OptionError("reset takes a `deal` or a `record`, not both")
+    return given[0] if given else None
+
+
+def _read(key: str, given: Any, seed: int) -> Game:
+    if isinstance(given, os.PathLike):
+        return replay_file(given, seed)
+    return replay(given.record() if isinstance(given, Game) else given, seed, source=key)

@@ -1,0 +1,175 @@
+"""13 as text and as a picture, and its help for the terminal."""
+
+from itertools import zip_longest
+from typing import ClassVar
+
+from faceup.envs.render import artwork
+from faceup.envs.render.artwork import GOLD, HEIGHT, PAPER, WIDTH
+from faceup.envs.render.base import Renderer, seat_name
+from faceup.envs.render.felt import FAINT, GAP, MARGIN, RAIL, Felt, across
+from faceup.envs.render.text import CELL, EDGE, WARNING, card_cell, paint, space_cell
+from faceup.games.cards import JOKER, TEN, Card
+from faceup.games.thirteen import rules, scores
+from faceup.games.thirteen.game import Thirteen
+from faceup.games.thirteen.layout import Layout, Space
+from faceup.games.thirteen.moves import TARGET
+
+_SIZE = 592, 496
+_COST = f"-{scores.SPACE_PENALTY}"
+_HELP = """\
+A turn is one set, any other moves before or after it, and `end`.
+  10 3, 10+2+A  a set: number cards that add to 13, an ace as 1           {SET}
+  fill (f)      deal into every empty space
+  four K        four of one face                          J {JACK}, Q {QUEEN}, K {KING}
+  pair K        both jokers clear four of a face, even from the deck,
+                and go back into the deck                      {PAIR} + the face
+  rescue K      the same with one joker here and one discarded {RESCUE} + the face
+  recall        swap a joker for a random discard              {RECALL} + the card
+  match         discard both jokers                                       {MATCH}
+  end (e)       pay {SPACE_PENALTY} for each space marked -{SPACE_PENALTY}, \
+{FACE_PENALTY} for each face from
+                turn {FIRST_FACE_PENALTY} on, and {LONE_JOKER_PENALTY} for a lone joker or \
+{BOTH_JOKERS_PENALTY} for two
+Take the last card to win. With no legal move, or at {BUST}, you are out."""
+
+
+class ThirteenRenderer(Renderer):
+    game: Thirteen
+
+    ENDINGS: ClassVar = {
+        "cleared": "Won: the table is clear",
+        "stuck": "Stuck: no move is left",
+        "bust": f"Lost: at {scores.BUST} or below",
+    }
+    WINS: ClassVar = {
+        "cleared": "took the last card",
+        "stuck": "no move is left",
+        "bust": "the last one in",
+    }
+    SHORT_FORMS: ClassVar = {"e": "end", "f": "fill"}
+
+    def lines(self, colour: bool) -> list[str]:
+        layout = Layout(self.game)
+        table = []
+        for first in range(0, len(layout.places), 4):
+            row = layout.places[first : first + 4]
+            faces = [
+                card_cell(place, colour)
+                if isinstance(place, Card)
+                else space_cell(_COST, WARNING)
+                if self._is_overdue(layout, place)
+                else space_cell()
+                for place in row
+            ]
+            if not colour:
+                table.append(paint(faces, colour))
+                continue
+            top, bottom = (
+                [((edge if isinstance(place, Card) else " ") * CELL, EDGE) for place in row]
+                for edge in "▄▀"
+            )
+            table += [paint(spans, colour) for spans in (top, faces, bottom)]
+
+        gap = [""] if colour else []
+        panel = [
+            self._turn(),
+            f"Deck {self.game.state['deck_size']}, discards {self._discard_count()}",
+            f"Uses left: {self._uses_left()}",
+            *gap,
+            *(
+                f"{'>' if to_move else ' '} {name:<15}{score:>5}"
+                for name, score, to_move in self._seats()
+            ),
+        ]
+        if target := self._recall_target():
+            panel += [*gap, target]
+        no_table = " " * (4 * (CELL + 1) + 1)
+        return [f"{row or no_table}  {note or ''}" for row, note in zip_longest(table, gap + panel)]
+
+    def picture(self) -> Felt:
+        felt, layout = Felt(_SIZE), Layout(self.game)
+        for number, place in enumerate(layout.places):
+            x, y = across(number % 4), MARGIN + number // 4 * (HEIGHT + GAP)
+            if isinstance(place, Card):
+                felt.lay(artwork.front(place), x, y)
+            elif self._is_overdue(layout, place):
+                felt.lay(artwork.space(GOLD), x, y)
+                felt.write(x + WIDTH // 2, y + HEIGHT // 2, _COST, GOLD, "mm")
+            else:
+                felt.lay(artwork.space(FAINT), x, y)
+
+        left, right = across(4) + 2 * GAP, _SIZE[0] - MARGIN
+        piles = {"deck": int(self.game.state["deck_size"]), "discards": self._discard_count()}
+        for x, (name, cards) in zip((left, left + WIDTH + 3 * GAP), piles.items(), strict=True):
+            felt.pile(cards, x, MARGIN)
+            felt.write(x + WIDTH // 2, MARGIN + HEIGHT + 14, name, anchor="mm")
+        felt.write(left, 184, self._turn(), PAPER)
+        for seat, (name, score, to_move) in enumerate(self._seats()):
+            y = 224 + 32 * seat
+            if to_move:
+                felt.draw.rounded_rectangle((left - 8, y - 14, right + 8, y + 14), 6, RAIL, GOLD)
+            felt.write(left, y, name, PAPER)
+            felt.write(right, y, str(score), PAPER, "rm")
+        felt.write(left, 372, self._recall_target())
+        felt.write(left, 414, "Uses left")
+        felt.write(left, 436, self._uses_left())
+        return felt
+
+    def welcome(self) -> str:
+        return f"Type a move, such as `10 3`, `fill` or `end`, or `help`.{self._why_recall()}"
+
+    def help(self) -> str:
+        return _HELP.format_map(vars(scores)) + self._why_recall()
+
+    def _why_recall(self) -> str:
+        if self.game.players > 1:
+            return ""
+        pips = 4 * sum(range(TEN + 1)) * self.game.rules["decks"]
+        short = -pips % TARGET
+        return (
+            f"\nAlone you need `recall`: the number cards total {pips}, which sets of 13 "
+            "can't clear.\nThose that your two recalls bring back must total "
+            f"{short} or {short + TARGET}."
+        )
+
+    def _seats(self) -> list[tuple[str, int, bool]]:
+        """Each seat's name and score, and whether it is to move."""
+        game = self.game
+        if game.players == 1:
+            return [("Score", game.scores[0], False)]
+        return [
+            (
+                seat_name(seat) + (" (out)" if game.state["out"][seat] else ""),
+                score,
+                seat == game.seat and not game.over,
+            )
+            for seat, score in enumerate(game.scores)
+        ]
+
+    def _turn(self) -> str:
+        game = self.game
+        if game.over:
+            return "Game over"
+        return f"Turn {game.state['turn']}: set {'made' if game.state['set_made'] else 'to make'}"
+
+    def _discard_count(self) -> int:
+        return int(self.game.state["discards"].sum())
+
+    def _uses_left(self) -> str:
+        return ", ".join(f"{move} {left}" for move, left in self.game.uses_left.items())
+
+    def _recall_target(self) -> str:
+        """What a solo player's recalls must still bring. It follows from those made so far."""
+        game = self.game
+        if game.players > 1 or game.over:
+            return ""
+        if not (short := rules.shortfall(game.state)):
+            return "No recall is needed"
+        recalls = game.uses_left["recall"] if rules.in_play(game.state, JOKER) else 0
+        totals = [str(total) for total in (short, short + TARGET) if total <= TEN * recalls]
+        return f"Recall must bring {' or '.join(totals)}" if totals else "The cards can't come out"
+
+    def _is_overdue(self, layout: Layout, space: Space) -> bool:
+        """Whether a space would cost points if the turn ended now."""
+        game = self.game
+        return bool(game.state["deck_size"]) and not game.over and layout.turns_left(space) == 0

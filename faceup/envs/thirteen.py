@@ -1,0 +1,142 @@
+"""The envs of 13, and the potential that shapes their rewards."""
+
+from typing import Any
+
+from faceup.envs.core.batch import DuelBatch, GameBatch
+from faceup.envs.core.options import Pool
+from faceup.envs.core.single import DuelEnv, GameEnv
+from faceup.games.state import MAX_SEATS, State
+from faceup.games.thirteen.rules import total
+from faceup.jit import kernel
+
+POINTS_PER_DECK = 4000  # about what clearing one deck earns
+
+
+class ThirteenEnv(GameEnv):
+    """Solo 13: clear every card, by taking sets that add to 13 from a table of 16.
+
+    Actions:
+        `Discrete(110)`. The 97 sets, shortest first; `fill`; `four`, `pair` and `rescue`, each for
+        J, Q and K; `recall`; `match`; `end`. A turn takes several steps. `action_names` names the
+        actions, and `info["action_mask"]` says which are legal.
+
+    Observation:
+        208 values from 0 to 1, or 99 without memory: the cards on the table, the empty spaces,
+        the turn, the joker moves left and the scores; with memory, also the count of each rank
+        among the discards and in the deck. `observation_slices` names the parts.
+
+    Rewards:
+        `win` gives 1 for a win and 0 for a loss, on the last step. `score` gives each step's
+        points. `shaped` adds to `win` the change in a potential, the score ÷ 4,000 a deck, which
+        cancels over an episode.
+
+    Episode end:
+        It terminates when the cards are `cleared`, when the player is `stuck` with no legal move
+        or `bust` at -500 points, or by `forfeit`. It never truncates.
+
+    Args:
+        reward: `"shaped"`, `"win"` or `"score"`, as above.
+        gamma: Your learner's discount. Shaping is exact only if the two agree.
+        memory: False leaves out of the observation what a player would have to remember.
+        illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
+            forfeit the episode. Or `"raise"`.
+        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
+        **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
+    """
+
+    def __init__(
+        self,
+        *,
+        reward: str = "shaped",
+        gamma: float = 1.0,
+        memory: bool = True,
+        illegal: str = "penalize",
+        render_mode: str | None = None,
+        **rules: Any,
+    ) -> None:
+        super().__init__(
+            "thirteen",
+            render_mode,
+            reward=reward,
+            gamma=gamma,
+            memory=memory,
+            illegal=illegal,
+            **rules,
+        )
+
+
+class ThirteenDuelEnv(DuelEnv):
+    """One seat of 13 against agents: take the last card, or be the last who can move.
+
+    Actions and observation are those of `ThirteenEnv`, with the seats in order of play from the
+    learner's. A step includes the opponents' replies, so a loss on their move reaches the learner.
+
+    Rewards:
+        `win` gives 1 for a win and -1 for a loss, on the last step. `score` gives each step's
+        points. `shaped` adds to `win` the change in a potential, the lead over the others' mean
+        score ÷ 4,000 a deck, which cancels over an episode.
+
+    Episode end:
+        It terminates when the game ends, or by `forfeit`. It never truncates.
+
+    Args:
+        opponent: An agent's name, an opponent file, an object with `choose`, or a list of these.
+            One is drawn for each episode, and takes all the other seats.
+        players: Seats, from 2 to 4.
+        seat: The learner's, from 0. By default it is drawn for each episode.
+        reward: `"shaped"`, `"win"` or `"score"`, as above.
+        gamma: Your learner's discount. Shaping is exact only if the two agree.
+        memory: False leaves out of the observation what a player would have to remember.
+        illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
+            forfeit the episode. Or `"raise"`.
+        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
+        **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
+    """
+
+    def __init__(
+        self,
+        opponent: Pool = "heuristic",
+        *,
+        players: int = 2,
+        seat: int | None = None,
+        reward: str = "shaped",
+        gamma: float = 1.0,
+        memory: bool = True,
+        illegal: str = "penalize",
+        render_mode: str | None = None,
+        **rules: Any,
+    ) -> None:
+        super().__init__(
+            "thirteen",
+            opponent,
+            players,
+            seat=seat,
+            render_mode=render_mode,
+            reward=reward,
+            gamma=gamma,
+            memory=memory,
+            illegal=illegal,
+            **rules,
+        )
+
+
+class ThirteenBatch(GameBatch):
+    """`num_envs` games of `ThirteenEnv`, with its `options` and those of `GameBatch`."""
+
+    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+        super().__init__("thirteen", num_envs=num_envs, **options)
+
+
+class ThirteenDuelBatch(DuelBatch):
+    """`num_envs` games of `ThirteenDuelEnv`, with its `options` and those of `GameBatch`."""
+
+    def __init__(self, num_envs: int = 1, **options: Any) -> None:
+        super().__init__("thirteen", num_envs=num_envs, **options)
+
+
+@kernel
+def potential(state: State, seat: int) -> float:
+    """A seat's lead over the others' mean score."""
+    others = total(state.scores, 0, MAX_SEATS - 1) - state.scores[seat]
+    lead: float = state.scores[seat] - others / max(state.players - 1, 1)
+    return lead / (POINTS_PER_DECK * state.decks)  # type: ignore[no-any-return]

@@ -1,0 +1,96 @@
+"""A game's options, declared once. Flags, record headers and the server's schema follow."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from faceup.errors import one_of, true_or_false, whole_number
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """One option of a game: a switch, one of several words, or a whole number.
+
+    Args:
+        default: Its usual value, whose type says which kind it is. None is a number left open.
+        help: What it means, for `--help` and the server's schema.
+        low: The least that a number may be.
+        high: The most that a number may be.
+        choices: The words that it may be.
+        optional: Whether a number may be None.
+        size: Whether it counts something, as `decks` does. A size is always spelt out.
+        variant: Whether it makes another game for an agent to learn. Only such a rule has a
+            flag and a field at the server, and binds an opponent file.
+        header: Whether a record states it.
+    """
+
+    default: bool | int | str | None
+    help: str
+    low: int = 0
+    high: int = 127
+    choices: tuple[str, ...] = ()
+    optional: bool = False
+    size: bool = False
+    variant: bool = True
+    header: bool = True
+
+    @property
+    def kind(self) -> type:
+        """`bool`, `str` or `int`."""
+        return int if self.default is None else type(self.default)
+
+    def _checked(self, name: str, value: object) -> Any:
+        if self.kind is bool:
+            return true_or_false(name, value)
+        if self.choices:
+            return one_of(name, value, self.choices)
+        if value is None and self.optional:
+            return None
+        return whole_number(name, value, self.low, self.high)
+
+    def _encoded(self, value: Any) -> int:
+        if self.choices:
+            return self.choices.index(value)
+        return self.low - 1 if value is None else int(value)
+
+    def _decoded(self, number: int) -> Any:
+        if self.choices:
+            return self.choices[number]
+        return None if number < self.low else self.kind(number)
+
+
+def rule(default: bool | int | str | None, help: str, **details: Any) -> Any:
+    """Declare a field of a `Config`.
+
+    Args:
+        default: Its usual value.
+        help: What it means.
+        **details: The other arguments of `Rule`.
+    """
+    return field(default=default, metadata={"rule": Rule(default=default, help=help, **details)})
+
+
+@dataclass(frozen=True)
+class Config:
+    """A game's options. Subclass it as a frozen dataclass whose fields are made by `rule`.
+
+    Making one checks every value. Kernels read each from the state's field of the same name,
+    where a word is its index in `choices` and None is one below `low`.
+    """
+
+    def __post_init__(self) -> None:
+        for name, rule in rules_in(type(self)).items():
+            object.__setattr__(self, name, rule._checked(name, getattr(self, name)))
+
+
+def rules_in(config: type[Config]) -> dict[str, Rule]:
+    """The rules that a config declares, by name and in order."""
+    return {name: each.metadata["rule"] for name, each in config.__dataclass_fields__.items()}
+
+
+def write_config(config: Config, state: Any) -> None:
+    for name, rule in rules_in(type(config)).items():
+        state[name] = rule._encoded(getattr(config, name))
+
+
+def read_config(config: type[Config], state: Any) -> dict[str, Any]:
+    return {name: rule._decoded(int(state[name])) for name, rule in rules_in(config).items()}

@@ -1,0 +1,86 @@
+"""What a player of patience or quicky sees. Every value is from 0 to 1.
+
+A slice of 40 has one value for each card: A to 10 of clubs, spades, diamonds and hearts.
+"""
+
+import numpy as np
+
+from faceup.games.encoding import named_slices, starts_of, thermometer
+from faceup.games.patience import rules
+from faceup.games.patience.moves import CARDS
+from faceup.games.state import Array, State
+from faceup.jit import kernel, lowest_bit, put_bits
+
+VERSION = 1
+
+SLICES = named_slices(
+    up=CARDS,
+    uncovered=CARDS,
+    runs=CARDS,
+    heads=CARDS,
+    column=CARDS,
+    covered_by=CARDS,
+    waste_top=CARDS,
+    tens_out=4,
+    empty_columns=4,
+    unopened_columns=2,
+    pool_size=2,
+    waste_size=2,
+    marks=1,
+    moves_left=1,
+    waste=CARDS,
+    pool=CARDS,
+    unseen=CARDS,
+)
+_AT = starts_of(SLICES)
+REMEMBERED = _AT.waste
+
+
+@kernel
+def observe(state: State, seat: int, out: Array) -> None:
+    put_bits(out, _AT.up, CARDS, state.up)
+    _observe_columns(state, out)
+    put_bits(out, _AT.waste_top, CARDS, rules.waste_top(state))
+    for suit in range(4):
+        out[_AT.tens_out + suit] = state.out >> 10 * suit + 9 & 1
+    pool_size = state.stock_size - state.waste
+    out[_AT.pool_size], out[_AT.pool_size + 1] = pool_size > 0, pool_size / rules.POOL
+    out[_AT.waste_size], out[_AT.waste_size + 1] = state.waste > 0, state.waste / rules.POOL
+    out[_AT.marks] = state.marks / (state.marks + 1)
+    out[_AT.moves_left] = 1 if state.limit == rules.NO_LIMIT else 1 - state.moves / state.limit
+    if len(out) > REMEMBERED:
+        _observe_memory(state, out)
+
+
+@kernel
+def _observe_columns(state: State, out: Array) -> None:
+    uncovered, runs, heads, empty = rules.survey(state)
+    put_bits(out, _AT.uncovered, CARDS, uncovered)
+    put_bits(out, _AT.runs, CARDS, runs)
+    put_bits(out, _AT.heads, CARDS, heads)
+    put_bits(out, _AT.empty_columns, 4, thermometer(empty, 4))
+    put_bits(out, _AT.unopened_columns, 2, thermometer(rules.MAX_COLUMNS - state.open_columns, 2))
+    put_bits(out, _AT.column, CARDS, 0)
+    put_bits(out, _AT.covered_by, CARDS, 0)
+    cards = rules.column_cards(state)
+    while cards:
+        card = lowest_bit(cards)
+        cards &= cards - 1
+        column = np.uint8(state.column_of[card])
+        cover = state.heights[column] - 1 - state.place_of[card]
+        out[_AT.column + card] = (column + 1) * (1 / rules.MAX_COLUMNS)
+        out[_AT.covered_by + card] = cover * (1 / (rules.MAX_HEIGHT - 1))
+
+
+@kernel
+def _observe_memory(state: State, out: Array) -> None:
+    """The order of the cards drawn so far, from 1 for the next to hand down by steps of 1/25."""
+    put_bits(out, _AT.waste, CARDS, 0)
+    put_bits(out, _AT.pool, CARDS, 0)
+    unseen = state.in_stock
+    for place in range(state.stock_size - state.unseen):
+        card, ahead = np.uint8(state.stock[place]), place - state.waste
+        unseen &= ~(1 << card)
+        pile, depth = (_AT.waste, -1 - ahead) if ahead < 0 else (_AT.pool, ahead)
+        out[pile + card] = 1 - depth * (1 / rules.POOL)
+    put_bits(out, _AT.unseen, CARDS, unseen)
