@@ -1,0 +1,1 @@
+"""Tools for working on faceup. They are not installed with it."""
