@@ -141,12 +141,9 @@ def test_each_part_of_a_checkpoint_bears_on_the_run(resumed, algo, part, tmp_pat
 def test_a_runs_settings_are_still_a_recipe(algo, tmp_path):
     recipe = RELEASE / algo / "settings.toml"
     train(settings_for("thirteen", recipe, {"steps": 256, "checks": 1}), tmp_path)
-    then, now = (tomllib.loads(path.read_text()) for path in (recipe, tmp_path / "settings.toml"))
-    assert now["algo"] == algo
-    # A key may have a new name, but its value must not be lost.
-    assert {
-        key: value for key, value in then[algo].items() if value not in now[algo].values()
-    } == {}
+    then = tomllib.loads(recipe.read_text())[algo]
+    now = getattr(settings_for("thirteen", tmp_path / "settings.toml"), algo)
+    assert {key: now[key] for key in then} == then
 
 
 @pytest.fixture
