@@ -7,6 +7,7 @@ from faceup.agents.patience.champion import EFFORT, Champion
 from faceup.agents.shipped import shipped_file, shipped_policy
 from faceup.errors import OpponentError
 from faceup.games import new_game, positions, replay_file
+from tests.agents.helpers import untrained_file
 
 from .helpers import along_a_game, clean, deals, each_variant, endings
 
@@ -68,13 +69,23 @@ def test_advice_covers_every_move_and_does_not_peek(agent):
         assert advice == load_opponent(agent, 5).advise(game.sample(9))
 
 
-@pytest.mark.parametrize("agent", ["expert", "champion"])
+@pytest.mark.parametrize(("agent", "games"), [("expert", 20), ("champion", 2)])
 @pytest.mark.parametrize("hard", [False, True])
-def test_following_the_hints_wins(agent, hard):
-    game, adviser = new_game("patience", hard=hard, seed=4), load_opponent(agent, 0)
-    while not game.over:
-        game.play(adviser.advise(game)[0].move)
-    assert game.winner == 0
+def test_following_the_hints_wins_with_no_mark(agent, games, hard, tmp_path):
+    """With marks allowed, the hints of random weights would win too."""
+
+    def share_won(source):
+        adviser, won = load_opponent(source, 0), []
+        for seed in range(5, 5 + games):
+            game = new_game("patience", hard=hard, seed=seed)
+            while not game.over:
+                game.play(adviser.advise(game)[0].move)
+            won.append(game.winner == 0 and game.marks == 0)
+        return np.mean(won)
+
+    untrained = tmp_path / "untrained.safetensors"
+    untrained_file(new_game("patience", hard=hard, seed=0)).write(untrained)
+    assert share_won(untrained) < 0.75 <= share_won(agent)
 
 
 @pytest.mark.parametrize("agent", AGENTS)

@@ -10,10 +10,8 @@ import pytest
 import safetensors.numpy
 
 from faceup import FaceupError
-from faceup.agents import load_opponent
 from faceup.agents.opponent_file import read_opponent_file
 from faceup.arena.executor import Executor
-from faceup.games import new_game
 from faceup.training import resume, settings_for, train, train_seeds
 from faceup.training.run_folder import RunFolder
 from tests.agents.helpers import win_rate
@@ -146,21 +144,6 @@ def test_nonsense_gets_one_line(cli, tmp_path, flags, message):
     status, _, error = cli("train", "--out", tmp_path, *flags)
     assert (status, error.count("\n")) == (2, 1)
     assert message in error
-
-
-@pytest.mark.parametrize(
-    ("game", "rules"),
-    [
-        ("13", {"players": 1}),
-        ("13", {"players": 4, "decks": 4}),
-        ("patience", {}),
-        ("quicky", {"hard": True}),
-    ],
-)
-def test_td_trains_any_game_and_size(tmp_path, game, rules):
-    train(tiny(game, steps=500, rules=rules), tmp_path)
-    table = new_game(game, seed=1, **rules)
-    assert load_opponent(tmp_path / "opponent.safetensors").choose(table) in table.legal_moves()
 
 
 def test_an_exploiter_learns_to_beat_its_frozen_rival(finished, tmp_path):

@@ -1,0 +1,85 @@
+"""Each learner clears a bar in each game, which the network that it starts from does not."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from faceup.agents.opponent_file import read_opponent_file
+from faceup.arena import evaluate
+from faceup.training import settings_for, train
+
+OPTIONS = {
+    "td": {"hidden": [32], "shard_steps": 2048, "batch": 256},
+    "ppo": {"hidden": [64], "envs": 256, "batch": 1024, "opponents": ["greedy"], "selves": 0},
+}
+
+
+def before_and_after(folder, algo, game, steps, seed=0, **rules):
+    """The files of a network as it starts, and as it is after `steps`."""
+    run = {"algo": algo, "rules": rules, "seed": seed, "threads": 1, "device": "cpu"}
+    run |= {"checks": 1, "check_games": 4, "keep": "last"}
+    # A run has at least one round, which at this rate leaves the weights as they were.
+    budgets = {"before": (1, {"learning_rate": 1e-12}), "after": (steps, {})}
+    for name, (budget, options) in budgets.items():
+        overrides = run | {"steps": budget, algo: OPTIONS[algo] | options}
+        train(settings_for(game, overrides=overrides), folder / name)
+    return [folder / name / "opponent.safetensors" for name in budgets]
+
+
+def wins(file, game, **rules):
+    return evaluate(game, file, "greedy", games=1000, **rules).win_rate.value
+
+
+def wins_with_no_mark(file, game, **rules):
+    """With marks allowed, any network wins patience, since it chooses only among the candidates."""
+    return evaluate(game, file, "greedy", games=300, **rules).clean_win_rate.value
+
+
+def wins_by_sampling(file, game, games=200):
+    """A policy network in the env, among all the legal moves, as PPO trains it.
+
+    Its opponent is no measure of a short run. That takes the likeliest of the candidates, a rule
+    which plays so well by itself that some untrained networks do better with it.
+    """
+    tensors, rng = read_opponent_file(file).tensors, np.random.default_rng(0)
+    envs = gym.make_vec(f"faceup/{game.title()}-v0", games)
+    (observations, info), won = envs.reset(seed=0), {}
+    while len(won) < games:
+        hidden = observations @ tensors["layers.0.weight"].T + tensors["layers.0.bias"]
+        logits = hidden.clip(0) @ tensors["layers.1.weight"].T + tensors["layers.1.bias"]
+        noisy = np.where(info["action_mask"], logits + rng.gumbel(size=logits.shape), -np.inf)
+        observations, _, terminated, _, info = envs.step(noisy.argmax(axis=1))
+        won = {row: info["won"][row] for row in np.flatnonzero(terminated)} | won
+    return np.mean(list(won.values()))
+
+
+CASES = {
+    "td-thirteen": ("td", "thirteen", {}, 200_000, wins, 0.68),
+    "td-patience": ("td", "patience", {}, 200_000, wins_with_no_mark, 0.85),
+    "td-quicky": ("td", "quicky", {"hard": True}, 250_000, wins, 0.45),
+    "ppo-thirteen": ("ppo", "thirteen", {}, 800_000, wins, 0.58),
+    "ppo-patience": ("ppo", "patience", {}, 300_000, wins_by_sampling, 0.5),
+    "ppo-quicky": ("ppo", "quicky", {}, 300_000, wins_by_sampling, 0.4),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_training_clears_a_bar_that_the_untrained_network_does_not(tmp_path, case):
+    algo, game, rules, steps, measure, bar = CASES[case]
+    before, after = before_and_after(tmp_path, algo, game, steps, **rules)
+    assert measure(before, game, **rules) < bar < measure(after, game, **rules)
+
+
+@pytest.mark.parametrize(
+    ("game", "rules", "measure"),
+    [
+        ("thirteen", {"players": 1}, wins),
+        ("thirteen", {"players": 4, "decks": 4}, wins),
+        ("patience", {"hard": True}, wins_with_no_mark),
+    ],
+    ids=["solo", "four-players-four-decks", "hard-patience"],
+)
+def test_td_gains_under_other_rules_too(tmp_path, game, rules, measure):
+    """These are slow to learn or mostly luck, so a short run is held only to a gain."""
+    before, after = before_and_after(tmp_path, "td", game, 200_000, **rules)
+    assert measure(after, game, **rules) > measure(before, game, **rules) + 0.02
