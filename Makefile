@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 DEMO := runs/demo
 
-.PHONY: demo play test lint bench
+.PHONY: demo play test test-kernels lint bench
 
 # Train an opponent for two-player 13, measure it, and play against it.
 demo: .venv/installed
@@ -21,6 +21,11 @@ test: .venv/dev-installed
 		|| $(BIN)/playwright install chromium \
 		|| echo "Chromium could not be installed, so the browser tests will be skipped."
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The rules as plain Python, and then compiled code with its bounds checked.
+test-kernels: .venv/dev-installed
+	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(addprefix tests/games/test_,thirteen.py patience.py records.py)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/games/test_invariants.py tests/jit/test_agents.py
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -1,106 +1,127 @@
-"""A disk cache for compiled functions that notices edits to the modules they import.
+"""Kernels with a disk cache of our own, by way of Numba's private hooks.
 
-Numba's own looks only at a function's file, so an edited rule would live on inside every cached
-caller. Its shared index also loses entries when two processes compile at once.
+Numba's cache looks only at a function's file, so an edited rule would live on inside every cached
+caller. It also trusts damaged files, and loses entries when two processes compile at once.
+
+Importing this module raises `ImportError` or `AttributeError` if Numba lacks one of the hooks.
 """
 
 import functools
-import hashlib
 import logging
 import pickle
-import re
-import uuid
-import zlib
+import secrets
+import sys
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
-from numba.core import caching, serialize, types
+import numpy as np
+from numba import config, types
+from numba.core import serialize
+from numba.core.bytecode import FunctionIdentity
+from numba.core.caching import CompileResultCacheImpl, NullCache
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.cpu import CPUTargetOptions
+from numba.core.registry import CPUDispatcher
 
-_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (faceup[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+from faceup.jit.fingerprint import describe, digest, file_digest, fingerprint
 
-# Numba names symbols after a record type's serial number in the compiling process. Two games
-# cached by two processes could then share a symbol, and a third would run the wrong one.
-types.Record.mangling_args = property(  # type: ignore[method-assign,assignment]
-    lambda record: ("Record", (zlib.crc32(record.name.encode()),))
-)
+attrgetter("_unique_ids")(FunctionIdentity)
+attrgetter("_nrt", "no_cfunc_wrapper")(CPUTargetOptions)
+attrgetter("locator", "check_cachable", "reduce", "rebuild")(CompileResultCacheImpl)
 
+# With no heap there are no reference counts, which would cost more than most rules do.
+PRIVATE_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}
 
-def cache_for(function: Any) -> Any:
-    """The cache of one function: beside its source, else per user, else none."""
-    try:
-        return _Cache(function)
-    except (RuntimeError, OSError):
-        return caching.NullCache()
-
-
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Any) -> None:
-        super().__init__(function)
-        source = Path(function.__code__.co_filename)
-        name = f"{source.stem}.{function.__name__}"
-        self._cache_file = _Entries(Path(self.cache_path), name, _fingerprint(source))
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_RANDOM_IDS = iter(lambda: secrets.randbits(63), None)
 
 
-class _Entries:
-    """One file for each compiled signature, named by all that the code depends on."""
+class CachedKernel(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions=options)
+        self._cache = _Cache(function)
 
-    def __init__(self, folder: Path, name: str, fingerprint: str) -> None:
-        self._folder, self._name, self._fingerprint = folder, name, fingerprint
-
-    def load(self, key: object) -> Any:
+    @global_compiler_lock  # type: ignore[untyped-decorator]
+    def compile(self, signature: Any) -> Any:
+        # Numba tells symbols apart by serial numbers, which start again in each process. Two games
+        # cached by two processes could then share a symbol, and a third would run the wrong one.
+        serial_ids, FunctionIdentity._unique_ids = FunctionIdentity._unique_ids, _RANDOM_IDS
         try:
-            return pickle.loads(self._path(key).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
-            _announce_compiling()
-            return None
+            return super().compile(signature)
+        finally:
+            FunctionIdentity._unique_ids = serial_ids
 
-    def save(self, key: object, compiled: object) -> None:
-        with suppress(OSError):  # a full disk costs only the next run's time
-            for entry in self._folder.glob(f"{self._name}-*.nbc"):
-                if self._fingerprint not in entry.name:
-                    entry.unlink(missing_ok=True)
-            unfinished = self._folder / f"{uuid.uuid4().hex}.tmp"
-            unfinished.write_bytes(serialize.dumps(compiled))
-            unfinished.replace(self._path(key))
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile a callee again for every constant and every width of integer.
+        return super().get_call_template(tuple(map(_widen, args)), kws)
 
-    def _path(self, key: object) -> Path:
-        variant = _digest(f"{numba.__version__}{key}")
-        return self._folder / f"{self._name}-{self._fingerprint}-{variant}.nbc"
+    def __reduce__(self) -> str:
+        return str(self.py_func.__qualname__)  # pickled by name, to keep the cache
+
+
+def _widen(kind: Any) -> Any:
+    kind = types.unliteral(kind)
+    return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
+
+
+class _Cache(NullCache):  # type: ignore[misc]
+    """A file for each signature: beside the source, else per user, else nowhere.
+
+    A file opens with a checksum of its code and of that code's fingerprint, so that a stale entry
+    and a damaged one both fail the same test.
+    """
+
+    saving = True
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+
+    @functools.cached_property
+    def _store(self) -> Any:
+        return CompileResultCacheImpl(self._function)  # RuntimeError if no folder is writable
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with suppress(OSError, RuntimeError):
+            checksum, _, code = self._path(signature, context).read_bytes().partition(b"\n")
+            if checksum == _checksum(fingerprint(self._function, signature), code):
+                return self._store.rebuild(context, pickle.loads(code))
+        _announce_compiling()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        first = fingerprint(self._function, signature)
+        # Once a global has been changed, code may hold its old value, its new one, or both.
+        _Cache.saving &= first == fingerprint(self._function, signature, afresh=True)
+        with suppress(OSError, RuntimeError):  # a full disk costs only the next run's time
+            if _Cache.saving and self._store.check_cachable(compiled):
+                path = self._path(signature, compiled.target_context)
+                code = serialize.dumps(self._store.reduce(compiled))
+                unfinished = path.with_name(f"{secrets.token_hex(8)}.tmp")
+                unfinished.write_bytes(_checksum(first, code) + b"\n" + code)
+                unfinished.replace(path)
+
+    def _path(self, signature: Any, context: Any) -> Path:
+        closure = tuple(cell.cell_contents for cell in self._function.__closure__ or ())
+        target = context.codegen().magic_tuple(), bool(config.BOUNDSCHECK), int(config.OPT)
+        variant = digest(
+            describe((signature, closure, target, sys.implementation.cache_tag), []).encode()
+        )[:16]
+        name = f"{Path(self._function.__code__.co_filename).stem}.{self._function.__name__}"
+        return Path(self._store.locator.get_cache_path(), f"{name}-{variant}.nbc")
+
+
+def _checksum(fingerprint: str, code: bytes) -> bytes:
+    versions = [library.__version__ for library in (llvmlite, numba, np)]
+    return digest(
+        f"{versions}{list(map(file_digest, _SOURCES))}{fingerprint}".encode() + code
+    ).encode()
 
 
 @functools.cache
 def _announce_compiling() -> None:
     logging.getLogger("faceup").info("Compiling on first use. Later runs start at once.")
-
-
-@functools.cache
-def _fingerprint(source: Path) -> str:
-    """A digest of a module and of every module of this package that it imports, at any depth."""
-    found, waiting = set(), {source}
-    while waiting:
-        found.add(path := waiting.pop())
-        waiting |= _imports(path) - found
-    return _digest("".join(sorted(map(_text, found))))
-
-
-@functools.cache
-def _imports(source: Path) -> frozenset[Path]:
-    found = set()
-    for module, names in _IMPORT.findall(_text(source)):
-        base = _ROOT.joinpath(*module.split("."))
-        for name in re.findall(r"(\w+)(?: as \w+)?", names):
-            homes = base / f"{name}.py", base.with_suffix(".py"), base / "__init__.py"
-            found.update([home for home in homes if home.is_file()][:1])
-    return frozenset(found)
-
-
-@functools.cache
-def _text(source: Path) -> str:
-    return source.read_text(encoding="utf-8")
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]

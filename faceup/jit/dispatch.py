@@ -1,20 +1,31 @@
 """Compiling a function, and choosing among the games' versions of one."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba.core import event, types
-from numba.core.registry import CPUDispatcher
-from numba.core.types.misc import unliteral
+import numba
+from numba.core import event
 from numba.extending import overload
 
-from faceup.jit.cache import cache_for
+from faceup.jit.interpreter import interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-# With no heap there are no reference counts, which would cost more than most rules do.
-_NO_HEAP = {"_nrt": False}
+_OPTIONS: dict[str, Any] = {"nopython": True, "nogil": True, "error_model": "numpy"}
+
+try:
+    from faceup.jit.cache import PRIVATE_OPTIONS, CachedKernel
+
+    _OPTIONS |= PRIVATE_OPTIONS
+    _compiled: Callable[..., Any] = CachedKernel
+except (ImportError, AttributeError) as error:
+    logging.getLogger("faceup").warning(
+        "With Numba %s, kernels are slower and are not cached: %s", numba.__version__, error
+    )
+
+    def _compiled(function: Any, options: dict[str, Any]) -> Any:
+        return numba.jit(**options)(function)  # Numba's own cache would go stale
 
 
 def kernel(function: Function) -> Function:
@@ -22,39 +33,34 @@ def kernel(function: Function) -> Function:
 
     A kernel releases the GIL and can't allocate: it takes its arrays as arguments or from
     `scratch`, and copies with loops. It checks no bounds, so callers validate first.
+    `NUMBA_BOUNDSCHECK=1` adds the checks, and `NUMBA_DISABLE_JIT=1` runs it as plain Python.
+
+    Args:
+        function: Python that Numba can compile, over numbers, tuples, arrays and records.
     """
-    compiled = _Kernel(function, targetoptions=_OPTIONS | _NO_HEAP)
-    compiled._cache = cache_for(function)
-    return cast(Function, compiled)
-
-
-class _Kernel(CPUDispatcher):  # type: ignore[misc]
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        # Numba would compile a callee again for every constant and every width of integer.
-        return super().get_call_template(tuple(map(_widen, args)), kws)
-
-    def __reduce__(self) -> str:
-        return str(self.py_func.__qualname__)  # pickled by name, to keep the cache
-
-
-def _widen(kind: Any) -> Any:
-    kind = unliteral(kind)
-    return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
+    if numba.config.DISABLE_JIT:
+        return cast(Function, interpreted(function))
+    return cast(Function, _compiled(function, _OPTIONS))
 
 
 def by_game(find: Callable[[Any], Any]) -> Callable[..., Any]:
     """One function that calls whichever game's kernel fits its first argument, a state.
 
-    `find(dtype)` returns the kernel for states of that type. In compiled code that costs nothing.
+    In compiled code the choice costs nothing.
+
+    Args:
+        find: Given a state's dtype, returns that game's kernel. The cache also asks it about the
+            other records that a caller is given, for which it may raise or return None.
     """
 
     def call(state: Any, *args: Any) -> Any:
         return find(state.dtype)(state, *args)
 
-    @overload(call, strict=False, jit_options=_OPTIONS | _NO_HEAP)  # type: ignore[untyped-decorator]
+    @overload(call, strict=False, jit_options=_OPTIONS)  # type: ignore[untyped-decorator]
     def _choose(state: Any, *args: Any) -> Any:
         return find(state.dtype).py_func
 
+    call.find_kernel = find  # type: ignore[attr-defined]
     return call
 
 

@@ -5,18 +5,38 @@ passed down but never returned, and a call in a loop gives the same storage each
 """
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
-from numba.core import cgutils, types
+import numpy as np
+from numba import config, types
+from numba.core import cgutils
 from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 
 
-def _intrinsic(define: Callable[..., Any]) -> Callable[..., Any]:
-    return cast(Callable[..., Any], intrinsic(prefer_literal=True)(define))
+def native(python: Callable[..., Any]) -> Callable[[Any], Callable[..., Any]]:
+    """Define an intrinsic, for which `python` stands in when kernels are interpreted."""
+    return lambda define: python if config.DISABLE_JIT else intrinsic(prefer_literal=True)(define)
 
 
-@_intrinsic
+def span(start: int, length: int) -> Any:
+    """Indices that raise `IndexError` as `check_span` does, where a slice would stop short."""
+    if start < 0:
+        raise IndexError("index is out of bounds")
+    return start + np.arange(length)
+
+
+def check_span(context: Any, builder: Any, array: Any, start: Any, length: Any) -> None:
+    """If bounds are checked, raise `IndexError` unless `length` items from `start` exist."""
+    if context.enable_boundscheck:
+        room = builder.sub(array.nitems, start)
+        outside = builder.or_(
+            cgutils.is_neg_int(builder, start), builder.icmp_signed("<", room, length)
+        )
+        with builder.if_then(outside):
+            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
+
+
+@native(lambda record: record.copy())
 def clone(_typing: Any, record: Any) -> Any:
     """`clone(state)`: a copy of a record, on the stack."""
 
@@ -29,7 +49,12 @@ def clone(_typing: Any, record: Any) -> Any:
     return record(record), build
 
 
-@_intrinsic
+def _assign(target: Any, source: Any) -> None:
+    for name in source.dtype.names:
+        target[name] = source[name]
+
+
+@native(_assign)
 def assign(_typing: Any, target: Any, source: Any) -> Any:
     """`assign(target, source)`: overwrite one record with another of its type."""
 
@@ -40,7 +65,7 @@ def assign(_typing: Any, target: Any, source: Any) -> Any:
     return (types.none(target, source), build) if target == source else None
 
 
-@_intrinsic
+@native(lambda length, dtype: np.full(length, 99, dtype))  # not zeros, which would hide a mistake
 def scratch(_typing: Any, length: Any, dtype: Any) -> Any:
     """`scratch(16, np.int64)`: an array of constant length on the stack, not yet filled."""
     if not isinstance(length, types.IntegerLiteral):
@@ -54,13 +79,13 @@ def scratch(_typing: Any, length: Any, dtype: Any) -> Any:
         size = cgutils.intp_t(context.get_abi_sizeof(item))
         array = context.make_array(kind)(context, builder)
         shape = [cgutils.intp_t(length.literal_value)]
-        populate_array(array, data, shape, strides=[size], itemsize=size, meminfo=None)
+        context.populate_array(array, data, shape, strides=[size], itemsize=size, meminfo=None)
         return array._getvalue()
 
     return kind(length, dtype), build
 
 
-@_intrinsic
+@native(lambda bits: (int(bits) & -int(bits)).bit_length() - 1 if bits else 64)
 def lowest_bit(_typing: Any, _bits: Any) -> Any:
     """`lowest_bit(0b1100)` is 2."""
 
@@ -70,7 +95,7 @@ def lowest_bit(_typing: Any, _bits: Any) -> Any:
     return types.int64(types.int64), build
 
 
-@_intrinsic
+@native(lambda bits: (int(bits) % 2**64).bit_count())
 def count_bits(_typing: Any, _bits: Any) -> Any:
     """`count_bits(0b1101)` is 3."""
 

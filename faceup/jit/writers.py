@@ -6,13 +6,18 @@ Each is a few vector instructions, where Numba's loops go a number at a time.
 from functools import reduce
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from faceup.jit.intrinsics import _intrinsic
+from faceup.jit.intrinsics import check_span, native, span
 
 
-@_intrinsic
+def _put(out: Any, start: int, values: Any) -> None:
+    out[span(start, values.size)] = values.ravel()
+
+
+@native(lambda out, start, width, bits: _put(out, start, int(bits) >> np.arange(width) & 1))
 def put_bits(_typing: Any, out: Any, _start: Any, width: Any, _bits: Any) -> Any:
     """`put_bits(out, start, width, bits)` writes a word's lowest bits as 0 and 1."""
     if not isinstance(width, types.IntegerLiteral):
@@ -30,7 +35,7 @@ def put_bits(_typing: Any, out: Any, _start: Any, width: Any, _bits: Any) -> Any
     return types.none(out, types.int64, width, types.int64), build
 
 
-@_intrinsic
+@native(lambda out, start, fields, levels: _put(out, start, sum(fields) > np.c_[:levels]))
 def put_levels(_typing: Any, out: Any, _start: Any, fields: Any, levels: Any) -> Any:
     """`put_levels(out, start, fields, levels)` adds fields of a state, and writes > 0, > 1, ..."""
     if not isinstance(levels, types.IntegerLiteral):
@@ -48,7 +53,7 @@ def put_levels(_typing: Any, out: Any, _start: Any, fields: Any, levels: Any) ->
     return types.none(out, types.int64, fields, levels), build
 
 
-@_intrinsic
+@native(lambda out, start, counts, scale: _put(out, start, counts * np.float32(scale)))
 def put_shares(_typing: Any, out: Any, _start: Any, counts: Any, _scale: Any) -> Any:
     """`put_shares(out, start, counts, scale)` writes `counts * scale`, for a field of a state."""
     if not isinstance(counts, types.NestedArray):
@@ -83,6 +88,8 @@ def _store_flags(context: Any, builder: Any, out: Any, args: Any, flags: Any) ->
 
 
 def _store(context: Any, builder: Any, out: Any, args: Any, values: Any) -> Any:
-    first = builder.gep(context.make_array(out)(context, builder, args[0]).data, [args[1]])
+    array = context.make_array(out)(context, builder, args[0])
+    check_span(context, builder, array, args[1], cgutils.intp_t(values.type.count))
+    first = builder.gep(array.data, [args[1]])
     builder.store(values, builder.bitcast(first, values.type.as_pointer()), align=1)
     return context.get_dummy_value()

@@ -1,0 +1,147 @@
+"""Kernels give the same answers compiled, with bounds checked, interpreted and by plain `njit`."""
+
+import pytest
+
+INTERPRETED, CHECKED = {"NUMBA_DISABLE_JIT": 1}, {"NUMBA_BOUNDSCHECK": 1}
+
+KERNELS = """
+    STATE = np.dtype([("cards", np.int8, 4), ("seat", np.int8), ("done", np.bool_)])
+    SMALL = np.array([40, -3], np.int8)
+
+    @kernel
+    def card(state, place):
+        return state.cards[place]
+
+    any_card = by_game({STATE: card}.get)
+
+    @kernel
+    def first_card(states, place):
+        return any_card(states[0], place)
+
+    @kernel
+    def integers(states, big):
+        state = states[0]
+        state.seat = 200
+        wide = 1 << state.cards[0], 1 << SMALL[0], 1 << np.uint8(40), state.cards.sum() << 40
+        cast = np.uint8(SMALL[1]), np.int8(big), np.int64(np.uint64(-big) >> np.uint64(1))
+        flags = (state.seat < 0) + (big > 0) + state.done
+        return wide, cast, flags, states.seat[0], big * 77, (big << 30) // 5
+
+    @kernel
+    def intrinsics(states, out):
+        copy, starts = clone(states[0]), scratch(2, np.int64)
+        copy.cards[1] = 3
+        assign(states[1], copy)
+        put_bits(out, 0, 5, -6)
+        put_levels(out, 5, (copy.cards, states[0].cards), 3)
+        put_shares(out, 17, copy.cards, 1 / 3)
+        starts[0], starts[1] = 1, 7
+        add_rows(out[LANES + 7 :], out, starts, out[17:])
+        return lowest_bit(-8), lowest_bit(0), count_bits(-2)
+
+    @kernel
+    def write(out, start):
+        put_bits(out, start, 4, 0)
+
+    @kernel
+    def add(sums, weights, starts, scales):
+        add_rows(sums, weights, starts, scales)
+
+    states = np.zeros(2, STATE)
+    states["cards"][0] = 50, 1, 0, 2
+"""
+ANSWERS = """
+from kernels import *
+out = np.zeros(3 * LANES, np.float32)
+print(integers(states, 3**39), intrinsics(states, out), first_card(states, 3))
+print(states.tolist(), out.tolist())
+"""
+
+
+@pytest.fixture
+def kernels(site):
+    site.write(kernels=KERNELS)
+    return site
+
+
+def test_every_mode_gives_the_same_answers(kernels):
+    cold = kernels.run(ANSWERS, **INTERPRETED)
+    assert kernels.run(ANSWERS) == cold
+    assert kernels.run(ANSWERS, **CHECKED) == cold
+
+
+def test_without_numbas_private_hooks_kernels_are_compiled_but_not_cached(kernels):
+    hide = "import numba.core.caching; del numba.core.caching.CompileResultCacheImpl"
+    plain = kernels.run(f"{hide}{ANSWERS}assert integers.signatures")
+    assert plain == kernels.run(ANSWERS, **INTERPRETED)
+    assert not list(kernels.folder.glob("__pycache__/*"))
+
+
+@pytest.mark.parametrize("mode", [CHECKED, INTERPRETED], ids=["checked", "interpreted"])
+def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
+    kernels.run("from kernels import *; first_card(states, 0)")
+    script = """
+        from kernels import *
+        row, starts = np.zeros(LANES, np.float32), np.zeros(1, np.int64)
+        for function, fitting, *too_far in [
+            (first_card, (states, 3), (states, 4), (states, -5), (states[:0], 0)),
+            (write, (row, LANES - 4), (row, LANES - 3), (row, -1)),
+            (
+                add,
+                (row, row, starts, row),
+                (row[1:], row, starts, row),
+                (row, row, starts + 1, row),
+                (row, row, starts - 1, row),
+                (row, row, starts, row[:0]),
+            ),
+        ]:
+            function(*fitting)
+            for arguments in too_far:
+                try:
+                    function(*arguments)
+                except IndexError:
+                    print("raised")
+    """
+    assert kernels.run(script, **mode).split() == ["raised"] * 9
+
+
+def test_a_debugger_steps_into_an_interpreted_kernel_even_with_a_warm_cache(kernels):
+    kernels.run("from kernels import *; first_card(states, 0)")
+    script = """
+        import io, pdb
+        from kernels import *
+        commands = io.StringIO("step\\n" * 3 + "p place, state.cards[place]\\ncontinue\\n")
+        debugger = pdb.Pdb(stdin=commands, skip=["faceup.jit.*", "numpy.*"], readrc=False)
+        debugger.use_rawinput = False
+        debugger.runcall(first_card, states, 3)
+    """
+    session = kernels.run(script, **INTERPRETED)
+    assert "-> return state.cards[place]" in session
+    assert "(3, 2)" in session
+
+
+GAMES = """
+import gymnasium as gym, numpy as np
+import faceup
+from faceup.agents import load_opponent
+from faceup.games import new_game
+
+for name in ("thirteen", "patience", "quicky"):
+    for agent in ("random", "greedy", "heuristic"):
+        game, player = new_game(name, seed=1), load_opponent(agent, seed=2)
+        while not game.over and len(game.history) < 60:
+            game.play(player.choose(game))
+        print(game.record(), game.scores)
+
+for name in ("Thirteen", "ThirteenDuel", "Patience", "Quicky"):
+    envs, draw = gym.make_vec(f"faceup/{name}-v0", 2), np.random.default_rng(0)
+    envs.reset(seed=3)
+    for _ in range(60):
+        masks = envs.action_masks()
+        observations, *outcome, _ = envs.step((draw.random(masks.shape) * masks).argmax(axis=1))
+        print(observations.tolist(), *(each.tolist() for each in outcome))
+"""
+
+
+def test_the_games_envs_and_baselines_are_the_same_interpreted(site):
+    assert site.run(GAMES, **INTERPRETED).splitlines() == site.run(GAMES).splitlines()
