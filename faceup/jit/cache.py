@@ -97,7 +97,8 @@ class _Cache(NullCache):  # type: ignore[misc]
         first = fingerprint(self._function, signature)
         # Once a global has been changed, code may hold its old value, its new one, or both.
         _Cache.saving &= first == fingerprint(self._function, signature, afresh=True)
-        with suppress(OSError, RuntimeError):  # a full disk costs only the next run's time
+        # A full disk, or an argument with no importable name, costs only the next run's time.
+        with suppress(OSError, RuntimeError, pickle.PicklingError):
             if _Cache.saving and self._store.check_cachable(compiled):
                 path = self._path(signature, compiled.target_context)
                 code = serialize.dumps(self._store.reduce(compiled))

@@ -17,7 +17,7 @@ import numpy as np
 from numba import types
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}  # known by their versions
-_MEMBERS = "_fields", "_field_defaults", "__members__"  # of a named tuple or an enum
+_MEMBERS = "_fields", "__members__"  # of a named tuple or an enum
 
 
 def digest(data: bytes) -> str:
@@ -58,11 +58,12 @@ def describe(value: Any, reached: list[Any]) -> str:
         return describe(kind, reached) + " ".join(describe(item, reached) for item in value) + ";"
     if isinstance(value, types.Array):
         return f"{value}{describe(value.dtype, reached)}"
-    if isinstance(value, types.Record):
-        reached.append(value.dtype)
+    if isinstance(value, types.Dispatcher):
+        return describe(value.dispatcher, reached)
+    if isinstance(value, types.Record | np.dtype):
+        reached += _records_in(getattr(value, "dtype", value))
     if isinstance(value, np.ndarray | np.void):
-        reached += [value.dtype] if value.dtype.names else []
-        return f"{value.dtype}{value.shape}{digest(value.tobytes())}"
+        return f"{describe(value.dtype, reached)}{value.shape}{digest(value.tobytes())}"
     if isinstance(value, CodeType):
         constants = describe(value.co_consts, reached)
         return f"{value.co_code.hex()}{value.co_names}{value.co_varnames}{constants}"
@@ -78,6 +79,11 @@ def describe(value: Any, reached: list[Any]) -> str:
     # Numba learns of a plain function from an `overload`, which is usually in the same file.
     source = Path(function.__code__.co_filename)
     return f"{name}{getattr(value, 'targetoptions', None) or file_digest(source)}"
+
+
+def _records_in(dtype: Any) -> list[Any]:
+    inner = (record for name in dtype.names or () for record in _records_in(dtype[name].base))
+    return [dtype, *inner] if dtype.names else []
 
 
 @functools.cache

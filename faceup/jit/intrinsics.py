@@ -79,7 +79,9 @@ def scratch(_typing: Any, length: Any, dtype: Any) -> Any:
         size = cgutils.intp_t(context.get_abi_sizeof(item))
         array = context.make_array(kind)(context, builder)
         shape = [cgutils.intp_t(length.literal_value)]
-        context.populate_array(array, data, shape, strides=[size], itemsize=size, meminfo=None)
+        context.populate_array(
+            array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None
+        )
         return array._getvalue()
 
     return kind(length, dtype), build

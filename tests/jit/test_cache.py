@@ -22,7 +22,7 @@ READERS = [
     ("from shop import prices", "return prices.PRICE"),
     ("from shop import prices", "held = prices; return held.PRICE"),
     ("from shop import prices", "return (lambda: prices.PRICE)()"),
-    ("import shop.prices", "return shop.prices.Sale().price"),
+    ("import shop.prices", "return shop.prices.SALE.price"),
     ("import shop.prices", "return shop.prices.Tag.PRICE.value"),
     ("import shop.till", "return shop.till.charge()"),
     ("from shop.till import plain", "return plain()"),
@@ -42,10 +42,10 @@ def test_an_edit_in_another_package_reaches_its_callers_however_they_import_it(s
                 return charge
         """,
         shop__prices="""
-            import enum, typing
+            import collections, enum
             PRICE = 130
             PRICES = np.array([0, PRICE])
-            class Sale(typing.NamedTuple): price: int = PRICE
+            SALE = collections.namedtuple("Sale", "price")(PRICE)
             class Tag(enum.Enum): PRICE = PRICE
         """,
         shop__till="""
@@ -106,6 +106,28 @@ def test_an_edit_to_a_game_reaches_shared_kernels_and_spares_other_games(site, g
     assert games("nim", "hex") == "1 new\n2 new"
     site.edit("nim.py", "return 1", "return 7")
     assert games("nim", "hex") == "7 new\n2 cached"
+
+
+def test_an_edit_reaches_a_kernel_that_is_given_a_nested_state_or_a_kernel(site, games):
+    site.write(
+        outer="""
+            from shared import score
+            @kernel
+            def nested(rows): return score(rows[0].state)
+            @kernel
+            def apply(function): return function()
+        """
+    )
+    script = f"""{SHOW}
+import numpy as np, nim, outer
+show(outer.nested, np.zeros(1, [("state", nim.STATE)]))
+show(outer.apply, nim.bonus)
+print(outer.apply(outer.kernel(lambda: 3)))
+"""
+    assert site.run(script) == "1 new\n1 new\n3"
+    assert site.run(script) == "1 cached\n1 cached\n3"
+    site.edit("nim.py", "return 1", "return 7")
+    assert site.run(script) == "7 new\n7 new\n3"
 
 
 def test_games_cached_by_two_processes_do_not_share_code_in_a_third(games):
