@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-SHOW = "def show(kernel, *args): print(kernel(*args), 'cached' if kernel.stats.cache_hits else 'new')\n"
+SHOW = "def show(k, *args): print(k(*args), 'cached' if k.stats.cache_hits else 'new')\n"
 WORTH = SHOW + "from rule import worth; show(worth)"
 
 
