@@ -24,7 +24,7 @@ test: .venv/dev-installed
 
 # The rules as plain Python, and then compiled code with its bounds checked.
 test-kernels: .venv/dev-installed
-	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(addprefix tests/games/test_,thirteen.py patience.py records.py)
+	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(addprefix tests/games/test_,thirteen.py patience.py records.py plain_reading.py)
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/games/test_invariants.py tests/jit/test_agents.py
 
 lint: .venv/dev-installed
