@@ -130,9 +130,13 @@ print(outer.apply(outer.kernel(lambda: 3)))
     assert site.run(script) == "7 new\n7 new\n3"
 
 
-def test_games_cached_by_two_processes_do_not_share_code_in_a_third(games):
+def test_games_cached_by_two_processes_do_not_share_code_in_a_third(site, games):
     assert (games("nim"), games("hex")) == ("1 new", "2 new")
-    assert games("nim", "hex") == "1 cached\n2 cached"
+    site.write(
+        both="from shared import total\n@kernel\ndef both(a, b): return total(*a), total(*b)"
+    )
+    script = "import both, shared; print(both.both(*map(shared.arguments, ['nim', 'hex'])))"
+    assert site.run(script) == "(1, 2)"
 
 
 def test_reordering_a_named_tuple_reaches_the_kernels_that_are_given_one(site):
