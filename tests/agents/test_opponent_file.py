@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from faceup import FaceupError
 from faceup.agents import load_agent, load_opponent
 from faceup.agents.opponent_file import MAX_OPPONENT_BYTES, read_opponent_file
+from faceup.errors import OpponentError
 from faceup.games import new_game, replay
 from tests.agents.helpers import untrained_file
 
