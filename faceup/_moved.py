@@ -11,6 +11,8 @@ MOVED = {
     "table": "server",
     "table.server": "server.app",
     "table.table": "server.room Table=Room",
+    "training.self_play": "training.td_targets Style=Hyperparameters",
+    "training.value_model": "training.td",
     "table.views": "server.payloads state_view=state_payload",
     **{
         f"table.{name}": f"server.{name}"

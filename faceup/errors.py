@@ -1,6 +1,7 @@
 """The errors that bad input raises, and the checks that many callers share."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from numbers import Integral
 
@@ -62,3 +63,8 @@ def brief(value: object) -> str:
     """A user's value, short enough to quote in a one-line message."""
     text = repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
+
+
+def in_flags(message: str) -> str:
+    """A message for the command line. Python's `resume=True` and `out=` are --resume and --out."""
+    return re.sub(r"`(\w+)=(?:True)?`", lambda found: "--" + found[1].replace("_", "-"), message)

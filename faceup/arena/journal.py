@@ -1,9 +1,14 @@
-"""A tournament's games so far, in the file from which it resumes."""
+"""A tournament's folder: its games so far, from which it resumes, and its results."""
 
 import json
+import logging
+import re
 import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
@@ -11,13 +16,24 @@ from pydantic import BaseModel, Field, ValidationError
 from faceup import __version__
 from faceup.arena.deals import Variant, in_shards
 from faceup.arena.matches import OUTCOME, Forfeit, Match
+from faceup.arena.round_robin import GAMES_FILE, REPORT_FILE, RESULTS_FILE
+from faceup.arena.standings import Standings
 from faceup.arena.stopwatch import Stopwatch
 from faceup.errors import FileError, OptionError, brief
-from faceup.files import read_bytes, write_atomically
+from faceup.files import StrPath, read_bytes
+from faceup.outputs import OutputFolder, Recognizer
 
 FORMAT_VERSION = 1
 MAX_JOURNAL_BYTES = 256 * 1024 * 1024
 SAVE_SECONDS = 5
+
+_FILES: dict[str, Recognizer] = {
+    GAMES_FILE: re.compile(rb'"format":\s*"faceup-tournament"').search,
+    RESULTS_FILE: re.compile(rb'\{\s*"format_version": \d+,\s*"game": "[^"]+",\s*"rules"').match,
+    REPORT_FILE: re.compile(rb'<title>Tournament: .*</title>\s*<link rel="icon" href="data').search,
+}
+
+logger = logging.getLogger(__name__)
 
 Fixture = tuple[str, str, range]
 """An agent, its rival, and a shard of deals."""
@@ -30,6 +46,11 @@ class _Entry(BaseModel):
     won: str = Field(pattern="^([01]{2})+$")  # by the agent: each deal from seat 0, then seat 1
     stopwatches: tuple[Stopwatch, Stopwatch]
     forfeits: list[Forfeit]
+    checksum: int | None = None  # an entry without one is taken on trust
+
+    def digest(self) -> int:
+        """Of what decides the ratings."""
+        return zlib.crc32(json.dumps([self.agent, self.rival, self.first_deal, self.won]).encode())
 
 
 class _Saved(BaseModel):
@@ -41,22 +62,55 @@ class _Saved(BaseModel):
 
 
 class Journal:
-    """Use it in a `with` block, which saves however it is left. With no path, nothing is kept."""
+    """The games played so far, to be used while it is `opened`. With no `out`, nothing is kept."""
 
     def __init__(
-        self, path: Path | None, variant: Variant, deals: range, seed: int, agents: dict[str, str]
+        self, out: StrPath | None, variant: Variant, deals: range, seed: int, agents: dict[str, str]
     ) -> None:
-        settings = {"faceup": __version__, "game": variant.game, **variant.rules}
-        settings |= {"games": 2 * len(deals), "seed": int(seed)}
-        self._path, self._deals = path, deals
-        self._saved = _Saved(settings=settings, agents=agents)
+        self._settings = {"game": variant.game, **variant.rules}
+        self._settings |= {"games": 2 * len(deals), "seed": int(seed)}
+        self._folder = None if out is None else OutputFolder(out, "tournament", _FILES)
+        self._deals = deals
+        self._saved = _Saved(settings={"faceup": __version__, **self._settings}, agents=agents)
         self._entries: dict[tuple[str, str, int], _Entry] = {}
         self._saved_at = time.monotonic()
 
-    def resume(self, path: Path) -> None:
+    @contextmanager
+    def opened(self, resume: bool) -> Iterator[None]:
+        """Claim the folder, and save the games however the block is left."""
+        folder = self._folder
+        if resume and not (folder and folder.has(GAMES_FILE)):
+            where = folder.path if folder else "no folder"
+            raise OptionError(f"{where} holds no tournament to resume; check `out=`")
+        if not folder:
+            yield
+            return
+        folder.require_free(*((RESULTS_FILE, REPORT_FILE) if resume else _FILES))
+        with folder.locked():
+            if resume:
+                self._resume(folder.path / GAMES_FILE)
+            elif folder.has(GAMES_FILE):
+                raise OptionError(
+                    f"{folder.path} already holds a tournament; "
+                    "add `resume=True`, or choose another `out=`"
+                )
+            self._save()  # so that an unwritable folder is found before any game is played
+            try:
+                yield
+            finally:
+                self._save()
+
+    def publish(self, standings: Standings) -> None:
+        """Write the results and the report."""
+        if self._folder:
+            self._save()
+            self._folder.write(RESULTS_FILE, json.dumps(standings.as_dict(), indent=1))
+            self._folder.write(REPORT_FILE, standings.html())
+
+    def _resume(self, path: Path) -> None:
         """Take up the games of an earlier run with the same settings. Agents may come and go."""
         earlier = _read(path)
-        for name, value in self._saved.settings.items():
+        for name, value in self._settings.items():
             if (was := earlier.settings.get(name)) != value:
                 raise OptionError(
                     f"{path} was played with {name} {brief(was)}, not {value!r}; "
@@ -66,10 +120,12 @@ class Journal:
             if earlier.agents.get(name, fingerprint) != fingerprint:
                 raise OptionError(f"{name} has changed since {path} began; choose another folder")
         sizes = {shard.start: 2 * len(shard) for shard in in_shards(self._deals)}
-        for entry in earlier.played:
-            if sizes.get(entry.first_deal) != len(entry.won):
-                raise FileError(f"{path} is damaged; choose another folder")
-            self._entries[entry.agent, entry.rival, entry.first_deal] = entry
+        if any(sizes.get(entry.first_deal) != len(entry.won) for entry in earlier.played):
+            raise FileError(f"{path} is damaged; choose another folder")
+        sound = [entry for entry in earlier.played if entry.checksum in (None, entry.digest())]
+        if len(sound) < len(earlier.played):
+            logger.warning("some games in %s are damaged, and will be played again", path)
+        self._entries = {(entry.agent, entry.rival, entry.first_deal): entry for entry in sound}
         self._saved.agents = earlier.agents | self._saved.agents
 
     def __contains__(self, fixture: Fixture) -> bool:
@@ -84,7 +140,7 @@ class Journal:
 
     def __setitem__(self, fixture: Fixture, match: Match) -> None:
         agent, rival, first_deal = key = _key(fixture)
-        self._entries[key] = _Entry(
+        self._entries[key] = entry = _Entry(
             agent=agent,
             rival=rival,
             first_deal=first_deal,
@@ -92,20 +148,14 @@ class Journal:
             stopwatches=(match.stopwatch, match.rival_stopwatch),
             forfeits=match.forfeits,
         )
+        entry.checksum = entry.digest()
         if time.monotonic() - self._saved_at >= SAVE_SECONDS:
             self._save()
 
-    def __enter__(self) -> Self:
-        self._save()  # so that an unwritable folder is found before any game is played
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._save()
-
     def _save(self) -> None:
-        if self._path:
+        if self._folder:
             self._saved.played = list(self._entries.values())
-            write_atomically(self._path, json.dumps(self._saved.model_dump()))
+            self._folder.write(GAMES_FILE, json.dumps(self._saved.model_dump()))
         self._saved_at = time.monotonic()
 
 

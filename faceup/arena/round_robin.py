@@ -2,15 +2,12 @@
 
 import hashlib
 import inspect
-import json
-import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 from faceup.arena.deals import Variant, held_out_deals, in_shards
@@ -20,7 +17,7 @@ from faceup.arena.matches import Match, play_match
 from faceup.arena.progress import tracked
 from faceup.arena.standings import Standings
 from faceup.errors import OptionError
-from faceup.files import StrPath, write_atomically
+from faceup.files import StrPath, as_path
 
 GAMES_FILE, RESULTS_FILE, REPORT_FILE = "games.json", "results.json", "report.html"
 
@@ -48,28 +45,19 @@ def tournament(
         raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
     deals = held_out_deals(games, seed, variant.players)
     entrants, fingerprints = _register(agents, variant)
-    path = None if out is None else Path(out) / GAMES_FILE
-    journal = Journal(path, variant, deals, seed, fingerprints)
-    if path and os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a closed folder
-        if not resume:
-            raise OptionError(f"{out} already holds a tournament; --resume it, or choose another")
-        journal.resume(path)
-    elif resume:
-        raise OptionError(f"{out or 'no folder'} holds no tournament to resume; check --out")
-
     pairings, shards = list(combinations(sorted(entrants), 2)), in_shards(deals)
     fixtures = [(*pairing, shard) for shard in shards for pairing in pairings]
-    due = [fixture for fixture in fixtures if fixture not in journal]
-    with executor_for(workers) as executor, journal:
+    journal = Journal(out, variant, deals, seed, fingerprints)
+    with executor_for(workers) as executor, journal.opened(resume):
+        due = [fixture for fixture in fixtures if fixture not in journal]
         finished = executor.as_finished(partial(_play, variant, entrants), due)
         for index, match in tracked(finished, len(due), "Tournament"):
             journal[due[index]] = match
-
-    matches = {pair: Match.joined(journal[*pair, shard] for shard in shards) for pair in pairings}
-    standings = Standings.of(variant, int(seed), matches)
-    if path:
-        write_atomically(path.with_name(RESULTS_FILE), json.dumps(standings.as_dict(), indent=1))
-        write_atomically(path.with_name(REPORT_FILE), standings.html())
+        matches = {
+            pair: Match.joined(journal[*pair, shard] for shard in shards) for pair in pairings
+        }
+        standings = Standings.of(variant, int(seed), matches)
+        journal.publish(standings)
     return standings
 
 
@@ -106,6 +94,6 @@ def _fingerprint(entrant: Entrant) -> str:
             source = inspect.getfile(sys.modules[agent.partition(":")[0]])
         else:
             source = entrant.name
-        with Path(source).open("rb") as file:
+        with as_path(source).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     return entrant.name

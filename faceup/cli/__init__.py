@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import typer
 
-from faceup.errors import FaceupError
+from faceup.errors import FaceupError, in_flags
 
 
 def build_app() -> typer.Typer:
@@ -36,7 +36,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     try:
         status = build_app()(arguments or ["--help"], prog_name="faceup", standalone_mode=False)
     except FaceupError as error:
-        _refuse(str(error))
+        _refuse(in_flags(str(error)))
     except typer.TyperException as error:
         _refuse(f"{error.format_message().rstrip('.')}; see --help")
     except typer.Abort:

@@ -38,11 +38,12 @@ def tournament(
     """Play a round robin of duels, and rate the agents."""
     from faceup import arena
     from faceup.arena.round_robin import GAMES_FILE, REPORT_FILE
+    from faceup.files import as_path
 
     name, rules = shared.game_rules(
         game, decks=decks, pair_limit=pair_limit, face_points=face_points
     )
-    out = out or _numbered_folder(resume)
+    out = as_path(out or _numbered_folder(resume))
     try:
         with arena.Executor(workers, cluster) as pool:
             standings = arena.tournament(

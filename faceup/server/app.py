@@ -20,6 +20,7 @@ from starlette.websockets import WebSocketClose
 
 import faceup
 from faceup.errors import FaceupError, OptionError, brief, whole_number
+from faceup.files import as_path
 from faceup.server import api
 from faceup.server.boards import rehearse
 from faceup.server.guard import Guard, refusal_response
@@ -27,6 +28,7 @@ from faceup.server.limits import Limits, Refusal
 from faceup.server.lobby import Lobby
 from faceup.server.messages import first_fault
 from faceup.server.opponents import Opponents
+from faceup.server.stopping import stopping_on_signals
 from faceup.server.store import Store
 from faceup.server.thinking import Thinker
 
@@ -45,8 +47,9 @@ class Server:
         opponents: Path | None = None,
         limits: Limits = Limits(),  # noqa: B008
     ) -> None:
+        opponents = None if opponents is None else as_path(opponents)
         if opponents is not None and opponents.is_file():
-            raise OptionError(f"{opponents} is a file; --opponents takes the folder that holds it")
+            raise OptionError(f"{opponents} is a file; `opponents=` takes the folder that holds it")
         with ExitStack() as held:
             self._socket = held.enter_context(_listen(host, port))
             store = held.enter_context(closing(Store(data)))
@@ -74,8 +77,8 @@ class Server:
         return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
     def run(self) -> None:
-        """Serve until Ctrl-C or `stop`."""
-        with self._held:
+        """Serve until Ctrl-C, SIGTERM or `stop`."""
+        with stopping_on_signals(self.stop), self._held:
             self._uvicorn.run([self._socket])
 
     def stop(self) -> None:
@@ -89,10 +92,10 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server(address, family=family, backlog=1024)
     except (OSError, TypeError, ValueError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise OptionError(f"port {port} is in use; choose another with --port") from None
+            raise OptionError(f"port {port} is in use; choose another with `port=`") from None
         cause = str(getattr(error, "strerror", None) or error).partition(" (")[0].lower()
         raise OptionError(
-            f"can't listen on {brief(host)}, port {port}: {cause}; check --host and --port"
+            f"can't listen on {brief(host)}, port {port}: {cause}; check `host=` and `port=`"
         ) from None
     # Accepted sockets inherit this. Without it a state waits 40 ms behind its acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -32,8 +32,8 @@ class Lobby:
         for room_id in store.ids():
             try:
                 self._rooms[room_id] = Room(store.load(room_id), store, thinker, limits)
-            except ValueError as error:
-                logger.warning("table %s is damaged, and stays shut: %s", room_id, error)
+            except Exception as error:  # a damaged row can hold anything
+                logger.warning("table %s is damaged, and stays shut: %s", room_id, _line(error))
             else:
                 self._openers[room_id] = None
 
@@ -112,6 +112,10 @@ class Lobby:
             seats[first], token = new_person(wanted.name, first)
         options = wanted.model_dump(include={"clock", "pace", "listed", "winnable"})
         return Setup(seats=tuple(seats), deal=deal, seed=seed, **options), token
+
+
+def _line(error: Exception) -> str:
+    return " ".join(str(error).split())[:200]
 
 
 def _rules(name: str, wanted: NewTable) -> dict[str, Any]:

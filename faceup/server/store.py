@@ -13,10 +13,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, FiniteFloat, TypeAdapter
 
 from faceup.errors import FileError
+from faceup.files import StrPath, as_path, cause_of
 from faceup.server.limits import Refusal
+from faceup.server.salvage import salvage
 
 FORMAT = 1
 FILE_NAME = "tables.sqlite3"
@@ -35,13 +37,20 @@ CREATE TABLE moves (
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+_COLUMNS = {
+    "tables": ("id", "setup", "clock", "visited"),
+    "moves": ("table_id", "number", "line", "picked", "stand_in"),
+}
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+_TIMES = TypeAdapter(tuple[FiniteFloat | None, FiniteFloat])
+_PICKED = TypeAdapter(tuple[int, ...])
 
 Statement = tuple[str, tuple[Any, ...]]
 logger = logging.getLogger(__name__)
 
 
 class Seat(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str | None = None  # none while the seat is free
     agent: str | None = None
@@ -53,7 +62,7 @@ class Seat(BaseModel):
 class Setup(BaseModel):
     """All of a table but its moves."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     seats: tuple[Seat, ...]
     deal: str
@@ -87,7 +96,8 @@ class Saved:
 class Store:
     """Each write returns once it is on disk. Those that wait together share one commit."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: StrPath) -> None:
+        folder = as_path(folder)
         path = folder / FILE_NAME
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -96,36 +106,45 @@ class Store:
         except (OSError, sqlite3.Error) as error:
             raise _unusable(path, error) from None
         try:
-            self._prepare()
-        except (sqlite3.Error, FileError) as error:
+            self._prepare(path)
+        except (sqlite3.Error, OSError, ValueError) as error:
             self._db.close()
             raise _unusable(path, error) from None
         self._thread = ThreadPoolExecutor(1, "store")
         self._waiting: list[tuple[list[Statement], asyncio.Future[bool]]] = []
         self._writer: asyncio.Task[None] | None = None
 
-    def _prepare(self) -> None:
+    def _prepare(self, path: Path) -> None:
         self._db.execute("PRAGMA locking_mode = EXCLUSIVE")  # one server to a store
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         if version > FORMAT:
             raise FileError(f"its format {version} needs a newer faceup")
         if version < 1 and self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
             raise FileError("it is another program's database")
-        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+        # On macOS, only `fullfsync` gets past the drive's own cache.
+        self._db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
+        if version >= 1:
+            salvage(self._db, path, _SCHEMA, _COLUMNS)
+        self._db.execute("PRAGMA journal_mode = WAL")
         self._db.executescript(_SCHEMA if version < 1 else f"PRAGMA user_version = {FORMAT}")
+        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # what a killed server left in the log
 
     def ids(self) -> Iterator[str]:
-        return (row[0] for row in self._db.execute("SELECT id FROM tables").fetchall())
+        rows = self._db.execute("SELECT CAST(id AS BLOB) FROM tables").fetchall()
+        return ((name or b"").decode(errors="replace") for (name,) in rows)
 
     def load(self, table: str) -> Saved:
+        """Read a table. A damaged one raises, and nothing else is the worse for it."""
         query = "SELECT setup, clock, visited FROM tables WHERE id = ?"
-        setup, clock, visited = self._db.execute(query, (table,)).fetchone()
-        query = "SELECT line, picked, stand_in FROM moves WHERE table_id = ? ORDER BY number"
-        moves = [
-            Move(line, tuple(json.loads(picked)), bool(stand_in))
-            for line, picked, stand_in in self._db.execute(query, (table,))
-        ]
-        return Saved(table, Setup.model_validate_json(setup), clock, visited, moves)
+        if not (row := self._db.execute(query, (table,)).fetchone()):
+            raise ValueError("its name is unreadable")
+        saved = Saved(table, Setup.model_validate_json(row[0]), *_TIMES.validate_python(row[1:]))
+        query = "SELECT number, line, picked, stand_in FROM moves WHERE table_id = ? ORDER BY 1"
+        for number, line, picked, stand_in in self._db.execute(query, (table,)).fetchall():
+            if number != len(saved.moves) or not isinstance(line, str):
+                raise ValueError(f"move {len(saved.moves) + 1} is missing")
+            saved.moves.append(Move(line, _PICKED.validate_json(picked), bool(stand_in)))
+        return saved
 
     async def save(self, saved: Saved) -> None:
         """Write a table's setup. One with no moves has been dealt anew, and loses any it had."""
@@ -151,6 +170,7 @@ class Store:
         )
 
     def close(self) -> None:
+        """Finish the writes. SQLite then folds its log into the one file."""
         self._thread.shutdown()
         self._db.close()
 
@@ -182,9 +202,12 @@ class Store:
 
 
 def _unusable(path: Path, error: Exception) -> FileError:
-    cause = str(getattr(error, "strerror", None) or error).lower()
+    cause, cure = " ".join(cause_of(error).split()), "choose another folder with `data=`"
+    code = getattr(error, "sqlite_errorname", "")
     if isinstance(error, FileExistsError | NotADirectoryError):
         cause = "a file is in the way"
     elif "locked" in cause:
         cause = "another server is using it"
-    return FileError(f"can't keep tables in {path}: {cause}; choose another folder with --data")
+    elif code in _DAMAGE or isinstance(error, UnicodeError):
+        cause, cure = "it is damaged beyond repair, or is no store", f"move it away, or {cure}"
+    return FileError(f"can't keep tables in {path}: {cause}; {cure}")

@@ -83,7 +83,7 @@ def test_ctrl_c_leaves_an_opponent_and_resuming_gives_the_unbroken_run(finished,
 def test_a_killed_run_resumes(cli, tmp_path):
     flags = ["train", "13", "--steps", "300000", "--out", str(tmp_path), *TINY_FLAGS]
     with subprocess.Popen(
-        [sys.execuposition, "-m", "faceup", *flags], stdout=subprocess.DEVNULL
+        [sys.executable, "-m", "faceup", *flags], stdout=subprocess.DEVNULL
     ) as run:
         while not (tmp_path / "opponent.safetensors").exists():
             assert run.poll() is None

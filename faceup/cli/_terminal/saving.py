@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Self
 
 from faceup.cli._terminal.clock import clock_face
 from faceup.errors import FileError
-from faceup.files import read_text, write_atomically
+from faceup.files import as_path, read_text, write_atomically
 from faceup.games import Game, replay
 from faceup.games.records import MAX_RECORD_BYTES
 
@@ -23,16 +24,18 @@ class SavedGame:
         self.game = game
         self.seconds_left: float | None = None
         self.path: Path | None = None
+        self._written = ""
 
     @classmethod
     def resume(cls, path: Path, seed: int | None) -> Self:
+        path = as_path(path)
         text = read_text(path, MAX_RECORD_BYTES, "a record")
         saved = cls(replay(text, seed, source=str(path)))
         if clock := _CLOCK.search(text):
             saved.seconds_left = 60 * int(clock[1]) + int(clock[2])
         # A record that a person typed or annotated is left as it is.
         if text == saved.text() and path.is_file() and not path.is_symlink():
-            saved.path = path
+            saved.path, saved._written = path, text
         return saved
 
     def text(self) -> str:
@@ -41,15 +44,24 @@ class SavedGame:
         return f"# clock {clock_face(self.seconds_left)}\n{self.game.record()}"
 
     def write(self) -> Path:
-        return self.move_to(self.path or self._unused_name())
+        return self.move_to(self._own_file() or self._unused_name())
 
     def move_to(self, path: Path) -> Path:
         """Write the record here, from now on."""
-        if os.path.lexists(path) and not (self.path and self.path.absolute() == path.absolute()):
+        path, own, text = as_path(path), self._own_file(), self.text()
+        new = not (own and own.absolute() == path.absolute() and os.path.lexists(path))
+        if new and os.path.lexists(path):
             raise FileError(f"{path} exists; choose a new name, or go on from it with --resume")
-        write_atomically(path, self.text())
-        self.path = path
+        write_atomically(path, text, new=new)
+        self.path, self._written = path, text
         return path
+
+    def _own_file(self) -> Path | None:
+        """The game's file, unless an editor or another game has written to it since."""
+        with suppress(FileError):
+            if self.path and read_text(self.path, MAX_RECORD_BYTES, "a record") != self._written:
+                return None
+        return self.path
 
     def _unused_name(self) -> Path:
         stem = f"faceup-{self.game.name}-{datetime.now():%Y%m%d-%H%M%S}"

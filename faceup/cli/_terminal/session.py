@@ -1,6 +1,5 @@
 """The loop of `faceup play`, for every game."""
 
-import os
 import shlex
 import sys
 import time
@@ -122,7 +121,7 @@ class Session:
             case "save", []:
                 print(f"Saved as {self._saved.write()}")
             case "save", [name]:
-                path = Path(os.path.expanduser(name.strip("'\"")))  # noqa: PTH111  (never raises)
+                path = Path(name.strip("'\""))
                 print(f"Saved as {self._saved.move_to(path)}")
             case _:
                 return False
