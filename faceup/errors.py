@@ -66,5 +66,9 @@ def brief(value: object) -> str:
 
 
 def in_flags(message: str) -> str:
-    """A message for the command line. Python's `resume=True` and `out=` are --resume and --out."""
-    return re.sub(r"`(\w+)=(?:True)?`", lambda found: "--" + found[1].replace("_", "-"), message)
+    """A message for the command line. `out=`, `resume=True` and `resume()` become flags."""
+    return re.sub(r"`(\w+=|\w+=True|resume\(\))`", _flag, message)
+
+
+def _flag(found: re.Match[str]) -> str:
+    return "--" + re.split("[=(]", found[1])[0].replace("_", "-")

@@ -1,5 +1,6 @@
 """`faceup train`."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,7 +32,9 @@ def train(
     game: GameName,
     algo: Annotated[str | None, Option(help="td or ppo.  [default: td]")] = None,
     minutes: Annotated[float | None, Option(help="Train for this long.")] = None,
-    steps: Annotated[int | None, Option(help="Or for this many moves; repeats exactly.")] = None,
+    steps: Annotated[
+        float | None, Option(metavar="N", help="Or for this many moves; repeats exactly.")
+    ] = None,
     seed: Annotated[int | None, Option(help="[default: 0]")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="[default: runs/GAME]")] = None,
     players: Players = None,
@@ -43,7 +46,7 @@ def train(
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting: td.gamma=0.5")
     ] = None,
-    device: Annotated[str | None, Option(help="cpu, cuda, ...  [default: a GPU if any]")] = None,
+    device: Annotated[str | None, Option(help="cpu, cuda, mps  [default: a GPU if any]")] = None,
     resume: Annotated[bool, Option("--resume", help="Carry on the run in --out.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
     seeds: Annotated[int | None, Option(help="Make this many runs, from --seed up.")] = None,
@@ -52,21 +55,22 @@ def train(
 ) -> None:
     """Train an opponent, and save it as DIR/opponent.safetensors."""
     from faceup.arena.executor import Executor
+    from faceup.files import as_path
     from faceup.games import game_name
     from faceup.training.settings import merged, parse_assignment, settings_for
 
     if resume and overwrite:
         raise OptionError("give --resume or --overwrite, not both")
     name = game_name(game)
-    out = out or Path("runs", Path(recipe).stem if recipe else name)
+    out = as_path(out or Path("runs", Path(recipe).stem if recipe else name))
     rules = given(players=players, decks=decks, pair_limit=pair_limit, face_points=face_points)
     overrides = merged(
         *map(parse_assignment, assignments or []),
         given(algo=algo, minutes=minutes, steps=steps, seed=seed, device=device),
         {"rules": rules | given(hard=hard)},
     )
-    if resume and seeds is None:
-        settings = _unchanged_settings(out, name, recipe, overrides)
+    if resume and (saved := _saved_settings(out, seeds)):
+        settings = _unchanged(saved, out, name, recipe, overrides, seeds)
     else:
         settings = settings_for(name, recipe, overrides)
 
@@ -90,27 +94,49 @@ def train(
                 )
     _report(out, settings, progress)
     if not progress.finished:
-        print(f"Stopped early. To carry on: faceup train {name} --out {out} --resume")
+        quoted = shlex.quote(str(out))
+        print(f"Stopped early. To carry on: faceup train {name} --out {quoted} --resume")
         raise typer.Exit(130)
 
 
-def _unchanged_settings(
-    out: Path, game: str, recipe: str | None, overrides: dict[str, Any]
-) -> "Settings":
-    """A stopped run's settings. The same flags may be given again, but not other ones."""
+def _saved_settings(out: Path, seeds: int | None) -> "Settings | None":
+    """Those of the run to resume. With --seeds, none may have finished yet."""
+    from faceup.training.many_seeds import earlier_runs
     from faceup.training.run_folder import RunFolder
-    from faceup.training.settings import overlaid, read_recipe
 
-    settings = RunFolder(out).load()[0]
-    saved = settings.model_dump()
-    wanted = overlaid(saved, read_recipe(recipe) if recipe else {}, overrides, {"game": game})
-    for key, value in wanted.items():
-        if value != saved.get(key):
+    if seeds is None:
+        return RunFolder(out).load()[0]
+    return next((settings for _, settings in earlier_runs(out)), None)
+
+
+def _unchanged(
+    saved: "Settings",
+    out: Path,
+    game: str,
+    recipe: str | None,
+    overrides: dict[str, Any],
+    seeds: int | None,
+) -> "Settings":
+    """The settings to resume with. The same flags may be given again, but not other ones."""
+    from faceup.games import game_name
+    from faceup.training.settings import changes, completed, given_layers, overlaid, require_applied
+
+    layers = given_layers(recipe, overrides)
+    free = {} if seeds is None else {"seed": 0, "threads": 1}  # each seed's run has its own
+    values = overlaid(saved.model_dump() | free, *layers)
+    if {game, game_name(values["game"])} != {saved.game}:
+        raise OptionError(
+            f"the run in {out} plays {saved.game}; name that, or choose another --out"
+        )
+    wanted = completed(values)
+    require_applied(wanted, layers)
+    for key, (was, _) in changes(saved, wanted).items():
+        if key not in free:
             raise OptionError(
-                f"the run in {out} has {key} {saved.get(key)}, and --resume can't change that; "
-                "leave the flag out, or start a new run"
+                f"the run in {out} has {key} {'unset' if was is None else was}, and --resume can't "
+                "change that; leave the flag out, or start a new run"
             )
-    return settings
+    return wanted
 
 
 def _standing(settings: "Settings", check: "Check") -> str:

@@ -2,15 +2,13 @@
 
 from abc import ABC, abstractmethod
 
-import numpy as np
 import torch
 
 from faceup.agents.opponent_file import OpponentFile
 from faceup.arena.executor import Executor
 from faceup.errors import OptionError, brief
+from faceup.training.checkpoint import Tensors
 from faceup.training.settings import Settings
-
-Tensors = dict[str, np.ndarray]
 
 
 class BaseLearner(ABC):
@@ -50,7 +48,9 @@ class BaseLearner(ABC):
 def find_device(name: str) -> torch.device:
     """The named torch device. `auto` is a GPU if torch finds one."""
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        if torch.cuda.is_available():
+            return torch.device("cuda")
+        return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
     try:
         return torch.zeros(1, device=name).cpu().to(name).device
     except (RuntimeError, AssertionError, ImportError):

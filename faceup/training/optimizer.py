@@ -10,6 +10,8 @@ import numpy as np
 import torch
 from torch.optim.adam import adam
 
+from faceup.errors import OptionError
+
 MOMENTUM = 0.95
 ADAM_RATE = 0.1  # as a share of Muon's
 
@@ -54,6 +56,14 @@ class Optimizer:
         self._memory["steps"] += 1
         for parameter in self._parameters.values():
             parameter.grad = None
+
+    def require_finite(self) -> None:
+        """Stop a run whose weights are lost, before they are played with or saved."""
+        if not all(parameter.isfinite().all() for parameter in self._parameters.values()):
+            raise OptionError(
+                "the network's weights are no longer finite; the last opponent is kept. "
+                "Start again with a lower learning rate"
+            )
 
     def tensors(self) -> dict[str, np.ndarray]:
         return {name: tensor.cpu().numpy().copy() for name, tensor in self._memory.items()}

@@ -21,9 +21,11 @@ from faceup.envs.views import observation_size
 from faceup.errors import OptionError
 from faceup.games import Game
 from faceup.games.rng import derive
-from faceup.training.learner import BaseLearner, Tensors
+from faceup.training.checkpoint import Tensors
+from faceup.training.learner import BaseLearner
 from faceup.training.ppo_parts import ActorCritic, QuickBuffer, QuickPolicy
 from faceup.training.settings import LearnerOptions, Settings
+from faceup.training.state_fields import by_field, restore_fields
 
 MAX_ROLLOUT = 1 << 18  # steps, which keeps a run within 2 GB
 
@@ -151,6 +153,7 @@ class Learner(BaseLearner):
         model.lr_schedule = lambda _: options.learning_rate * min(1, 2 - 2 * progress)
         steps = options.envs * options.rollout
         model.learn(steps, self.callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        self.optimizer.require_finite()
         replaced, rounds_since = divmod(self.rounds, options.rounds_per_self)
         if self.selves and not rounds_since:
             self.selves[replaced % len(self.selves)].file = self.opponent()
@@ -164,7 +167,8 @@ class Learner(BaseLearner):
 
     def checkpoint(self) -> Tensors:
         weights = {name: each.numpy(force=True) for name, each in self.network.state_dict().items()}
-        tensors: Tensors = weights | self.optimizer.tensors() | self._games_in_progress()
+        tensors: Tensors = weights | self.optimizer.tensors() | by_field(self._games_in_progress())
+        tensors["observations"] = np.asarray(self.model._last_obs)
         for number, earlier in enumerate(self.selves):
             tensors |= {
                 f"self.{number}.{name}": each for name, each in earlier.file.tensors.items()
@@ -178,18 +182,14 @@ class Learner(BaseLearner):
         for number, earlier in enumerate(self.selves):
             saved = {name: tensors[f"self.{number}.{name}"] for name in earlier.file.tensors}
             earlier.file = replace(earlier.file, tensors=saved)
-        for name, array in self._games_in_progress().items():
-            array[:] = tensors[name]
+        restore_fields(self._games_in_progress(), tensors)
+        np.asarray(self.model._last_obs)[:] = tensors["observations"]
         self.rounds = int(tensors["rounds"][0])
 
     def _games_in_progress(self) -> Tensors:
-        """Live views, for saving and for restoring."""
+        """The live arrays of records. A field that is renamed goes in `state_fields.RENAMED`."""
         tables = self.batch.tables
-        return {
-            "states": tables.states.view(np.uint8),
-            "episodes": tables.episodes.view(np.uint8),
-            "observations": np.asarray(self.model._last_obs),
-        }
+        return {"states": tables.states, "episodes": tables.episodes}
 
     def close(self) -> None:
         self.batch.close()

@@ -1,25 +1,39 @@
 """The training loop that every learner and game shares."""
 
+import logging
+import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 from torch.utils.tensorboard import SummaryWriter
 
 from faceup import __version__
 from faceup.arena.executor import Executor, executor_for
-from faceup.errors import OptionError
+from faceup.errors import FileError
 from faceup.files import StrPath
+from faceup.training.checkpoint import Tensors
 from faceup.training.checks import Checker
 from faceup.training.learner import BaseLearner
-from faceup.training.run_folder import Progress, RunFolder
-from faceup.training.settings import Settings
+from faceup.training.run_folder import (
+    CURVE,
+    LOG_SUFFIX,
+    LOGS,
+    OPPONENT,
+    SETTINGS,
+    Progress,
+    RunFolder,
+)
+from faceup.training.settings import Settings, rechecked
+from faceup.values import plain
 
 Watcher = Callable[[float, Progress], None]
 """Called after each round, with the share of the budget that is spent and the progress."""
+
+logger = logging.getLogger(__name__)
 
 
 def train(
@@ -34,7 +48,7 @@ def train(
 
     Args:
         settings: The run's settings, from `settings_for`.
-        out: The run's folder, which is made if need be.
+        out: The run's folder, which is made if need be. Files of your own in it are left alone.
         overwrite: Whether to replace a run that is already there.
         workers: How many processes play TD's shards, or an `Executor` to play them on.
         watch: Called after each round, with the share of the budget spent and the progress.
@@ -42,14 +56,14 @@ def train(
     Returns:
         The run's progress. After Ctrl-C its `finished` is false, and `resume` carries on.
     """
-    folder = RunFolder(out)
-    if folder.has_run and not overwrite:
-        raise OptionError(
-            f"{out} already holds a run; add --resume or --overwrite, or choose another --out"
-        )
-    with _running(folder, settings, Progress(), workers) as run:
-        folder.start(settings)
+    folder, settings = RunFolder(out), rechecked(settings)
+    folder.require_room(settings, overwrite)
+    with _running(folder, settings, Progress(), workers) as run, folder.locked():
+        folder.require_room(settings, overwrite)  # another run may have come and gone meanwhile
+        folder.make_folder(LOGS)
         run.save()
+        folder.write_settings(run.settings)
+        folder.clear()
         return run.to_the_end(watch)
 
 
@@ -62,15 +76,30 @@ def resume(out: StrPath, *, workers: int | Executor = 1, watch: Watcher | None =
         watch: Called after each round, with the share of the budget spent and the progress.
 
     Returns:
-        The run's progress. A finished run is not trained further.
+        The run's progress. A finished run is not trained further, but gets back any file that
+        it has lost.
     """
     folder = RunFolder(out)
-    settings, progress, tensors = folder.load()
-    if progress.finished:
+    progress = folder.load()[1]
+    if progress.finished and folder.has_opponent() and folder.has(CURVE) and folder.has(SETTINGS):
         return progress
-    with _running(folder, settings, progress, workers) as run:
-        run.learner.restore(tensors)
-        return run.to_the_end(watch)
+    if not progress.finished:
+        folder.require_free(OPPONENT, CURVE)
+    with folder.locked():
+        settings, progress, tensors = folder.load()  # another run may have saved meanwhile
+        if not folder.has(SETTINGS):
+            folder.write_settings(settings)
+        if progress.finished and folder.has_opponent():
+            if not folder.has(CURVE):
+                folder.draw_curve(settings, progress.checks)
+            return progress
+        with _running(folder, settings, progress, workers) as run:
+            run.restore(tensors)
+            if progress.kept and not folder.has_opponent():
+                logger.warning("%s is missing or damaged, so it is made anew", folder.opponent)
+                progress.kept = None
+                run.check()
+            return run.to_the_end(watch)
 
 
 class _Run:
@@ -87,8 +116,8 @@ class _Run:
     def to_the_end(self, watch: Watcher | None) -> Progress:
         progress, checks = self.progress, self.settings.checks
         began = time.monotonic() - progress.seconds
-        log = SummaryWriter(str(self.folder.tensorboard), purge_step=progress.steps + 1)
-        with _catching_ctrl_c() as interrupted, log:
+        self.folder.remove(CURVE)  # so that a kill leaves none, rather than an old one
+        with _catching_ctrl_c() as interrupted, self._log() as log:
             while not progress.finished and not interrupted.is_set():
                 before = self.spent()
                 steps, figures = self.learner.learn(before)
@@ -105,6 +134,21 @@ class _Run:
             self.folder.draw_curve(self.settings, progress.checks)
         return progress
 
+    def _log(self) -> SummaryWriter:
+        logs, step = self.folder.make_folder(LOGS), self.progress.steps + 1
+        if not os.access(logs, os.W_OK):
+            raise FileError(f"can't write to {logs}: permission denied; choose another `out=`")
+        return SummaryWriter(str(logs), purge_step=step, filename_suffix=LOG_SUFFIX)
+
+    def restore(self, tensors: Tensors) -> None:
+        try:
+            self.learner.restore(tensors)
+        except (KeyError, RuntimeError, ValueError):
+            raise FileError(
+                f"{self.folder.checkpoint} is damaged, or an opponent file that the run's settings "
+                "name has changed; put that back, or start again with `overwrite=True`"
+            ) from None
+
     def check(self) -> dict[str, float]:
         """Measure the learner, keep its opponent if it is the best so far, and save."""
         progress, opponent = self.progress, self.learner.opponent()
@@ -118,7 +162,7 @@ class _Run:
                 "steps": check.steps,
                 "seconds": check.seconds,
             }
-            replace(opponent, training=training).write(self.folder.opponent)
+            self.folder.write_opponent(self.settings, replace(opponent, training=training))
             progress.kept = check
         self.save()
         return {"win_rate": check.win_rate, "mean_score": check.mean_score}
@@ -131,12 +175,10 @@ class _Run:
 def _running(
     folder: RunFolder, settings: Settings, progress: Progress, workers: int | Executor
 ) -> Iterator[_Run]:
-    with ExitStack() as stack:
-        stack.enter_context(folder.locked())
-        executor = stack.enter_context(executor_for(workers))
-        learner = stack.enter_context(
-            closing(settings.learner_module().Learner(settings, executor))
-        )
+    with (
+        executor_for(plain(workers)) as executor,
+        closing(settings.learner_module().Learner(settings, executor)) as learner,
+    ):
         yield _Run(folder, learner, progress)
 
 

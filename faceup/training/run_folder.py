@@ -1,24 +1,27 @@
 """What a run leaves on disk. Each file is written whole or not at all."""
 
 import json
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+import tomllib
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 
-import filelock
-import numpy as np
-import safetensors
-import safetensors.numpy
 import tomli_w
+from pydantic import TypeAdapter
 
-from faceup.errors import FileError, OptionError
-from faceup.files import StrPath, replacing, write_atomically
+from faceup.agents.opponent_file import OpponentFile, read_opponent_file
+from faceup.errors import FaceupError, OptionError
+from faceup.files import StrPath
+from faceup.outputs import OutputFolder, Recognizer
+from faceup.training import format_1
+from faceup.training.checkpoint import Tensors, checkpoint_bytes, damaged, read_checkpoint
 from faceup.training.checks import Check
-from faceup.training.settings import Settings
+from faceup.training.saving import write_and_play
+from faceup.training.settings import Settings, completed
 
-CHECKPOINT_VERSION = 1
+OPPONENT, SETTINGS, CURVE = "opponent.safetensors", "settings.toml", "curve.png"
+CHECKPOINT, LOGS = "checkpoint/state.safetensors", "tensorboard"
+LOG_SUFFIX = ".faceup"  # tells our event files from those of the user's other programs
 
 
 @dataclass
@@ -40,67 +43,94 @@ class Progress:
     finished: bool = False
 
 
-class RunFolder:
+def _is_our_settings(head: bytes) -> bool:
+    """Every setting, laid out as we write them. A user's recipe has fewer, or has comments."""
+    with suppress(ValueError, RecursionError):
+        values = tomllib.loads(text := head.decode().replace("\r\n", "\n"))
+        return {"game", "device", "check_against"} <= set(values) and tomli_w.dumps(values) == text
+    return False
+
+
+_FILES: dict[str, Recognizer] = {
+    OPPONENT: re.compile(rb'"format": ?"faceup-opponent"').search,
+    CHECKPOINT: re.compile(rb'"format": ?"faceup-checkpoint"').search,
+    SETTINGS: _is_our_settings,
+    # The first release's curves are unsigned, and known by their size of 990 by 385.
+    CURVE: re.compile(
+        rb"Software\0faceup|IHDR\0\0\x03\xde\0\0\x01\x81.{17}Software\0Matplotlib", re.DOTALL
+    ).search,
+}
+
+
+class RunFolder(OutputFolder):
+    """A run's files. Whatever else is in the folder is left alone."""
+
     def __init__(self, path: StrPath) -> None:
-        self.path = Path(path)
-        self.opponent = self.path / "opponent.safetensors"
-        self.settings = self.path / "settings.toml"
-        self.curve = self.path / "curve.png"
-        self.checkpoint = self.path / "checkpoint" / "state.safetensors"
-        self.tensorboard = self.path / "tensorboard"
+        super().__init__(path, "run", _FILES, lock="checkpoint/lock")
+        self.opponent = self.path / OPPONENT
+        self.settings = self.path / SETTINGS
+        self.curve = self.path / CURVE
+        self.checkpoint = self.path / CHECKPOINT
+        self.tensorboard = self.path / LOGS
 
     @property
     def has_run(self) -> bool:
-        return self.opponent.exists() or self.checkpoint.exists()
+        return self.has(OPPONENT) or self.has(CHECKPOINT)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep a second run out of the folder. The lock dies with its process."""
+    def owns(self, name: str) -> bool:
+        """Beside our settings or checkpoint, a file too damaged to be known is the run's too."""
+        owns = super().owns
+        if name in (OPPONENT, CHECKPOINT) and self.head(name) and not owns(name):
+            return any(self.head(mark) and owns(mark) for mark in (SETTINGS, CHECKPOINT))
+        return owns(name)
+
+    def require_room(self, settings: Settings, overwrite: bool) -> None:
+        """Refuse to start a run over the user's files, or unasked over another run's."""
+        self.require_free()
+        others = self.head(SETTINGS) not in (None, b"", _as_toml(settings).encode())
+        if (self.has_run or others or self.head(CURVE)) and not overwrite:
+            cure = "go on with `resume()`, " if self.has(CHECKPOINT) else ""
+            raise OptionError(
+                f"{self.path} already holds a run; {cure}replace it with `overwrite=True`, "
+                "or choose another `out=`"
+            )
+
+    def clear(self) -> None:
+        """Make way for a new run. An earlier opponent stays until there is one to replace it."""
+        self.remove(CURVE)
+        for log in self.tensorboard.glob(f"events.out.tfevents.*{LOG_SUFFIX}"):
+            with suppress(OSError):
+                log.unlink()
+
+    def write_settings(self, settings: Settings) -> None:
+        self.write(SETTINGS, _as_toml(settings))
+
+    def write_opponent(self, settings: Settings, opponent: OpponentFile) -> None:
+        with self.replacing(OPPONENT) as scratch:
+            write_and_play(opponent, scratch, [game for game in settings.games() if not game.over])
+
+    def has_opponent(self) -> bool:
+        """Whether there is one that loads."""
+        with suppress(FaceupError):
+            return bool(read_opponent_file(self.opponent))
+        return False
+
+    def save(self, settings: Settings, progress: Progress, tensors: Tensors) -> None:
+        fields = {"settings": settings.model_dump_json(), "progress": json.dumps(asdict(progress))}
+        self.write(CHECKPOINT, checkpoint_bytes(fields, tensors))
+
+    def load(self) -> tuple[Settings, Progress, Tensors]:
+        if not self.has(CHECKPOINT):
+            raise OptionError(f"{self.path} has no checkpoint to resume; start a new run")
+        version, fields, tensors = read_checkpoint(self.checkpoint)
         try:
-            self.checkpoint.parent.mkdir(parents=True, exist_ok=True)
-            lock = filelock.FileLock(self.checkpoint.with_name("lock")).acquire(timeout=0)
-        except filelock.Timeout:
-            raise FileError(f"another run is using {self.path}; choose another --out") from None
-        except OSError as error:
-            cause = str(error.strerror).lower()
-            raise FileError(f"can't write to {self.path}: {cause}; choose another --out") from None
-        with lock:
-            yield
-
-    def start(self, settings: Settings) -> None:
-        """Begin anew. An earlier opponent stays until the new run has one to put in its place."""
-        self.checkpoint.unlink(missing_ok=True)
-        shutil.rmtree(self.tensorboard, ignore_errors=True)
-        values = {
-            key: value for key, value in settings.model_dump().items() if value not in (None, {})
-        }
-        write_atomically(self.settings, tomli_w.dumps(values))
-
-    def save(self, settings: Settings, progress: Progress, tensors: dict[str, np.ndarray]) -> None:
-        metadata = {
-            "format": "faceup-checkpoint",
-            "format_version": str(CHECKPOINT_VERSION),
-            "settings": settings.model_dump_json(),
-            "progress": json.dumps(asdict(progress)),
-        }
-        tensors = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
-        write_atomically(self.checkpoint, safetensors.numpy.save(tensors, metadata))
-
-    def load(self) -> tuple[Settings, Progress, dict[str, np.ndarray]]:
-        if not self.checkpoint.exists():
-            raise OptionError(f"{self.path} has no checkpoint to resume; start without --resume")
-        try:
-            with safetensors.safe_open(self.checkpoint, "numpy") as file:
-                metadata = file.metadata()
-            if int(metadata["format_version"]) <= CHECKPOINT_VERSION:
-                progress = Progress(**json.loads(metadata["progress"]))
-                progress.checks = [Check(*check) for check in progress.checks]
-                progress.kept = progress.kept and Check(*progress.kept)
-                settings = Settings.model_validate_json(metadata["settings"])
-                return settings, progress, safetensors.numpy.load_file(self.checkpoint)
-        except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError):
-            raise FileError(f"{self.checkpoint} is damaged; start again with --overwrite") from None
-        raise FileError(f"{self.checkpoint} was written by a newer faceup; upgrade faceup")
+            settings = completed(json.loads(fields["settings"]))
+            progress = TypeAdapter(Progress).validate_json(fields["progress"])
+            if version == 1:
+                tensors = format_1.upgraded(settings.game, tensors)
+        except (KeyError, TypeError, ValueError):
+            raise damaged(self.checkpoint) from None
+        return settings, progress, tensors
 
     def draw_curve(self, settings: Settings, checks: list[Check]) -> None:
         from matplotlib.figure import Figure
@@ -116,5 +146,10 @@ class RunFolder:
         figure.suptitle(
             f"{settings.game} by {settings.algo}: {settings.check_games:,} games a point"
         )
-        with replacing(self.curve) as scratch:
-            figure.savefig(scratch, dpi=110)
+        with self.replacing(CURVE) as scratch:
+            figure.savefig(scratch, dpi=110, metadata={"Software": "faceup"})
+
+
+def _as_toml(settings: Settings) -> str:
+    values = settings.model_dump()
+    return tomli_w.dumps({key: value for key, value in values.items() if value not in (None, {})})

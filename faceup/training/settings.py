@@ -2,7 +2,9 @@
 
 import importlib
 import itertools
+import logging
 import tomllib
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
@@ -10,9 +12,10 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from faceup.errors import OptionError, brief, one_of, suggest
-from faceup.files import StrPath, read_text
+from faceup.files import StrPath, as_path, read_text
 from faceup.games import Game, game_name, new_game
 from faceup.games.rng import HELD_OUT
+from faceup.values import nested, plain
 
 MAX_RECIPE_BYTES = 64 * 1024
 RECIPES = Path(__file__).parent / "recipes"
@@ -20,6 +23,10 @@ RECIPES = Path(__file__).parent / "recipes"
 # Each has a `Learner` class, as `learner.py` describes it, and its `Options`.
 LEARNERS = {"td": "faceup.training.td", "ppo": "faceup.training.ppo"}
 
+# Settings that say who else plays, and so do nothing in a game for one.
+_OF_OTHER_SEATS = ("check_against", "td.against", "ppo.opponents", "ppo.selves")
+
+logger = logging.getLogger(__name__)
 
 # The released name of each setting that has been renamed. Both are accepted.
 RENAMED = {
@@ -61,7 +68,10 @@ class LearnerOptions(Config):
     @model_validator(mode="before")
     @classmethod
     def _with_present_names(cls, values: dict[str, Any]) -> Section:
-        return Section(cls.ALGO, values)
+        return Section(cls.ALGO, plain(values))
+
+    def require_fit(self, settings: "Settings") -> None:
+        """Refuse options that are sound alone, but can't work in this run."""
 
     def __getattr__(self, name: str) -> Any:
         if name not in RENAMED[type(self).ALGO]:
@@ -105,11 +115,18 @@ class Settings(Config):
     td: Annotated[dict[str, Any], AfterValidator(partial(Section, "td"))] = Field({})
     ppo: Annotated[dict[str, Any], AfterValidator(partial(Section, "ppo"))] = Field({})
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_plain_values(cls, values: object) -> object:
+        return plain(values)
+
     def games(self) -> list[Game]:
         """A game for each combination of the rules."""
         choices = [value if isinstance(value, list) else [value] for value in self.rules.values()]
         if "seed" in self.rules or not all(choices):
             raise OptionError("`rules` takes a game's options, each with at least one value")
+        if any(None in values for values in choices):
+            raise OptionError("a recipe can't record a rule of None; give a value, or leave it out")
         return [
             new_game(self.game, seed=0, **dict(zip(self.rules, values, strict=True)))
             for values in itertools.product(*choices)
@@ -138,29 +155,91 @@ def checked(kind: type[AnyConfig], values: dict[str, Any], prefix: str = "") -> 
 
 
 def settings_for(
-    game: str, recipe: StrPath | None = None, overrides: dict[str, Any] | None = None
+    game: str, recipe: StrPath | None = None, overrides: Mapping[str, Any] | None = None
 ) -> Settings:
     """Make a run's settings from the game's default recipe, then `recipe`, then `overrides`.
 
     Args:
         game: "thirteen", "patience" or "quicky".
         recipe: A TOML file, or the name of a shipped recipe.
-        overrides: Values nested as in a recipe, such as `{"steps": 5000, "td": {"gamma": 0.9}}`.
+        overrides: Values nested as in a recipe, such as `{"steps": 5000, "td": {"gamma": 0.9}}`,
+            or with dotted keys, such as `{"td.gamma": 0.9}`. NumPy's numbers, whole floats, paths,
+            and any sequence or mapping will do.
 
     Returns:
         Checked settings, with every default of the chosen learner filled in.
     """
     name = game_name(game)
-    values = overlaid(read_recipe(name), read_recipe(recipe) if recipe else {}, overrides or {})
+    layers = given_layers(recipe, overrides)
+    values = overlaid(read_recipe(name), *layers)
     if game_name(values["game"]) != name:
-        raise OptionError(f"the recipe {recipe} is for {values['game']}, not {name}")
-    return completed(values | {"game": name})
+        source = "the settings given are" if "game" in layers[-1] else f"the recipe {recipe} is"
+        raise OptionError(f"{source} for {values['game']}, not {name}")
+    settings = completed(values | {"game": name})
+    require_applied(settings, layers)
+    return settings
+
+
+def given_layers(
+    recipe: StrPath | None, overrides: Mapping[str, Any] | None
+) -> list[dict[str, Any]]:
+    """What the user has asked for, in the order in which it is laid on."""
+    return [
+        read_recipe(recipe) if recipe else {},
+        nested("overrides", {} if overrides is None else overrides),
+    ]
+
+
+def require_applied(settings: Settings, layers: list[dict[str, Any]]) -> None:
+    """Refuse settings for a learner that doesn't run, and warn of those that a solo game skips.
+
+    A recipe may have a section for each learner, or have its learner changed by a later layer.
+    """
+    for number, layer in enumerate(layers):
+        changed = any("algo" in later for later in layers[number + 1 :])
+        for algo in LEARNERS.keys() - {settings.algo}:
+            if layer.get(algo) and not (layer.get(settings.algo) or changed):
+                raise OptionError(
+                    f"{algo}.{next(iter(layer[algo]))} would do nothing, since algo is "
+                    f"{settings.algo}; set algo to {algo}, or leave it out"
+                )
+    if all(game.players == 1 for game in settings.games()):
+        usual = completed({"game": settings.game, "algo": settings.algo})
+        for key in changes(usual, settings).keys() & _OF_OTHER_SEATS:
+            logger.warning("%s does nothing in a game for one player", key)
+
+
+def changes(before: Settings, after: Settings) -> dict[str, tuple[Any, Any]]:
+    """Each setting that differs, by its dotted key, with both of its values."""
+    one, other = _flattened(before), _flattened(after)
+    pairs = {key: (one.get(key), other.get(key)) for key in one | other}
+    return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def _flattened(settings: Settings) -> dict[str, Any]:
+    """The values that decide a run: the rules as its games have them, defaults and all."""
+    values = settings.model_dump(exclude={"rules", *LEARNERS})
+    rules = [game.rules for game in settings.games()]
+    for name in rules[0]:
+        each = [game[name] for game in rules]
+        values[f"rules.{name}"] = each if len(set(each)) > 1 else each[0]
+    section = getattr(settings, settings.algo)
+    unused = ["hidden"] if section.get("start_from") else []
+    return values | {f"{settings.algo}.{key}": section[key] for key in section if key not in unused}
+
+
+def rechecked(settings: Settings) -> Settings:
+    """Settings as a caller hands them over, who may have built or changed them directly."""
+    if not isinstance(settings, Settings):
+        raise OptionError(f"expected settings from `settings_for`, not {brief(settings)}")
+    return completed(dict(settings) | ({"minutes": None} if settings.steps else {}))
 
 
 def completed(values: dict[str, Any]) -> Settings:
     """Check every value, and fill in the learner's defaults."""
     settings = checked(Settings, values)
     one_of("algo", settings.algo, LEARNERS)
+    settings = settings.model_copy(update={"game": game_name(settings.game)})
     settings.games()
     sections: dict[str, dict[str, Any]] = {}
     for algo, module in LEARNERS.items():
@@ -168,6 +247,7 @@ def completed(values: dict[str, Any]) -> Settings:
         if given or algo == settings.algo:  # a slip in the other learner's section is reported too
             options = checked(importlib.import_module(module).Options, given, f"{algo}.")
             if algo == settings.algo:
+                options.require_fit(settings)
                 sections[algo] = Section(algo, options.model_dump(exclude_none=True))
     return settings.model_copy(update=sections)
 
@@ -175,11 +255,11 @@ def completed(values: dict[str, Any]) -> Settings:
 def read_recipe(recipe: StrPath) -> dict[str, Any]:
     """The values in a TOML file, or in the shipped recipe of that name."""
     shipped = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
-    path = shipped.get(str(recipe), Path(recipe))
+    path = shipped.get(str(recipe), as_path(recipe))
     if not path.suffix and len(path.parts) == 1 and not path.is_file():
         raise OptionError(f"no recipe is named {brief(str(recipe))}; {suggest(path.name, shipped)}")
     try:
-        return tomllib.loads(read_text(path, MAX_RECIPE_BYTES, "a recipe"))
+        return nested(str(path), tomllib.loads(read_text(path, MAX_RECIPE_BYTES, "a recipe")))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise OptionError(f"{path} is not valid TOML: {error}") from None
 
@@ -200,15 +280,16 @@ def merged(*layers: dict[str, Any]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():
-            nested = isinstance(value, dict) and isinstance(values.get(key), dict)
-            values[key] = merged(values[key], value) if nested else value
+            both = isinstance(value, dict) and isinstance(values.get(key), dict)
+            values[key] = merged(values[key], value) if both else value
     return values
 
 
 def overlaid(values: dict[str, Any], *recipes: dict[str, Any]) -> dict[str, Any]:
     """Merge recipes into `values`. A budget replaces the earlier one, whatever its unit."""
     budgets = {"minutes", "steps"}
-    for recipe in map(dict, recipes):
+    for recipe in recipes:
+        recipe = {k: v for k, v in recipe.items() if k not in budgets or v is not None}
         if budgets <= recipe.keys():
             raise OptionError("a run has one budget; give minutes or steps, not both")
         if budgets & recipe.keys():

@@ -4,6 +4,7 @@ Each round, compiled code plays the next games while torch fits the last ones.
 """
 
 import itertools
+import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
@@ -15,16 +16,26 @@ from torch import nn
 
 from faceup.agents import load_opponent
 from faceup.agents.features import FEATURES
-from faceup.agents.opponent_file import OpponentFile, rules_of
+from faceup.agents.opponent_file import (
+    MAX_HEADER_BYTES,
+    MAX_OPPONENT_BYTES,
+    OpponentFile,
+    rules_of,
+)
 from faceup.agents.valuation import OUTPUTS
 from faceup.agents.value_network import KIND, MAX_UNITS, ValuePolicy, thermometer
 from faceup.arena.executor import Executor
 from faceup.errors import OptionError
 from faceup.games.rng import derive
-from faceup.training.learner import BaseLearner, Tensors
+from faceup.training.checkpoint import Tensors
+from faceup.training.learner import BaseLearner
 from faceup.training.optimizer import Optimizer, quick_type
-from faceup.training.settings import LearnerOptions, Settings
+from faceup.training.settings import LearnerOptions, Section, Settings
 from faceup.training.td_targets import Hyperparameters, Shard, play_shard
+
+MAX_WEIGHTS = (MAX_OPPONENT_BYTES - MAX_HEADER_BYTES) // 4
+
+logger = logging.getLogger(__name__)
 
 
 class Options(LearnerOptions):
@@ -42,7 +53,8 @@ class Options(LearnerOptions):
         batch: Positions in a gradient step.
         shard_steps: Moves in a shard of self-play.
         shards: Shards in a round. More workers help only if there are several.
-        start_from: An agent whose weights to begin with. Its layers replace `hidden`.
+        start_from: An agent whose weights to begin with. Its layers replace `hidden`, in the
+            run's recorded settings too.
         against: A frozen value network to take the other seats. This trains an exploiter.
     """
 
@@ -60,6 +72,15 @@ class Options(LearnerOptions):
     shards: int = Field(1, ge=1, le=4096)
     start_from: str | None = None
     against: str | None = None
+
+    def require_fit(self, settings: Settings) -> None:
+        widths = [int(FEATURES[settings.game].LEVELS.sum()), *self.hidden, OUTPUTS]
+        weights = sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(widths))
+        if weights > MAX_WEIGHTS and not self.start_from:
+            raise OptionError(
+                f"td.hidden makes {weights:,} weights, and an opponent file holds at most "
+                f"{MAX_WEIGHTS:,}; use fewer or narrower layers"
+            )
 
 
 class ValueModel(nn.Module):
@@ -100,6 +121,10 @@ class Learner(BaseLearner):
         start, self.hidden = self._weights_of(options.start_from), options.hidden
         if start:
             self.hidden = [len(start[f"layers.{n}.bias"]) for n in range(len(start) // 2 - 1)]
+        if self.hidden != options.hidden:
+            logger.warning("td.hidden is %s, as in %s", self.hidden, options.start_from)
+            used = Section("td", settings.td | {"hidden": self.hidden})
+            self.settings = settings.model_copy(update={"td": used})
 
         torch.set_num_threads(max(1, settings.threads - 1))  # one is for self-play
         torch.manual_seed(settings.seed)
@@ -118,6 +143,7 @@ class Learner(BaseLearner):
             playing.result()
         steps, loss = len(self.levels), self._fit(self.options.learning_rate * (1 - progress))
         self.levels, self.targets = playing.result()
+        self.optimizer.require_finite()
         return steps, {"loss": loss}
 
     def _next_shards(self) -> list[Shard]:

@@ -3,12 +3,12 @@ import functools
 import numpy as np
 import pytest
 import torch
+from faceup.training.value_model import ValueModel
 
 from faceup.agents.features import FEATURES
 from faceup.agents.onnx_export import onnx_inputs
 from faceup.agents.thirteen import leftovers
 from faceup.games.thirteen.moves import SET_NEEDS
-from faceup.training.value_model import ValueModel
 from tests.agents.helpers import positions_of, untrained_file
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
@@ -122,3 +123,44 @@ def test_weights_that_overflow_still_give_a_legal_move(path):
     replace(file, tensors=huge).write(path)
     game = new_game("13", players=2, seed=0)
     assert load_opponent(path).choose(game) in game.legal_moves()
+
+
+@pytest.mark.parametrize("loaded_with_env", [False, True])
+def test_a_model_loaded_without_its_normalizer_is_refused(path, tmp_path, loaded_with_env):
+    stock(VecNormalize(make_vec_env(DUEL, 2))).learn(64).save(tmp_path / "model.zip")
+    env = make_vec_env(DUEL, 2) if loaded_with_env else None
+    with pytest.raises(OpponentError, match="normalized"):
+        save_opponent(MaskablePPO.load(tmp_path / "model.zip", env), path, "13")
+    assert not path.exists()
+
+
+def test_normalized_rewards_and_wrappers_that_change_nothing_are_no_obstacle(path, tmp_path):
+    model = stock(VecNormalize(make_vec_env(DUEL, 2), norm_obs=False)).learn(64)
+    model.save(tmp_path / "model.zip")
+    flattened = stock(gym.wrappers.FlattenObservation(gym.make(DUEL)))
+    for each in (model, MaskablePPO.load(tmp_path / "model.zip"), flattened):
+        save_opponent(each, path, "13")
+        assert_plays_alike(each, gym.make(DUEL), path)
+
+
+def test_wrappers_that_change_observations_are_refused(path, tmp_path):
+    stock(gym.wrappers.NormalizeObservation(gym.make(DUEL))).save(tmp_path / "model.zip")
+    halved = gym.wrappers.TransformObservation(gym.make(DUEL), lambda seen: seen / 2, None)
+    for model in (MaskablePPO.load(tmp_path / "model.zip"), stock(halved)):
+        with pytest.raises(OpponentError, match="observations"):
+            save_opponent(model, path, "13")
+
+
+def test_a_file_that_plays_unlike_its_model_does_not_replace_a_good_one(home):
+    model = stock(gym.make(DUEL))
+    save_opponent(model, "~/mine.safetensors", "13")
+    good = (home / "mine.safetensors").read_bytes()
+    model.policy.action_net.register_forward_hook(lambda _, __, logits: -logits)
+    with pytest.raises(OpponentError, match="differ from the model"):
+        save_opponent(model, "~/mine.safetensors", "13")
+    assert [file.read_bytes() for file in home.iterdir()] == [good]
+
+
+def test_a_model_of_plain_ppo_is_checked_too(path):
+    save_opponent(PPO("MlpPolicy", gym.make(DUEL), seed=0), path, "13")
+    assert read_opponent_file(path).training["by"] == "PPO"

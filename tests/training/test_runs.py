@@ -1,4 +1,3 @@
-import signal
 import subprocess
 import sys
 import time
@@ -7,7 +6,6 @@ from shutil import copytree
 
 import numpy as np
 import pytest
-import safetensors.numpy
 
 from faceup import FaceupError
 from faceup.agents import load_opponent
@@ -17,26 +15,7 @@ from faceup.games import new_game
 from faceup.training import resume, settings_for, train, train_seeds
 from faceup.training.run_folder import RunFolder
 from tests.agents.helpers import win_rate
-
-TINY = {"hidden": [16], "shard_steps": 500, "batch": 250}
-TINY_FLAGS = ["--set", "td.hidden=[16]", "--set", "td.shard_steps=500", "--set", "check_games=20"]
-
-
-def tiny(game="13", td=(), **overrides):
-    values = {"steps": 4000, "checks": 4, "check_games": 20, "keep": "last", "td": TINY | dict(td)}
-    return settings_for(game, overrides=values | overrides)
-
-
-def weights(folder):
-    tensors = read_opponent_file(folder / "opponent.safetensors").tensors
-    return np.concatenate([tensors[name].ravel() for name in sorted(tensors)])
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("run")
-    train(tiny(), folder)
-    return folder
+from tests.training.helpers import TINY_FLAGS, interrupt, tiny, weights
 
 
 def test_td_learns_to_beat_every_baseline(tmp_path):
@@ -70,10 +49,6 @@ def test_steps_and_seed_repeat_a_run_exactly(finished, tmp_path):
 
 
 def test_ctrl_c_leaves_an_opponent_and_resuming_gives_the_unbroken_run(finished, tmp_path):
-    def interrupt(spent, _):
-        if spent > 0.3:
-            signal.raise_signal(signal.SIGINT)
-
     assert not train(tiny(), tmp_path, watch=interrupt).finished
     assert not np.array_equal(weights(finished), weights(tmp_path))
     assert resume(tmp_path).finished
@@ -92,25 +67,6 @@ def test_a_killed_run_resumes(cli, tmp_path):
     assert not RunFolder(tmp_path).load()[1].finished
     assert cli(*flags, "--resume")[0] == 0
     assert RunFolder(tmp_path).load()[1].steps >= 300_000
-
-
-def test_a_checkpoint_of_format_1_resumes(tmp_path):
-    copytree(Path(__file__).parent / "data" / "format-1", tmp_path, dirs_exist_ok=True)
-    before = RunFolder(tmp_path).load()[1]
-    after = resume(tmp_path)
-    assert (before.finished, after.finished) == (False, True)
-    assert after.checks[: len(before.checks)] == before.checks != []
-
-
-def test_a_newer_or_damaged_checkpoint_is_refused(tmp_path):
-    checkpoint = RunFolder(tmp_path).checkpoint
-    checkpoint.parent.mkdir()
-    safetensors.numpy.save_file({}, checkpoint, {"format_version": "2"})
-    with pytest.raises(FaceupError, match="newer faceup"):
-        resume(tmp_path)
-    checkpoint.write_bytes(b"half")
-    with pytest.raises(FaceupError, match="damaged"):
-        resume(tmp_path)
 
 
 def test_a_run_is_never_overwritten_unasked(cli, finished, tmp_path):

@@ -1,6 +1,8 @@
 import pickle
 import re
+from types import MappingProxyType
 
+import numpy as np
 import pytest
 
 from faceup import FaceupError
@@ -102,3 +104,53 @@ def test_discount_shaping_becomes_shaping_gamma(discounted, gamma):
 @pytest.mark.parametrize("config", [Settings, td.Options, ppo.Options])
 def test_every_setting_is_documented(config):
     assert re.findall(r"^ +([a-z_]+): ", config.__doc__, re.M) == list(config.model_fields)
+
+
+def test_values_are_taken_as_python_users_give_them(tmp_path):
+    given = {
+        "steps": 1e6,
+        "minutes": None,
+        "seed": np.int64(3),
+        "check_against": tmp_path,
+        "rules": MappingProxyType({"players": range(2, 4), "decks": np.array([1.0, 2.0])}),
+        "td": {"hidden": (64, np.uint8(64))},
+        "td.trace": np.float32(0.5),
+    }
+    plain = {"steps": 10**6, "seed": 3, "check_against": str(tmp_path)}
+    plain |= {"rules": {"players": [2, 3], "decks": [1, 2]}}
+    plain |= {"td": {"hidden": [64, 64], "td_lambda": 0.5}}
+    settings = settings_for("13", overrides=MappingProxyType(given))
+    assert settings.model_dump_json() == settings_for("13", overrides=plain).model_dump_json()
+    assert given["td"] == {"hidden": (64, 64)}
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"steps": 1.5}, "steps should be a valid integer"),
+        ({"steps": True}, "steps should be a valid integer"),
+        ({"td.gamma": 0.5, "td": {"gamma": 0.9}}, "td.gamma is given twice"),
+        ({"td.gamma": 0.5, "td": 3}, "td.gamma is given twice"),
+        ([("steps", 5)], "overrides must be a mapping"),
+        ({"rules.pair_limit": None}, "rule of None"),
+        ({"td.hidden": [1984] * 5 + [256]}, "an opponent file holds at most"),
+        ({"ppo.clip": 0.1}, "ppo.clip would do nothing, since algo is td"),
+        ({"algo": "ppo", "td.gamma": 0.5}, "td.gamma would do nothing"),
+    ],
+)
+def test_overrides_that_cannot_be_applied_are_refused(overrides, message):
+    with pytest.raises(FaceupError, match=message):
+        settings_for("13", overrides=overrides)
+
+
+def test_a_recipe_may_serve_either_learner(recipe):
+    recipe.write_text("[td]\ngamma = 0.5\n[ppo]\ngamma = 0.6")
+    assert settings_for("13", recipe).td["gamma"] == 0.5
+    assert settings_for("13", "thirteen-duel", {"algo": "ppo"}).algo == "ppo"
+
+
+def test_a_solo_run_says_which_settings_it_has_no_use_for(caplog):
+    settings_for("quicky", overrides={"algo": "ppo"})
+    assert not caplog.text
+    settings_for("quicky", overrides={"algo": "ppo", "ppo.opponents": ["expert"]})
+    assert "ppo.opponents does nothing" in caplog.text

@@ -1,0 +1,179 @@
+"""A run never costs the user a file, and takes no setting that it then ignores."""
+
+import tomllib
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from faceup import FaceupError
+from faceup.agents.opponent_file import read_opponent_file
+from faceup.training import resume, settings_for, td, train, train_seeds
+from faceup.training.learner import find_device
+from faceup.training.run_folder import RunFolder
+from tests.damage import contents, lay
+from tests.training.helpers import TINY_FLAGS, tiny, weights
+
+NAMES = ["settings.toml", "curve.png", "opponent.safetensors", "checkpoint/state.safetensors"]
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+@pytest.mark.parametrize("name", [*NAMES, "checkpoint/lock", "checkpoint", "tensorboard"])
+def test_a_users_file_by_one_of_our_names_is_never_replaced(tmp_path, name, overwrite):
+    lay(tmp_path, name, "seed = 3\n")
+    before = contents(tmp_path)
+    with pytest.raises(FaceupError, match=name.split("/")[-1]):
+        train(tiny(), tmp_path, overwrite=overwrite)
+    assert contents(tmp_path) == before
+    assert (tmp_path / name).read_text() == "seed = 3\n"
+
+
+def test_overwriting_replaces_the_run_and_nothing_else(done):
+    (old_log,) = (done / "tensorboard").iterdir()
+    names = ["tensorboard/x/events.out.tfevents.1", "tensorboard/events.out.tfevents.2", "a.txt"]
+    mine = [lay(done, name) for name in [*names, "checkpoint/model.pt"]]
+    train(settings_for("13", done / "settings.toml", {"seed": 1}), done, overwrite=True)
+    assert RunFolder(done).load()[0].seed == 1
+    assert not old_log.exists()
+    assert {path.read_text() for path in mine} == {"mine"}
+
+
+@pytest.mark.parametrize("name", ["settings.toml", "curve.png"])
+def test_a_file_that_the_user_has_made_their_own_outlasts_overwrite(done, name):
+    (done / name).write_text("# my notes\n" + (done / "settings.toml").read_text())
+    before = contents(done)
+    with pytest.raises(FaceupError, match="not as faceup wrote it"):
+        train(tiny(), done, overwrite=True)
+    assert contents(done) == before
+
+
+def test_a_file_that_appears_during_the_run_is_kept_and_so_is_the_run(tmp_path):
+    with pytest.raises(FaceupError, match=r"curve\.png"):
+        train(tiny(), tmp_path, watch=lambda *_: lay(tmp_path, "curve.png"))
+    assert (tmp_path / "curve.png").read_text() == "mine"
+    assert resume(tmp_path).finished
+
+
+def test_a_run_in_use_is_not_resumed(stopped):
+    with RunFolder(stopped).locked(), pytest.raises(FaceupError, match="another run"):
+        resume(stopped)
+
+
+@pytest.mark.parametrize("name", NAMES[:3])
+def test_resuming_a_finished_run_brings_back_a_lost_file(finished, done, name):
+    (done / name).unlink()
+    assert resume(done).finished
+    assert (done / name).exists()
+    assert np.array_equal(weights(done), weights(finished))
+
+
+def test_the_home_folder_is_understood(home):
+    lay(home, "mine.toml", "seed = 7")
+    assert settings_for("13", "~/mine.toml").seed == 7
+    train(tiny(steps=500), "~/run")
+    assert resume("~/run").finished
+    start = {"start_from": "~/run/opponent.safetensors"}
+    list(train_seeds(tiny(steps=500, td=start), "~/seeds", 1, workers=1))
+    assert (home / "seeds" / "seed-0" / "opponent.safetensors").exists()
+    assert not list((home.parent / "elsewhere").iterdir())
+
+
+def test_python_is_told_of_arguments_and_the_command_line_of_flags(cli, finished):
+    with pytest.raises(FaceupError, match=r"`resume\(\)`.*`overwrite=True`.*`out=`") as raised:
+        train(tiny(), finished)
+    assert "--" not in str(raised.value)
+    error = cli("train", "13", "--out", finished)[2]
+    assert "with --resume, replace it with --overwrite, or choose another --out" in error
+
+
+def test_an_opponent_that_would_not_load_never_replaces_one_that_does(stopped, monkeypatch):
+    snapshot, before = td.Learner.opponent, weights(stopped)
+    monkeypatch.setattr(td.Learner, "opponent", lambda self: replace(snapshot(self), rules=[]))
+    with pytest.raises(FaceupError, match="was not saved"):
+        resume(stopped)
+    assert np.array_equal(weights(stopped), before)
+
+
+def test_a_run_that_diverges_keeps_its_last_opponent_and_checkpoint(stopped, monkeypatch):
+    fit, before = td.Learner._fit, contents(stopped)
+    monkeypatch.setattr(td.Learner, "_fit", lambda self, _: fit(self, 1e38))
+    with pytest.raises(FaceupError, match="no longer finite"):
+        resume(stopped)
+    assert all((stopped / name).read_bytes() == before[stopped / name] for name in NAMES[2:])
+
+
+def test_the_layers_of_start_from_are_the_ones_recorded(finished, tmp_path, caplog):
+    start = {"start_from": finished / "opponent.safetensors", "hidden": [32]}
+    train(tiny(steps=500, td=start), tmp_path)
+    assert tomllib.loads((tmp_path / "settings.toml").read_text())["td"]["hidden"] == [16]
+    training = read_opponent_file(tmp_path / "opponent.safetensors").training
+    assert training["settings"]["td"]["hidden"] == [16]
+    assert "td.hidden is [16]" in caplog.text
+
+
+def test_a_flag_replaces_a_recipes_budget_on_resuming_too(cli, tmp_path):
+    recipe = lay(tmp_path, "r.toml", "minutes = 5\n[td]\ntrace = 0.5")
+    flags = ["train", "13", "--recipe", recipe, "--out", tmp_path / "run", *TINY_FLAGS]
+    assert cli(*flags, "--steps", "3e2")[0] == 0
+    assert cli(*flags, "--steps", 300, "--resume", "--decks", 1)[0] == 0
+    assert "has minutes unset" in cli(*flags, "--resume")[2]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["13", "--players", 3], "has rules.players 2"),
+        (["13", "--algo", "ppo"], "has algo td"),
+        (["13", "--set", "td.trace=0.1"], "has td.td_lambda 0.7"),
+        (["13", "--set", "ppo.clip=0.1"], "would do nothing"),
+        (["13", "--set", "sead=1"], "did you mean 'seed'"),
+        (["13", "--recipe", "quicky"], "plays thirteen"),
+        (["quicky"], "plays thirteen"),
+    ],
+)
+def test_resuming_refuses_what_it_would_not_apply(cli, stopped, flags, message):
+    before = contents(stopped)
+    assert message in cli("train", *flags, "--out", stopped, "--resume")[2]
+    assert contents(stopped) == before
+
+
+def test_a_folder_of_seeds_holds_one_experiment(cli, tmp_path):
+    command = ["train", "13", "--out", tmp_path, "--workers", 1]
+    flags = [*command, "--steps", 300, *TINY_FLAGS]
+    assert cli(*flags, "--seeds", 1)[0] == 0
+    before = contents(tmp_path)
+    for more in (["--resume"], ["--seed", 5], ["--seed", 5, "--overwrite"]):
+        assert "rules.players 2" in cli(*flags, "--seeds", 2, "--players", 3, *more)[2]
+    with pytest.raises(FaceupError, match="one experiment"):
+        list(train_seeds(tiny(), tmp_path, 2, resume=True, workers=1))
+    assert contents(tmp_path) == before
+    assert cli(*command, "--seeds", 2, "--resume")[0] == 0
+    assert RunFolder(tmp_path / "seed-1").load()[0].steps == 300
+    assert before.items() <= contents(tmp_path).items()
+
+
+def test_seeds_respect_a_users_files_and_finish_a_stopped_run(finished, stopped, tmp_path):
+    out = tmp_path / "seeds"
+    mine = lay(out, "seed-1/settings.toml")
+    stopped.rename(out / "seed-0")
+    with pytest.raises(FaceupError, match="not as faceup wrote it"):
+        list(train_seeds(tiny(), out, 2, resume=True, workers=1))
+    assert mine.read_text() == "mine"
+    assert len(list(train_seeds(tiny(), out, np.int64(1), resume=True, workers=1))) == 1
+    assert np.array_equal(weights(out / "seed-0"), weights(finished))
+
+
+def test_two_jobs_never_share_a_folder_of_seeds(tmp_path):
+    first = train_seeds(tiny(steps=500), tmp_path, 2, workers=1)
+    next(first)
+    with pytest.raises(FaceupError, match="another run"):
+        next(train_seeds(tiny(steps=500), tmp_path, 2, resume=True, workers=1))
+    first.close()
+
+
+@pytest.mark.parametrize(("cuda", "mps", "kind"), [(1, 1, "cuda"), (0, 1, "mps"), (0, 0, "cpu")])
+def test_auto_finds_any_gpu(monkeypatch, cuda, mps, kind):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert find_device("auto").type == kind
