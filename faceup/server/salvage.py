@@ -13,6 +13,8 @@ from typing import Any
 
 from faceup.errors import FileError
 
+_DAMAGE = (sqlite3.DatabaseError, UnicodeError, MemoryError)  # the last from a damaged length
+
 logger = logging.getLogger(__name__)
 
 
@@ -29,7 +31,7 @@ def salvage(
     """
     for table, names in columns.items():  # raises if the schema itself is damaged
         db.execute(f"SELECT {', '.join(names)} FROM {table} LIMIT 0")
-    with suppress(sqlite3.DatabaseError, UnicodeError):
+    with suppress(*_DAMAGE):
         if db.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]:
             return
     with closing(sqlite3.connect(":memory:")) as rebuilt:
@@ -60,7 +62,7 @@ def _readable_rows(db: sqlite3.Connection, table: str, names: Sequence[str]) -> 
     )
     for backwards in ("OFF", "ON"):
         db.execute(f"PRAGMA reverse_unordered_selects = {backwards}")
-        with suppress(sqlite3.DatabaseError):
+        with suppress(*_DAMAGE):
             db.execute(f"SELECT keep({values}) FROM {table}").fetchall()
     db.execute("PRAGMA reverse_unordered_selects = OFF")
     return rows

@@ -107,7 +107,7 @@ class Store:
             raise _unusable(path, error) from None
         try:
             self._prepare(path)
-        except (sqlite3.Error, OSError, ValueError) as error:
+        except (sqlite3.Error, OSError, ValueError, MemoryError) as error:
             self._db.close()
             raise _unusable(path, error) from None
         self._thread = ThreadPoolExecutor(1, "store")
@@ -208,6 +208,7 @@ def _unusable(path: Path, error: Exception) -> FileError:
         cause = "a file is in the way"
     elif "locked" in cause:
         cause = "another server is using it"
-    elif code in _DAMAGE or isinstance(error, UnicodeError):
-        cause, cure = "it is damaged beyond repair, or is no store", f"move it away, or {cure}"
+    elif code in _DAMAGE or isinstance(error, UnicodeError | MemoryError):
+        cause = f"it is damaged beyond repair ({cause[:80] or 'impossible sizes'})"
+        cure = f"move it away, or {cure}"
     return FileError(f"can't keep tables in {path}: {cause}; {cure}")

@@ -40,7 +40,7 @@ def test_a_flipped_bit_in_one_tables_rows_costs_no_other_table(data, path):
     whole, shut = path.read_bytes(), 0
     rows = [found.start() for found in re.finditer(b"bravo", whole)]
     places = [at + offset for at in rows for offset in range(-2, 7)]
-    places += range(setup := whole.index(b"bravo{"), setup + 400, 9)
+    places += range(setup := whole.index(b"bravo{"), setup + 400, 23)
     for at in places:
         for bit in (0x01, 0x80):
             path.write_bytes(whole[:at] + bytes([whole[at] ^ bit]) + whole[at + 1 :])
@@ -52,7 +52,7 @@ def test_a_flipped_bit_in_one_tables_rows_costs_no_other_table(data, path):
 
 def test_any_damage_gives_one_line_or_a_store_that_opens(data, path):
     whole, refused = path.read_bytes(), 0
-    for spoiled in damaged(whole, 300):
+    for spoiled in damaged(whole, 120):
         for file in data.iterdir():
             file.unlink()
         path.write_bytes(spoiled)

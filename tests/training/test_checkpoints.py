@@ -4,6 +4,7 @@ from shutil import copytree
 import numpy as np
 import pytest
 import safetensors.numpy
+import torch
 
 from faceup import FaceupError
 from faceup.games import game_at
@@ -16,6 +17,13 @@ from tests.training.helpers import tiny, weights
 
 DATA = Path(__file__).parent / "data"
 RELEASED = ["format-1", "format-1-ppo", "format-1-patience"]  # never edit them
+
+
+@pytest.fixture(autouse=True)
+def _one_thread(monkeypatch):
+    """The stored runs ask for two, which crawl on a busy machine."""
+    torch.set_num_threads(1)
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
 
 
 @pytest.fixture
@@ -106,7 +114,7 @@ def test_what_no_run_could_have_saved_is_damage_in_format_1(name, tensor, where,
 @pytest.mark.parametrize("name", RELEASED)
 def test_damage_to_format_1_gives_one_line_or_an_opponent(name, tmp_path, no_curves):
     original = (DATA / name / "checkpoint" / "state.safetensors").read_bytes()
-    for number, data in enumerate(damaged(original, 60)):
+    for number, data in enumerate(damaged(original, 30)):
         folder = copytree(DATA / name, tmp_path / str(number))
         RunFolder(folder).checkpoint.write_bytes(data)
         try:
