@@ -35,7 +35,7 @@ MOVED = {
             *("guard", "limits", "lobby", "messages", "opponents", "sockets", "store", "thinking"),
         )
     },
-    "training.self_play": "training.td_targets",
+    "training.self_play": "training.td_targets Style=Hyperparameters",
     "training.value_model": "training.td",
 }
 

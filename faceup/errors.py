@@ -1,6 +1,7 @@
 """The errors that bad input raises, and the checks that many callers share."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from numbers import Integral
 
@@ -77,3 +78,12 @@ def brief(value: object) -> str:
     """A user's value, short enough to quote in a one-line message."""
     text = repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
+
+
+def in_flags(message: str) -> str:
+    """A message for the command line. `out=`, `resume=True` and `resume()` become flags."""
+    return re.sub(r"`(\w+=|\w+=True|resume\(\))`", _flag, message)
+
+
+def _flag(found: re.Match[str]) -> str:
+    return "--" + re.split("[=(]", found[1])[0].replace("_", "-")

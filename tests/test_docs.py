@@ -46,7 +46,6 @@ def test_the_reference_is_current(tmp_path):
     assert reference.PAGE.read_bytes() == fresh.read_bytes(), "run `make docs`"
 
 
-@pytest.mark.xfail(strict=True, reason="some public docstrings do not name their arguments yet")
 def test_each_public_function_and_class_documents_its_arguments():
     lacking = {name: reference.undocumented(thing) for name, thing in reference.exports().items()}
     lines = [f"{name} lacks {', '.join(parts)}" for name, parts in lacking.items() if parts]

@@ -2,15 +2,12 @@
 
 import hashlib
 import inspect
-import json
-import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 from faceup.agents.loader import AgentLike
@@ -21,7 +18,7 @@ from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
 from faceup.arena.standings import Standings
 from faceup.errors import OptionError
-from faceup.files import StrPath, write_atomically
+from faceup.files import StrPath, as_path
 
 GAMES_FILE, RESULTS_FILE, REPORT_FILE = "games.json", "results.json", "report.html"
 
@@ -37,10 +34,17 @@ def tournament(
     workers: int | Executor | None = 1,
     **rules: Any,
 ) -> Standings:
-    """Play `games` games a pairing. An agent that raises or names no legal move forfeits one.
+    """Have every agent duel every other. One that raises or names no legal move forfeits a game.
 
-    A mapping names its agents. The folder `out` gets the results and a report, and keeps the
-    games as they are played, for `resume`. The other arguments are as for `evaluate`.
+    Args:
+        game: The game's name.
+        agents: Each as `evaluate` takes one. A mapping names them.
+        games: How many each pairing plays.
+        seed: Which block of held-out deals to play.
+        out: A folder for the results and a report. It keeps the games as they are played.
+        resume: Whether to carry on the tournament in `out`. Agents may come and go.
+        workers: A number of processes, None for one a core, or an open `Executor`.
+        **rules: Those of `new_game`.
     """
     from faceup.arena.journal import Journal  # pydantic would slow every worker's start
 
@@ -48,67 +52,61 @@ def tournament(
     if variant.players != 2:
         raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
     deals = held_out_deals(games, seed, variant.players)
-    entrants, fingerprints = _register(agents, variant)
-    path = None if out is None else Path(out) / GAMES_FILE
-    journal = Journal(path, variant, deals, seed, fingerprints)
-    if path and os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a closed folder
-        if not resume:
-            raise OptionError(f"{out} already holds a tournament; --resume it, or choose another")
-        journal.resume(path)
-    elif resume:
-        raise OptionError(f"{out or 'no folder'} holds no tournament to resume; check --out")
-
-    pairings, shards = list(combinations(sorted(entrants), 2)), in_shards(deals)
+    named_agents, fingerprints = _register(agents, variant)
+    pairings, shards = list(combinations(sorted(named_agents), 2)), in_shards(deals)
     fixtures = [(*pairing, shard) for shard in shards for pairing in pairings]
-    due = [fixture for fixture in fixtures if fixture not in journal]
-    with executor_for(workers) as executor, journal:
-        finished = executor.as_finished(partial(_play, variant, entrants), due)
+    journal = Journal(out, variant, deals, seed, fingerprints)
+    with executor_for(workers) as executor, journal.opened(resume):
+        due = [fixture for fixture in fixtures if fixture not in journal]
+        finished = executor.as_finished(partial(_play, variant, named_agents), due)
         for index, match in tracked(finished, len(due), "Tournament"):
             journal[due[index]] = match
-
-    matches = {pair: Match.joined(journal[*pair, shard] for shard in shards) for pair in pairings}
-    standings = Standings.of(variant, int(seed), matches)
-    if path:
-        write_atomically(path.with_name(RESULTS_FILE), json.dumps(standings.as_dict(), indent=1))
-        write_atomically(path.with_name(REPORT_FILE), standings.html())
+        matches = {
+            pair: Match.joined(journal[*pair, shard] for shard in shards) for pair in pairings
+        }
+        standings = Standings.of(variant, int(seed), matches)
+        journal.publish(standings)
     return standings
 
 
 def _play(
-    variant: Variant, entrants: dict[str, NamedAgent], fixture: tuple[str, str, range]
+    variant: Variant, named_agents: dict[str, NamedAgent], fixture: tuple[str, str, range]
 ) -> Match:
-    agent, rival, deals = fixture
-    return play_match(variant, entrants[agent], entrants[rival], deals, forfeits=True)
+    agent, vs, deals = fixture
+    return play_match(variant, named_agents[agent], named_agents[vs], deals, forfeits=True)
 
 
 def _register(
     agents: Sequence[AgentLike] | Mapping[str, AgentLike], variant: Variant
 ) -> tuple[dict[str, NamedAgent], dict[str, str]]:
-    """The entrants and their fingerprints, by names that are all different."""
+    """The agents and their fingerprints, by names that are all different."""
     if isinstance(agents, str) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
     named = agents.items() if isinstance(agents, Mapping) else [("", agent) for agent in agents]
-    entrants: dict[str, NamedAgent] = {}
+    named_agents: dict[str, NamedAgent] = {}
     fingerprints = {}
     for given, source in named:
-        entrant = load_for(source, variant)
-        name = first_choice = str(given) or entrant.name
+        named_agent = load_for(source, variant)
+        name = first_choice = str(given) or named_agent.name
         copies = 1
-        while name in entrants:
+        while name in named_agents:
             copies += 1
             name = f"{first_choice} #{copies}"
-        entrants[name], fingerprints[name] = replace(entrant, name=name), _fingerprint(entrant)
-    return entrants, fingerprints
+        named_agents[name], fingerprints[name] = (
+            replace(named_agent, name=name),
+            _fingerprint(named_agent),
+        )
+    return named_agents, fingerprints
 
 
-def _fingerprint(entrant: NamedAgent) -> str:
+def _fingerprint(named_agent: NamedAgent) -> str:
     """A digest of the file that an agent came from, so that two versions' games never mix."""
-    agent = entrant.agent
+    agent = named_agent.agent
     with suppress(OSError, TypeError, ValueError):
         if isinstance(agent, str):
             source = inspect.getfile(sys.modules[agent.partition(":")[0]])
         else:
-            source = entrant.name
-        with Path(source).open("rb") as file:
+            source = named_agent.name
+        with as_path(source).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-    return entrant.name
+    return named_agent.name

@@ -13,7 +13,7 @@ from typing import NoReturn
 import typer
 
 from faceup.cli._options import with_rule_flags
-from faceup.errors import FaceupError, OptionError
+from faceup.errors import FaceupError, OptionError, in_flags
 
 
 def build_app() -> typer.Typer:
@@ -39,7 +39,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _import_games()
         status = build_app()(arguments or ["--help"], prog_name="faceup", standalone_mode=False)
     except FaceupError as error:
-        _refuse(str(error))
+        _refuse(in_flags(str(error)))
     except typer.TyperException as error:
         _refuse(f"{error.format_message().rstrip('.')}; see --help")
     except typer.Abort:

@@ -36,8 +36,9 @@ def tournament(
     """Play a round robin of duels, and rate the agents."""
     from faceup import arena
     from faceup.arena.round_robin import GAMES_FILE, REPORT_FILE
+    from faceup.files import as_path
 
-    out = out or _numbered_folder(resume)
+    out = as_path(out or _numbered_folder(resume))
     try:
         with arena.Executor(workers, cluster) as pool:
             standings = arena.tournament(

@@ -12,29 +12,39 @@ from faceup.training.settings import Settings
 
 
 class Check(NamedTuple):
+    """How an opponent did at one point of its training.
+
+    Attributes:
+        steps: The moves trained on by then.
+        seconds: The time spent by then.
+        win_rate: Its share of the games.
+        mean_score: By the game's own score table.
+        mean_result: From 0 to 1, as the `win` reward ranks endings. It decides which is best.
+    """
+
     steps: int
     seconds: float
     win_rate: float
     mean_score: float
-    mean_result: float  # by `kernels.result`, which decides what is best
+    mean_result: float
 
 
 class Checker:
     """Plays the same deals each time, from every seat and under each of the run's rules."""
 
     def __init__(self, settings: Settings) -> None:
-        games, rival = settings.games(), load_opponent(settings.check_against)
-        self._tables = []
+        games, opponent = settings.games(), load_opponent(settings.check_against)
+        self._variants = []
         for number, game in enumerate(games):
             count = -(-settings.check_games // (len(games) * game.players))
             stream = derive(settings.seed, -1 - number)
             deals = np.array([derive(stream, deal) for deal in range(count)])
-            others = [rival.policy(game) for _ in range(game.players - 1)]
-            self._tables.append((game.state, others, deals))
+            others = [opponent.policy(game) for _ in range(game.players - 1)]
+            self._variants.append((game.state, others, deals))
 
     def check(self, policy: Policy, steps: int, seconds: float) -> Check:
         outcomes = []
-        for blank, others, deals in self._tables:
+        for blank, others, deals in self._variants:
             for seat in range(len(others) + 1):
                 ends = play_out(blank, [*others[:seat], policy, *others[seat:]], deals, 0)
                 results = [result(end, seat) for end in ends]
