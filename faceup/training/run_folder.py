@@ -128,7 +128,9 @@ class RunFolder(OutputFolder):
             progress = TypeAdapter(Progress).validate_json(fields["progress"])
             if version == 1:
                 tensors = format_1.upgraded(settings.game, tensors)
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, ValueError) as error:
+            if version > 1 and isinstance(error, OptionError):  # such as a game not yet registered
+                raise OptionError(f"can't resume {self.path}: {error}") from None
             raise damaged(self.checkpoint) from None
         return settings, progress, tensors
 

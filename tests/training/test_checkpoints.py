@@ -71,6 +71,14 @@ def test_a_newer_checkpoint_is_refused(stopped):
         resume(stopped)
 
 
+def test_a_sound_checkpoint_of_an_unknown_game_is_not_called_damaged(stopped):
+    folder = RunFolder(stopped)
+    settings, progress, tensors = folder.load()
+    folder.save(settings.model_copy(update={"game": "whist"}), progress, tensors)
+    with pytest.raises(FaceupError, match=r"can't resume .* unknown game 'whist'"):
+        resume(stopped)
+
+
 def test_any_damage_is_found_and_changes_nothing(stopped):
     checkpoint = RunFolder(stopped).checkpoint
     for data in damaged(checkpoint.read_bytes(), 300):
