@@ -1,10 +1,11 @@
 """Agents: baselines, searches and networks. `load_opponent` finds any of them."""
 
 from faceup.agents.base import Advice, Agent, KernelPolicy, Opponent, Policy, PolicyAgent
-from faceup.agents.loader import BUILT_IN, load_agent, load_opponent
+from faceup.agents.loader import BUILT_IN, LEVELS, load_agent, load_opponent
 
 __all__ = [
     "BUILT_IN",
+    "LEVELS",
     "Advice",
     "Agent",
     "KernelPolicy",

@@ -14,7 +14,10 @@ from faceup.games import Game
 from faceup.games.spec import Parts
 
 BUILT_IN = ("random", "greedy", "heuristic", "easy", "medium", "expert", "champion")
-"""The names of the agents that come with the package, beside `mcts:N`."""
+"""The names of the agents that come with the package, beside `LEVELS` and `mcts:N`."""
+
+LEVELS = tuple(f"level:{number}" for number in range(1, 11))
+"""The names of the opponents for 13 that rise in even steps from a beginner to `expert`."""
 
 AgentLike = StrPath | Agent
 """A built-in name, an opponent file, `module:name`, or any object with `choose`."""
@@ -29,18 +32,20 @@ def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
     """A built-in agent or an opponent file. It runs no foreign code.
 
     Args:
-        source: One of `BUILT_IN`, `mcts:N`, a name in a registered game's `agents`, or a path.
+        source: One of `BUILT_IN` or `LEVELS`, `mcts:N`, a name in a registered game's `agents`,
+            or a path.
         seed: Decides the agent's luck. By default it is fresh.
     """
     if not isinstance(source, str | os.PathLike):
         raise OpponentError(f"expected an agent's name or a file's path, not {brief(source)}")
     if isinstance(source, str):
         name = source.strip().lower()
-        if name.partition(":")[0] == "mcts":
-            playouts = name.partition(":")[2]
-            count = int(playouts) if re.fullmatch(r"[0-9]{1,18}", playouts) else playouts
-            name = f"mcts:{whole_number('N in mcts:N', count, 1, MAX_PLAYOUTS)}"
-        if name in BUILT_IN or name.startswith("mcts:"):
+        stem, _, digits = name.partition(":")
+        if stem == "mcts" or name.startswith("level:"):
+            count = int(digits) if re.fullmatch(r"[0-9]{1,18}", digits) else digits
+            most = MAX_PLAYOUTS if stem == "mcts" else len(LEVELS)
+            name = f"{stem}:{whole_number(f'N in {stem}:N', count, 1, most)}"
+        if name in BUILT_IN or name in LEVELS or stem == "mcts":
             return PolicyAgent(name, partial(_built_in, name), seed)
         if re.fullmatch(r"[\w :-]{0,100}", source) and not Path(source).exists():
             names = dict.fromkeys([*BUILT_IN, *(n for agents in _ROSTERS.values() for n in agents)])

@@ -8,12 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from faceup.agents import BUILT_IN, PolicyAgent, load_opponent
+from faceup.agents import BUILT_IN, LEVELS, PolicyAgent, load_opponent
 from faceup.agents.opponent_file import read_opponent_file
 from faceup.errors import FaceupError, OpponentError, brief, suggest
 from faceup.games import Game
 from faceup.server.messages import PERSON, ListedOpponent
 
+_NAMED = (*BUILT_IN, *LEVELS)
 _SEARCH = re.compile(r"mcts:([1-9][0-9]{0,8})")
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Opponents:
                 if examined[file]:
                     files[name] = file
             self._examined, self._files = examined, files
-        built_in = [ListedOpponent(name=name) for name in BUILT_IN]
+        built_in = [ListedOpponent(name=name) for name in _NAMED]
         return built_in + [entry for entry in examined.values() if entry]
 
     def find(self, name: str, game: Game, *, rescan: bool = False) -> PolicyAgent:
@@ -56,7 +57,7 @@ class Opponents:
         if search := _SEARCH.fullmatch(name):
             if int(search[1]) > self._max_playouts:
                 raise OpponentError(f"this server searches at most mcts:{self._max_playouts}")
-        elif name not in BUILT_IN:
+        elif name not in _NAMED:
             if rescan or name not in self._files:
                 self.listed()
             return self._from_file(name, game, rules)
@@ -67,7 +68,7 @@ class Opponents:
     def _from_file(self, name: str, game: Game, rules: tuple[Any, ...]) -> PolicyAgent:
         files = self._files
         if name not in files:
-            cure = suggest(name, [*BUILT_IN, "mcts:N", *files])
+            cure = suggest(name, [*_NAMED, "mcts:N", *files])
             raise OpponentError(f"no opponent is named {brief(name)}; {cure}")
         try:
             opponent = _load(files[name], rules)
@@ -99,7 +100,7 @@ def searches(name: str) -> bool:
 
 def _examine(name: str, path: Path, taken: bool) -> ListedOpponent | None:
     try:
-        if taken or name in (PERSON, *BUILT_IN) or searches(name) or not name.isprintable():
+        if taken or name in (PERSON, *_NAMED) or searches(name) or not name.isprintable():
             raise OpponentError(f"the name {name!r} is not free for {path}; rename it")
         file = read_opponent_file(path)
     except FaceupError as error:

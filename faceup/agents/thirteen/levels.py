@@ -1,0 +1,98 @@
+"""Opponents that people can beat: the expert's network, with lapses on a share of its moves.
+
+In a lapse `easy` and `medium` play as `heuristic`, going by the table and counting no cards.
+Careless play still wins half its games against a beginner, so a numbered level goes easy on
+purpose: of the moves that look sensible, it makes the one that suits it least.
+"""
+
+import numpy as np
+
+from faceup.agents.base import Advice, KernelPolicy
+from faceup.agents.thirteen.baselines import heuristic
+from faceup.agents.valuation import Network, appraise_move, choose_by_value
+from faceup.agents.value_network import ValuePolicy
+from faceup.games import Game
+from faceup.games.rng import uniform
+from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, Array, State
+from faceup.games.thirteen import rules
+from faceup.games.thirteen.moves import END, FILL, PAIR, SETS
+from faceup.jit import clone, kernel, scratch
+
+_BY_LEVEL = (1.0, 0.86, 0.73, 0.61, 0.49, 0.37, 0.25, 0.15, 0.065, 0.0)  # even steps, in the duel
+
+LAPSES = {"easy": 0.9, "medium": 0.42} | {
+    f"level:{level}": share for level, share in enumerate(_BY_LEVEL, start=1)
+}
+"""The share of its moves on which each has a lapse."""
+
+_NONE = -1
+
+
+class LevelPolicy(KernelPolicy):
+    """A numbered level. Asked for advice, it gives its network's, with no lapse."""
+
+    def __init__(self, expert: ValuePolicy, lapses: float) -> None:
+        super().__init__(act_at_level, expert.network, lapses, state_type=rules.STATE)
+        self._expert = expert
+
+    def advise(self, game: Game, seed: int) -> list[Advice]:
+        return self._expert.advise(game, seed)
+
+
+@kernel
+def act_with_lapses(
+    states: Array, seeds: Array, actions: Array, network: Network, lapses: float
+) -> None:
+    for index in range(len(states)):
+        if uniform(seeds[index], 0) < lapses:
+            actions[index] = heuristic(states[index])
+        else:
+            actions[index] = choose_by_value(states[index], network)
+
+
+@kernel
+def act_at_level(
+    states: Array, seeds: Array, actions: Array, network: Network, lapses: float
+) -> None:
+    for index in range(len(states)):
+        if uniform(seeds[index], 0) < lapses:
+            actions[index] = _go_easy(states[index], network)
+        else:
+            actions[index] = choose_by_value(states[index], network)
+
+
+@kernel
+def _go_easy(state: State, network: Network) -> int:
+    """A lapse: a win on the spot, or else the least valued of the moves that look sensible."""
+    moves, values = scratch(MAX_MOVES, np.int64), scratch(MAX_SEATS, np.float32)
+    worst, lowest = _NONE, np.inf
+    for move in moves[: rules.legal_moves(state, moves)]:
+        if _wins_on_the_spot(state, move):
+            return int(move)
+        if _looks_sensible(state, move):
+            appraise_move(state, move, network, values)
+            if values[state.seat] < lowest:
+                worst, lowest = move, values[state.seat]
+    return choose_by_value(state, network) if worst == _NONE else worst
+
+
+@kernel
+def _wins_on_the_spot(state: State, move: int) -> bool:
+    """By itself, or as a set after which ending the turn wins."""
+    after = clone(state)
+    rules.begin(after, move)
+    if move < SETS and after.winner != state.seat:
+        rules.begin(after, END)
+    return bool(after.winner == state.seat)
+
+
+@kernel
+def _looks_sensible(state: State, move: int) -> bool:
+    """Every move pays points or turns cards, but `end`, which must leave no fill or four undone."""
+    if move == END:
+        for chore in range(FILL, PAIR):
+            if rules.refusal(state, chore) == ALLOWED:
+                return False
+    after = clone(state)
+    rules.begin(after, move)
+    return not after.out[state.seat]
