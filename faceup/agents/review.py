@@ -1,5 +1,6 @@
 """Going back over a game: what each move was worth, beside the best one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from faceup.agents.base import PolicyAgent
@@ -26,8 +27,12 @@ class Reviewed:
 
 def review(game: Game, opponent: PolicyAgent, seed: int | None = 0) -> list[Reviewed]:
     """Every move so far, judged from what its mover could see and not by how chance fell."""
+    return list(review_steps(game, opponent, seed))
+
+
+def review_steps(game: Game, opponent: PolicyAgent, seed: int | None = 0) -> Iterator[Reviewed]:
+    """The same as `review`, a move at a time."""
     seed = checked_seed(seed)
-    reviewed = []
     steps = zip(positions(game), game.history, strict=False)
     for number, (position, played) in enumerate(steps, start=1):
         if played.name not in game.MOVES:  # the clock running out was nobody's choice
@@ -36,7 +41,4 @@ def review(game: Game, opponent: PolicyAgent, seed: int | None = 0) -> list[Revi
         made = next(advice for advice in ranked if advice.move == played.name)
         best = ranked[0] if ranked[0].value > made.value else made
         exact = made.exact and best.exact
-        reviewed.append(
-            Reviewed(number, played.seat, made.move, made.value, best.move, best.value, exact)
-        )
-    return reviewed
+        yield Reviewed(number, played.seat, made.move, made.value, best.move, best.value, exact)

@@ -9,6 +9,7 @@ from fastapi.responses import PlainTextResponse
 
 import faceup
 from faceup.server.guard import address_of
+from faceup.server.lanes import while_connected
 from faceup.server.limits import Refusal
 from faceup.server.lobby import Lobby
 from faceup.server.messages import (
@@ -54,11 +55,12 @@ Finished = Annotated[Room, Depends(_finished)]
 
 
 @router.post("/move")
-async def choose_a_move(asked: MoveRequest, lobby: TheLobby) -> ChosenMove:
+async def choose_a_move(asked: MoveRequest, request: Request, lobby: TheLobby) -> ChosenMove:
     """An agent's move at the end of a record, for any game. The server keeps nothing."""
     if len(asked.record) > (most := lobby.limits.record_characters):
         raise Refusal("too_large", f"a record may have at most {most:,} characters")
-    return ChosenMove(move=await lobby.thinker.answer(asked.record, asked.agent, asked.seed))
+    answer = lobby.thinker.answer(asked.record, asked.agent, asked.seed)
+    return ChosenMove(move=await while_connected(request.receive, answer))
 
 
 @router.get("/health")
@@ -82,7 +84,7 @@ async def list_tables(lobby: TheLobby) -> list[ListedTable]:
 @router.post("/tables", status_code=201)
 async def open_a_table(wanted: NewTable, request: Request, lobby: TheLobby) -> Ticket:
     """Deal a game and take a seat. Play over the WebSocket `/api/v1/tables/{table}/socket`."""
-    return await lobby.open(wanted, address_of(request.scope))
+    return await lobby.open(wanted, address_of(request.scope), request.receive)
 
 
 @router.get("/tables/{table}")
@@ -108,12 +110,13 @@ async def download_the_record(finished: Finished) -> PlainTextResponse:
 
 
 @router.get("/tables/{table}/review")
-async def review_the_game(finished: Finished, lobby: TheLobby) -> dict[str, Any]:
+async def review_the_game(finished: Finished, request: Request, lobby: TheLobby) -> dict[str, Any]:
     """Each move of a finished game of 13, with its mover's chance of winning and the best move."""
     game, saved = finished.board.game, finished.saved
     if not finished.board.REVIEWED:
         raise Refusal("conflict", "only a game of 13 has a review")
-    return await asyncio.to_thread(review_payload, saved, await lobby.thinker.review(game))
+    reviewed = await while_connected(request.receive, lobby.thinker.review(game))
+    return await asyncio.to_thread(review_payload, saved, reviewed)
 
 
 @router.websocket("/tables/{table}/socket")

@@ -3,32 +3,29 @@
 import asyncio
 import errno
 import ipaddress
-import mimetypes
 import socket
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, closing
 from pathlib import Path
+from urllib.parse import quote
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
-from starlette.types import Receive, Scope, Send
-from starlette.websockets import WebSocketClose
 
 import faceup
 from faceup.errors import FaceupError, OptionError, brief, whole_number
 from faceup.files import as_path
-from faceup.server import api
+from faceup.server import api, pages
 from faceup.server.boards import rehearse
+from faceup.server.door import Door, Doorkeeper
 from faceup.server.guard import Guard, refusal_response
 from faceup.server.limits import Limits, Refusal
 from faceup.server.lobby import Lobby
 from faceup.server.messages import first_fault
 from faceup.server.opponents import Opponents
-from faceup.server.pages import PAGES, STATIC, page
 from faceup.server.stopping import stopping_on_signals
 from faceup.server.store import Store
 from faceup.server.thinking import Thinker
@@ -48,23 +45,26 @@ class Server:
         opponents = None if opponents is None else as_path(opponents)
         if opponents is not None and opponents.is_file():
             raise OptionError(f"{opponents} is a file; `opponents=` takes the folder that holds it")
+        limits = limits.within_open_files()
         with ExitStack() as held:
             self._socket = held.enter_context(_listen(host, port))
             store = held.enter_context(closing(Store(data)))
             thinker = Thinker(Opponents(opponents, limits.playouts), limits)
             held.callback(thinker.close)
             rehearse()
+            door = Door(_build_app(Lobby(store, thinker, limits)), limits)
             config = uvicorn.Config(
-                _build_app(Lobby(store, thinker, limits)),
+                door,
+                loop="asyncio",  # uvloop would take the door's sockets from it
                 log_config=None,
                 log_level="error",
                 access_log=False,
                 server_header=False,
                 ws_max_size=limits.message_bytes,
                 ws_per_message_deflate=False,  # costs more time and memory than it saves
-                timeout_graceful_shutdown=3,
+                timeout_graceful_shutdown=5,
             )
-            self._uvicorn = uvicorn.Server(config)
+            self._uvicorn = Doorkeeper(config, door, self._socket)
             self._held = held.pop_all()
 
     @property
@@ -77,7 +77,7 @@ class Server:
     def run(self) -> None:
         """Serve until Ctrl-C, SIGTERM or `stop`."""
         with stopping_on_signals(self.stop), self._held:
-            self._uvicorn.run([self._socket])
+            self._uvicorn.run()
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True
@@ -115,6 +115,7 @@ def _build_app(lobby: Lobby) -> FastAPI:
         lifespan=lifespan,
         docs_url=None,  # FastAPI's own pages load their scripts from other sites
         redoc_url=None,
+        redirect_slashes=False,  # it would name a scheme, which behind a proxy may be wrong
         exception_handlers=dict.fromkeys(
             (FaceupError, RequestValidationError, HTTPException), _refuse
         ),
@@ -122,26 +123,18 @@ def _build_app(lobby: Lobby) -> FastAPI:
     app.state.lobby = lobby
     app.add_middleware(Guard, limits=lobby.limits)
     app.include_router(api.router)
-    for path, name in PAGES.items():
-        app.add_route(path, lambda _, text=page(name): HTMLResponse(text))  # type: ignore[misc]  # noqa: B008
-    mimetypes.add_type("text/javascript", ".js")  # Windows may call it text, which no browser runs
-    app.mount("/static", _Files(directory=STATIC))
+    app.router.routes += pages.routes()
     return app
 
 
-class _Files(StaticFiles):
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket":  # StaticFiles would fail an assertion
-            await WebSocketClose()(scope, receive, send)
-        else:
-            await super().__call__(scope, receive, send)
-
-
-async def _refuse(_: Request, error: Exception) -> Response:
+async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, FaceupError):
         return refusal_response(error)
     if isinstance(error, RequestValidationError):
         return refusal_response(first_fault(error.errors()))
     assert isinstance(error, HTTPException)
+    if error.status_code == 404 and (path := request.scope["path"]).endswith("/"):
+        query = request.scope["query_string"].decode("latin-1")
+        return RedirectResponse(f"/{quote(path.strip('/'))}?{query}".removesuffix("?"))
     code = "not_found" if error.status_code == 404 else "invalid"
     return refusal_response(Refusal(code, f"{error.detail.lower()}; see /docs"), error.status_code)

@@ -1,11 +1,14 @@
 """What the server will take from its clients, and how it says no."""
 
+import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from faceup.errors import FaceupError
 
 HOUR, DAY = 3600, 24 * 3600
+FILES_SET_ASIDE = 64  # for the store, opponent files, cached kernels and Python's own
+CONNECTIONS_SET_ASIDE = 32  # for requests, however many sockets there are
 
 STATUSES = {
     "invalid": 400,
@@ -31,15 +34,28 @@ class Limits:
     burst_seconds: float = 10  # so much of either rate may come at once
     tables: int = 2000
     tables_an_address: int = 250
-    sockets: int = 900  # within the usual 1,024 open files
+    connections: int = 2000
+    sockets: int = 900
     watchers: int = 32  # at one table
     unsent_messages: int = 256  # to one socket
     waiting_jobs: int = 32
-    wait_seconds: float = 10  # for a request's body, or a socket's hello
+    wait_seconds: float = 10  # for a request, its body, a socket's hello, or a client to read
     keep_finished: float = HOUR  # seconds since a table's last visit
     keep_unfinished: float = 3 * DAY
     keep_photographed: float = 90 * DAY
     sweep_seconds: float = 60
+
+    def within_open_files(self) -> "Limits":
+        """These limits, lowered to what the system lets this process open."""
+        connections = self.connections
+        if sys.platform != "win32":
+            import resource
+
+            files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+            if files != resource.RLIM_INFINITY:
+                connections = min(connections, files - min(FILES_SET_ASIDE, files // 2))
+        sockets = connections - min(CONNECTIONS_SET_ASIDE, connections // 2)
+        return replace(self, connections=connections, sockets=min(self.sockets, sockets))
 
 
 class Refusal(FaceupError):

@@ -8,9 +8,12 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from starlette.types import Receive
+
 from faceup.errors import OptionError
 from faceup.games import GameSpec, game_spec, new_game
 from faceup.games.spec import Parts
+from faceup.server.lanes import while_connected
 from faceup.server.limits import Limits, Refusal
 from faceup.server.messages import PERSON, NewTable, Ticket
 from faceup.server.room import Room, new_person
@@ -59,12 +62,12 @@ class Lobby:
         rooms.sort(key=lambda room: (room.phase != "waiting", -room.saved.visited))
         return rooms[:MOST_LISTED]
 
-    async def open(self, wanted: NewTable, address: str) -> Ticket:
+    async def open(self, wanted: NewTable, address: str, receive: Receive) -> Ticket:
         self._check_room(address)
         room_id = "".join(secrets.choice(ID_LETTERS) for _ in range(ID_LENGTH))
         self._openers[room_id] = address
         try:
-            setup, token = await self._set_up(wanted)
+            setup, token = await while_connected(receive, self._set_up(wanted))
             saved = Saved(room_id, setup, setup.clock, time.time())
             await self._store.save(saved)
         except BaseException:

@@ -1,16 +1,54 @@
-"""The HTML pages, whose help takes its numbers from the score tables."""
+"""The pages and their files, held in memory so that no request opens a file.
 
+The help takes its numbers from the score tables.
+"""
+
+import hashlib
 from pathlib import Path
 from string import Template
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 
 from faceup.games.patience import scores as patience
 from faceup.games.thirteen import scores as thirteen
 
 STATIC = Path(__file__).with_name("static")
 PAGES = {"/": "index.html", "/t/{table}": "index.html", "/docs": "api.html"}
+# Not from `mimetypes`: Windows may call a script text, which no browser runs.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+
+
+def routes() -> list[Route]:
+    files = {
+        f"/static/{file.relative_to(STATIC).as_posix()}": file
+        for file in STATIC.rglob("*")
+        if file.suffix in _TYPES and file.suffix != ".html"
+    }
+    return [
+        *(_route(path, page(name).encode(), ".html") for path, name in PAGES.items()),
+        *(_route(path, file.read_bytes(), file.suffix) for path, file in files.items()),
+    ]
 
 
 def page(name: str) -> str:
     numbers = vars(thirteen) | vars(patience)
     text = Template((STATIC / name).read_text(encoding="utf-8"))
     return text.substitute({key: str(value).replace("-", "−") for key, value in numbers.items()})
+
+
+def _route(path: str, body: bytes, suffix: str) -> Route:
+    tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
+
+    async def answer(request: Request) -> Response:
+        if tag in request.headers.get("if-none-match", ""):
+            return Response(status_code=304, headers={"etag": tag})
+        return Response(body, headers={"etag": tag}, media_type=_TYPES[suffix])
+
+    return Route(path, answer, include_in_schema=False)

@@ -291,5 +291,7 @@ class Room:
     async def _close(self, why: str) -> None:
         await self._store.delete(self.saved.id)
         self.closed = True
+        if self._agents:  # it can't be writing, since we hold the lock
+            self._agents.cancel()
         while self.visitors:
             self.visitors.pop().dismiss(Refusal("not_found", f"this table has closed: {why}"))

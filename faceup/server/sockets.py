@@ -27,6 +27,7 @@ class Connection:
         self._outbox: asyncio.Queue[str | None] = asyncio.Queue()  # None closes the socket
         self._round = self._log_sent = 0
         self._hinting: asyncio.Task[None] | None = None
+        self._hint_state = 0
         self._dismissed = False
 
     def show(self, room: Room) -> None:
@@ -34,6 +35,8 @@ class Connection:
             self._round, self._log_sent = room.saved.setup.round, 0
         self._send(state_payload(room, self.key, self._log_sent))
         self._log_sent = len(room.board.log)
+        if self._hint_state != room.state and self._drop_hint():
+            self._refuse(Refusal("stale", "the table moved on before your hint was ready"))
 
     def acknowledge(self, state: int) -> None:
         self._send({"type": "ack", "state": state})
@@ -79,6 +82,7 @@ class Connection:
                     self._refuse(error)
             raise Refusal("conflict", "this socket was dismissed")
         finally:
+            self._drop_hint()
             with suppress(Refusal):
                 await room.depart(self)
 
@@ -105,7 +109,12 @@ class Connection:
             raise Refusal("forbidden", "there are no hints in a game against other people")
         if self._hinting and not self._hinting.done():
             raise Refusal("busy", "your last hint is still on its way")
-        self._hinting = asyncio.create_task(self._hint(room, state))
+        self._hinting, self._hint_state = asyncio.create_task(self._hint(room, state)), state
+
+    def _drop_hint(self) -> bool:
+        """Whether one was on its way."""
+        hinting, self._hinting = self._hinting, None
+        return hinting is not None and hinting.cancel()
 
     async def _hint(self, room: Room, state: int) -> None:
         try:

@@ -1,63 +1,30 @@
 """Work that is too slow for the event loop. Agents get a sample of a game, never the game."""
 
-import asyncio
 import logging
 import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from faceup.agents import Advice
 from faceup.agents.asking import SeatedAgent, Seeds
-from faceup.agents.review import Reviewed, review
-from faceup.errors import FaceupError, IllegalMoveError
+from faceup.agents.review import Reviewed, review_steps
+from faceup.errors import IllegalMoveError
 from faceup.games import Game, new_game, replay
 from faceup.games.rng import checked_seed
+from faceup.server.lanes import Lane, Shared
 from faceup.server.limits import Limits, Refusal
 from faceup.server.opponents import Opponents, searches
-
-Result = TypeVar("Result")
 
 STAND_IN = "expert"
 ADVISER = "champion"
 LAST_RESORT = "heuristic"
 DEALS_TO_TRY = 40
 NODES_A_DEAL = 100_000
+ANSWERS_KEPT = 32
 
 logger = logging.getLogger(__name__)
-
-
-class Lane:
-    """Threads, and a count of the jobs that they have yet to finish."""
-
-    def __init__(self, name: str, threads: int, room: int) -> None:
-        self._threads = ThreadPoolExecutor(threads, name)
-        self._room, self._jobs = room, 0
-
-    def check_room(self) -> None:
-        if self._jobs >= self._room:
-            raise Refusal("busy", f"{self._room} jobs already wait for the AI; try again shortly")
-
-    async def run(self, job: Callable[[], Result]) -> Result:
-        self._jobs += 1
-        try:
-            return await asyncio.wrap_future(self._threads.submit(job))
-        except FaceupError:
-            raise
-        except Exception:  # a fault of ours, but the client is still owed an answer
-            logger.exception("the AI failed")
-            raise Refusal("busy", "the AI failed at that; the server's log says why") from None
-        finally:
-            self._jobs -= 1
-
-    async def run_if_room(self, job: Callable[[], Result]) -> Result:
-        self.check_room()
-        return await self.run(job)
-
-    def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
 
 
 class Thinker:
@@ -72,6 +39,8 @@ class Thinker:
         self._quick_turns = Lane("turns", 2, limits.tables)
         self._search_turns = Lane("searches", threads, limits.waiting_jobs)
         self._requests = Lane("requests", threads, limits.waiting_jobs)
+        self._hints: Shared[list[Advice]] = Shared(ANSWERS_KEPT)
+        self._reviews: Shared[list[Reviewed]] = Shared(ANSWERS_KEPT)
 
     async def warm_up(self) -> None:
         """Compile the usual agents while the first visitor is still on the front page."""
@@ -110,19 +79,23 @@ class Thinker:
 
     async def hint(self, game: Game) -> list[Advice]:
         sample = game.sample()
-        return await self._requests.run_if_room(
-            lambda: self.opponents.find(ADVISER, sample).advise(sample)
-        )
+
+        def advise() -> list[Advice]:
+            return self.opponents.find(ADVISER, sample).advise(sample)
+
+        return await self._hints.get(game.record(), partial(self._requests.run_if_room, advise))
 
     async def review(self, game: Game) -> list[Reviewed]:
-        return await self._requests.run_if_room(
-            lambda: review(game, self.opponents.find(ADVISER, game))
-        )
+        def steps() -> Iterator[Reviewed]:
+            yield from review_steps(game, self.opponents.find(ADVISER, game))
+
+        work = partial(self._requests.collect_if_room, steps())
+        return await self._reviews.get(game.record(), work)
 
     async def deal(self, name: str, rules: dict[str, Any], winnable: bool) -> tuple[str, int]:
         """A new deal as a record, and the seed of the chance to come."""
         if winnable:
-            game = await self._requests.run_if_room(lambda: _winnable_game(name, rules))
+            *_, game = await self._requests.collect_if_room(_deals_until_winnable(name, rules))
         else:
             game = new_game(name, **rules)
         return game.record(), checked_seed(None)
@@ -140,9 +113,9 @@ class Thinker:
         return self._search_turns if searches(agent) else self._quick_turns
 
 
-def _winnable_game(name: str, rules: dict[str, Any]) -> Game:
+def _deals_until_winnable(name: str, rules: dict[str, Any]) -> Iterator[Game]:
     for _ in range(DEALS_TO_TRY):
-        game = new_game(name, **rules)
+        yield (game := new_game(name, **rules))
         if game.spec.load("solver")(game, NODES_A_DEAL)["won"]:
-            return game
+            return
     raise Refusal("busy", "no winnable deal turned up in time; try again")

@@ -11,7 +11,7 @@ import pytest
 
 import faceup.agents
 from faceup.games import new_game, replay
-from faceup.server.app import STATIC
+from faceup.server.pages import STATIC
 from faceup.server.store import FILE_NAME
 from tests.server.helpers import DUEL
 
