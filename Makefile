@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 DEMO := runs/demo
 
-.PHONY: demo play test test-kernels lint docs bench
+.PHONY: demo play test test-kernels test-examples test-interop lint docs bench
 
 # Train an opponent for two-player 13, measure it, and play against it.
 demo: .venv/installed
@@ -27,6 +27,13 @@ test-kernels: .venv/dev-installed
 	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(addprefix tests/games/test_,thirteen.py patience.py records.py plain_reading.py)
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/games/test_invariants.py tests/jit/test_agents.py
 
+test-examples: .venv/dev-installed
+	$(BIN)/pytest tests/examples
+
+# These libraries need older versions of some of ours, so they have a virtualenv of their own.
+test-interop: .venv-interop/installed
+	.venv-interop/bin/pytest tests/interop
+
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -48,4 +55,11 @@ bench: .venv/bench-installed
 
 .venv/%-installed: .venv/installed
 	$(PIP) --editable '.[$*]'
+	touch $@
+
+.venv-interop/installed: pyproject.toml tests/interop/constraints.txt
+	$(PYTHON) -m venv .venv-interop
+	.venv-interop/bin/pip install --quiet --disable-pip-version-check torch==2.13.0
+	.venv-interop/bin/pip install --quiet --disable-pip-version-check \
+		--constraint tests/interop/constraints.txt --editable '.[interop]'
 	touch $@

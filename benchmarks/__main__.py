@@ -16,6 +16,8 @@ PARTS = {
     "sizes": ("stepping", "by_size"),
     "threads": ("stepping", "by_threads"),
     "start": ("starting", "start_up"),
+    "growth": ("arena", "growth"),
+    "network": ("arena", "own_network"),
     "ppo": ("learning", "ppo_speed"),
     "td": ("learning", "time_to_strength"),
 }

@@ -17,7 +17,7 @@ game.play(load_opponent({agent!r}).choose(game))
 """
 _FIRST_STEP = """
 import faceup, gymnasium
-env = gymnasium.make("faceup/{}-v0")
+env = gymnasium.make("faceup/{}-v1")
 env.step(env.reset()[1]["action_mask"].argmax())
 """
 _DUEL = "'thirteen', players=2"

@@ -9,9 +9,9 @@ import numpy as np
 
 from benchmarks import ours, peers
 from benchmarks.measure import Contender, Effort, pinned, print_table, race
-from faceup.registration import IDS
+from faceup.registration import V1_IDS
 
-SOLO, DUEL, PATIENCE, QUICKY = IDS
+SOLO, DUEL, PATIENCE, QUICKY, _ = V1_IDS
 GAMES = {"solo 13": SOLO, "patience": PATIENCE, "quicky": QUICKY, "duel against heuristic": DUEL}
 BATCH = 1024
 

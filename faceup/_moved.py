@@ -36,6 +36,7 @@ MOVED = {
         )
     },
     "training.self_play": "training.td_targets Style=Hyperparameters",
+    "training.sb3_models": "training.user_models",
     "training.value_model": "training.td",
 }
 

@@ -11,12 +11,15 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "seeds" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"(?<!<!-- not run -->\n)^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
+TUTORIAL = ROOT / "docs" / "tutorial.md"  # it trains, so it runs with the examples
+QUICK = [page for page in PAGES if page != TUTORIAL and EXAMPLE.search(page.read_text())]
+
 
 def name(page):
     return page.relative_to(ROOT).as_posix()
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(p.read_text())], ids=name)
+@pytest.mark.parametrize("page", QUICK, ids=name)
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}

@@ -1,6 +1,7 @@
 """Agents: baselines, searches and networks. `load_opponent` finds any of them."""
 
 from faceup.agents.base import Advice, Agent, KernelPolicy, Opponent, Policy, PolicyAgent
+from faceup.agents.batch_agent import BatchAgent
 from faceup.agents.loader import BUILT_IN, LEVELS, load_agent, load_opponent
 
 __all__ = [
@@ -8,6 +9,7 @@ __all__ = [
     "LEVELS",
     "Advice",
     "Agent",
+    "BatchAgent",
     "KernelPolicy",
     "Opponent",
     "Policy",

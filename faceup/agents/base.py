@@ -1,7 +1,7 @@
 """The two contracts: an agent moves in one game, and a policy in a batch of states."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from faceup.errors import IllegalMoveError, OpponentError, OptionError
 from faceup.games import Game
+from faceup.games.base import states_of
 from faceup.games.kernels import legal_moves
 from faceup.games.rng import below, checked_seed, derive
 from faceup.games.spec import specs_with
@@ -54,6 +55,10 @@ class Policy(ABC):
         """Every legal move of `game` with its value, in action order. `seed` decides any luck."""
         raise OpponentError("this agent does not value moves; use `expert` or `champion`")
 
+    def values(self, states: np.ndarray) -> np.ndarray:
+        """Each seat's expected result in each of the `states`, which may be pending or over."""
+        raise OpponentError("this agent does not value positions; use `expert` or a TD opponent")
+
 
 class CompiledPolicy(Policy):
     """A policy that runs kernels, which check nothing, so it checks their input first."""
@@ -71,11 +76,7 @@ class CompiledPolicy(Policy):
         return self.act_unchecked(states, seeds.astype(np.int64))
 
     def check(self, states: np.ndarray) -> None:
-        ours = self.state_type is None or states.dtype == self.state_type
-        if states.ndim != 1 or not ours or not specs_with(states.dtype):
-            raise OpponentError("expected an array of states of the game that this policy plays")
-        if not _all_wait_for_a_move(states):
-            raise IllegalMoveError("the game is over or not dealt, so there is no move to choose")
+        check_states(states, self.state_type)
 
     @abstractmethod
     def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -133,16 +134,32 @@ class PolicyAgent:
     def choose(self, game: Game) -> str:
         """The name of the move that this agent makes in `game`."""
         policy, seed = self._ready(game)
-        return game.MOVES[int(policy.act(game.states, np.array([seed]))[0])]
+        states = game.states if isinstance(policy, CompiledPolicy) else game.sample(seed).states
+        (action,) = np.asarray(policy.act(states, np.array([seed]))).tolist()
+        return game.name_of(action)
 
     def advise(self, game: Game) -> list[Advice]:
         """Every legal move of `game` with its value, best first."""
         policy, seed = self._ready(game)
         return sorted(policy.advise(game, seed), key=lambda advice: -advice.value)
 
+    def values(self, games: Iterable[Game]) -> np.ndarray:
+        """A value network's estimate of each seat's result: in 13, its chance of winning.
+
+        Args:
+            games: Positions or afterstates under one set of rules. Each gets a row.
+        """
+        games = list(games) if isinstance(games, Iterable) else games
+        states, first = states_of(games), next(iter(games))
+        if any((states[name] != states[name][0]).any() for name in first.spec.rules):
+            raise OptionError("expected games with the same rules")
+        return self.policy(first).values(states)
+
     def _ready(self, game: Game) -> tuple[Policy, int]:
-        if game.over:
-            raise IllegalMoveError("the game is over, so there is no move to choose")
+        if game.over or game.pending:
+            raise IllegalMoveError(
+                f"the game is {'over' if game.over else 'pending'}, so there is no move to choose"
+            )
         policy = self.policy(game)
         self._choices += 1
         return policy, derive(self._seed, self._choices)
@@ -155,6 +172,18 @@ class PolicyAgent:
 
 
 Opponent = PolicyAgent
+
+
+def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:
+    """Return `states` if a kernel may choose a move in each."""
+    ours = state_type is None or states.dtype == state_type
+    if states.ndim != 1 or not ours or not specs_with(states.dtype):
+        raise OpponentError("expected an array of states of the game that this policy plays")
+    if not _all_wait_for_a_move(states):
+        raise IllegalMoveError(
+            "the game is over, pending or not dealt, so there is no move to choose"
+        )
+    return states
 
 
 @kernel

@@ -6,12 +6,18 @@ import re
 import sys
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
 
 from faceup.agents.base import Agent, KernelPolicy, Policy, PolicyAgent, act_randomly
+from faceup.agents.sb3_agent import is_sb3, sb3_agent
 from faceup.errors import OpponentError, brief, suggest, whole_number
 from faceup.files import StrPath
 from faceup.games import Game
 from faceup.games.spec import Parts
+
+if TYPE_CHECKING:
+    from faceup.agents.onnx_opponent import OnnxFile
+    from faceup.agents.opponent_file import OpponentFile
 
 BUILT_IN = ("random", "greedy", "heuristic", "easy", "medium", "expert", "champion")
 """The names of the agents that come with the package, beside `LEVELS` and `mcts:N`."""
@@ -19,8 +25,13 @@ BUILT_IN = ("random", "greedy", "heuristic", "easy", "medium", "expert", "champi
 LEVELS = tuple(f"level:{number}" for number in range(1, 11))
 """The names of the opponents for 13 that rise in even steps from a beginner to `expert`."""
 
-AgentLike = StrPath | Agent
-"""A built-in name, an opponent file, `module:name`, or any object with `choose`."""
+
+class Model(Protocol):
+    def predict(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+AgentLike = StrPath | Agent | Model
+"""A built-in name, an opponent file, `module:name`, an SB3 model or an object with `choose`."""
 
 MAX_PLAYOUTS = 1_000_000
 
@@ -29,7 +40,7 @@ _PYTHON_OBJECT = re.compile(r"(?!mcts:)([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)")
 
 
 def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
-    """A built-in agent or an opponent file. It runs no foreign code.
+    """A built-in agent or an opponent file, which may be ONNX. It runs no foreign Python.
 
     Args:
         source: One of `BUILT_IN` or `LEVELS`, `mcts:N`, a name in a registered game's `agents`,
@@ -53,9 +64,14 @@ def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
                 return PolicyAgent(name, partial(_built_in, name), seed)
             cure = suggest(name, [*names, "an opponent file"])
             raise OpponentError(f"no agent or file is named {brief(source)}; {cure}")
+    return PolicyAgent(str(source), read_file(source).policy, seed)
+
+
+def read_file(path: StrPath) -> "OpponentFile | OnnxFile":
+    from faceup.agents.onnx_opponent import OnnxFile
     from faceup.agents.opponent_file import read_opponent_file
 
-    return PolicyAgent(str(source), read_opponent_file(source).policy, seed)
+    return OnnxFile(path) if Path(path).suffix.lower() == ".onnx" else read_opponent_file(path)
 
 
 def load_agent(source: StrPath, seed: int | None = None) -> Agent:
@@ -66,31 +82,47 @@ def load_agent(source: StrPath, seed: int | None = None) -> Agent:
             or a class or function that returns one. The current folder is searched too.
         seed: Decides the luck of a built-in agent or a file.
     """
-    found = _PYTHON_OBJECT.fullmatch(source) if isinstance(source, str) else None
-    if not found or Path(source).exists():
+    if not is_python_object(source):
         return load_opponent(source, seed)
+    module, _, attributes = str(source).partition(":")
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     try:
-        agent: object = importlib.import_module(found[1])
-        for attribute in found[2].split("."):
+        agent: object = importlib.import_module(module)
+        for attribute in attributes.split("."):
             agent = getattr(agent, attribute)
-        if callable(agent) and (isinstance(agent, type) or not isinstance(agent, Agent)):
+        if callable(agent) and (isinstance(agent, type) or not _is_agent(agent)):
             agent = agent()
     except Exception as error:
         raise OpponentError(f"can't load {source}: {type(error).__name__}: {error}") from error
-    if not isinstance(agent, Agent):
+    if not _is_agent(agent):
         raise OpponentError(f"{source} has no `choose(game)` method, so it is not an agent")
-    return agent
+    return as_agent(agent)
+
+
+def is_python_object(source: object) -> bool:
+    """Whether this is a `module:name`."""
+    return (
+        isinstance(source, str)
+        and bool(_PYTHON_OBJECT.fullmatch(source))
+        and not Path(source).exists()
+    )
+
+
+def _is_agent(source: object) -> bool:
+    return isinstance(source, Agent) or is_sb3(source)
 
 
 def as_agent(source: object) -> Agent:
     """The agent that a caller means, wherever one is taken."""
     if isinstance(source, str | os.PathLike):
         return load_agent(source)
+    if is_sb3(source) and not isinstance(source, Agent):
+        return sb3_agent(source)
     if isinstance(source, type) or not isinstance(source, Agent):
         raise OpponentError(
             f"expected an agent's name, a file or an object with `choose`, not {brief(source)}"
+            + "; wrap a network in BatchAgent" * (callable(source) and not isinstance(source, type))
         )
     return source
 

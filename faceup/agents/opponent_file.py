@@ -44,20 +44,12 @@ class OpponentFile:
 
     def policy(self, game: Game) -> Policy:
         """The policy, if the file was made for this game and these rules."""
-        if mismatch := self.mismatch(game):
-            raise OpponentError(
-                f"{self.source} {mismatch}; train one for this game, or use `expert`"
-            )
+        require_rules(self.source, self.game, self.rules, game)
         return self.built
 
     def mismatch(self, game: Game) -> str | None:
-        if game.name != self.game:
-            return f"plays {self.game}, not {game.name}"
-        for rule, value in game.rules.items():
-            if value not in self.rules.get(rule, [value]):
-                trained = " or ".join(map(str, self.rules[rule]))
-                return f"was trained for other rules: {rule} {trained}, not {value}"
-        return None
+        """Why it can't play this `game`, or None if it can."""
+        return _mismatch(self.game, self.rules, game)
 
     @cached_property
     def built(self) -> Policy:
@@ -90,6 +82,22 @@ class OpponentFile:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "built"}
+
+
+def require_rules(source: str, name: str, rules: dict[str, list[Any]], game: Game) -> None:
+    """Refuse a game that a file for the game of this name, and these rules, does not play."""
+    if mismatch := _mismatch(name, rules, game):
+        raise OpponentError(f"{source} {mismatch}; train one for this game, or use `expert`")
+
+
+def _mismatch(name: str, rules: dict[str, list[Any]], game: Game) -> str | None:
+    if game.name != name:
+        return f"plays {name}, not {game.name}"
+    for rule, value in game.rules.items():
+        if value not in rules.get(rule, [value]):
+            trained = " or ".join(map(str, rules[rule]))
+            return f"was trained for other rules: {rule} {trained}, not {value}"
+    return None
 
 
 def rules_of(*games: Game) -> dict[str, list[Any]]:

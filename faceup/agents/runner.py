@@ -56,7 +56,10 @@ class Runner:
     ) -> None:
         self.states, self.seating, self.agents, self._moves = states, seating, agents, moves
         self.transcripts: dict[int, Transcript] = {}
-        self.needs_transcripts = any(agent.policy is None for agent in agents)
+
+    @property
+    def needs_transcripts(self) -> bool:
+        return any(agent.policy is None for agent in self.agents)
 
     def run(self, rows: np.ndarray, watch: Watcher | None = None) -> None:
         """Play until each of these games is over, or waits for the caller."""
@@ -73,7 +76,8 @@ class Runner:
                 watch(queue[_ROWS, :count], samples[:count], actions)
             if transcripts:
                 for row, action in zip(queue[_ROWS].tolist(), actions.tolist(), strict=False):
-                    transcripts[row].actions.append(action)
+                    if row in transcripts:
+                        transcripts[row].actions.append(action)
             due, count = _advance(states, seating, rows, queue, samples, actions, self._moves)
             if due == _REFUSED:
                 agent.checked(game_at(states[queue[_ROWS, count]]), actions[count].item())

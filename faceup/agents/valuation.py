@@ -62,6 +62,12 @@ def appraise(state: State, network: Network, values: Array) -> None:
 
 
 @kernel
+def appraise_all(states: Array, network: Network, values: Array) -> None:
+    for row in range(len(states)):
+        appraise(states[row], network, values[row])
+
+
+@kernel
 def appraise_move(state: State, move: int, network: Network, values: Array) -> None:
     after = clone(state)
     begin(after, move)

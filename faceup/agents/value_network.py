@@ -13,7 +13,14 @@ from faceup.agents import mlp
 from faceup.agents.base import Advice, KernelPolicy
 from faceup.agents.features import FEATURES, candidates
 from faceup.agents.opponent_file import OpponentFile
-from faceup.agents.valuation import MAX_WIDTH, OUTPUTS, Network, act_by_value, appraise_move
+from faceup.agents.valuation import (
+    MAX_WIDTH,
+    OUTPUTS,
+    Network,
+    act_by_value,
+    appraise_all,
+    appraise_move,
+)
 from faceup.errors import OpponentError
 from faceup.games import Game, blank_state
 from faceup.games.kernels import listed
@@ -38,6 +45,13 @@ class ValuePolicy(KernelPolicy):
             appraise_move(game.state, action, self.network, by_seat)
             values.append(float(by_seat[game.seat]))
         return as_advice(game, values)
+
+    def values(self, states: np.ndarray) -> np.ndarray:
+        if states.ndim != 1 or states.dtype != self.state_type:
+            raise OpponentError("expected an array of states of the game that this policy plays")
+        values = np.zeros((len(states), states["players"].max(initial=1)), np.float32)
+        appraise_all(states, self.network, values)
+        return values
 
 
 def as_advice(game: Game, values: list[float]) -> list[Advice]:

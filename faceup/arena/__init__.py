@@ -1,6 +1,7 @@
 """Measuring agents: matches, tournaments and self-play, with honest intervals."""
 
 from faceup.arena.calibration import Calibration, calibrate
+from faceup.arena.datasets import dataset
 from faceup.arena.deals import held_out_deals
 from faceup.arena.evaluation import Evaluation, Performance, evaluate, evaluate_each
 from faceup.arena.executor import Executor
@@ -18,6 +19,7 @@ __all__ = [
     "SelfPlayStats",
     "Standings",
     "calibrate",
+    "dataset",
     "evaluate",
     "evaluate_each",
     "held_out_deals",

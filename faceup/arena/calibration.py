@@ -134,14 +134,14 @@ class _Adviser(Policy):
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        self.values: list[float] = []
+        self.chances: list[float] = []
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        actions, self.values = [], []
+        actions, self.chances = [], []
         for position, seed in zip(map(game_at, states), seeds.tolist(), strict=True):
             best = max(self._policy.advise(position, seed), key=lambda advice: advice.value)
             actions.append(position.MOVES.index(best.move))
-            self.values.append(best.value)
+            self.chances.append(best.value)
         return np.array(actions)
 
 
@@ -151,7 +151,7 @@ def _tally(variant: Variant, named: NamedAgent, deals: range) -> np.ndarray:
     promises: list[tuple[int, int, float]] = []
 
     def note(rows: np.ndarray, samples: np.ndarray, _: np.ndarray) -> None:
-        promises.extend(zip(rows.tolist(), samples["seat"].tolist(), adviser.values, strict=True))
+        promises.extend(zip(rows.tolist(), samples["seat"].tolist(), adviser.chances, strict=True))
 
     finals = play_out(variant.blank(), [adviser] * variant.players, deals, watch=note)
     games, seats, chances = map(np.array, zip(*promises, strict=True))

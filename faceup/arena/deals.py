@@ -72,7 +72,7 @@ def held_out_deals(games: int, seed: int = 0, seats: int = 1) -> range:
     return range(first, first + count)
 
 
-def in_shards(deals: range) -> list[range]:
+def in_shards(deals: range, large: bool = False) -> list[range]:
     """The deals in pieces that depend on nothing but their number, whoever is to play them."""
-    size = min(max(8, -(-len(deals) // 128)), 250)
+    size = 1000 if large else min(max(8, -(-len(deals) // 128)), 250)
     return [deals[start : start + size] for start in range(0, len(deals), size)]

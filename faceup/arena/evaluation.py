@@ -104,19 +104,23 @@ def evaluate(
     ceiling: bool = False,
     nodes: int = NODES,
     workers: int | Executor | None = 1,
+    move_seconds: float | None = None,
     **rules: Any,
 ) -> Evaluation:
     """Play `agent` against `vs`, each deal from every seat. Solo, each plays the same deals.
 
     Args:
         game: The game's name.
-        agent: A built-in name, an opponent file, `module:name` or any object with `choose`.
+        agent: A built-in name, an opponent file, `module:name`, a `BatchAgent`, an SB3 model, or
+            any object with `choose`.
         vs: The same, for all the other seats.
         games: How many to play. It is rounded up, so that each seat gets as many.
         seed: Which block of held-out deals to play.
         ceiling: Whether the game's solver plays the same deals too.
         nodes: The positions that the solver may visit in each.
         workers: A number of processes, None for one a core, or an open `Executor`.
+        move_seconds: The most that an agent written in Python may take for a move. By default
+            there is no limit.
         **rules: Those of `new_game`, except that 13 has two players unless they say otherwise.
     """
     (evaluation,) = evaluate_each(
@@ -128,6 +132,7 @@ def evaluate(
         ceiling=ceiling,
         nodes=nodes,
         workers=workers,
+        move_seconds=move_seconds,
         **rules,
     )
     return evaluation
@@ -143,22 +148,23 @@ def evaluate_each(
     ceiling: bool = False,
     nodes: int = NODES,
     workers: int | Executor | None = 1,
+    move_seconds: float | None = None,
     **rules: Any,
 ) -> Iterator[Evaluation]:
     """`evaluate` an `agent` against each of `rivals` in turn, all checked before any game starts.
 
-    `game`, `games`, `seed`, `ceiling`, `nodes`, `workers` and `rules` are as there.
+    `game`, `games`, `seed`, `ceiling`, `nodes`, `workers`, `move_seconds` and `rules` are as there.
     """
     variant = Variant.of(game, **rules)
     deals = held_out_deals(games, seed, variant.players)
-    named, *others = [load_for(source, variant) for source in (agent, *rivals)]
-    shards = in_shards(deals)
+    named, *others = [load_for(source, variant, move_seconds) for source in (agent, *rivals)]
 
     with executor_for(workers) as executor:
 
         def play(player: NamedAgent, vs: NamedAgent) -> Match:
             label = player.name if variant.players == 1 else f"{player.name} against {vs.name}"
-            results = executor.map(partial(play_match, variant, player, vs), shards)
+            shards = in_shards(deals, large=player.is_function or vs.is_function)
+            results = executor.map(partial(play_match, variant, player, vs), shards, reuse=True)
             return Match.joined(tracked(results, len(shards), label))
 
         solved = None

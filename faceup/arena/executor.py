@@ -3,12 +3,15 @@
 import logging
 import os
 import signal
+import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, as_completed
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from multiprocessing import resource_tracker
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import cloudpickle
@@ -16,14 +19,20 @@ import loky
 
 from faceup import __version__
 from faceup.errors import FaceupError, OptionError, brief, whole_number
+from faceup.files import write_atomically
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 Finished = Iterator[tuple[int, Any]]
+_Job = tuple[str, str, bool]  # a name of its own, faceup's version, and `reuse`
 
 MAX_WORKERS = 1024
 CONNECT_SECONDS = 3
+_SENT_WITH_SHARDS = 1 << 22  # bytes in all; a function that would take more goes by a file
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+
+_received: dict[str, Any] = {}  # in a worker: the latest job's function
+_receiving = threading.Lock()
 
 
 class WorkerError(FaceupError):
@@ -57,19 +66,27 @@ class Executor:
         return self._remote.workers if self._remote else 1
 
     def as_finished(
-        self, function: Callable[[Shard], Result], shards: Iterable[Shard]
+        self, function: Callable[[Shard], Result], shards: Iterable[Shard], *, reuse: bool = False
     ) -> Iterator[tuple[int, Result]]:
         """Each shard's index and result, as it finishes. A shard's error is raised here.
 
         Workers start at once. Leaving the loop early stops their work.
+
+        Args:
+            function: What to call. It travels to each worker once.
+            shards: Its argument for each call.
+            reuse: Whether a worker also unpickles the function only once, not for each shard.
         """
         if self._remote is None:
             return enumerate(function(shard) for shard in shards)
-        return self._remote.start(_pack(function), [_pack(shard) for shard in shards])
+        job = uuid.uuid4().hex, __version__, reuse
+        return self._remote.start(job, _pack(function), [_pack(shard) for shard in shards])
 
-    def map(self, function: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
-        """The results in the order of their shards."""
-        return _in_order(self.as_finished(function, shards))
+    def map(
+        self, function: Callable[[Shard], Result], shards: Iterable[Shard], *, reuse: bool = False
+    ) -> Iterator[Result]:
+        """As `as_finished` with this `function`, `shards` and `reuse`, but the results in order."""
+        return _in_order(self.as_finished(function, shards, reuse=reuse))
 
     def close(self) -> None:
         """Stop the local workers, or leave the cluster."""
@@ -95,16 +112,21 @@ class _Processes:
         self.workers = workers
         self._pool: Any = None
 
-    def start(self, function: bytes, shards: list[bytes]) -> Finished:
+    def start(self, job: _Job, function: bytes, shards: list[bytes]) -> Finished:
         if self._pool is None:
             self._pool = loky.ProcessPoolExecutor(
                 self.workers, initializer=_follower_of(os.getpid()), env=_ONE_THREAD
             )
+        sent: bytes | Path = function
+        folder = None
+        if len(function) * len(shards) > _SENT_WITH_SHARDS:
+            folder = tempfile.TemporaryDirectory(prefix="faceup-", ignore_cleanup_errors=True)
+            write_atomically(sent := Path(folder.name, job[0]), function)
         with _interrupts_held():
-            futures = [self._pool.submit(_run, shard, function, __version__) for shard in shards]
-        return self._collect({future: index for index, future in enumerate(futures)})
+            futures = [self._pool.submit(_run, shard, sent, job) for shard in shards]
+        return self._collect({future: index for index, future in enumerate(futures)}, folder)
 
-    def _collect(self, waiting: dict[Any, int]) -> Finished:
+    def _collect(self, waiting: dict[Any, int], folder: Any) -> Finished:
         try:
             for future in as_completed(waiting):
                 yield waiting.pop(future), future.result()
@@ -116,6 +138,8 @@ class _Processes:
         finally:
             if not all(future.done() for future in waiting):
                 self.close()  # the only way to stop a running shard
+            if folder:
+                folder.cleanup()
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
@@ -181,12 +205,12 @@ class _Cluster:
     def workers(self) -> int:
         return max(1, sum(self._client.nthreads().values()))
 
-    def start(self, function: bytes, shards: list[bytes]) -> Finished:
+    def start(self, job: _Job, function: bytes, shards: list[bytes]) -> Finished:
         if self._client.status != "running":
             raise self._lost()
         # As a task, the function and its weights travel once, and survive any worker's death.
         sent = self._client.submit(bytes, function, pure=False)
-        futures = self._client.map(_run, shards, function=sent, version=__version__, pure=False)
+        futures = self._client.map(_run, shards, function=sent, job=job, pure=False)
         return self._collect({future: index for index, future in enumerate(futures)})
 
     def _collect(self, waiting: dict[Any, int]) -> Finished:
@@ -223,14 +247,24 @@ def _pack(work: object) -> bytes:
     return packed
 
 
-def _run(shard: bytes, function: bytes, version: str) -> Any:
-    if version != __version__:
-        raise WorkerError(f"a worker has faceup {__version__}; install {version} on every machine")
+def unpack(packed: bytes) -> Any:
     try:
-        call, argument = cloudpickle.loads(function), cloudpickle.loads(shard)
+        return cloudpickle.loads(packed)
     except ImportError as error:
         raise WorkerError(f"a worker can't import {error.name}; install it there") from error
-    return call(argument)
+
+
+def _run(shard: bytes, function: bytes | Path, job: _Job) -> Any:
+    name, version, reuse = job
+    if version != __version__:
+        raise WorkerError(f"a worker has faceup {__version__}; install {version} on every machine")
+    with _receiving:
+        if name not in _received:
+            packed = function.read_bytes() if isinstance(function, Path) else function
+            _received.clear()
+            _received[name] = unpack(packed) if reuse else packed
+        call = _received[name]
+    return (call if reuse else unpack(call))(unpack(shard))
 
 
 def _in_order(finished: Iterator[tuple[int, Result]]) -> Iterator[Result]:

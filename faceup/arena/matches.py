@@ -10,12 +10,14 @@ from typing import Self
 
 import numpy as np
 
-from faceup.agents.asking import BEFORE_THE_GAME, seeds_at
-from faceup.agents.runner import dealt, play_out
+from faceup.agents.asking import AGENTS, BEFORE_THE_GAME, seeds_at
+from faceup.agents.batch_agent import FunctionPolicy
+from faceup.agents.runner import Watcher, dealt, play_out
 from faceup.arena.deals import Variant
 from faceup.arena.named_agent import NamedAgent, TimedAgent
 from faceup.arena.stopwatch import Stopwatch
 from faceup.errors import OpponentError
+from faceup.games.rng import derive
 
 OUTCOME = np.dtype([("won", "?"), ("score", "i4"), ("others_score", "f4")])
 
@@ -65,7 +67,7 @@ def play_match(
     forfeited = []
     for seat in range(variant.players):
         seats = [*others[:seat], player, *others[seat:]]
-        finals, faults = _play_deals(variant, seats, deals, forfeits)
+        finals, faults = play_deals(variant, seats, deals, forfeits)
         for row, reason in faults.items():
             loser = int(finals["seat"][row])
             finals["winner"][row] = 1 - loser
@@ -79,14 +81,18 @@ def play_match(
     return Match(outcomes, player.stopwatch, others_time, forfeited, metrics)
 
 
-def _play_deals(
-    variant: Variant, seats: Sequence[TimedAgent], deals: range, past_faults: bool
+def play_deals(
+    variant: Variant,
+    seats: Sequence[TimedAgent],
+    deals: Sequence[int],
+    past_faults: bool = False,
+    watch: Watcher | None = None,
 ) -> tuple[np.ndarray, dict[int, str]]:
     """The last state of each deal's game, and by row the faults that cut any short."""
     if any(seat.policy is None for seat in seats):
-        return _one_at_a_time(variant, seats, deals, past_faults)
+        return _one_at_a_time(variant, seats, deals, past_faults, watch)
     try:
-        return _in_a_batch(variant, seats, deals), {}
+        return _in_a_batch(variant, seats, deals, watch), {}
     except OpponentError as error:
         finals, faults = _one_at_a_time(variant, seats, deals, past_faults)  # to find the deals
         if not faults:
@@ -94,9 +100,15 @@ def _play_deals(
         return finals, faults
 
 
-def _in_a_batch(variant: Variant, seats: Sequence[TimedAgent], deals: range) -> np.ndarray:
-    """A batch makes a move look cheap, so the first deal is played alone and only it is timed."""
+def _in_a_batch(
+    variant: Variant, seats: Sequence[TimedAgent], deals: Sequence[int], watch: Watcher | None
+) -> np.ndarray:
     blank, finals = variant.blank(), []
+    if watch or any(isinstance(seat.policy, FunctionPolicy) for seat in seats):
+        with _globals_borrowed():
+            _seed_globals(derive(AGENTS, deals[0]))
+            return play_out(blank, seats, deals, watch=watch)
+    # A batch makes a move look cheap, so the first deal is played alone and only it is timed.
     for timing, some in (True, deals[:1]), (False, deals[1:]):
         for seat in seats:
             seat.timing = timing
@@ -105,22 +117,30 @@ def _in_a_batch(variant: Variant, seats: Sequence[TimedAgent], deals: range) -> 
 
 
 def _one_at_a_time(
-    variant: Variant, seats: Sequence[TimedAgent], deals: range, past_faults: bool
+    variant: Variant,
+    seats: Sequence[TimedAgent],
+    deals: Sequence[int],
+    past_faults: bool,
+    watch: Watcher | None = None,
 ) -> tuple[np.ndarray, dict[int, str]]:
     """An agent may keep a game's state, or draw on the global generators."""
     runner, faults = dealt(variant.blank(), seats, deals), {}
     with _globals_borrowed():
         for row, deal in enumerate(deals):
-            seed, _ = seeds_at(runner.seating["stream"][row], BEFORE_THE_GAME)
-            random.seed(seed)
-            np.random.seed(seed % 2**32)
+            _seed_globals(runner.seating["stream"][row])
             try:
-                runner.run(np.array([row]))
+                runner.run(np.array([row]), watch)
             except OpponentError as error:
                 faults[row] = f"{error} of the deal with seed {deal}"
                 if not past_faults:
                     raise type(error)(faults[row]) from error.__cause__
     return runner.states, faults
+
+
+def _seed_globals(stream: int) -> None:
+    seed, _ = seeds_at(stream, BEFORE_THE_GAME)
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
 
 
 @contextmanager

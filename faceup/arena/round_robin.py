@@ -32,9 +32,10 @@ def tournament(
     out: StrPath | None = None,
     resume: bool = False,
     workers: int | Executor | None = 1,
+    move_seconds: float | None = None,
     **rules: Any,
 ) -> Standings:
-    """Have every agent duel every other. One that raises or names no legal move forfeits a game.
+    """Have every agent duel every other. A fault, or a move too slow, forfeits that game.
 
     Args:
         game: The game's name.
@@ -44,6 +45,8 @@ def tournament(
         out: A folder for the results and a report. It keeps the games as they are played.
         resume: Whether to carry on the tournament in `out`. Agents may come and go.
         workers: A number of processes, None for one a core, or an open `Executor`.
+        move_seconds: The most that an agent written in Python may take for a move. By default
+            there is no limit.
         **rules: Those of `new_game`.
     """
     from faceup.arena.journal import Journal  # pydantic would slow every worker's start
@@ -52,13 +55,13 @@ def tournament(
     if variant.players != 2:
         raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
     deals = held_out_deals(games, seed, variant.players)
-    named_agents, fingerprints = _register(agents, variant)
+    named_agents, fingerprints = _register(agents, variant, move_seconds)
     pairings, shards = list(combinations(sorted(named_agents), 2)), in_shards(deals)
     fixtures = [(*pairing, shard) for shard in shards for pairing in pairings]
     journal = Journal(out, variant, deals, seed, fingerprints)
     with executor_for(workers) as executor, journal.opened(resume):
         due = [fixture for fixture in fixtures if fixture not in journal]
-        finished = executor.as_finished(partial(_play, variant, named_agents), due)
+        finished = executor.as_finished(partial(_play, variant, named_agents), due, reuse=True)
         for index, match in tracked(finished, len(due), "Tournament"):
             journal[due[index]] = match
         matches = {
@@ -77,7 +80,9 @@ def _play(
 
 
 def _register(
-    agents: Sequence[AgentLike] | Mapping[str, AgentLike], variant: Variant
+    agents: Sequence[AgentLike] | Mapping[str, AgentLike],
+    variant: Variant,
+    move_seconds: float | None,
 ) -> tuple[dict[str, NamedAgent], dict[str, str]]:
     """The agents and their fingerprints, by names that are all different."""
     if isinstance(agents, str) or len(agents) < 2:
@@ -86,7 +91,7 @@ def _register(
     named_agents: dict[str, NamedAgent] = {}
     fingerprints = {}
     for given, source in named:
-        named_agent = load_for(source, variant)
+        named_agent = load_for(source, variant, move_seconds)
         name = first_choice = str(given) or named_agent.name
         copies = 1
         while name in named_agents:

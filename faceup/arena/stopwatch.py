@@ -15,13 +15,13 @@ class Stopwatch:
     seconds: float = 0.0
     moves: int = 0
 
-    def time(self, choose: Callable[..., Result], *arguments: Any) -> Result:
-        """Make the call, and count it as a move unless it had to wait for compiled code."""
+    def time(self, choose: Callable[..., Result], *arguments: Any, moves: int = 1) -> Result:
+        """Make the call, and count its moves unless it had to wait for compiled code."""
         compiled, start = compilations(), time.thread_time()
         choice = choose(*arguments)
         if compiled == compilations():
             self.seconds += time.thread_time() - start
-            self.moves += 1
+            self.moves += moves
         return choice
 
     @property

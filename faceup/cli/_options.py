@@ -13,6 +13,9 @@ GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="thirteen (or 13), patience or quicky")
 ]
 DealBlock = Annotated[int, typer.Option(help="Which block of held-out deals to play.")]
+MoveSeconds = Annotated[
+    float | None, typer.Option(help="The most that a Python agent may take for a move.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, typer.Option(help="Processes to use.  [default: every core]")]
 Cluster = Annotated[

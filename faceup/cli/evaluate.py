@@ -29,6 +29,7 @@ def evaluate(
         bool, typer.Option("--ceiling", help="Patience, quicky: also solve the deals.")
     ] = False,
     nodes: Nodes = None,
+    move_seconds: shared.MoveSeconds = None,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,
@@ -37,7 +38,9 @@ def evaluate(
     """Measure an agent on held-out deals, with 95% intervals."""
     from faceup.arena import Executor, evaluate_each
 
-    options = shared.given(games=games, seed=seed, ceiling=ceiling, nodes=nodes)
+    options = shared.given(
+        games=games, seed=seed, ceiling=ceiling, nodes=nodes, move_seconds=move_seconds
+    )
     with Executor(workers, cluster) as executor:
         evaluations = evaluate_each(
             game, agent, vs or ["heuristic"], workers=executor, **options, **rules

@@ -28,6 +28,7 @@ def tournament(
     resume: Annotated[
         bool, typer.Option("--resume", help="Carry on with the one in --out, or else the latest.")
     ] = False,
+    move_seconds: shared.MoveSeconds = None,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,
@@ -42,7 +43,15 @@ def tournament(
     try:
         with arena.Executor(workers, cluster) as pool:
             standings = arena.tournament(
-                game, agents, games=games, seed=seed, out=out, resume=resume, workers=pool, **rules
+                game,
+                agents,
+                games=games,
+                seed=seed,
+                out=out,
+                resume=resume,
+                workers=pool,
+                move_seconds=move_seconds,
+                **rules,
             )
     except KeyboardInterrupt:
         if (out / GAMES_FILE).exists():

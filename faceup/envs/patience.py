@@ -31,6 +31,9 @@ class PatienceEnv(GameEnv):
         each step's points, and teaches an agent to stall. `shaped` adds to `win` the change in a
         potential, the score ÷ 250, which cancels over an episode.
 
+    Info:
+        As in `ThirteenEnv`.
+
     Episode end:
         It terminates when the columns are `cleared`, when the player is `stuck` or has `stopped`,
         on `time` at the move limit, which is a rule of the game, or by `forfeit`.
@@ -41,6 +44,9 @@ class PatienceEnv(GameEnv):
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
+        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
+            of names does so with those keys.
+        version: 1, or 0 for the `info` of the `-v0` id.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         **rules: `hard`, `limit` and `shuffle`, as in `PatienceConfig`.
     """
@@ -54,6 +60,8 @@ class PatienceEnv(GameEnv):
         gamma: float = 1.0,
         memory: bool = True,
         illegal: str = "penalize",
+        mask_in_observation: bool | tuple[str, str] = False,
+        version: int = 1,
         render_mode: str | None = None,
         **rules: Any,
     ) -> None:
@@ -64,6 +72,8 @@ class PatienceEnv(GameEnv):
             gamma=gamma,
             memory=memory,
             illegal=illegal,
+            mask_in_observation=mask_in_observation,
+            version=version,
             **rules,
         )
 
@@ -84,6 +94,9 @@ class QuickyEnv(PatienceEnv):
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
+        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
+            of names does so with those keys.
+        version: 1, or 0 for the `info` of the `-v0` id.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         **rules: `hard`, `limit` and `shuffle`, as in `PatienceConfig`.
     """
@@ -95,14 +108,14 @@ class PatienceBatch(GameBatch):
     """`num_envs` games of `PatienceEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        super().__init__("patience", num_envs=num_envs, **options)
+        super().__init__("patience", num_envs=num_envs, **{"version": 1, **options})
 
 
 class QuickyBatch(GameBatch):
     """`num_envs` games of `QuickyEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        super().__init__("quicky", num_envs=num_envs, **options)
+        super().__init__("quicky", num_envs=num_envs, **{"version": 1, **options})
 
 
 @kernel

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from faceup.envs.core.batch import DuelBatch, GameBatch
-from faceup.envs.core.options import Pool
-from faceup.envs.core.single import DuelEnv, GameEnv
+from faceup.envs.core.batch import DuelBatch, GameBatch, SelfPlayBatch
+from faceup.envs.core.pool import Pool
+from faceup.envs.core.single import DuelEnv, GameEnv, SelfPlayEnv
+from faceup.errors import whole_number
 from faceup.games.state import MAX_SEATS, State
 from faceup.games.thirteen.rules import total
 from faceup.jit import kernel
@@ -30,6 +31,11 @@ class ThirteenEnv(GameEnv):
         points. `shaped` adds to `win` the change in a potential, the score ÷ 4,000 a deck, which
         cancels over an episode.
 
+    Info:
+        Always `action_mask`; `seat` and its `score`; `illegal`; `won` and `is_success`, which are
+        the same; `ending`, a code in `ending_names`; `opponent`, a place in a duel's pool, or -1;
+        and `points`, the step's points for each item in `point_names`.
+
     Episode end:
         It terminates when the cards are `cleared`, when the player is `stuck` with no legal move
         or `bust` at -500 points, or by `forfeit`. It never truncates.
@@ -40,6 +46,9 @@ class ThirteenEnv(GameEnv):
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
+        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
+            of names does so with those keys.
+        version: 1, or 0 for the `info` of the `-v0` id.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
     """
@@ -51,6 +60,8 @@ class ThirteenEnv(GameEnv):
         gamma: float = 1.0,
         memory: bool = True,
         illegal: str = "penalize",
+        mask_in_observation: bool | tuple[str, str] = False,
+        version: int = 1,
         render_mode: str | None = None,
         **rules: Any,
     ) -> None:
@@ -61,6 +72,8 @@ class ThirteenEnv(GameEnv):
             gamma=gamma,
             memory=memory,
             illegal=illegal,
+            mask_in_observation=mask_in_observation,
+            version=version,
             **rules,
         )
 
@@ -68,8 +81,8 @@ class ThirteenEnv(GameEnv):
 class ThirteenDuelEnv(DuelEnv):
     """One seat of 13 against agents: take the last card, or be the last who can move.
 
-    Actions and observation are those of `ThirteenEnv`, with the seats in order of play from the
-    learner's. A step includes the opponents' replies, so a loss on their move reaches the learner.
+    Actions, observation and info are those of `ThirteenEnv`, with the seats in order of play from
+    the learner's. A step includes the opponents' replies, so a loss on their move reaches it.
 
     Rewards:
         `win` gives 1 for a win and -1 for a loss, on the last step. `score` gives each step's
@@ -80,8 +93,9 @@ class ThirteenDuelEnv(DuelEnv):
         It terminates when the game ends, or by `forfeit`. It never truncates.
 
     Args:
-        opponent: An agent's name, an opponent file, an object with `choose`, or a list of these.
-            One is drawn for each episode, and takes all the other seats.
+        opponent: An agent as `evaluate` takes one, or a pool: a list of them, or of pairs of one
+            and its weight, or a mapping to weights. One is drawn for each episode, and takes all
+            the other seats.
         players: Seats, from 2 to 4.
         seat: The learner's, from 0. By default it is drawn for each episode.
         reward: `"shaped"`, `"win"` or `"score"`, as above.
@@ -89,6 +103,9 @@ class ThirteenDuelEnv(DuelEnv):
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
+        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
+            of names does so with those keys.
+        version: 1, or 0 for the `info` of the `-v0` id.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
     """
@@ -103,6 +120,8 @@ class ThirteenDuelEnv(DuelEnv):
         gamma: float = 1.0,
         memory: bool = True,
         illegal: str = "penalize",
+        mask_in_observation: bool | tuple[str, str] = False,
+        version: int = 1,
         render_mode: str | None = None,
         **rules: Any,
     ) -> None:
@@ -116,6 +135,61 @@ class ThirteenDuelEnv(DuelEnv):
             gamma=gamma,
             memory=memory,
             illegal=illegal,
+            mask_in_observation=mask_in_observation,
+            version=version,
+            **rules,
+        )
+
+
+class ThirteenSelfPlayEnv(SelfPlayEnv):
+    """13 in which the caller plays every seat.
+
+    Actions are those of `ThirteenEnv`. The observation, the mask and the `score` are those of
+    `info["seat"]`, who is to move. A turn takes several steps, so the seat does not alternate.
+
+    Rewards:
+        Those of `ThirteenDuelEnv`, for the seat that has just acted. So are `illegal`, `won` and
+        `points` in the info. A forfeit ends the game, and is no win for the others.
+
+    Info:
+        That of `ThirteenEnv`, and `acted`, the seat that has just acted, or -1 after a reset;
+        `rewards`, this step's for every seat, with any loss on another's move; and `done`, whether
+        each seat has had its last reward, which one that goes bust does while the rest play on.
+
+    Args:
+        players: Seats, from 2 to 4.
+        reward: `"shaped"`, `"win"` or `"score"`, as in `ThirteenDuelEnv`.
+        gamma: Your learner's discount. Shaping is exact only if the two agree.
+        memory: False leaves out of the observation what a player would have to remember.
+        illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
+            forfeit the episode. Or `"raise"`.
+        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
+            of names does so with those keys.
+        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
+        **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
+    """
+
+    def __init__(
+        self,
+        *,
+        players: int = 2,
+        reward: str = "shaped",
+        gamma: float = 1.0,
+        memory: bool = True,
+        illegal: str = "penalize",
+        mask_in_observation: bool | tuple[str, str] = False,
+        render_mode: str | None = None,
+        **rules: Any,
+    ) -> None:
+        super().__init__(
+            "thirteen",
+            whole_number("players", players, 2, MAX_SEATS),
+            render_mode=render_mode,
+            reward=reward,
+            gamma=gamma,
+            memory=memory,
+            illegal=illegal,
+            mask_in_observation=mask_in_observation,
             **rules,
         )
 
@@ -124,14 +198,25 @@ class ThirteenBatch(GameBatch):
     """`num_envs` games of `ThirteenEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        super().__init__("thirteen", num_envs=num_envs, **options)
+        super().__init__("thirteen", num_envs=num_envs, **{"version": 1, **options})
 
 
 class ThirteenDuelBatch(DuelBatch):
     """`num_envs` games of `ThirteenDuelEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        super().__init__("thirteen", num_envs=num_envs, **options)
+        super().__init__("thirteen", num_envs=num_envs, **{"version": 1, **options})
+
+
+class ThirteenSelfPlayBatch(SelfPlayBatch):
+    """`num_envs` games of `ThirteenSelfPlayEnv`, for so many `players`.
+
+    The `options` are that env's, and those of `GameBatch`.
+    """
+
+    def __init__(self, num_envs: int = 1, players: int = 2, **options: Any) -> None:
+        players = whole_number("players", players, 2, MAX_SEATS)
+        super().__init__("thirteen", players, num_envs=num_envs, **options)
 
 
 @kernel

@@ -1,7 +1,13 @@
-"""13 for PettingZoo: `thirteen_v0.env(players=3)`."""
+"""13 for PettingZoo, with the infos of version 0."""
+
+from typing import Any
 
 from faceup.envs.adapters.pettingzoo import ThirteenAECEnv
 
-env = raw_env = ThirteenEnv = ThirteenAECEnv
 
-__all__ = ["env", "raw_env"]
+class ThirteenEnv(ThirteenAECEnv):
+    def __init__(self, players: int = 2, render_mode: str | None = None, **options: Any) -> None:
+        super().__init__(players, render_mode, version=0, **options)
+
+
+env = raw_env = ThirteenEnv

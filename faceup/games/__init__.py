@@ -9,7 +9,7 @@ from faceup.games.spec import SPECS, Clock, GameSpec, Metric, game_name, game_sp
 from faceup.games.thirteen import THIRTEEN, ThirteenConfig
 
 if TYPE_CHECKING:
-    from faceup.games.base import GAMES, Game, Played, blank_state, game_at, new_game
+    from faceup.games.base import GAMES, Game, Outcome, Played, blank_state, game_at, new_game
     from faceup.games.records import Record, positions, replay, replay_file
     from faceup.games.state import state_type
 else:
@@ -22,6 +22,7 @@ __all__ = [
     "Game",
     "GameSpec",
     "Metric",
+    "Outcome",
     "PatienceConfig",
     "Played",
     "Record",

@@ -2,15 +2,16 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from faceup.errors import (
     IllegalMoveError,
     NotationError,
+    OptionError,
     RecordError,
     brief,
     suggest,
@@ -64,6 +65,7 @@ class Game(ABC):
         ENDINGS: The ways in which the game can end, after `"playing"`.
         REFUSALS: Each code that the kernel `refusal` gives, in words.
         DEAL_HEADERS: The headers of a record's deal, each with the number of cards that it holds.
+        CARDS: The name of each card that chance may turn, by its number in `reveal`.
         history: The moves made so far.
         spec: The game's declaration.
         states: The state as a batch of one, for a `Policy`.
@@ -73,6 +75,8 @@ class Game(ABC):
     ENDINGS: ClassVar[tuple[str, ...]]
     REFUSALS: ClassVar[Mapping[int, str]] = {}
     DEAL_HEADERS: ClassVar[Mapping[str, int]] = {}
+    CARDS: ClassVar[tuple[str, ...]] = ()
+    _NOT_IN_KEY: ClassVar[tuple[str, ...]] = ()  # fields that only tell how a position arose
 
     def __init__(self, state: State) -> None:
         self.spec = spec_of(state)
@@ -142,9 +146,21 @@ class Game(ABC):
         """Each seat's points, by the game's own score table."""
         return [int(score) for score in self.state["scores"][: self.players]]
 
+    @property
+    def pending(self) -> bool:
+        """Whether this is an afterstate that waits for chance. It has `outcomes`, and no moves."""
+        return bool(self.state["pending"] != NOTHING)
+
+    @property
+    def results(self) -> list[float] | None:
+        """What a finished game is worth to each seat, from 0 to 1, or None while it goes on."""
+        if not self.over:
+            return None
+        return [float(kernels.result(self.state, seat)) for seat in range(self.players)]
+
     def legal_actions(self) -> list[int]:
         """The actions that can be played now, in order."""
-        return kernels.listed(kernels.legal_moves, self.state)
+        return [] if self.pending else kernels.listed(kernels.legal_moves, self.state)
 
     def legal_moves(self) -> list[str]:
         """The names of the moves that can be played now, in action order."""
@@ -163,14 +179,15 @@ class Game(ABC):
         action, _ = self._action(move)
         if self.over:
             return "the game is over"
+        if self.pending:
+            return "chance is to move; go on from one of `outcomes()`"
         refusal = kernels.refusal(self.state, action)
         return None if refusal == ALLOWED else self._explain(action, refusal)
 
     def play(self, move: str | int) -> Played:
         """Make a `move`, or raise `IllegalMoveError`. Chance may be given, as in `fill 8 8`."""
         action, given = self._action(move)
-        if reason := self.why_not(action):
-            raise IllegalMoveError(f"can't play {self.MOVES[action]}: {reason}{self._choices()}")
+        self._require_legal(action)
         self.history.append(self._apply(action, given))
         return self.history[-1]
 
@@ -198,6 +215,34 @@ class Game(ABC):
         kernels.resample(twin.state, stream)
         twin._sample_seeds = _SampleSeeds(stream)
         return twin
+
+    def key(self) -> bytes:
+        """The position, for a dictionary. Unseen cards and the order of moves don't count."""
+        state = self.states.copy()[0]
+        kernels.resample(state, 0)
+        timed = self.spec.clock and self.rules[self.spec.clock.rule]
+        unkeyed = ("stream", *self._NOT_IN_KEY, *(() if timed else ("moves",)))
+        return b"".join(state[name].tobytes() for name in state.dtype.names if name not in unkeyed)
+
+    def afterstate(self, move: str | int) -> Self:
+        """A new game, with no history, after a `move` as far as the mover can foresee it.
+
+        If chance has a part in the move, that game is `pending`.
+        """
+        action = self.MOVES.index(self.name_of(move))
+        self._require_legal(action)
+        kernels.begin(state := self.states.copy()[0], action)
+        return self._at(state)
+
+    def outcomes(self) -> list["Outcome"]:
+        """Each card that a `pending` game may turn next. A game that is not pending has none."""
+        if not self.pending:
+            return []
+        cards, odds, found = np.empty(len(self.CARDS), np.int64), np.empty(len(self.CARDS)), []
+        for place in range(kernels.outcomes(self.state, cards, odds)):
+            kernels.reveal(state := self.states.copy()[0], cards[place])
+            found.append(Outcome(self.CARDS[cards[place]], float(odds[place]), self._at(state)))
+        return found
 
     def record(self) -> str:
         """The game so far, as text that `replay` reads."""
@@ -239,6 +284,15 @@ class Game(ABC):
             return whole_number("an action", move, 0, len(self.MOVES) - 1), ()
         raise NotationError(f"expected a move's name, not {brief(move)}")
 
+    def _require_legal(self, action: int) -> None:
+        if reason := self.why_not(action):
+            raise IllegalMoveError(f"can't play {self.MOVES[action]}: {reason}{self._choices()}")
+
+    def _at(self, state: State) -> Self:
+        game = type(self)(state)
+        game._sample_seeds = self._sample_seeds
+        return game
+
     def _choices(self) -> str:
         legal = self.legal_moves()
         more = ", ..." if len(legal) > 8 else ""
@@ -246,6 +300,20 @@ class Game(ABC):
 
     def __repr__(self) -> str:
         return f"<{self.name}, {self.state['moves']} moves made, scores {self.scores}>"
+
+
+class Outcome(NamedTuple):
+    """One way in which a chance step may go.
+
+    Attributes:
+        card: The card that is turned.
+        odds: Its probability, from 0 to 1.
+        game: The game that follows, which is still `pending` if more cards are to be turned.
+    """
+
+    card: str
+    odds: float
+    game: Game
 
 
 class _SampleSeeds:
@@ -301,3 +369,15 @@ def stated_rules(name: str, rules: Mapping[str, Any], given: Mapping[str, Any]) 
     sizes = {rule: value for rule, value in rules.items() if spec.rules[rule].size}
     default = vars(spec.configure({**sizes, **given}))
     return sizes | {rule: value for rule, value in rules.items() if value != default[rule]}
+
+
+def states_of(games: object) -> np.ndarray:
+    """The states of a caller's games, which must all be of one game, as a batch."""
+    listed = list(games) if isinstance(games, Iterable) else []
+    if not listed or not all(isinstance(game, Game) for game in listed):
+        raise OptionError(f"expected a game, or a list of one or more, not {brief(games)}")
+    if len(names := {game.name for game in listed}) > 1:
+        raise OptionError(f"expected games of one kind, not {' and '.join(sorted(names))}")
+    return np.frombuffer(
+        bytearray().join(game.states.tobytes() for game in listed), listed[0].states.dtype
+    )

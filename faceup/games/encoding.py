@@ -1,11 +1,14 @@
-"""Laying out an observation."""
+"""Laying out observations, and filling them."""
 
 from collections import namedtuple
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
+from faceup.games.kernels import observe, write_mask
 from faceup.games.spec import spec_of
-from faceup.games.state import State
+from faceup.games.state import NOTHING, Array, State
 from faceup.jit import kernel
 
 
@@ -34,3 +37,20 @@ def observation_slices(state: State, memory: bool) -> dict[str, slice]:
 
 def observation_size(state: State, memory: bool) -> int:
     return int(max(at.stop for at in observation_slices(state, memory).values()))
+
+
+def observe_states(states: np.ndarray, memory: bool) -> tuple[np.ndarray, np.ndarray]:
+    """What each state's mover sees, and its legal actions as booleans."""
+    observations = np.empty((len(states), observation_size(states[0], memory)), np.float32)
+    masks = np.empty((len(states), len(spec_of(states[0]).load("game").MOVES)), np.int8)
+    _observe_all(states, observations, masks)
+    return observations, masks.view(np.bool_)
+
+
+@kernel
+def _observe_all(states: Array, observations: Array, masks: Array) -> None:
+    for row, state in enumerate(states):
+        observe(state, state.seat, observations[row])
+        write_mask(state, masks[row])
+        if state.pending != NOTHING:
+            masks[row].fill(0)

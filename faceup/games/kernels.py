@@ -54,6 +54,16 @@ def _won(state: State, seat: int) -> float:
 
 
 @kernel
+def _never_out(state: State, seat: int) -> bool:
+    return False
+
+
+@kernel
+def _as_one_item(before: State, after: State, move: int, items: Array) -> None:
+    items[0] = after.scores[before.seat] - before.scores[before.seat]
+
+
+@kernel
 def _mask_from_list(state: State, mask: Array) -> None:
     moves = scratch(MAX_MOVES, np.int64)
     for action in range(len(mask)):
@@ -68,6 +78,19 @@ chance has a part in it, `state.pending` holds the move and no hidden card has b
 
 finish = dispatch("kernels", "finish", _no_chance)
 """`finish(state)` is the chance step, which completes a pending move."""
+
+outcomes = dispatch("kernels", "outcomes")
+"""`outcomes(state, cards, odds)` lists and counts the cards that a pending move may turn next."""
+
+reveal = dispatch("kernels", "reveal")
+"""`reveal(state, card)` turns one of those. The move stays pending if it turns more."""
+
+is_out = dispatch("kernels", "is_out", _never_out)
+"""`is_out(state, seat)` says whether a seat has lost, though others may play on."""
+
+itemise = dispatch("kernels", "itemise", _as_one_item)
+"""`itemise(before, after, move, items)` shares a move's points among the zeroed items that the
+module's `POINTS` names."""
 
 result = dispatch("kernels", "result", _won)
 """`result(state, seat)` ranks a finished game from 0 to 1; by default a win is 1 and the rest 0.

@@ -57,8 +57,8 @@ class GameSpec:
         config: Its options.
         game: Its subclass of `Game`.
         kernels: A module with `STATE` and the kernels `deal`, `legal_moves`, `refusal`, `play`
-            and `resample`. It may add `begin` with `finish`, and `result`.
-            `faceup.games.kernels` describes each.
+            and `resample`. It may add `begin` with `finish`, `outcomes` and `reveal`; `POINTS`
+            with `itemise`; `is_out`; and `result`. `faceup.games.kernels` describes each.
         observation: A module with `VERSION`, `SLICES` and the kernel `observe`. It may add
             `write_mask`, and `REMEMBERED`, where the slices that `memory=False` drops begin.
         potential: The kernel `potential(state, seat)` of the shaped reward. By default it is 0.
@@ -69,7 +69,8 @@ class GameSpec:
         renderer: Its subclass of `faceup.envs.Renderer`.
         board: Its subclass of the server's `Board`. Without one it is not offered on the page.
         solver: A function from a deal and a budget of nodes to the figures of `Winnability`.
-        recipe: The default settings of `faceup train`, or a shipped recipe's name.
+        recipe: The default settings of `faceup train`, or a shipped recipe's name. By default
+            PPO trains for a minute, against `random` and its earlier selves.
         metrics: What an evaluation reports beside wins and scores.
         aliases: Other names that it answers to.
         fixed: Fields that are the same in all its states, such as `players` if that is no rule.
@@ -91,7 +92,14 @@ class GameSpec:
     renderer: Any = None
     board: Any = None
     solver: Any = None
-    recipe: str | Mapping[str, Any] = field(default_factory=lambda: {"algo": "ppo", "minutes": 1})
+    recipe: str | Mapping[str, Any] = field(
+        default_factory=lambda: {
+            "algo": "ppo",
+            "minutes": 1,
+            "check_against": "random",
+            "ppo": {"opponents": ["random"]},
+        }
+    )
     metrics: tuple[Metric, ...] = ()
     aliases: tuple[str, ...] = ()
     fixed: Mapping[str, int] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from faceup.agents import BUILT_IN, LEVELS, PolicyAgent, load_opponent
-from faceup.agents.opponent_file import read_opponent_file
+from faceup.agents.loader import read_file
 from faceup.errors import FaceupError, OpponentError, brief, suggest
 from faceup.games import Game
 from faceup.server.messages import PERSON, ListedOpponent
@@ -80,10 +80,12 @@ class Opponents:
     def _scan(self) -> list[tuple[str, _File]]:
         if self._folder is None:
             return []
-        loose = [(path.stem, path) for path in self._folder.glob("[!.]*.safetensors")]
-        runs = [(path.parent.name, path) for path in self._folder.glob("*/opponent.safetensors")]
+        loose, runs = [], []
+        for kind in "safetensors", "onnx":
+            loose += [(path.stem, path) for path in self._folder.glob(f"[!.]*.{kind}")]
+            runs += [(path.parent.name, path) for path in self._folder.glob(f"*/opponent.{kind}")]
         found = []
-        for name, path in sorted(loose + runs):
+        for name, path in sorted(loose + runs, key=lambda at: (at[0], at[1].suffix == ".onnx", at)):
             try:
                 status = path.stat()
             except OSError:
@@ -102,7 +104,7 @@ def _examine(name: str, path: Path, taken: bool) -> ListedOpponent | None:
     try:
         if taken or name in (PERSON, *_NAMED) or searches(name) or not name.isprintable():
             raise OpponentError(f"the name {name!r} is not free for {path}; rename it")
-        file = read_opponent_file(path)
+        file = read_file(path)
     except FaceupError as error:
         logger.warning("skipped an opponent: %s", error)
         return None

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from faceup.training.many_seeds import train_seeds
     from faceup.training.run import resume, train
     from faceup.training.run_folder import Progress
-    from faceup.training.sb3_models import save_opponent
     from faceup.training.settings import Settings, settings_for
+    from faceup.training.user_models import save_opponent
 else:
     __getattr__, __dir__ = exports_from(
-        __name__, "settings", "checks", "run_folder", "run", "many_seeds", "sb3_models"
+        __name__, "settings", "checks", "run_folder", "run", "many_seeds", "user_models"
     )
 
 __all__ = [

@@ -112,7 +112,7 @@ class Learner(BaseLearner):
             settings.game,
             options.envs,
             AutoresetMode.SAME_STEP,
-            rivals=[*baselines, *self.selves],
+            rivals=(*baselines, *self.selves),
             reward=options.reward,
             gamma=options.gamma if options.shaping_gamma == "gamma" else options.shaping_gamma,
             memory=options.memory,

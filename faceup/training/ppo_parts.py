@@ -32,7 +32,7 @@ class ActorCritic(nn.Module):
     ) -> None:
         super().__init__()
         units = torch.cat([torch.eye(len(moves)) / 2, _words_of(moves)], dim=1)
-        self.register_buffer("folding", torch.block_diag(units, torch.ones(1, 1)), persistent=False)  # type: ignore[no-untyped-call]
+        self.register_buffer("folding", torch.block_diag(units, torch.ones(1, 1)), persistent=False)
         widths = [inputs, *hidden, self.folding.shape[1]]
         layers = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
         for layer in layers:
@@ -51,7 +51,7 @@ class ActorCritic(nn.Module):
             for layer in trunk:
                 units = nn.functional.linear(units, *layer).relu_()
             outputs = nn.functional.linear(units, *head)
-        logits, values = outputs.float().split([len(self.folding) - 1, 1], dim=1)  # type: ignore[no-untyped-call]
+        logits, values = outputs.float().split([len(self.folding) - 1, 1], dim=1)
         return logits, values
 
 
@@ -125,5 +125,5 @@ class QuickBuffer(MaskableRolloutBuffer):
         arrays += [self.advantages, self.returns, self.action_masks]
         tensors = [torch.from_numpy(array).flatten(0, 1).to(self.device) for array in arrays]
         order = torch.randperm(len(tensors[0])).to(self.device)
-        for rows in order.split(batch_size or len(order)):  # type: ignore[no-untyped-call]
+        for rows in order.split(batch_size or len(order)):
             yield MaskableRolloutBufferSamples(*(each.index_select(0, rows) for each in tensors))

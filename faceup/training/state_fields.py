@@ -13,6 +13,7 @@ RENAMED = {
     "episodes.paid": "episodes.rewarded",
     "episodes.rival": "episodes.opponent",
 }
+REMOVED = {"episodes.pool_size"}
 
 
 def by_field(arrays: Mapping[str, np.ndarray]) -> Tensors:
@@ -29,7 +30,7 @@ def restore_fields(arrays: Mapping[str, np.ndarray], tensors: Tensors) -> None:
     fields = by_field(arrays)
     for stored, values in tensors.items():
         name = stored if stored in fields else RENAMED.get(stored, stored)
-        if name.partition(".")[0] in arrays:
+        if name.partition(".")[0] in arrays and name not in REMOVED:
             if fields[name].shape != values.shape:
                 raise ValueError(f"{stored} has another shape")
             fields[name][...] = values

@@ -74,6 +74,8 @@ class Options(LearnerOptions):
     against: str | None = None
 
     def require_fit(self, settings: Settings) -> None:
+        if settings.game not in FEATURES:
+            raise OptionError(f"td needs features, and {settings.game} has none; use ppo")
         widths = [int(FEATURES[settings.game].LEVELS.sum()), *self.hidden, OUTPUTS]
         weights = sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(widths))
         if weights > MAX_WEIGHTS and not self.start_from:
@@ -116,8 +118,6 @@ class Learner(BaseLearner):
     def __init__(self, settings: Settings, executor: Executor) -> None:
         super().__init__(settings, executor)
         self.options = options = Options(**settings.td)
-        if settings.game not in FEATURES:
-            raise OptionError(f"td needs features, and {settings.game} has none; use ppo")
         self.games = settings.games()
         self.frozen = self._weights_of(options.against)
         start, self.hidden = self._weights_of(options.start_from), options.hidden

@@ -4,9 +4,10 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from faceup.registration import IDS
+from faceup.registration import IDS, V1_IDS
 
-SOLO, DUEL, PATIENCE, QUICKY = IDS
+V0 = SOLO, DUEL, PATIENCE, QUICKY = list(IDS)
+V1 = list(V1_IDS)
 
 VARIANTS = {
     "solo": (SOLO, {}),
@@ -18,7 +19,7 @@ VARIANTS = {
     "quicky": (QUICKY, {"memory": False}),
 }
 
-each_id = pytest.mark.parametrize("env_id", IDS)
+each_id = pytest.mark.parametrize("env_id", V0)
 each_variant = pytest.mark.parametrize(("env_id", "options"), VARIANTS.values(), ids=VARIANTS)
 
 

@@ -15,7 +15,7 @@ from faceup.registration import IDS
 
 from .helpers import each_id
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*-v0 is out of date")
 
 
 def python(code, **variables):

@@ -39,7 +39,7 @@ def test_every_agent_gets_its_result(players, reward):
 def test_an_agent_that_goes_bust_leaves_while_the_others_play_on():
     env = thirteen_v0.env(players=3, reward="win")
     env.reset(seed=0)
-    env._states["scores"][0, 0] = -2000
+    env._env.core.states["scores"][0, 0] = -2000
     while not env.terminations["player_0"]:
         env.step(env.observe("player_0")["action_mask"].argmax())
     assert (env.agent_selection, env.last()[1], env.last()[4]["ending"]) == ("player_0", -1, "bust")

@@ -91,7 +91,14 @@ def test_its_envs_conform_and_the_batch_matches_them():
 
 def test_ppo_learns_it_and_the_arena_measures_that(tmp_path):
     def win_rate(steps):
-        ppo = {"hidden": [32], "envs": 64, "batch": 256, "epochs": 4, "entropy": 0.05}
+        ppo = {
+            "hidden": [32],
+            "envs": 64,
+            "batch": 256,
+            "epochs": 4,
+            "entropy": 0.05,
+            "opponents": ["random", "heuristic"],
+        }
         settings = settings_for("nim", overrides={"steps": steps, "checks": 2, "ppo": ppo})
         train(settings, out := tmp_path / str(steps))
         return evaluate("nim", out / "opponent.safetensors", "heuristic", games=400).win_rate.value

@@ -89,7 +89,7 @@ def test_what_a_file_could_not_play_faithfully_is_refused(path):
     broken = stock(gym.make(DUEL))
     broken.policy.action_net.bias.data.fill_(torch.nan)
     for model, game, rules, message in [
-        ("model.zip", "13", {}, "expected a MaskablePPO"),
+        ("model.zip", "13", {}, "expected a torch module"),
         (stock(gym.make(DUEL)), "quicky", {}, "plays thirteen"),
         (stock(gym.make(DUEL)), "13", {"memory": False}, "memory=True"),
         (stock(gym.make("CartPole-v1")), "13", {}, "spaces"),

@@ -10,7 +10,6 @@ import numpy as np
 
 from faceup.agents.hash_table import EMPTY, find_slot, new_keys
 from faceup.agents.thirteen.keys import position_key
-from faceup.games.cards import ACE, JOKER, KING
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import FILL, RANKS
@@ -80,14 +79,9 @@ def solve(state: State, solved: Solved, values: Array) -> bool:
 
 @kernel
 def possible_cards(state: State, ranks: Array, odds: Array) -> int:
-    """List the ranks that a pending move may turn up next, with their odds, and count them."""
-    pile, lowest = (state.deck, JOKER) if state.pending == FILL else (state.discards, ACE)
-    cards, count = rules.total(pile, lowest, KING), 0
-    for rank in range(lowest, KING + 1):
-        if pile[rank]:
-            ranks[count], odds[count] = rank, pile[rank] / cards
-            count += 1
-    if state.pending == FILL and cards <= rules.empty_spaces(state):
+    """`rules.outcomes`, but only one where they all lead to the same position."""
+    count = rules.outcomes(state, ranks, odds)
+    if state.pending == FILL and state.deck_size <= rules.empty_spaces(state):
         odds[0] = count = 1  # the whole deck comes, so the order is of no account
     return count
 

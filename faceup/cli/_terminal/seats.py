@@ -35,7 +35,7 @@ def fill_seats(game: Game, you: str, others: list[str], place: int) -> list[Seat
         if source.lower() == HUMAN:
             seats.append(Seat(HUMAN, "you" if people == 1 else "", None))
             continue
-        name = Path(source).name.removesuffix(".safetensors")
+        name = Path(source).name.removesuffix(".safetensors").removesuffix(".onnx")
         seats.append(Seat(source, name, SeatedAgent(load_agent(source), game, name)))
     return seats
 

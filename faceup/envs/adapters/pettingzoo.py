@@ -1,147 +1,132 @@
-"""13 as a PettingZoo AEC env."""
+"""13 as a PettingZoo AEC env, made of the self-play env."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from faceup.agents.runner import Transcript
-from faceup.envs.core import episodes
-from faceup.envs.core.openings import opening
-from faceup.envs.core.options import Options, ResetNeededError
-from faceup.envs.core.screen import METADATA, Screen
-from faceup.errors import OptionError
-from faceup.games import Game, kernels
-from faceup.games.rng import checked_seed
+from faceup.envs.core.base import Info
+from faceup.envs.core.options import ResetNeededError
+from faceup.envs.core.single import SelfPlayEnv
+from faceup.errors import true_or_false, whole_number
+from faceup.games import kernels
 
 
 class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
     """13 with an agent in every seat. Each observes a dictionary, with its `action_mask`.
 
     `player_0` moves first, and an agent stays selected until it ends its turn. One that goes bust
-    leaves while the others play on. A forfeit ends the game, and gives the others nothing.
+    leaves while the others play on. A forfeit ends the game, and gives the others nothing. An
+    agent's info is that of `faceup.envs.ThirteenEnv`, with the `points` of its own last step.
 
     Args:
         players: Seats, from 1 to 4.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
+        version: 1, or 0 for the infos of `thirteen_v0`.
+        mask_in_observation: False observes the array alone, and leaves the mask to the info.
         **options: Those of `faceup.envs.ThirteenEnv`.
     """
 
-    metadata: ClassVar = METADATA | {"name": "thirteen_v0", "is_parallelizable": False}
-
-    def __init__(self, players: int = 2, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        players: int = 2,
+        render_mode: str | None = None,
+        *,
+        version: int = 1,
+        mask_in_observation: bool = True,
+        **options: Any,
+    ) -> None:
         super().__init__()
-        self._options = Options("thirteen", players=players, **options)
-        if self._options.seat is not None:
-            raise OptionError("every seat is an agent here; `seat` is for faceup/ThirteenDuel-v0")
-        self.render_mode, self._screen = render_mode, Screen(render_mode)
-        self._seats = {f"player_{seat}": seat for seat in range(self._options.players)}
-        self._states = np.full(1, self._options.blank)
-        self._episodes = self._options.episodes(self._options.players)
-        self._episodes["wanted_seat"] = range(self._options.players)
-        self._transcript: Transcript | None = None
+        self._version = whole_number("version", version, 0, 1)
+        self._with_mask = true_or_false("mask_in_observation", mask_in_observation)
+        self._env = env = SelfPlayEnv(
+            "thirteen",
+            players,
+            render_mode=render_mode,
+            mask_in_observation=self._with_mask,
+            **options,
+        )
+        self.metadata = env.metadata | {"name": f"thirteen_v{version}", "is_parallelizable": False}
+        self.render_mode, checked = render_mode, env.core.options
+        self._seats = {f"player_{seat}": seat for seat in range(checked.players)}
         self.possible_agents = list(self._seats)
         self.agents: list[str] = []
-        self.observation_slices = self._options.slices
-        self.action_names = self._options.moves
-        self.action_spaces = {agent: self._options.action_space() for agent in self._seats}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=self._options.observation_space(),
-                action_mask=spaces.Box(0, 1, (len(self.action_names),), np.int8),
-            )
-            for agent in self._seats
-        }
+        self.observation_slices, self.action_names = env.observation_slices, env.action_names
+        self.ending_names, self.point_names = env.ending_names, env.point_names
+        self.action_spaces = {agent: checked.action_space() for agent in self._seats}
+        self.observation_spaces = {agent: checked.observation_space() for agent in self._seats}
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        state = self._states[0]
-        follows_on = seed is None and self._transcript
-        seed = episodes.next_seed(state, self._episodes[0]) if follows_on else checked_seed(seed)
-        if game := opening(self._options, options, seed):
-            self._states[0] = game.state
-        else:
-            kernels.deal(state, seed)
-        self._transcript = Transcript(game or self._states)
-        for episode in self._episodes:
-            episodes.open_episode(state, episode, seed)
-        self.agents = [agent for agent, seat in self._seats.items() if not state["out"][seat]]
-        self.rewards = dict.fromkeys(self.agents, 0.0)
+        _, info = self._env.reset(seed=seed, options=options)
+        self._points = np.zeros((len(self._seats), len(self.point_names)), np.int64)
+        self._points[:, -1] = self._env.core.states["scores"][0, : len(self._seats)]
+        self.agents = [agent for agent, seat in self._seats.items() if not info["done"][seat]]
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._select_mover()
+        self._follow(info)
 
     def step(self, action: Any) -> None:
-        if not self.agents or not self._transcript:
+        if not self.agents:
             raise ResetNeededError
-        mover, state = self.agent_selection, self._states[0]
+        mover = self.agent_selection
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
             return
-        action = self._options.checked_action(state, action)
-        moving = self._episodes[self._seats[mover]]
-        episodes.attempt(state, moving, action)
-        if not moving["streak"]:
-            self._transcript.actions.append(action)
-        over = episodes.ended(state, moving)
-        forfeit = over and moving["streak"] > 0
-        for agent in self.agents:
-            seat = self._seats[agent]
-            last = self.terminations[agent] = over or bool(state["out"][seat])
-            terminal = 0.0 if forfeit and agent != mover else episodes.terminal_reward(state, seat)
-            self.rewards[agent] = episodes.reward(state, self._episodes[seat], last, terminal)
+        *_, info = self._env.step(action)
+        self._points[info["acted"]] = info["points"]
         self._cumulative_rewards[mover] = 0.0
+        self._follow(info)
         self._accumulate_rewards()
-        self._select_mover()
 
-    def observe(self, agent: str) -> dict[str, np.ndarray]:
+    def observe(self, agent: str) -> Any:
         """What an agent sees. Its mask is all zeros unless it is to move."""
-        if not self._transcript:
-            raise ResetNeededError
-        state, seat = self._states[0], self._seats[agent]
-        observation = np.empty(self._options.size, np.float32)
-        mask = np.zeros(len(self.action_names), np.int8)
-        kernels.observe(state, seat, observation)
-        if seat == state["seat"]:
-            kernels.write_mask(state, mask)
-        return {"observation": observation, "action_mask": mask}
+        mask, core = self._mask(agent), self._env.core
+        seen = np.empty(core.options.size, np.float32)
+        kernels.observe(core.states[0], self._seats[agent], seen)
+        return {"observation": seen, "action_mask": mask} if self._with_mask else seen
 
     def record(self) -> str:
         """The game so far, as text that `replay` reads."""
-        return self._game().record()
+        return self._env.record()
 
     def render(self) -> Any:
-        return self._screen.draw(self._game()) if self.render_mode else None
+        return self._env.render()
 
     def close(self) -> None:
-        self._screen.close()
+        self._env.close()
 
-    def _game(self) -> Game:
-        if not self._transcript:
-            raise ResetNeededError
-        return self._transcript.game()
+    def _mask(self, agent: str) -> np.ndarray:
+        moves = self._seats[agent] == self._env.core.states["seat"][0]
+        return np.array(self._env.action_masks() & moves, np.int8)
 
-    def _select_mover(self) -> None:
-        self.infos = {agent: self._info(agent) for agent in self.agents}
-        self.agent_selection = self.possible_agents[self._states["seat"][0]]
+    def _follow(self, step: Info) -> None:
+        seats = {agent: self._seats[agent] for agent in self.agents}
+        self.rewards = {agent: float(step["rewards"][seat]) for agent, seat in seats.items()}
+        self.terminations = {agent: bool(step["done"][seat]) for agent, seat in seats.items()}
+        self.infos = {agent: self._info(agent, step) for agent in self.agents}
+        self.agent_selection = self.possible_agents[step["seat"]]
         self._skip_agent_selection = None
         self._deads_step_first()
-        if self.render_mode == "human":
-            self.render()
 
-    def _info(self, agent: str) -> dict[str, Any]:
-        state, seat = self._states[0], self._seats[agent]
-        illegal = bool(self._episodes["streak"][seat])
-        info: dict[str, Any] = {"score": int(state["scores"][seat]), "illegal": illegal}
-        if self.terminations[agent]:
-            went_bust = state["out"][seat] and not state["ending"]
-            info["ending"] = "bust" if went_bust else self._options.endings[state["ending"]]
-            info["won"] = bool(state["winner"] == seat)
-        return info
+    def _info(self, agent: str, step: Info) -> Info:
+        state, seat = self._env.core.states[0], self._seats[agent]
+        went_bust = state["out"][seat] and not state["ending"]
+        ending = self.ending_names.index("bust") if went_bust else step["ending"]
+        won, illegal = (
+            bool(state["winner"] == seat),
+            step["illegal"] and seat == step["acted"],
+        )
+        info: Info = {"score": int(state["scores"][seat]), "illegal": illegal}
+        if self._version:
+            info |= {"seat": seat, "won": won, "is_success": won, "ending": ending}
+            info |= {"opponent": step["opponent"], "points": self._points[seat].copy()}
+        elif ending:
+            info |= {"ending": self.ending_names[ending], "won": won}
+        return info if self._with_mask else info | {"action_mask": self._mask(agent)}

@@ -3,44 +3,29 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from faceup.agents.base import CompiledPolicy
 from faceup.envs.core import loops
+from faceup.envs.core.base import EnvBase, Info
 from faceup.envs.core.env_core import EnvCore
-from faceup.envs.core.options import Options, Pool, ResetNeededError
-from faceup.envs.core.screen import METADATA, Screen
-from faceup.errors import OptionError, brief, one_of, whole_number
-from faceup.games import game_spec
+from faceup.envs.core.options import Options, ResetNeededError, usual_options
+from faceup.envs.core.pool import Pool
+from faceup.envs.core.reports import Report, paired
+from faceup.envs.core.screen import METADATA
+from faceup.errors import OptionError, brief, one_of, true_or_false, whole_number
 from faceup.games.rng import MAX_SEED, checked_seed
-
-Info = dict[str, Any]
 
 MAX_ENVS = 1 << 24
 MAX_THREADS = 256
 _AUTORESET_MODES = {mode.value: mode for mode in AutoresetMode}
 
 
-class _Report(NamedTuple):
-    """What one call returns. The arrays are new each time, since callers keep them."""
-
-    observations: np.ndarray
-    action_mask: np.ndarray
-    score: np.ndarray
-    seat: np.ndarray
-    illegal: np.ndarray
-    rewards: np.ndarray
-    terminated: np.ndarray
-    truncated: np.ndarray
-
-
-_INFO_KEYS = ("action_mask", "score", "seat", "illegal")
-
-
-class GameBatch(VectorEnv[Any, Any, Any]):
+class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
     """Many games of `GameEnv` in one array, stepped in compiled code.
 
     Args:
@@ -51,10 +36,13 @@ class GameBatch(VectorEnv[Any, Any, Any]):
         threads: How many to share the games among. It changes no result.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         rivals: The same as `opponent` in `DuelBatch`.
+        copy: False reuses the arrays that it returns, so each step overwrites the last one's.
+        records: Whether to keep each game's history, for `call("record")`. It costs speed.
         **options: Those of `GameEnv`.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    _SELF_PLAY = False
 
     def __init__(
         self,
@@ -65,38 +53,39 @@ class GameBatch(VectorEnv[Any, Any, Any]):
         threads: int = 1,
         render_mode: str | None = None,
         rivals: Pool = (),
+        copy: bool = True,
+        records: bool = False,
         **options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = _AUTORESET_MODES[one_of("autoreset_mode", mode, _AUTORESET_MODES)]
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.render_mode, self._screen = render_mode, Screen(render_mode)
-        self._options = Options(game, **options)
-        self.core = self.tables = EnvCore(
-            self._options,
+        self._options = checked = Options(game, **options)
+        self.tables = EnvCore(
+            checked,
             self.num_envs,
             rivals,
-            transcribe=bool(render_mode),
+            transcribe=true_or_false("records", records) or bool(render_mode),
+            self_play=self._SELF_PLAY,
             max_steps=max_episode_steps,
         )
-        threads = whole_number("threads", threads, 1, MAX_THREADS)
-        shares = 1 if self.core.transcribing else min(threads, self.num_envs)
-        self._shares = _shared_out(self.core.rows, shares)
+        self._take(self.tables, render_mode)
+        self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
+        self._share_out()
         self._workers: ThreadPoolExecutor | None = None
         self._process = os.getpid()
+        self.copy = true_or_false("copy", copy)
+        self._report = None if self.copy else Report.empty(self.core)
 
-        self.single_observation_space = self._options.observation_space()
-        self.single_action_space = self._options.action_space()
+        self.single_observation_space = checked.observation_space()
+        self.single_action_space = checked.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self.observation_slices = self._options.slices
-        self.action_names = self._options.moves
-        self.game_name, self.rules = self._options.game, dict(self._options.rules)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
-    ) -> tuple[np.ndarray, Info]:
+    ) -> tuple[Any, Info]:
         """Start every episode.
 
         Args:
@@ -109,22 +98,60 @@ class GameBatch(VectorEnv[Any, Any, Any]):
         self.core.reset(np.flatnonzero(chosen), self._seeds(seed), options)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
-        report = self._new_report()
+        report = self._report or Report.empty(self.core)
+        report.points.fill(0)
         self._on_every_share(self._look, report)
         self._show()
-        return report.observations, self._info(report, chosen)
+        return report.seen(self.core), report.info(self.core, chosen, endings=False)
 
-    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
+    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Info]:
         """Play one of `actions` in each game, and any replies. A refusal changes no game."""
-        actions, report = self._checked(actions), self._new_report()
+        actions, report = self._checked(actions), self._report or Report.empty(self.core)
         self._on_every_share(self._advance, actions, report)
-        rewards, terminated, truncated = report.rewards, report.terminated, report.truncated
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             info = self._restart(actions, report)
         else:
-            info = self._info(report) | self._endings(terminated)
+            info = report.info(self.core)
         self._show()
-        return report.observations, rewards, terminated, truncated, info
+        return report.seen(self.core), report.rewards, report.ends[0], report.ends[1], info
+
+    def set_opponents(self, opponent: Pool) -> None:
+        """Change a duel's `opponent` or pool, from each game's next episode on."""
+        super().set_opponents(opponent)
+        self._share_out()
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """For each game, the attribute of this `name` that a single env would have.
+
+        A method is called, with `args` and `kwargs`. `record` needs `records=True`.
+        """
+        if name in ("reset", "step", "close"):
+            raise OptionError(f"call the batch's own {name}(), not call({name!r})")
+        if name == "record" and not self.core.transcribing:
+            raise OptionError("this batch keeps no records; make it with records=True")
+        if name in ("game", "record"):
+            games = [self.core.game(row) for row in range(self.num_envs)]
+            return tuple(game.copy() if name == "game" else game.record() for game in games)
+        found = getattr(self, f"single_{name}" if name.endswith("_space") else name)
+        answer = found(*args, **kwargs) if callable(found) else found
+        return tuple(answer) if name in ("action_masks", "render") else (answer,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """The same as `call(name)`."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set the attribute of this `name`, which all the games share, as `set_wrapper_attr` does.
+
+        As in Gymnasium, `values` that are a list or tuple have one for each game.
+        """
+        if isinstance(values, list | tuple):
+            if len(values) != self.num_envs or any(each != values[0] for each in values):
+                raise OptionError(
+                    f"the games of a batch share {name}; give one value, or use set_opponents"
+                )
+            values = values[0]
+        self.set_wrapper_attr(name, values)
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal now, as booleans: a row for each game."""
@@ -200,60 +227,35 @@ class GameBatch(VectorEnv[Any, Any, Any]):
         for share in running:
             share.result()
 
-    def _advance(self, rows: np.ndarray, actions: np.ndarray, report: _Report) -> None:
-        self.core.move(rows, actions)
+    def _share_out(self) -> None:
+        """Only compiled opponents gain by threads. Any other is asked once for all the games."""
+        rows, threads = self.core.rows, self._threads
+        compiled = all(isinstance(each.policy, CompiledPolicy) for each in self.core.opponents)
+        self._shares = [rows]
+        if threads > 1 and compiled and not self.core.transcribing:
+            ours = len(rows) // threads * 17 // 16  # a little more, since the others wake late
+            self._shares = [rows[:ours], *np.array_split(rows[ours:], threads - 1)]
+
+    def _advance(self, rows: np.ndarray, actions: np.ndarray, report: Report) -> None:
+        self.core.move(rows, actions, report.points)
         self._look(rows, report)
 
-    def _look(self, rows: np.ndarray, report: _Report) -> None:
-        loops.report_rows(self.core.states, self.core.episodes, rows, *report)
+    def _look(self, rows: np.ndarray, report: Report) -> None:
+        loops.report_rows(self.core.states, self.core.episodes, self.core.seats, rows, *report)
 
-    def _restart(self, actions: np.ndarray, report: _Report) -> Info:
+    def _restart(self, actions: np.ndarray, report: Report) -> Info:
         """Deal again where an episode is over, and keep its last step in the info."""
-        over = report.terminated | report.truncated
+        core, over = self.core, report.ends[0] | report.ends[1]
         if not len(rows := np.flatnonzero(over)):
-            return self._info(report)
-        last_observations = np.full(self.num_envs, None, object)
-        for row, observation in zip(rows.tolist(), report.observations[rows], strict=True):
-            last_observations[row] = observation
-        last_info = self._info(report, over) | self._endings(report.terminated)
-        unwanted = {name: np.empty_like(getattr(report, name)) for name in _Report._fields[-3:]}
+            return report.info(core, endings=False)
+        last = {"final_obs": report.last_seen(core, rows), "final_info": report.info(core, over)}
+        unwanted = {"rewards": np.empty_like(report.rewards), "ends": np.empty_like(report.ends)}
         self._advance(rows, actions, report._replace(**unwanted))
-        return self._info(report) | _paired(
-            {"final_obs": last_observations, "final_info": last_info}, over
-        )
+        return report.info(core, endings=False) | paired(last, over)
 
     def _show(self) -> None:
         if self.render_mode == "human":
             self.render()
-
-    # ---- What a call returns
-
-    def _new_report(self) -> _Report:
-        count, options = self.num_envs, self._options
-        kinds = (np.int64, np.int64, np.bool_, np.float64, np.bool_, np.bool_)
-        return _Report(
-            np.empty((count, options.size), np.float32),
-            np.empty((count, len(options.moves)), np.int8),
-            *[np.empty(count, kind) for kind in kinds],
-        )
-
-    def _info(self, report: _Report, chosen: np.ndarray | None = None) -> Info:
-        """The info of every game, or a copy of the chosen games' with zeros between."""
-        info = {key: getattr(report, key) for key in _INFO_KEYS}
-        if chosen is None:
-            return _paired(info, np.ones(self.num_envs, np.bool_))
-        rows = np.flatnonzero(chosen)
-        return _paired(
-            {key: _only(rows, array[rows], chosen) for key, array in info.items()}, chosen
-        )
-
-    def _endings(self, terminated: np.ndarray) -> Info:
-        if not len(rows := terminated.nonzero()[0]):
-            return {}
-        how, won = self.core.endings(rows)
-        endings = np.empty(self.num_envs, object)
-        endings[rows] = how
-        return _paired({"ending": endings, "won": _only(rows, won, terminated)}, terminated)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_workers": None}
@@ -264,8 +266,9 @@ class DuelBatch(GameBatch):
 
     Args:
         game: The game's name.
-        opponent: An agent's name, an opponent file, an object with `choose`, or a list of these.
-            One is drawn for each episode, and takes all the other seats.
+        opponent: An agent as `evaluate` takes one, or a pool: a list of them, or of pairs of one
+            and its weight, or a mapping to weights. One is drawn for each episode, and takes all
+            the other seats.
         players: How many seats, if the game has that rule. By default, as many as it usually has.
         **options: Those of `GameBatch`.
     """
@@ -273,24 +276,19 @@ class DuelBatch(GameBatch):
     def __init__(
         self, game: str, opponent: Pool = "heuristic", players: int | None = None, **options: Any
     ) -> None:
-        seats = {} if players is None else {"players": players}
-        super().__init__(game, rivals=opponent, **{**game_spec(game).usual, **seats, **options})
+        super().__init__(game, rivals=opponent, **usual_options(game, players, options))
 
 
-def _shared_out(rows: np.ndarray, threads: int) -> list[np.ndarray]:
-    """The calling thread takes the first share, and a little more, since it is slow to wake."""
-    if threads == 1:
-        return [rows]
-    ours = len(rows) // threads * 17 // 16
-    return [rows[:ours], *np.array_split(rows[ours:], threads - 1)]
+class SelfPlayBatch(GameBatch):
+    """Many games of `SelfPlayEnv` at once.
 
+    Args:
+        game: The game's name.
+        players: How many seats, if the game has that rule. By default, as many as it usually has.
+        **options: Those of `GameBatch`.
+    """
 
-def _only(rows: np.ndarray, values: np.ndarray, like: np.ndarray) -> np.ndarray:
-    array = np.zeros((len(like), *values.shape[1:]), values.dtype)
-    array[rows] = values
-    return array
+    _SELF_PLAY = True
 
-
-def _paired(info: Info, present: np.ndarray) -> Info:
-    """Gymnasium's form of a vector info: beside each `key`, `_key` says which games have it."""
-    return info | {f"_{key}": present.copy() for key in info}
+    def __init__(self, game: str, players: int | None = None, **options: Any) -> None:
+        super().__init__(game, **usual_options(game, players, {"version": 1, **options}))

@@ -1,18 +1,20 @@
 """Games in progress with a learner at each. A single env has one, and a batch has many."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from faceup.agents.asking import SeatedAgent
 from faceup.agents.runner import Runner, Transcript
 from faceup.envs.core import loops
-from faceup.envs.core.episodes import next_seed, open_episode
+from faceup.envs.core.episodes import SEAT, next_seed, open_episode
 from faceup.envs.core.openings import opening
-from faceup.envs.core.options import Options, Pool, ResetNeededError
+from faceup.envs.core.options import Options, ResetNeededError
+from faceup.envs.core.pool import Pool, read_pool
 from faceup.errors import OptionError
-from faceup.games import Game
+from faceup.games import Game, game_at
 from faceup.games.rng import checked_seed
 
 
@@ -26,23 +28,45 @@ class EnvCore:
         pool: Pool,
         *,
         transcribe: bool,
+        self_play: bool = False,
         max_steps: int | None = None,
     ) -> None:
-        if options.players > 1 and pool == ():
-            raise OptionError("this env is solo; use faceup/ThirteenDuel-v0 for more players")
-        if options.players == 1 and pool:
-            raise OptionError("a duel has 2 to 4 players; use faceup/Thirteen-v0 for one")
-        self.options = options
-        self.opponents = [] if options.players == 1 else options.seated(pool)
-        self.states = np.zeros(count, options.blank.dtype)  # padding too, for checkpoints
+        self.options, self.transcribing, self.started = options, transcribe, False
+        self.states = np.zeros(count, options.blank.dtype)
         self.states[:] = options.blank
         self._blank = self.states[:1].copy()
-        self.episodes = options.episodes(count, len(self.opponents), max_steps)
+        self.episodes = options.episodes(count, max_steps)
+        self.seats = np.zeros((count, options.players if self_play else 0), SEAT)
         self.rows = np.arange(count)
-        self.started = False
-        self._runner = Runner(self.states, self.episodes, self.opponents, len(options.moves))
-        self.transcribing = transcribe or self._runner.needs_transcripts
+        self._runner = Runner(self.states, self.episodes, [], len(options.moves))
+        self._weights = np.empty(0)
         self.transcripts = self._runner.transcripts
+        if self_play and options.seat is not None:
+            raise OptionError("the caller plays every seat here; `seat` is for a duel")
+        if not (isinstance(pool, tuple | list) and not pool):
+            self.set_opponents(pool)
+        elif options.players > 1 and not self_play:
+            raise OptionError(
+                "the pool of opponents is empty; give faceup/ThirteenDuel-v1 an `opponent`"
+            )
+
+    @property
+    def opponents(self) -> Sequence[SeatedAgent]:
+        """The pool, and after it those of earlier pools who still have a game to finish."""
+        return self._runner.agents
+
+    def set_opponents(self, pool: Pool) -> None:
+        if self.seats.size:
+            raise OptionError("the caller plays every seat here; opponents are for a duel")
+        if self.options.players == 1:
+            raise OptionError("a duel has 2 to 4 players; use faceup/Thirteen-v1 for one")
+        agents, self._weights = read_pool(pool, self.options.new_game(0))
+        if self.started:
+            staying, places = np.unique(self.episodes["opponent"], return_inverse=True)
+            self.episodes["opponent"] = len(agents) + places
+            agents += [self.opponents[number] for number in staying]
+        self._runner.agents = agents
+        self.transcribing |= self._runner.needs_transcripts
 
     def reset(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any] | None) -> None:
         """Start these rows' episodes. `seeds` has a seed or `FOLLOW_ON` for every row."""
@@ -53,14 +77,14 @@ class EnvCore:
                 seeds[row] = checked_seed(None)
         if asked and self._take_up(rows, seeds, asked):
             return
-        loops.start_rows(self.states, self.episodes, rows, seeds, self._blank)
+        loops.start_rows(self.states, self.episodes, rows, seeds, self._weights, self._blank)
         self.started = True
         self._follow(rows, rows)
         self._answer_and_deal_again(rows)
 
-    def move(self, rows: np.ndarray, actions: np.ndarray) -> None:
+    def move(self, rows: np.ndarray, actions: np.ndarray, points: np.ndarray) -> None:
         """Attempt checked actions, or deal where an episode is over, and let opponents answer."""
-        loops.move_rows(self.states, self.episodes, rows, actions)
+        loops.move_rows(self.states, self.episodes, rows, actions, self._weights, points)
         if self.transcribing:
             self._follow(rows, actions[rows])
         self._answer_and_deal_again(rows)
@@ -80,14 +104,10 @@ class EnvCore:
         return masks.view(np.bool_)
 
     def game(self, row: int) -> Game:
-        """A row's live game, with its history."""
+        """A row's live game, with its history if that is kept."""
         self._require_started()
-        return self.transcripts[row].game()
-
-    def endings(self, rows: Any) -> tuple[Any, Any]:
-        """How the terminated episodes of some rows, or one, ended, and whether the learner won."""
-        won = self.states["winner"][rows] == self.episodes["seat"][rows]
-        return self.options.endings[self.states["ending"][rows]], won
+        kept = self.transcripts.get(row)
+        return kept.game() if kept else game_at(self.states[row])
 
     def _require_started(self) -> None:
         if not self.started:
@@ -97,7 +117,7 @@ class EnvCore:
         while self.opponents and len(rows):
             self.answer(rows)
             dealt = np.empty_like(rows)
-            rows = dealt[: loops.deal_again(self.states, self.episodes, rows, dealt)]
+            rows = dealt[: loops.deal_again(self.states, self.episodes, rows, self._weights, dealt)]
             self._follow(rows, rows)
 
     def _take_up(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any]) -> bool:
@@ -124,10 +144,11 @@ class EnvCore:
     def _sit(self, row: int, game: Game, seed: int, seat: int | None) -> bool:
         """Whether the game still goes on when the learner's turn comes."""
         self.states[row], self.transcripts[row] = game.state, Transcript(game.copy())
-        open_episode(self.states[row], self.episodes[row], seed)
+        open_episode(self.states[row], self.episodes[row], seed, self._weights)
         if seat is not None:
             self.episodes["seat"][row] = seat
-        self.answer(self.rows[row : row + 1])
+        if self.opponents:
+            self.answer(self.rows[row : row + 1])
         if not self.transcribing:
             del self.transcripts[row]
         return not self.states["ending"][row]
@@ -140,5 +161,5 @@ class EnvCore:
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
             if not steps[row]:
                 self.transcripts[row] = Transcript(self.states[row : row + 1])
-            elif not streaks[row]:
+            elif not streaks[row] and row in self.transcripts:
                 self.transcripts[row].actions.append(action)

@@ -1,12 +1,12 @@
-"""One seat's episode of any game: its deal, its moves, what it sees and its rewards."""
+"""An episode of any game: its deal, its moves, what the caller sees, and the rewards."""
 
 import numpy as np
 
-from faceup.games.kernels import deal, observe, play, refusal, result, write_mask
+from faceup.games.kernels import deal, is_out, itemise, observe, play, refusal, result, write_mask
 from faceup.games.rng import below, derive
 from faceup.games.spec import specs_with
-from faceup.games.state import ALLOWED, PLAYING, Array, State
-from faceup.jit import by_game, kernel
+from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
+from faceup.jit import by_game, clone, kernel
 
 REWARDS = ("shaped", "win", "score")
 SHAPED, WIN, SCORE = range(3)
@@ -20,22 +20,29 @@ EPISODE = np.dtype(
         # Settings, which outlast an episode.
         ("gamma", np.float64),
         ("max_steps", np.int64),
-        ("pool_size", np.int32),
         ("reward", np.int8),
         ("wanted_seat", np.int8),
+        ("forfeit", np.int8),  # that ending's code
         # The episode in progress.
         ("deal_given", np.bool_),  # so the state's stream may be the same in other games
+        ("pool_place", np.int32),  # of the opponent, in the pool from which it was drawn
         ("stream", np.int64),  # for seats and opponents, so that they never draw on the deal's
         ("rewarded", np.float64),  # the score or potential that rewards have covered so far
         ("steps", np.int64),
-        ("opponent", np.int32),  # a place in the pool
+        ("opponent", np.int32),  # among the runner's agents, or NOBODY
         ("streak", np.int16),
-        ("seat", np.int8),
+        ("seat", np.int8),  # the learner's; in self-play, the one that acted last
         ("over", np.bool_),
     ],
     align=True,
 )
 Episode = State
+
+SEAT = np.dtype([("rewarded", np.float64), ("reward", np.float64), ("done", np.bool_)], align=True)
+"""In self-play each seat has one of these. Other envs have none."""
+
+StepResult = tuple[float, bool, int, int, bool, bool, int]
+"""The reward, whether it was the last, and the info's score, seat, illegal, won and ending."""
 
 _SEAT, _OPPONENT, _NEXT_DEAL = -2, -3, -4  # counters of a stream that nothing else uses
 
@@ -49,21 +56,26 @@ potential = by_game(lambda dtype: specs_with(dtype)[0].load("potential") or _no_
 
 
 @kernel
-def open_episode(state: State, episode: Episode, seed: int) -> None:
-    """Take a seat and an opponent for the game in `state`."""
+def open_episode(state: State, episode: Episode, seed: int, pool: Array) -> None:
+    """Take a seat and an opponent for the game in `state`. `pool` has the running weights."""
     episode.stream = derive(seed, 1)
     episode.seat = episode.wanted_seat
     if episode.seat == ANY_SEAT:
         episode.seat = below(episode.stream, _SEAT, state.players)
-    episode.opponent = below(episode.stream, _OPPONENT, episode.pool_size)
+    drawn = NOBODY
+    if len(pool):
+        point, drawn = (derive(episode.stream, _OPPONENT) >> 22) * 2.0**-40 * pool[-1], 0
+        while pool[drawn] <= point:
+            drawn += 1
+    episode.opponent = episode.pool_place = drawn
     episode.rewarded = episode.steps = episode.streak = 0
     episode.over = episode.deal_given = False
 
 
 @kernel
-def start(state: State, episode: Episode, seed: int) -> None:
+def start(state: State, episode: Episode, seed: int, pool: Array) -> None:
     deal(state, seed)
-    open_episode(state, episode, seed)
+    open_episode(state, episode, seed, pool)
 
 
 @kernel
@@ -72,19 +84,17 @@ def next_seed(state: State, episode: Episode) -> int:
 
 
 @kernel
-def attempt(state: State, episode: Episode, action: int) -> None:
-    """Play an action if it is legal."""
+def attempt(state: State, episode: Episode, action: int, points: Array) -> None:
+    """Play an action if it is legal. `points` is zeroed, or empty if they are not wanted."""
     episode.steps += 1
-    if refusal(state, action) == ALLOWED:
-        play(state, action)
-        episode.streak = 0
-    else:
+    episode.seat = state.seat
+    if refusal(state, action) != ALLOWED:
         episode.streak += 1
-
-
-@kernel
-def ended(state: State, episode: Episode) -> bool:
-    return bool(state.ending != PLAYING or episode.streak >= FORFEIT_STREAK)
+        return
+    episode.streak, before = 0, clone(state)
+    play(state, action)
+    if len(points):
+        itemise(before, state, action, points)
 
 
 @kernel
@@ -95,31 +105,54 @@ def terminal_reward(state: State, seat: int) -> float:
 
 
 @kernel
-def reward(state: State, episode: Episode, last: bool, terminal: float) -> float:
-    """The reward since the last one. The potential starts and ends at 0, so shaping cancels."""
-    penalty = ILLEGAL_PENALTY if episode.streak else 0.0
+def reward(state: State, episode: Episode, seat: int, account: State, last: bool) -> float:
+    """A seat's reward since its last, which `account.rewarded` remembers.
+
+    The potential counts as 0 at the start and the end, so shaping cancels.
+    """
+    penalty = ILLEGAL_PENALTY if episode.streak and seat == episode.seat else 0.0
     if penalty and not last:
         return -penalty
-    before: float = episode.rewarded
+    before: float = account.rewarded
+    worth = 0.0
     if episode.reward == SCORE:
-        episode.rewarded = worth = state.scores[episode.seat]
+        account.rewarded = worth = state.scores[seat]
     elif last:
-        worth = terminal
+        if penalty or not episode.streak:  # another's forfeit is neither won nor lost
+            worth = terminal_reward(state, seat)
     elif episode.reward == SHAPED:
-        episode.rewarded = potential(state, episode.seat)
-        worth = episode.gamma * episode.rewarded
-    else:
-        worth = 0.0
+        account.rewarded = potential(state, seat)
+        worth = episode.gamma * account.rewarded
     return float(worth - before - penalty)
 
 
 @kernel
-def report(state: State, episode: Episode, observation: Array, mask: Array) -> tuple[float, bool]:
-    """Write what the seat now sees, and return its reward and whether its episode has ended."""
-    observe(state, episode.seat, observation)
+def _reward_every_seat(state: State, episode: Episode, seats: Array, ended: bool) -> None:
+    for number, seat in enumerate(seats):
+        was_done, seat.done = seat.done, ended or is_out(state, number)
+        if episode.steps == 0:
+            seat.rewarded = seat.reward = 0.0
+        else:
+            seat.reward = 0.0 if was_done else reward(state, episode, number, seat, seat.done)
+
+
+@kernel
+def report(
+    state: State, episode: Episode, seats: Array, observation: Array, mask: Array, points: Array
+) -> StepResult:
+    """Write what the caller now sees, and settle the rewards."""
+    ending = episode.forfeit if episode.streak >= FORFEIT_STREAK else state.ending
+    ended, observer = ending != PLAYING, state.seat if len(seats) else episode.seat
+    observe(state, observer, observation)
     write_mask(state, mask)
-    last = ended(state, episode)
-    episode.over = last or episode.steps >= episode.max_steps
+    episode.over = ended or episode.steps >= episode.max_steps
+    if len(seats):
+        _reward_every_seat(state, episode, seats, ended)
+    score = state.scores[observer]
     if episode.steps == 0:
-        return 0.0, False
-    return reward(state, episode, last, terminal_reward(state, episode.seat) if last else 0.0), last
+        if len(points):
+            points[-1] = score
+        return 0.0, False, score, observer, False, False, PLAYING
+    seat = episode.seat
+    gain = seats[seat].reward if len(seats) else reward(state, episode, seat, episode, ended)
+    return gain, ended, score, observer, episode.streak > 0, state.winner == seat, ending

@@ -3,27 +3,29 @@
 import math
 
 from faceup.agents.runner import waits_for_an_agent
-from faceup.envs.core.episodes import attempt, next_seed, report, start
+from faceup.envs.core.episodes import StepResult, attempt, next_seed, report, start
 from faceup.games.kernels import refusal, write_mask
-from faceup.games.state import ALLOWED, PLAYING, Array
+from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array
 from faceup.jit import assign, kernel
 
 NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
-StepResult = tuple[float, bool, int, bool]
-"""A reward, whether the episode has ended, the score, and whether the action was illegal."""
+NUMBERS = ("score", "seat", "ending", "opponent")
+FLAGS = ("illegal", "won", "is_success")
 
 
 @kernel
-def start_rows(states: Array, episodes: Array, rows: Array, seeds: Array, blank: Array) -> None:
+def start_rows(
+    states: Array, episodes: Array, rows: Array, seeds: Array, pool: Array, blank: Array
+) -> None:
     for row in rows:
         state, seed = states[row], seeds[row]
         if seed == FOLLOW_ON:
             seed = next_seed(state, episodes[row])
         else:  # a deal may gather the last game's cards, but a seed always gives the same one
             assign(state, blank[0])
-        start(state, episodes[row], seed)
+        start(state, episodes[row], seed, pool)
 
 
 @kernel
@@ -38,66 +40,75 @@ def first_refused(states: Array, episodes: Array, actions: Array, moves: int, st
 
 
 @kernel
-def move_rows(states: Array, episodes: Array, rows: Array, actions: Array) -> None:
+def move_rows(
+    states: Array, episodes: Array, rows: Array, actions: Array, pool: Array, points: Array
+) -> None:
     """Attempt each row's action, or deal again where an episode is over."""
     for row in rows:
-        if episodes[row].over:
-            start(states[row], episodes[row], next_seed(states[row], episodes[row]))
+        state, episode = states[row], episodes[row]
+        points[row].fill(0)
+        if episode.over:
+            start(state, episode, next_seed(state, episode), pool)
         else:
-            attempt(states[row], episodes[row], actions[row])
+            attempt(state, episode, actions[row], points[row])
 
 
 @kernel
 def report_rows(
     states: Array,
     episodes: Array,
+    seats: Array,
     rows: Array,
     observations: Array,
     masks: Array,
-    scores: Array,
-    seats: Array,
-    illegal: Array,
+    points: Array,
+    numbers: Array,
+    flags: Array,
     rewards: Array,
-    terminated: Array,
-    truncated: Array,
+    ends: Array,
 ) -> None:
+    """`numbers` and `flags` have a line for each of their names, and `ends` for each way to end."""
     for row in rows:
-        state, episode = states[row], episodes[row]
-        rewards[row], terminated[row] = report(state, episode, observations[row], masks[row])
-        truncated[row] = episode.steps >= episode.max_steps
-        scores[row], seats[row] = state.scores[episode.seat], episode.seat
-        illegal[row] = episode.streak > 0
-
-
-@kernel
-def report_one(states: Array, episodes: Array, observation: Array, mask: Array) -> StepResult:
-    state, episode = states[0], episodes[0]
-    reward, last = report(state, episode, observation, mask)
-    return reward, last, state.scores[episode.seat], episode.streak > 0
+        episode = episodes[row]
+        rewards[row], ends[0, row], score, seat, illegal, won, ending = report(
+            states[row], episode, seats[row], observations[row], masks[row], points[row]
+        )
+        ends[1, row] = episode.steps >= episode.max_steps
+        numbers[0, row], numbers[1, row] = score, seat
+        numbers[2, row], numbers[3, row] = ending, episode.pool_place
+        flags[0, row], flags[1, row], flags[2, row] = illegal, won, won
 
 
 @kernel
 def step_one(
-    states: Array, episodes: Array, action: int, observation: Array, mask: Array
+    states: Array,
+    episodes: Array,
+    seats: Array,
+    action: int,
+    observation: Array,
+    mask: Array,
+    points: Array,
 ) -> StepResult:
-    """A whole step in one call, since the call costs more than the step.
+    """A whole step in one call, since the call costs more than the step. `NONE` only reports.
 
-    If an opponent is to move, the reward is NaN, and `report_one` is due after its moves.
+    If an opponent is to move the reward is NaN, and the report is due after its moves.
     """
-    attempt(states[0], episodes[0], action)
-    if waits_for_an_agent(states[0], episodes[0]):
-        return math.nan, False, 0, False
-    return report_one(states, episodes, observation, mask)
+    state, episode = states[0], episodes[0]
+    if action != NONE:
+        attempt(state, episode, action, points)
+        if episode.opponent != NOBODY and waits_for_an_agent(state, episode):
+            return math.nan, False, 0, 0, False, False, PLAYING
+    return report(state, episode, seats[0], observation, mask, points)
 
 
 @kernel
-def deal_again(states: Array, episodes: Array, rows: Array, dealt: Array) -> int:
+def deal_again(states: Array, episodes: Array, rows: Array, pool: Array, dealt: Array) -> int:
     """Replace the games that have ended before the learner's first move. Lists and counts them."""
     count = 0
     for row in rows:
         state, episode = states[row], episodes[row]
         if episode.steps == 0 and state.ending != PLAYING:
-            start(state, episode, next_seed(state, episode))
+            start(state, episode, next_seed(state, episode), pool)
             dealt[count] = row
             count += 1
     return count

@@ -1,20 +1,15 @@
 """An env's options, checked once, and the spaces that follow from them."""
 
 import operator
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import error, spaces
 
-from faceup.agents import Policy
-from faceup.agents.asking import SeatedAgent
-from faceup.agents.loader import AgentLike, as_agent
 from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS
 from faceup.errors import (
     FaceupError,
     IllegalMoveError,
-    OpponentError,
     OptionError,
     brief,
     one_of,
@@ -24,11 +19,12 @@ from faceup.errors import (
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
 from faceup.games.encoding import observation_size, observation_slices
 from faceup.games.state import State
+from faceup.values import plain
 
-Pool = AgentLike | Policy | Sequence[AgentLike | Policy]
-"""One opponent, or several to draw from."""
-
-NAMES = ("reward", "gamma", "memory", "illegal", "seat", "opponent", "render_mode")
+NAMES = (
+    *("reward", "gamma", "memory", "illegal", "mask_in_observation", "seat", "opponent"),
+    *("render_mode", "version"),
+)
 _FOREVER = (1 << 63) - 1
 
 
@@ -50,15 +46,20 @@ class Options:
         memory: bool = True,
         illegal: str = "penalize",
         seat: int | None = None,
+        mask_in_observation: bool | tuple[str, str] = False,
+        version: int = 0,
         **rules: Any,
     ) -> None:
-        self.spec = game_spec(game)
+        self.spec, rules, seat = game_spec(game), plain(rules), plain(seat)
         self.game, self.rules = self.spec.name, dict(vars(self.spec.configure(rules, NAMES)))
         self.blank = blank_state(self.game, **rules)
         self.players = int(self.blank["players"])
         self.moves = GAMES[self.game].MOVES
-        self.endings = np.array(["forfeit", *GAMES[self.game].ENDINGS[1:]], object)
-        """By a state's `ending`. An episode can end with its game unfinished only by forfeit."""
+        self.endings = (*GAMES[self.game].ENDINGS, "forfeit")
+        self.version = whole_number("version", version, 0, 1)
+        items = (*getattr(self.spec.load("kernels"), "POINTS", ["move"]), "start")
+        self.points = items if self.version else ()
+        self.keys = _keys(mask_in_observation)
         self.strict = one_of("illegal", illegal, ["penalize", "raise"]) == "raise"
         memory = true_or_false("memory", memory)
         self.slices = observation_slices(self.blank, memory)
@@ -72,28 +73,25 @@ class Options:
     def new_game(self, seed: int) -> Game:
         return new_game(self.game, seed=seed, **self.rules)
 
-    def seated(self, pool: Pool) -> list[SeatedAgent]:
-        """A pool's agents. One that can't play these rules is refused."""
-        members = pool if isinstance(pool, Sequence) and not isinstance(pool, str) else [pool]
-        if not members:
-            raise OpponentError(
-                "the pool of opponents is empty; expected, say, ['random', 'greedy']"
-            )
-        agents = [each if isinstance(each, Policy) else as_agent(each) for each in members]
-        return [SeatedAgent(agent, self.new_game(0)) for agent in agents]
+    def observation_space(self) -> spaces.Space[Any]:
+        seen = spaces.Box(0, 1, (self.size,), np.float32)
+        if not self.keys:
+            return seen
+        mask = spaces.Box(0, 1, (len(self.moves),), np.int8)
+        return spaces.Dict(list(self.keyed(seen, mask).items()))  # a list keeps the order
 
-    def observation_space(self) -> spaces.Box:
-        return spaces.Box(0, 1, (self.size,), np.float32)
+    def keyed(self, observation: Any, mask: Any) -> dict[str, Any]:
+        return {self.keys[0]: observation, self.keys[1]: mask}
 
     def action_space(self) -> spaces.Discrete[np.int64]:
         return spaces.Discrete(len(self.moves))
 
-    def episodes(self, count: int, pool_size: int = 0, max_steps: int | None = None) -> np.ndarray:
+    def episodes(self, count: int, max_steps: int | None = None) -> np.ndarray:
         """Episodes with these settings, yet to be started."""
         episodes = np.zeros(count, EPISODE)
         episodes["reward"], episodes["gamma"] = self._reward, self._gamma
         episodes["wanted_seat"] = ANY_SEAT if self.seat is None else self.seat
-        episodes["pool_size"] = pool_size
+        episodes["forfeit"] = self.endings.index("forfeit")
         episodes["max_steps"] = _FOREVER
         if max_steps not in (None, -1):  # Gymnasium's two words for no limit
             episodes["max_steps"] = whole_number("max_episode_steps", max_steps, 1, _FOREVER)
@@ -111,3 +109,18 @@ class Options:
                 f"can't play action {number}, {self.moves[number]}: {reason}; use the action mask"
             )
         return number
+
+
+def _keys(mask_in_observation: Any) -> tuple[str, ...]:
+    """Those of the observation and the mask, if they come in a dictionary."""
+    match plain(mask_in_observation):
+        case [str(seen), str(mask)] if seen != mask:
+            return seen, mask
+        case wanted:
+            wanted = true_or_false("mask_in_observation, if not two keys,", wanted)
+            return ("observation", "action_mask") if wanted else ()
+
+
+def usual_options(game: str, players: int | None, options: dict[str, Any]) -> dict[str, Any]:
+    """The options of an env with several seats: as many as the game usually has, by default."""
+    return {**game_spec(game).usual, **({} if players is None else {"players": players}), **options}

@@ -5,64 +5,61 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from faceup.envs.core.base import EnvBase, Info
 from faceup.envs.core.env_core import EnvCore
-from faceup.envs.core.loops import FOLLOW_ON, report_one, step_one
-from faceup.envs.core.options import Options, Pool, ResetNeededError
-from faceup.envs.core.screen import METADATA, Screen
-from faceup.games import Game, game_spec
+from faceup.envs.core.loops import FOLLOW_ON, NONE, step_one
+from faceup.envs.core.options import Options, ResetNeededError, usual_options
+from faceup.envs.core.pool import Pool
+from faceup.envs.core.screen import METADATA
+from faceup.games import Game
 from faceup.games.rng import checked_seed
-
-Info = dict[str, Any]
+from faceup.games.state import NOBODY
 
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 _INTEGERS = (int, np.int64)
 
 
-class GameEnv(gymnasium.Env[np.ndarray, Any]):
-    """Any registered game as a Gymnasium env.
+class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
+    """Any registered game as a Gymnasium env. An action is an index of the game's `MOVES`.
 
-    An action is an index of the game's `MOVES`. `info` has `action_mask`, `score`, `seat` and
-    `illegal`, and the last step adds `ending` and `won`.
+    With `version=1`, `info` always has `action_mask`, `seat`, `score`, `illegal`, `won`,
+    `is_success`, `ending`, `opponent` and `points`. With `version=0`, the default here, it has
+    the first four, and the last step adds `won` and `ending`, as a name.
 
     Args:
         game: The game's name.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         rivals: The same as `opponent` in `DuelEnv`.
-        **options: The game's rules, and `reward`, `gamma`, `memory`, `illegal` and `seat`, as in
-            `ThirteenDuelEnv`.
+        **options: The game's rules, and the options that `ThirteenDuelEnv` documents.
 
     Attributes:
         action_names: Each action's move.
         observation_slices: Where each named part of the observation lies.
+        ending_names: The name of each code in `info["ending"]`.
+        point_names: What each number in `info["points"]` is for.
         game_name: Which game it plays.
         rules: The options with which `new_game` deals that game.
     """
 
     metadata = METADATA
+    _SELF_PLAY = False
 
     def __init__(
-        self,
-        game: str,
-        render_mode: str | None = None,
-        rivals: Pool = (),
-        **options: Any,
+        self, game: str, render_mode: str | None = None, rivals: Pool = (), **options: Any
     ) -> None:
-        self._options = Options(game, **options)
-        self._core = EnvCore(self._options, 1, rivals, transcribe=True)
-        self._screen = Screen(render_mode)
-        self.render_mode = render_mode
-        self.observation_space = self._options.observation_space()
-        self.action_space = self._options.action_space()
-        self.observation_slices = self._options.slices
-        self.action_names = self._options.moves
-        self.game_name, self.rules = self._options.game, dict(self._options.rules)
-        self._size, self._moves = self._options.size, len(self.action_names)
-        self._playing, self._seat = False, 0
+        self._options = checked = Options(game, **options)
+        core = EnvCore(checked, 1, rivals, transcribe=True, self_play=self._SELF_PLAY)
+        self._take(core, render_mode)
+        self.observation_space = checked.observation_space()
+        self.action_space = checked.action_space()
+        self._size, self._moves, self._items = checked.size, len(checked.moves), len(checked.points)
+        self._no_points = np.empty(0, np.int64)
+        self._playing, self._opponent = False, NOBODY
         self._played: list[int] = []
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, Info]:
+    ) -> tuple[Any, Info]:
         """Start an episode, which always has a move for the learner to make.
 
         Args:
@@ -70,65 +67,68 @@ class GameEnv(gymnasium.Env[np.ndarray, Any]):
             options: `{"record": R}` starts where a record stops, and `{"deal": R}` at its first
                 move. R is the text, a `Path` or a game; a `deal` may also be a seed.
         """
-        core = self._core
+        core = self.core
         if seed is None and not core.started and self._np_random_seed is None:
             seed = self.np_random_seed  # a fresh one, with which the run can be repeated
         core.reset(
             core.rows, np.array([FOLLOW_ON if seed is None else checked_seed(seed)]), options
         )
         super().reset(seed=None if seed is None else int(seed))
-        self._playing, self._seat = True, core.episodes["seat"].item()
+        self._playing, self._opponent = True, core.episodes["pool_place"].item()
         self._played = core.transcripts[0].actions
-        observation, mask = np.empty(self._size, _FLOAT32), np.empty(self._moves, _INT8)
-        _, _, score, _ = report_one(core.states, core.episodes, observation, mask)
-        if self.render_mode == "human":
-            self.render()
-        info = {"action_mask": mask, "score": score, "seat": self._seat, "illegal": False}
+        observation, _, _, _, info = self._step(NONE)
         return observation, info
 
-    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, Info]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
         """Play an `action` and any replies to it. One outside the action space always raises."""
-        core = self._core
-        if not (self._playing and core.started):
+        if not (self._playing and self.core.started):
             raise ResetNeededError
         if type(action) in _INTEGERS and 0 <= action < self._moves and not self._options.strict:
-            action = int(action)
-        else:
-            action = self._options.checked_action(core.states[0], action)
-        observation, mask = np.empty(self._size, _FLOAT32), np.empty(self._moves, _INT8)
-        states, episodes = core.states, core.episodes
-        reward, last, score, illegal = step_one(states, episodes, action, observation, mask)
-        if not illegal:
+            return self._step(int(action))
+        return self._step(self._options.checked_action(self.core.states[0], action))
+
+    def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
+        core = self.core
+        seen, mask = np.empty(self._size, _FLOAT32), np.empty(self._moves, _INT8)
+        points = np.zeros(self._items, np.int64) if self._items else self._no_points
+        result = step_one(core.states, core.episodes, core.seats, action, seen, mask, points)
+        if not result[4] and action != NONE:
             self._played.append(action)
-        if reward != reward:  # NaN: an opponent is to move
+        if result[0] != result[0]:  # NaN: an opponent is to move
             core.answer(core.rows)
-            reward, last, score, illegal = report_one(states, episodes, observation, mask)
-        info = {"action_mask": mask, "score": score, "seat": self._seat, "illegal": illegal}
+            result = step_one(core.states, core.episodes, core.seats, NONE, seen, mask, points)
+        reward, last, score, seat, illegal, won, ending = result
+        info = {"action_mask": mask, "score": score, "seat": seat, "illegal": illegal}
+        if self._items:
+            info["won"] = info["is_success"] = won
+            info["ending"], info["opponent"], info["points"] = ending, self._opponent, points
+        elif last:
+            info["ending"], info["won"] = self.ending_names[ending], won
         if last:
             self._playing = False
-            ending, won = core.endings(0)
-            info |= {"ending": ending, "won": bool(won)}
         if self.render_mode == "human":
             self.render()
-        return observation, reward, last, False, info
+        if self._options.keys:
+            return self._options.keyed(seen, mask.copy()), reward, last, False, info
+        return seen, reward, last, False, info
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal now, as booleans."""
-        mask: np.ndarray = self._core.masks()[0]
+        mask: np.ndarray = self.core.masks()[0]
         return mask
 
     @property
     def game(self) -> Game:
         """A copy of the game so far. It holds the unseen cards: give an agent its `sample()`."""
-        return self._core.game(0).copy()
+        return self.core.game(0).copy()
 
     def record(self) -> str:
         """The game so far, as text that `replay` reads."""
-        return self._core.game(0).record()
+        return self.core.game(0).record()
 
     def render(self) -> Any:
         """Text or a picture, by `render_mode`. With `"human"` it goes to a window instead."""
-        return self._screen.draw(self._core.game(0)) if self.render_mode else None
+        return self._screen.draw(self.core.game(0)) if self.render_mode else None
 
     def close(self) -> None:
         """Close the window, if there is one."""
@@ -140,8 +140,9 @@ class DuelEnv(GameEnv):
 
     Args:
         game: The game's name.
-        opponent: An agent's name, an opponent file, an object with `choose`, or a list of these.
-            One is drawn for each episode, and takes all the other seats.
+        opponent: An agent as `evaluate` takes one, or a pool: a list of them, or of pairs of one
+            and its weight, or a mapping to weights. One is drawn for each episode, and takes all
+            the other seats.
         players: How many seats, if the game has that rule. By default, as many as it usually has.
         **options: Those of `GameEnv`.
     """
@@ -149,5 +150,28 @@ class DuelEnv(GameEnv):
     def __init__(
         self, game: str, opponent: Pool = "heuristic", players: int | None = None, **options: Any
     ) -> None:
-        seats = {} if players is None else {"players": players}
-        super().__init__(game, rivals=opponent, **{**game_spec(game).usual, **seats, **options})
+        super().__init__(game, rivals=opponent, **usual_options(game, players, options))
+
+
+class SelfPlayEnv(GameEnv):
+    """Any registered game in which the caller plays every seat, as `ThirteenSelfPlayEnv` specifies.
+
+    Args:
+        game: The game's name.
+        players: How many seats, if the game has that rule. By default, as many as it usually has.
+        **options: Those of `GameEnv`.
+    """
+
+    _SELF_PLAY = True
+
+    def __init__(self, game: str, players: int | None = None, **options: Any) -> None:
+        super().__init__(game, **usual_options(game, players, {"version": 1, **options}))
+
+    def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
+        step, core = super()._step(action), self.core
+        step[4]["rewards"], step[4]["done"] = (
+            core.seats[0]["reward"].copy(),
+            core.seats[0]["done"].copy(),
+        )
+        step[4]["acted"] = NOBODY if action == NONE else core.episodes["seat"].item()
+        return step

@@ -21,6 +21,8 @@ class Patience(Game):
     MOVES = moves.NAMES
     ENDINGS = rules.ENDINGS
     DEAL_HEADERS: ClassVar = {"columns": moves.CARDS - rules.POOL, "pool": rules.POOL}
+    CARDS = tuple(map(str, moves.CARD_LIST))
+    _NOT_IN_KEY = ("column_of", "place_of")
 
     def __init__(self, state: State) -> None:
         self._dealt_columns = _columns(state)
@@ -76,8 +78,8 @@ class Patience(Game):
             return super().play(move)
         if self.ending == "time" and self.history and self.history[-1].name != "time":
             return self.history[-1]  # the move limit got there first
-        if self.over:
-            raise IllegalMoveError("can't play time: the game is over")
+        if self.over or self.pending:
+            raise IllegalMoveError(f"can't play time: {self.why_not(moves.DRAW)}")
         before = self.scores[0]
         rules.end(self.state, rules.TIME)
         self.history.append(self._played("time", before))

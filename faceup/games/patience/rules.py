@@ -63,6 +63,8 @@ STATE = state_type(
     ("shuffle", np.int8),
 )
 
+POINTS = ("card_up", "high_card", "mark", "win")
+
 ENDINGS = ("playing", "cleared", "stuck", "stopped", "time")
 CLEARED, STUCK, STOPPED, TIME = 1, 2, 3, 4
 
@@ -216,6 +218,27 @@ def finish(state: State) -> None:
 
 
 @kernel
+def outcomes(state: State, cards: Array, odds: Array) -> int:
+    """List the cards that the pending `draw` may turn, in an order that hides the pool's."""
+    unseen = 0
+    for card in state.stock[state.waste : state.stock_size]:
+        unseen |= 1 << card
+    for place in range(state.unseen):
+        cards[place], odds[place] = lowest_bit(unseen), 1 / state.unseen
+        unseen &= unseen - 1
+    return int(state.unseen)
+
+
+@kernel
+def reveal(state: State, card: int) -> None:
+    """`finish`, with this unseen card next in the pool."""
+    for place in range(state.waste, state.stock_size):
+        if state.stock[place] == card:
+            state.stock[place], state.stock[state.waste] = state.stock[state.waste], card
+    finish(state)
+
+
+@kernel
 def _move_card(state: State, move: int) -> None:
     kind, card = KIND[move], CARD[move]
     target = -1
@@ -337,6 +360,17 @@ def score(state: State) -> int:
         return int(scores.WIN - scores.MARK * state.marks)
     low, high = count_bits(state.up & ~FIVES_AND_HIGHER), count_bits(state.up & FIVES_AND_HIGHER)
     return int(scores.CARD * low + scores.HIGH_CARD * high - scores.MARK * state.marks)
+
+
+@kernel
+def itemise(before: State, after: State, move: int, items: Array) -> None:
+    """Any card up, what a high one adds, a mark, and what a win adds to all those."""
+    raised, change = after.up & ~before.up, after.scores[0] - before.scores[0]
+    items[0] = scores.CARD * count_bits(raised)
+    if not after.quicky:
+        items[1] = (scores.HIGH_CARD - scores.CARD) * count_bits(raised & FIVES_AND_HIGHER)
+    items[2] = -scores.MARK * (after.marks - before.marks)
+    items[3] = change - items[0] - items[1] - items[2]
 
 
 @kernel

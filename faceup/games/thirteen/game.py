@@ -20,6 +20,8 @@ class Thirteen(Game):
     MOVES = moves.NAMES
     ENDINGS = rules.ENDINGS
     DEAL_HEADERS: ClassVar = {"board": moves.SPACES}
+    CARDS = tuple(RANK_NAMES)
+    _NOT_IN_KEY = ("drawn",)
 
     def __init__(self, state: State, board: list[int] | None = None) -> None:
         self.board = board or _scatter(state)

@@ -65,6 +65,10 @@ STATE = state_type(
 ENDINGS = ("playing", "cleared", "stuck", "bust")
 CLEARED, STUCK, WENT_BUST = 1, 2, 3
 
+POINTS = ("set", "four", "pair", "rescue", "recall", "match", "overdue_spaces", "faces", "jokers")
+_ITEM = np.repeat(np.array([0, 0, 1, 2, 3, 4, 5], np.int8), [SETS, 1, 3, 3, 3, 1, 1])  # by move
+_PENALTIES = POINTS.index("overdue_spaces")
+
 (
     SET_ALREADY_MADE,
     SET_NOT_MADE,
@@ -257,6 +261,15 @@ def penalties(state: State) -> tuple[int, int, int]:
     return spaces, scores.FACE_PENALTY * faces, jokers
 
 
+@kernel
+def itemise(before: State, after: State, move: int, items: Array) -> None:
+    if move == END:
+        spaces, faces, jokers = penalties(before)
+        items[_PENALTIES], items[_PENALTIES + 1], items[_PENALTIES + 2] = -spaces, -faces, -jokers
+    else:
+        items[_ITEM[move]] = after.scores[before.seat] - before.scores[before.seat]
+
+
 # ---- Making a move
 
 
@@ -306,6 +319,18 @@ def chance(state: State) -> int:
         return _nth_card(state.deck, JOKER, below(state.stream, state.drawn, state.deck_size))
     cards = total(state.discards, ACE, KING)
     return _nth_card(state.discards, ACE, below(state.stream, _RECALLS + state.recalls, cards))
+
+
+@kernel
+def outcomes(state: State, ranks: Array, odds: Array) -> int:
+    """List the ranks that the pending move may turn up next, with their odds, and count them."""
+    pile, lowest = (state.deck, JOKER) if state.pending == FILL else (state.discards, ACE)
+    cards, count = total(pile, lowest, KING), 0
+    for rank in range(lowest, KING + 1):
+        if pile[rank]:
+            ranks[count], odds[count] = rank, pile[rank] / cards
+            count += 1
+    return count
 
 
 @kernel
@@ -404,6 +429,11 @@ def settle(state: State) -> None:
     elif not _can_move(state):
         while state.ending == PLAYING:
             _put_out(state, STUCK)
+
+
+@kernel
+def is_out(state: State, seat: int) -> bool:
+    return bool(state.out[seat])
 
 
 @kernel

@@ -1,0 +1,108 @@
+"""A Stable-Baselines3 model as an agent. Whoever has such a model has imported torch already."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from faceup.agents.base import Policy, PolicyAgent
+from faceup.agents.batch_agent import FunctionPolicy, best_legal
+from faceup.errors import OpponentError
+from faceup.games import Game
+from faceup.games.encoding import observation_size
+
+
+def is_sb3(source: object) -> bool:
+    """Whether this is one of SB3's models, or its policy."""
+    return hasattr(getattr(source, "policy", source), "obs_to_tensor")
+
+
+def sb3_agent(model: Any) -> PolicyAgent:
+    """It makes the legal move that the model, as it is at the time, rates highest."""
+    normalizer = None
+    if hasattr(model, "policy"):
+        normalizer = model.get_vec_normalize_env()
+        if not (normalizer and normalizer.norm_obs):
+            require_raw_observations(model)
+    policy = getattr(model, "policy", model)
+    if hasattr(policy, "lstm_actor"):
+        raise OpponentError("a recurrent model keeps a state; wrap it in an object with `choose`")
+    return PolicyAgent(type(model).__name__, partial(_policy_for, policy, normalizer))
+
+
+def memory_of(policy: Any, game: Game) -> bool:
+    """Whether the policy reads the observation with memory."""
+    space = policy.observation_space
+    space = getattr(space, "spaces", {}).get("observation", space)
+    for memory in True, False:
+        fits = space.shape == (observation_size(game.state, memory),)
+        if fits and getattr(policy.action_space, "n", 0) == len(game.MOVES):
+            return memory
+    raise OpponentError(f"the model's spaces are not those of {game.name}'s env, unwrapped")
+
+
+def preferences(policy: Any, observations: Any) -> Any:
+    """A tensor of each action's logit or Q-value, before any mask."""
+    tensor, _ = policy.obs_to_tensor(observations)
+    if hasattr(policy, "q_net"):
+        return policy.q_net(tensor)
+    if hasattr(policy, "quantile_net"):
+        return policy.quantile_net(tensor).mean(dim=1)
+    return policy.get_distribution(tensor).distribution.logits
+
+
+def require_raw_observations(model: Any) -> None:
+    """A model that is shown the env's own observations must have learned from those.
+
+    A loaded model has lost its wrappers, but keeps their space and the last thing that it saw.
+    """
+    from gymnasium import ObservationWrapper
+
+    space, last, normalizer = (
+        model.observation_space,
+        model._last_obs,
+        model.get_vec_normalize_env(),
+    )
+    if "observation" in getattr(space, "spaces", {}):
+        space, last = space["observation"], last and last["observation"]
+    if (
+        (normalizer and normalizer.norm_obs)
+        or np.any(getattr(space, "low", 0) != 0)
+        or np.any(getattr(space, "high", 1) != 1)
+        or (isinstance(last, np.ndarray) and not 0 <= np.min(last) <= np.max(last) <= 1)
+    ):
+        raise OpponentError(
+            "the model reads normalized or rescaled observations, and would not get them; "
+            "train without that wrapper, or with norm_obs=False"
+        )
+    if model._last_original_obs is not None and last is None and not normalizer:
+        raise OpponentError(
+            "the model was trained under VecNormalize, and may read normalized observations; "
+            "load it with that wrapper, or with no env"
+        )
+    env = model.get_env()
+    if env is not None and env.env_is_wrapped(ObservationWrapper, 0)[0]:
+        shown = np.random.default_rng(0).random((8, *space.shape), np.float32)
+        seen = [env.env_method("observation", each.copy(), indices=0)[0] for each in shown]
+        if np.shape(seen) != shown.shape or not np.allclose(seen, shown):
+            raise OpponentError("a wrapper changes the model's observations; train without it")
+
+
+def _policy_for(policy: Any, normalizer: Any, game: Game) -> Policy:
+    return FunctionPolicy(partial(_act, policy, normalizer), memory_of(policy, game))
+
+
+def _act(policy: Any, normalizer: Any, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    import torch
+
+    seen: Any = observations
+    if hasattr(policy.observation_space, "spaces"):
+        seen = {"observation": observations, "action_mask": masks.view(np.int8)}
+    training = policy.training
+    policy.set_training_mode(False)
+    try:
+        with torch.no_grad():
+            rated = preferences(policy, normalizer.normalize_obs(seen) if normalizer else seen)
+    finally:
+        policy.set_training_mode(training)
+    return best_legal(rated.numpy(force=True), masks)

@@ -1,0 +1,153 @@
+"""An agent's games as arrays, for imitation and offline learning."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from faceup.agents import Policy
+from faceup.agents.asking import AGENTS, seeds_at
+from faceup.agents.loader import AgentLike
+from faceup.arena.deals import Variant, in_shards
+from faceup.arena.executor import Executor, executor_for
+from faceup.arena.matches import play_deals
+from faceup.arena.named_agent import NamedAgent, load_for
+from faceup.arena.progress import tracked
+from faceup.envs.core.episodes import reward
+from faceup.envs.core.options import Options
+from faceup.errors import OpponentError, OptionError, true_or_false, whole_number
+from faceup.games import game_at
+from faceup.games.encoding import observe_states
+from faceup.games.rng import checked_seed, derive
+from faceup.games.state import Array
+from faceup.jit import kernel
+
+FORMAT_VERSION = 1
+MAX_GAMES = 1_000_000
+
+Arrays = dict[str, np.ndarray]
+
+
+def dataset(
+    game: str,
+    agent: AgentLike,
+    vs: AgentLike | None = None,
+    *,
+    games: int = 1000,
+    seed: int = 0,
+    reward: str = "shaped",
+    memory: bool = True,
+    values: bool = True,
+    workers: int | Executor | None = 1,
+    **rules: Any,
+) -> Arrays:
+    """Play training deals, never held-out ones, and keep each of an agent's moves as a row.
+
+    An episode is one seat's moves in one game, as a duel env would give them, and its rows are
+    together. A seat that never moves has none.
+
+    Args:
+        game: The game's name.
+        agent: As `evaluate` takes one. It plays every seat, and every seat is kept.
+        vs: Another agent, for all the seats but one. The agent's seat then varies by the game.
+        games: How many to play.
+        seed: Decides the deals.
+        reward: `"shaped"`, `"win"` or `"score"`, as in the envs.
+        memory: As in the envs.
+        values: Whether to keep each move's value, if the agent has them. A search pays twice.
+        workers: A number of processes, None for one a core, or an open `Executor`.
+        **rules: As in `evaluate`.
+
+    Returns:
+        `observations`, `action_masks`, `actions`, `rewards`, `terminations`, `games` (the game's
+        number) and `seats`; `values`, which are NaN for illegal moves, if there are any; and
+        `action_names` and `format_version`.
+    """
+    variant = Variant.of(game, **rules)
+    env = Options(variant.game, reward, memory=memory, **variant.rules)
+    if vs is not None and variant.players == 1:
+        raise OptionError(f"{variant} is played alone; leave out `vs=`")
+    agents = [load_for(each, variant) for each in ([agent] if vs is None else [agent, vs])]
+    numbers = range(whole_number("games", games, 1, MAX_GAMES))
+    shards = in_shards(numbers, large=any(each.is_function for each in agents))
+    options = checked_seed(seed), reward, bool(memory), true_or_false("values", values)
+    with executor_for(workers) as executor:
+        results = executor.map(partial(_play, variant, agents, *options), shards, reuse=True)
+        parts = [part for some in tracked(results, len(shards), agents[0].name) for part in some]
+    if not parts:
+        raise OptionError(f"{agents[0].name} had no move in {games} games; play more")
+    order = np.argsort(np.concatenate([part["games"] for part in parts]), kind="stable")
+    arrays = {key: np.concatenate([part.pop(key) for part in parts])[order] for key in [*parts[0]]}
+    return arrays | {
+        "action_names": np.array(env.moves),
+        "format_version": np.array(FORMAT_VERSION),
+    }
+
+
+def _play(
+    variant: Variant,
+    agents: list[NamedAgent],
+    seed: int,
+    reward: str,
+    memory: bool,
+    values: bool,
+    numbers: range,
+) -> list[Arrays]:
+    env, parts = Options(variant.game, reward, **variant.rules), []
+    for own in range(variant.players) if len(agents) > 1 else [None]:
+        games = np.array([n for n in numbers if own in (None, n % variant.players)], np.int64)
+        if not len(games):
+            continue
+        deals = [derive(seed, number) for number in games]
+        seats = [agents[own not in (None, seat)].seated(variant) for seat in range(variant.players)]
+        seen: list[list[np.ndarray]] = []
+        watch = partial(_note, seen)
+        finals, _ = play_deals(variant, seats, deals, watch=watch)
+        rows, states, actions = (np.concatenate(column) for column in zip(*seen, strict=True))
+        kept = np.lexsort((states["seat"], rows))
+        if not len(kept := kept if own is None else kept[states["seat"][kept] == own]):
+            continue
+        rows, states = rows[kept], states[kept]
+        rewards, last = np.empty(len(kept), np.float32), np.empty(len(kept), np.bool_)
+        _reward_all(states, rows, finals, env.episodes(1), rewards, last)
+        observations, masks = observe_states(states, memory)
+        part = {"observations": observations, "action_masks": masks, "actions": actions[kept]}
+        part |= {"rewards": rewards, "terminations": last}
+        part |= {"games": games[rows], "seats": states["seat"].astype(np.int64)}
+        if values and (policy := seats[own or 0].policy):
+            part |= _values(policy, states, [deals[row] for row in rows])
+        parts.append(part)
+    return parts
+
+
+def _note(seen: list[list[np.ndarray]], *arrays: np.ndarray) -> None:
+    seen.append([array.copy() for array in arrays])
+
+
+def _values(policy: Policy, states: np.ndarray, deals: list[int]) -> Arrays:
+    values = np.full((len(states), len(game_at(states[0]).MOVES)), np.nan, np.float32)
+    for row, (game, deal) in enumerate(zip(map(game_at, states), deals, strict=True)):
+        _, seed = seeds_at(derive(AGENTS, deal), game.state["moves"])  # that of its choice
+        try:
+            values[row, game.legal_actions()] = [each.value for each in policy.advise(game, seed)]
+        except OpponentError:
+            return {}  # it values no moves
+    return {"values": values}
+
+
+@kernel
+def _reward_all(
+    states: Array, rows: Array, finals: Array, episodes: Array, rewards: Array, last: Array
+) -> None:
+    """Each move's reward is due when its seat next moves, or else when the game ends."""
+    episode = episodes[0]
+    for place, state in enumerate(states):
+        after = min(place + 1, len(states) - 1)
+        last[place] = (
+            after == place or rows[after] != rows[place] or states[after].seat != state.seat
+        )
+        if last[place]:
+            rewards[place] = reward(finals[rows[place]], episode, state.seat, episode, True)
+            episode.rewarded = 0
+        else:
+            rewards[place] = reward(states[after], episode, state.seat, episode, False)

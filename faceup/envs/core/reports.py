@@ -1,0 +1,88 @@
+"""The arrays that a batch's step fills, and the observations and infos made of them."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from faceup.envs.core.base import Info
+from faceup.envs.core.env_core import EnvCore
+from faceup.envs.core.loops import FLAGS, NUMBERS
+from faceup.games.state import NOBODY
+
+
+class Report(NamedTuple):
+    """The arguments of `loops.report_rows`."""
+
+    observations: np.ndarray
+    masks: np.ndarray
+    points: np.ndarray
+    numbers: np.ndarray
+    flags: np.ndarray
+    rewards: np.ndarray
+    ends: np.ndarray  # terminated, and truncated
+
+    @classmethod
+    def empty(cls, core: EnvCore) -> Self:
+        count, options = len(core.rows), core.options
+        return cls(
+            np.empty((count, options.size), np.float32),
+            np.empty((count, len(options.moves)), np.int8),
+            np.empty((count, len(options.points)), np.int64),
+            np.empty((len(NUMBERS), count), np.int64),
+            np.empty((len(FLAGS), count), np.bool_),
+            np.empty(count),
+            np.empty((2, count), np.bool_),
+        )
+
+    def seen(self, core: EnvCore) -> Any:
+        if core.options.keys:
+            return core.options.keyed(self.observations, self.masks.copy())
+        return self.observations
+
+    def last_seen(self, core: EnvCore, rows: np.ndarray) -> np.ndarray:
+        """A copy of what these rows see, as Gymnasium's `final_obs`."""
+        last, seen = np.full(len(core.rows), None, object), self.observations[rows]
+        if core.options.keys:
+            pairs = zip(seen, self.masks[rows], strict=True)
+            seen = np.array([core.options.keyed(*pair) for pair in pairs])
+        for row, observation in zip(rows.tolist(), seen, strict=True):
+            last[row] = observation
+        return last
+
+    def info(self, core: EnvCore, chosen: np.ndarray | None = None, endings: bool = True) -> Info:
+        """The info of every game, or a copy of the chosen games' with zeros between."""
+        numbers, flags = self.numbers, self.flags
+        info = {
+            "action_mask": self.masks,
+            "score": numbers[0],
+            "seat": numbers[1],
+            "illegal": flags[0],
+        }
+        if core.options.version:
+            info |= {"won": flags[1], "is_success": flags[2], "ending": numbers[2]}
+            info |= {"opponent": numbers[3], "points": self.points}
+        if core.seats.size:
+            acted = np.where(core.episodes["steps"], core.episodes["seat"], np.int64(NOBODY))
+            info |= {"rewards": core.seats["reward"].copy(), "done": core.seats["done"].copy()}
+            info["acted"] = acted
+        info = (
+            paired(info, np.ones(len(core.rows), np.bool_)) if chosen is None else _of(chosen, info)
+        )
+        if endings and not core.options.version and (ended := self.ends[0]).any():
+            names = np.full(len(ended), None, object)
+            names[ended] = np.array(core.options.endings, object)[numbers[2, ended]]
+            info |= paired({"ending": names, "won": flags[1] & ended}, ended)
+        return info
+
+
+def paired(info: Info, present: np.ndarray) -> Info:
+    """Gymnasium's form of a vector info: beside each `key`, `_key` says which games have it."""
+    return info | {f"_{key}": present.copy() for key in info}
+
+
+def _of(chosen: np.ndarray, info: Info) -> Info:
+    rows, copies = np.flatnonzero(chosen), {}
+    for key, array in info.items():
+        copies[key] = np.zeros(array.shape, array.dtype)
+        copies[key][rows] = array[rows]
+    return paired(copies, chosen)

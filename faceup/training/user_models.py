@@ -1,0 +1,107 @@
+"""Turning a user's own network into an opponent file."""
+
+import itertools
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from faceup import __version__
+from faceup.agents.batch_agent import best_legal
+from faceup.agents.policy_network import opponent_file
+from faceup.agents.sb3_agent import is_sb3, memory_of, preferences, require_raw_observations
+from faceup.envs import observe
+from faceup.errors import OpponentError, OptionError, brief
+from faceup.files import StrPath, replacing
+from faceup.games import Game, game_name, game_spec, new_game
+from faceup.games.encoding import observation_size
+from faceup.training.saving import write_and_play
+from faceup.training.tracing import called, trace
+from faceup.values import plain
+
+POSITIONS = 200  # on which a file is checked against its model
+NEAR_TIES = 0.02  # the share of them in which rounding may rank two moves the other way
+
+
+def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
+    """Save a multilayer perceptron as an opponent file, if that makes its moves in real positions.
+
+    Any other network can be an opponent as an ONNX file.
+
+    Args:
+        model: A torch module from a batch of observations to a logit for each action, or an SB3
+            model with an `MlpPolicy`. It may give a value too, and is left as it was.
+        path: The file to write. One that is already there is replaced.
+        game: The game that the model plays.
+        **rules: Options of `new_game`. One that is not given is that of an SB3 model's env, or
+            else the default, and 13 is a duel. `memory=False` needs no mention: it shows in the
+            size of the model's input.
+    """
+    name, rules = game_name(game), plain(rules)
+    if not (is_sb3(model) or isinstance(model, nn.Module)):
+        raise OpponentError(f"expected a torch module or an SB3 model, not {brief(model)}")
+    said, known = rules.pop("memory", None), _rules_of_env(model, name)
+    if "decks" in rules and rules["decks"] != known.get("decks"):
+        known.pop("pair_limit", None)  # it follows from the decks
+    games = list(itertools.islice(_positions(name, known | rules), POSITIONS))
+    module, forward, memory = _network_of(model, games[0])
+    if said not in (None, memory):
+        raise OptionError(f"the model was trained with memory={memory}; leave `memory` out")
+    observations, masks = observe(games, memory)
+    layers, activation, logits = trace(module, forward, observations, masks.shape[1])
+    training = {"faceup": __version__, "by": type(model).__name__}
+    training |= {"steps": model.num_timesteps} if hasattr(model, "num_timesteps") else {}
+    file = replace(opponent_file(games[0], layers, activation), training=training)
+    with replacing(path) as scratch:
+        played = [game.MOVES.index(move) for game, move in write_and_play(file, scratch, games)]
+        if (differing := np.mean(played != best_legal(logits, masks))) > NEAR_TIES:
+            raise OpponentError(
+                f"the file would differ from the model on {differing:.0%} of moves, so it was not "
+                "saved; export the model to ONNX instead"
+            )
+
+
+def _network_of(model: Any, game: Game) -> tuple[nn.Module, Any, bool]:
+    """The module, a function from observations to its output, and whether it reads memory."""
+    if is_sb3(model):
+        policy = getattr(model, "policy", model)
+        memory = memory_of(policy, game)
+        if hasattr(policy.observation_space, "spaces"):
+            raise OpponentError(
+                "the model reads a dictionary; train it without mask_in_observation"
+            )
+        if policy is not model:
+            require_raw_observations(model)
+        return policy, partial(preferences, policy), memory
+    inputs = [layer.in_features for layer in model.modules() if isinstance(layer, nn.Linear)]
+    sizes = {observation_size(game.state, memory): memory for memory in (False, True)}
+    if not (size := next((each for each in inputs if each in sizes), None)):
+        wanted = " or ".join(map(str, sorted(sizes, reverse=True)))
+        raise OpponentError(
+            f"no linear layer of the model takes the {wanted} values that {game.name} shows; "
+            "check the game, or export the model to ONNX"
+        )
+    return model, partial(called, model), sizes[size]
+
+
+def _positions(name: str, rules: dict[str, Any]) -> Iterator[Game]:
+    """Positions from the first moves of games played at random."""
+    choose = random.Random(0).choice
+    for seed in itertools.count():
+        game = new_game(name, seed=seed, **rules)
+        while not game.over and len(game.history) < POSITIONS // 4:
+            yield game.copy()
+            game.play(choose(game.legal_actions()))
+
+
+def _rules_of_env(model: Any, name: str) -> dict[str, Any]:
+    env = model.get_env() if hasattr(model, "get_env") else None
+    if env is None or not env.has_attr("game_name"):
+        return dict(game_spec(name).usual)
+    if (trained := env.get_attr("game_name", 0)[0]) != name:
+        raise OpponentError(f"the model's env plays {trained}, not {name}")
+    return dict(env.get_attr("rules", 0)[0])

@@ -1,0 +1,56 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from faceup.arena import dataset
+from faceup.games.rng import HELD_OUT, derive
+from tests.arena.agents import First
+from tests.envs.helpers import assert_same
+
+
+@pytest.mark.parametrize("reward", ["shaped", "win", "score"])
+@pytest.mark.parametrize(
+    ("game", "env_id", "rules"), [("13", "ThirteenDuel", {"players": 3}), ("quicky", "Quicky", {})]
+)
+def test_an_episode_is_what_the_env_gives(game, env_id, rules, reward):
+    data = dataset(game, "heuristic", games=3, seed=4, reward=reward, memory=False, **rules)
+    ends = np.flatnonzero(data["terminations"]) + 1
+    assert len(ends) == 3 * rules.get("players", 1)
+    for rows in np.split(np.arange(ends[-1]), ends[:-1]):
+        (number,), (seat,) = set(data["games"][rows]), set(data["seats"][rows])
+        env = gym.make(f"faceup/{env_id}-v1", reward=reward, memory=False, seat=seat, **rules)
+        assert derive(4, number) < HELD_OUT
+        seen, info = env.reset(seed=derive(4, number))
+        for row in rows:
+            assert (data["observations"][row] == seen).all()
+            assert (data["action_masks"][row] == info["action_mask"]).all()
+            seen, gain, over, _, info = env.step(data["actions"][row])
+            assert (data["rewards"][row], data["terminations"][row]) == (np.float32(gain), over)
+    assert "values" not in data
+
+
+def test_the_command_writes_the_experts_values(cli, tmp_path):
+    path = tmp_path / "games.npz"
+    assert cli("dataset", "13", "expert", "--games", 5, "--out", path, "--workers", 1)[0] == 0
+    data = np.load(path)
+    assert (np.isnan(data["values"]) != data["action_masks"]).all()
+    assert (np.nanargmax(data["values"], axis=1) == data["actions"]).all()
+    assert (data["format_version"], data["action_names"][109]) == (1, "end")
+
+
+def test_against_another_only_the_agents_seat_is_kept_whatever_the_workers():
+    data = dataset("13", First(), "random", games=20)
+    assert (data["actions"] == data["action_masks"].argmax(1)).all()
+    assert (data["seats"] == data["games"] % 2).all()
+    assert data["terminations"].sum() == 20
+    assert_same(dataset("13", First(), "random", games=20, workers=2), data)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["--games", 0], ["--reward", "fun"], ["--players", 1, "--vs", "random"], ["--out", "x.txt"]],
+)
+def test_bad_input_gets_one_line_and_keeps_the_old_file(cli, tmp_path, flags):
+    (path := tmp_path / "games.npz").write_text("old")
+    status, _, errors = cli("dataset", "13", "random", "--out", path, "--workers", 1, *flags)
+    assert (status, errors.count("\n"), path.read_text()) == (2, 1, "old")

@@ -1,0 +1,74 @@
+"""Each example runs to its end, on a small budget."""
+
+import ast
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from faceup.server.opponents import Opponents
+from tests.test_docs import EXAMPLE, TUTORIAL
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(name, *flags):
+        command = [sys.executable, EXAMPLES / name, *map(str, flags)]
+        return subprocess.check_output(command, cwd=tmp_path, text=True)
+
+    return run
+
+
+def offered(folder):
+    return [each.name for each in Opponents(folder / "runs", 1).listed() if each.game]
+
+
+def won(output):
+    return float(output.split("Against heuristic it wins ")[1].split("%")[0])
+
+
+def test_the_tutorial(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(EXAMPLE.findall(TUTORIAL.read_text())), names := {})
+    assert names["result"].win_rate.low > 0.5  # an untrained network wins about 42%
+    assert offered(tmp_path) == ["mine"]
+
+
+def test_self_play_ppo(run, tmp_path):
+    assert "Against heuristic" in run("self_play_ppo.py", "--minutes", 0.05, "--games", 20)
+    assert offered(tmp_path) == ["self-play"]
+
+
+def test_sb3_league(run, tmp_path):
+    run("sb3_league.py", "--steps", 16384, "--generations", 2, "--games", 20)
+    logs = EventAccumulator(str(next((tmp_path / "runs/league").glob("*/")))).Reload()
+    assert {"rollout/success_rate", "eval/win_rate_against_random"} <= set(logs.Tags()["scalars"])
+    assert offered(tmp_path) == ["league"]
+
+
+def test_clone_expert(run, cli, tmp_path):
+    cli("dataset", "13", "expert", "--games", 2000, "--out", tmp_path / "data.npz", "--workers", 1)
+    assert won(run("clone_expert.py", "data.npz", "--games", 2000)) > 50  # random play wins 42%
+    assert offered(tmp_path) == ["clone"]
+
+
+def test_search_agent(run):
+    assert won(run("search_agent.py", "--games", 40)) > 65
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.name)
+def test_an_example_uses_only_public_names(path):
+    imports = [
+        node for node in ast.walk(ast.parse(path.read_text())) if type(node) is ast.ImportFrom
+    ]
+    ours = [node for node in imports if node.module.startswith("faceup")]
+    assert ours
+    for node in ours:
+        assert {each.name for each in node.names} <= set(
+            importlib.import_module(node.module).__all__
+        )

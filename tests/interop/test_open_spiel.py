@@ -1,0 +1,62 @@
+import numpy as np
+import pyspiel
+import pytest
+from open_spiel.python import rl_environment
+
+from benchmarks.open_spiel_bot import OpenSpielMcts
+from faceup.arena import evaluate
+from faceup.envs import observe
+from faceup.envs.open_spiel import state_of
+from faceup.errors import FaceupError
+from faceup.games import new_game
+
+
+@pytest.mark.parametrize(
+    "rules", ["", "(players=1)", "(players=3,pair_limit=0)", "(players=4,decks=4,face_points=card)"]
+)
+def test_openspiels_own_random_simulation(rules):
+    game = pyspiel.load_game(f"faceup_thirteen{rules}")
+    pyspiel.random_sim_test(game, num_sims=3, serialize=True, verbose=False)
+
+
+@pytest.mark.parametrize("players", [1, 2, 4])
+def test_it_is_the_same_game(players):
+    chance = np.random.default_rng(players)
+    for seed in range(10):
+        game = new_game("thirteen", players=players, seed=seed)
+        state = pyspiel.load_game("faceup_thirteen", {"players": players}).new_initial_state()
+        ranks = game.board
+        while True:
+            for rank in ranks:
+                assert sum(odds for _, odds in state.chance_outcomes()) == pytest.approx(1)
+                state.apply_action(rank)
+            if game.over:
+                break
+            assert (state.current_player(), state.legal_actions()) == (
+                game.seat,
+                game.legal_actions(),
+            )
+            assert state.observation_tensor() == observe(game)[0].tolist()
+            assert state.game().key() == state_of(game).game().key() == game.key()
+            state.apply_action(action := int(chance.choice(game.legal_actions())))
+            ranks = game.play(action).ranks
+        assert [gain == 1 for gain in state.returns()] == [n == game.winner for n in range(players)]
+
+
+def test_an_illegal_action_never_reaches_a_kernel():
+    state = pyspiel.load_game("faceup_thirteen").new_initial_state()
+    for position, action in (state, 14), (state_of(new_game("13", seed=0)), 109):
+        with pytest.raises(FaceupError):
+            position.apply_action(action)
+
+
+def test_its_rl_environment_plays_to_the_end():
+    env = rl_environment.Environment("faceup_thirteen")
+    step = env.reset()
+    while not step.last():
+        step = env.step(step.observations["legal_actions"][step.current_player()][:1])
+    assert sorted(step.rewards) == [-1, 1]
+
+
+def test_its_mcts_bot_plays_in_the_arena_and_beats_a_beginner():
+    assert evaluate("thirteen", OpenSpielMcts(10), "level:1", games=16).win_rate.value > 0.5
