@@ -3,13 +3,14 @@
 import logging
 import os
 import signal
+import sys
 import tempfile
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, as_completed
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -165,14 +166,20 @@ def _follower_of(parent: int) -> Callable[[], None]:
     """A worker's first act: leave Ctrl-C to the parent, and never outlive it."""
 
     def exit_if_orphaned() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.25)
+        if sys.platform == "win32":  # there an orphan keeps its parent's id
+            import _winapi
+
+            with suppress(OSError):  # the parent has gone already
+                handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+                _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.25)
         os._exit(1)
 
     def follow() -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        if os.name == "posix":
-            threading.Thread(target=exit_if_orphaned, daemon=True).start()
+        threading.Thread(target=exit_if_orphaned, daemon=True).start()
 
     return follow
 

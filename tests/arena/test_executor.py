@@ -27,6 +27,27 @@ except KeyboardInterrupt:
     print("interrupted")
 """
 
+# A worker on a mock of Windows, whose parent lives until this script's input is closed.
+WINDOWS_WORKER = """
+import os, sys, time, types
+from faceup.arena.executor import _follower_of
+def open_process(access, inherit, pid):
+    if sys.argv[1] == "gone" or (access, pid) != (0x100000, 77):
+        raise OSError(22, "The parameter is incorrect")
+    return sys.stdin
+def wait(handle, milliseconds):
+    if milliseconds == 0xFFFFFFFF:
+        handle.read()
+sys.modules["_winapi"] = types.SimpleNamespace(
+    SYNCHRONIZE=0x100000, INFINITE=0xFFFFFFFF, OpenProcess=open_process, WaitForSingleObject=wait
+)
+sys.platform, os.name, os.getppid = "win32", "nt", lambda: 77
+_follower_of(77)()
+time.sleep(0.5)
+print("working", flush=True)
+time.sleep(20)
+"""
+
 
 def test_one_worker_is_this_process_and_pickles_nothing():
     lock = threading.Lock()
@@ -86,6 +107,17 @@ def test_a_plain_script_works_and_leaves_no_orphans(tmp_path, ending):
         output = script.communicate(timeout=30)  # returns once no worker holds the pipes
     if ending == "ctrl-c":
         assert output == ("interrupted\n", "")
+
+
+@pytest.mark.parametrize("parent", ["alive", "gone"])
+def test_on_windows_a_worker_ends_with_its_parent_and_no_sooner(parent):
+    command = [sys.executable, "-c", WINDOWS_WORKER, parent]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as worker:
+        if parent == "alive":
+            assert worker.stdout.readline() == "working\n"
+        _, errors = worker.communicate()
+    assert (worker.returncode, errors) == (1, "")
 
 
 @pytest.mark.parametrize("workers", [0, -1, 1.5, "2", 10**6])
