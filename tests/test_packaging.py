@@ -1,10 +1,14 @@
+import ast
 import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+
+from scripts.environments import EXTRAS, lowest, name_of, requirements
 
 ROOT = Path(__file__).parents[1]
 
@@ -49,3 +53,21 @@ print(FOLDER, "thirteen-duel" in shipped_names(), "torch" in sys.modules)
 def test_the_scripts_at_the_top_are_the_commands(command):
     output = subprocess.check_output([sys.executable, ROOT / f"{command}.py", "--help"], text=True)
     assert output.startswith(f"Usage: faceup {command}")
+
+
+def test_all_that_the_package_imports_is_declared_with_a_lower_bound():
+    imported = set()
+    for path in (ROOT / "faceup").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    owners = packages_distributions() | {"pyspiel": ["open_spiel"]}  # it may not be installed
+    declared = {name_of(lowest(line)) for line in requirements(*EXTRAS)}
+    undeclared = {
+        module
+        for module in imported - sys.stdlib_module_names - {"faceup"}
+        if declared.isdisjoint(map(name_of, owners.get(module, [module])))
+    }
+    assert undeclared == set()

@@ -83,7 +83,7 @@ class Options:
     def keyed(self, observation: Any, mask: Any) -> dict[str, Any]:
         return {self.keys[0]: observation, self.keys[1]: mask}
 
-    def action_space(self) -> spaces.Discrete[np.int64]:
+    def action_space(self) -> "spaces.Discrete[np.int64]":  # generic from Gymnasium 1.2.2
         return spaces.Discrete(len(self.moves))
 
     def episodes(self, count: int, max_steps: int | None = None) -> np.ndarray:
