@@ -49,8 +49,8 @@ def growth(effort: Effort) -> None:
         files = [Path(folder, f"{number}.safetensors") for number in range(30)]
         for path in files:
             shipped_file("thirteen-duel").write(path)
-        for where, opened in {"Local": partial(Executor, 2), "Dask": _cluster}.items():
-            with opened() as executor:
+        for where in "Local", "Dask":
+            with _cluster() if where == "Dask" else Executor(2) as executor:
                 tournament("thirteen", files[:3], games=games, workers=executor)  # to warm up
                 costs = []
                 for count, each in (3, 32 * games), (30, games):
@@ -67,6 +67,6 @@ def _cluster() -> Iterator[Executor]:
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as cluster:  # type: ignore[no-untyped-call]
-        with Executor(cluster=cluster.scheduler_address) as executor:
-            yield executor
+    cluster = LocalCluster(n_workers=2, **options)  # type: ignore[no-untyped-call]
+    with cluster, Executor(cluster=cluster.scheduler_address) as executor:
+        yield executor

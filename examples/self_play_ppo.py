@@ -22,7 +22,7 @@ parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 
 ENVS, ROLLOUT, BATCH = 1024, 32, 2048
-LEARNING_RATE, GAE_LAMBDA, CLIP, ENTROPY = 2e-3, 0.8, 0.2, 0.02
+LEARNING_RATE, GAE_LAMBDA, CLIP, ENTROPY = 2e-3, 0.8, 0.2, 0.06
 
 torch.manual_seed(args.seed)
 envs = gym.make_vec("faceup/ThirteenSelfPlay-v1", ENVS, reward="win", autoreset_mode="SameStep")

@@ -14,7 +14,7 @@ from faceup.games.kernels import legal_moves
 from faceup.games.rng import below, checked_seed, derive
 from faceup.games.spec import specs_with
 from faceup.games.state import MAX_MOVES, NOTHING, Array
-from faceup.jit import kernel, scratch
+from faceup.jit import kernel, scratch, specialised
 
 
 @runtime_checkable
@@ -94,12 +94,21 @@ class KernelPolicy(CompiledPolicy):
 
     def __init__(self, act: Callable[..., None], *arguments: Any, state_type: Any = None) -> None:
         self._act, self._arguments, self.state_type = act, arguments, state_type
+        self._code: dict[Any, Callable[..., None]] = {}  # by the type of state
 
     def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        """`act`, for `states` and `seeds` that the caller has made sure of."""
+        """`act`, for `states` and `seeds` that the caller has checked and made contiguous."""
         actions = np.empty(len(states), np.int64)
-        self._act(states, seeds, actions, *self._arguments)
+        if not (act := self._code.get(states.dtype)):
+            act = specialised(
+                self._act, np.empty(0, states.dtype), actions, actions, *self._arguments
+            )
+            self._code[states.dtype] = act
+        act(states, seeds, actions, *self._arguments)
         return actions
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_code": {}}
 
 
 class PolicyAgent:

@@ -83,8 +83,8 @@ def forward(
     rows[0], scales[0] = row_of(-1), 1
     for layer in range(1, len(sizes)):
         size = sizes[layer]
+        units[:size].fill(0)
         for block in range(0, size, LANES):
-            units[block : block + LANES].fill(0)
             add_rows(units[block:], weights, rows[:on], scales)
             weights = weights[row_of(sizes[layer - 1]) :]
         if layer + 1 == len(sizes):

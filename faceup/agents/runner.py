@@ -1,6 +1,8 @@
 """The one loop that plays agents' moves in a batch of games, for envs, the arena and training."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from faceup.games.base import SAMPLES
 from faceup.games.kernels import deal, play, refusal, resample
 from faceup.games.rng import derive
 from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
-from faceup.jit import assign, kernel
+from faceup.jit import assign, kernel, specialised
 
 SEATING = np.dtype([("stream", np.int64), ("opponent", np.int32), ("seat", np.int8)], align=True)
 """Who plays a game. `stream` seeds the agents. The caller plays `seat`, and the agent numbered
@@ -64,8 +66,9 @@ class Runner:
     def run(self, rows: np.ndarray, watch: Watcher | None = None) -> None:
         """Play until each of these games is over, or waits for the caller."""
         states, seating, transcripts = self.states, self.seating, self.transcripts
+        advance, rows = self._advance, np.ascontiguousarray(rows, np.int64)
         queue, samples = np.empty((3, len(rows)), np.int64), np.empty(len(rows), states.dtype)
-        due, count = _advance(states, seating, rows, queue, samples, _NO_ACTIONS, self._moves)
+        due, count = advance(states, seating, rows, queue, samples, _NO_ACTIONS, self._moves)
         while due != _DONE:
             agent = self.agents[due]
             if agent.policy is None:
@@ -74,13 +77,20 @@ class Runner:
                 actions = agent.act(samples[:count], queue[_CHOICE_SEEDS, :count])
             if watch:
                 watch(queue[_ROWS, :count], samples[:count], actions)
-            if transcripts:
-                for row, action in zip(queue[_ROWS].tolist(), actions.tolist(), strict=False):
-                    if row in transcripts:
-                        transcripts[row].actions.append(action)
-            due, count = _advance(states, seating, rows, queue, samples, actions, self._moves)
+            for place in range(count if transcripts else 0):
+                if transcript := transcripts.get(queue.item(place)):
+                    transcript.actions.append(actions.item(place))
+            due, count = advance(states, seating, rows, queue, samples, actions, self._moves)
             if due == _REFUSED:
                 agent.checked(game_at(states[queue[_ROWS, count]]), actions[count].item())
+
+    @cached_property
+    def _advance(self) -> Callable[..., tuple[int, int]]:
+        rows, queue = _NO_ACTIONS, np.empty((3, 2), np.int64)
+        return specialised(_advance, self.states, self.seating, rows, queue, self.states, rows, 0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_advance"}
 
     def _ask(self, agent: SeatedAgent, row: int, sample_seed: int, choice_seed: int) -> int:
         transcript, seeds = self.transcripts[row], Seeds(sample_seed, choice_seed)

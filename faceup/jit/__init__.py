@@ -1,6 +1,6 @@
 """How this package uses Numba: `kernel` compiles a function, `by_game` picks a game's own."""
 
-from faceup.jit.dispatch import by_game, compilations, kernel
+from faceup.jit.dispatch import by_game, compilations, kernel, specialised
 from faceup.jit.intrinsics import assign, clone, count_bits, lowest_bit, scratch
 from faceup.jit.vectors import LANES, add_rows
 from faceup.jit.writers import put_bits, put_levels, put_shares
@@ -19,4 +19,5 @@ __all__ = [
     "put_levels",
     "put_shares",
     "scratch",
+    "specialised",
 ]

@@ -43,6 +43,20 @@ def kernel(function: Function) -> Function:
     return cast(Function, _compiled(function, _OPTIONS))
 
 
+def specialised(function: Function, *arguments: Any) -> Function:
+    """A kernel's code for arguments like these, which saves working out their types on each call.
+
+    It checks nothing, so its arrays must have the same dtypes and layouts. It does not pickle.
+
+    Args:
+        function: A kernel.
+        *arguments: An example of each of its arguments.
+    """
+    if not hasattr(function, "compile"):  # it is interpreted
+        return function
+    return cast(Function, function.compile(tuple(map(numba.typeof, arguments))))
+
+
 def by_game(find: Callable[[Any], Any]) -> Callable[..., Any]:
     """One function that calls whichever game's kernel fits its first argument, a state.
 

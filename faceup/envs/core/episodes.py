@@ -85,9 +85,10 @@ def next_seed(state: State, episode: Episode) -> int:
 
 @kernel
 def attempt(state: State, episode: Episode, action: int, points: Array) -> None:
-    """Play an action if it is legal. `points` is zeroed, or empty if they are not wanted."""
+    """Play an action if it is legal. `points` is empty if they are not wanted."""
     episode.steps += 1
     episode.seat = state.seat
+    points.fill(0)
     if refusal(state, action) != ALLOWED:
         episode.streak += 1
         return
@@ -151,6 +152,7 @@ def report(
     score = state.scores[observer]
     if episode.steps == 0:
         if len(points):
+            points.fill(0)
             points[-1] = score
         return 0.0, False, score, observer, False, False, PLAYING
     seat = episode.seat

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from faceup.agents.runner import waits_for_an_agent
 from faceup.envs.core.episodes import StepResult, attempt, next_seed, report, start
 from faceup.games.kernels import refusal, write_mask
@@ -44,9 +46,8 @@ def move_rows(
     states: Array, episodes: Array, rows: Array, actions: Array, pool: Array, points: Array
 ) -> None:
     """Attempt each row's action, or deal again where an episode is over."""
-    for row in rows:
+    for row in rows.view(np.uint64):  # an unsigned index needs no test for wrapping round
         state, episode = states[row], episodes[row]
-        points[row].fill(0)
         if episode.over:
             start(state, episode, next_seed(state, episode), pool)
         else:
@@ -68,7 +69,7 @@ def report_rows(
     ends: Array,
 ) -> None:
     """`numbers` and `flags` have a line for each of their names, and `ends` for each way to end."""
-    for row in rows:
+    for row in rows.view(np.uint64):
         episode = episodes[row]
         rewards[row], ends[0, row], score, seat, illegal, won, ending = report(
             states[row], episode, seats[row], observations[row], masks[row], points[row]

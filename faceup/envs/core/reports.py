@@ -77,7 +77,9 @@ class Report(NamedTuple):
 
 def paired(info: Info, present: np.ndarray) -> Info:
     """Gymnasium's form of a vector info: beside each `key`, `_key` says which games have it."""
-    return info | {f"_{key}": present.copy() for key in info}
+    copies = np.empty((len(info), len(present)), np.bool_)
+    copies[:] = present
+    return info | {"_" + key: copy for key, copy in zip(info, copies, strict=True)}
 
 
 def _of(chosen: np.ndarray, info: Info) -> Info:

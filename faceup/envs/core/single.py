@@ -1,5 +1,8 @@
 """One game as a Gymnasium env."""
 
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import chain, count
 from typing import Any
 
 import gymnasium
@@ -7,6 +10,7 @@ import numpy as np
 
 from faceup.envs.core.base import EnvBase, Info
 from faceup.envs.core.env_core import EnvCore
+from faceup.envs.core.episodes import StepResult
 from faceup.envs.core.loops import FOLLOW_ON, NONE, step_one
 from faceup.envs.core.options import Options, ResetNeededError, usual_options
 from faceup.envs.core.pool import Pool
@@ -14,8 +18,9 @@ from faceup.envs.core.screen import METADATA
 from faceup.games import Game
 from faceup.games.rng import checked_seed
 from faceup.games.state import NOBODY
+from faceup.jit import specialised
 
-_FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
+_ROWS = 16
 _INTEGERS = (int, np.int64)
 
 
@@ -52,8 +57,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         self._take(core, render_mode)
         self.observation_space = checked.observation_space()
         self.action_space = checked.action_space()
-        self._size, self._moves, self._items = checked.size, len(checked.moves), len(checked.points)
-        self._no_points = np.empty(0, np.int64)
+        self._moves, self._items = len(checked.moves), len(checked.points)
         self._playing, self._opponent = False, NOBODY
         self._played: list[int] = []
 
@@ -89,21 +93,33 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
 
     def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
         core = self.core
-        seen, mask = np.empty(self._size, _FLOAT32), np.empty(self._moves, _INT8)
-        points = np.zeros(self._items, np.int64) if self._items else self._no_points
-        result = step_one(core.states, core.episodes, core.seats, action, seen, mask, points)
+        seen, mask, points = next(self._arrays)
+        result = self._step_one(core.states, core.episodes, core.seats, action, seen, mask, points)
         if not result[4] and action != NONE:
             self._played.append(action)
         if result[0] != result[0]:  # NaN: an opponent is to move
             core.answer(core.rows)
-            result = step_one(core.states, core.episodes, core.seats, NONE, seen, mask, points)
+            result = self._step_one(
+                core.states, core.episodes, core.seats, NONE, seen, mask, points
+            )
         reward, last, score, seat, illegal, won, ending = result
-        info = {"action_mask": mask, "score": score, "seat": seat, "illegal": illegal}
+        info: Info
         if self._items:
-            info["won"] = info["is_success"] = won
-            info["ending"], info["opponent"], info["points"] = ending, self._opponent, points
-        elif last:
-            info["ending"], info["won"] = self.ending_names[ending], won
+            info = {
+                "action_mask": mask,
+                "score": score,
+                "seat": seat,
+                "illegal": illegal,
+                "won": won,
+                "is_success": won,
+                "ending": ending,
+                "opponent": self._opponent,
+                "points": points,
+            }
+        else:
+            info = {"action_mask": mask, "score": score, "seat": seat, "illegal": illegal}
+            if last:
+                info["ending"], info["won"] = self.ending_names[ending], won
         if last:
             self._playing = False
         if self.render_mode == "human":
@@ -111,6 +127,22 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         if self._options.keys:
             return self._options.keyed(seen, mask.copy()), reward, last, False, info
         return seen, reward, last, False, info
+
+    @cached_property
+    def _step_one(self) -> Callable[..., StepResult]:
+        core, arrays = self.core, next(self._arrays)
+        return specialised(step_one, core.states, core.episodes, core.seats, NONE, *arrays)
+
+    @cached_property
+    def _arrays(self) -> Iterator[tuple[np.ndarray, ...]]:
+        return _new_arrays(self._options.size, self._moves, self._items)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("_step_one", "_arrays")
+        }
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal now, as booleans."""
@@ -175,3 +207,12 @@ class SelfPlayEnv(GameEnv):
         )
         step[4]["acted"] = NOBODY if action == NONE else core.episodes["seat"].item()
         return step
+
+
+def _new_arrays(size: int, moves: int, items: int) -> Iterator[tuple[np.ndarray, ...]]:
+    """Each step's observation, mask and points. Rows of a block cost less than new arrays."""
+    kinds = (size, np.float32), (moves, np.int8), (items, np.int64)
+    blocks = (
+        zip(*(np.empty((_ROWS, n), kind) for n, kind in kinds), strict=False) for _ in count()
+    )
+    return chain.from_iterable(blocks)
