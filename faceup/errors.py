@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 from numbers import Integral
+from typing import Any
 
 
 class FaceupError(ValueError):
@@ -42,20 +43,28 @@ class FileError(FaceupError):
     """A file that can't be read or written."""
 
 
+def plain_number(value: Any) -> Any:
+    """NumPy's and torch's numbers and arrays as Python's, and a whole float as an integer."""
+    if hasattr(value, "tolist") and not isinstance(value, type):
+        value = value.tolist()
+    whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**63
+    return int(value) if whole else value
+
+
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
-    """Return `value` if it is an integer from `low` to `high`."""
-    if isinstance(value, Integral) and not isinstance(value, bool):
-        number = int(value)
-        if low <= number and (high is None or number <= high):
-            return number
+    """Return `value` if it is a whole number from `low` to `high`, as an integer."""
+    number = plain_number(value)
+    whole = isinstance(number, Integral) and not isinstance(number, bool)
+    if whole and low <= int(number) and (high is None or int(number) <= high):
+        return int(number)
     wanted = f"{low} or more" if high is None else f"from {low} to {high}"
     raise OptionError(f"{name} must be a whole number {wanted}, not {brief(value)}")
 
 
 def true_or_false(name: str, value: object) -> bool:
     """Return `value` if it is Python's or NumPy's boolean."""
-    if isinstance(value, bool) or (getattr(value, "dtype", None) == "bool" and not value.shape):  # type: ignore[attr-defined]
-        return bool(value)
+    if isinstance(truth := plain_number(value), bool):
+        return truth
     raise OptionError(f"{name} must be True or False, not {brief(value)}")
 
 

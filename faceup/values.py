@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from faceup.errors import OptionError, brief
+from faceup.errors import OptionError, brief, plain_number
 
 _MAX_DEPTH = 32
 
@@ -18,10 +18,7 @@ def plain(value: Any, _depth: int = 0) -> Any:
     """
     if _depth > _MAX_DEPTH:
         raise OptionError(f"a value is nested more than {_MAX_DEPTH} deep; expected a flatter one")
-    if hasattr(value, "tolist") and not isinstance(value, type):
-        value = value.tolist()
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**63:
-        return int(value)
+    value = plain_number(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, Mapping):

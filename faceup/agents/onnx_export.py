@@ -6,9 +6,10 @@ import numpy as np
 
 from faceup import __version__
 from faceup.agents import value_network
+from faceup.agents.base import check_states
 from faceup.agents.features import FEATURES, candidates, describe
 from faceup.agents.opponent_file import OpponentFile
-from faceup.errors import FaceupError, IllegalMoveError
+from faceup.errors import FaceupError
 from faceup.files import StrPath, write_atomically
 from faceup.games import Game
 from faceup.games.kernels import begin, listed, observe, result
@@ -100,8 +101,7 @@ def _layers(depth: int, activation: str) -> str:
 def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
     """What the file's ONNX model takes to choose a move in this game."""
     file.policy(game)
-    if game.over:
-        raise IllegalMoveError("the game is over, so there is no move to choose")
+    check_states(game.states)
     actions = np.array(listed(candidates, game.state))
     if file.architecture["kind"] != value_network.KIND:
         observation = np.zeros((1, file.tensors["layers.0.weight"].shape[1]), np.float32)

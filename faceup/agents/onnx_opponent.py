@@ -86,6 +86,7 @@ class OnnxFile:
         if inputs.keys() != set(INPUTS):
             raise OpponentError(
                 f"its inputs are {brief(list(inputs))}; expected `observation` and `action_mask`"
+                + ", and an exporter drops one that is not used" * (inputs.keys() < set(INPUTS))
             )
         kinds = {each.name: each.type.tensor_type.elem_type for each in model.graph.input}
         if not all(kinds[name] for name in INPUTS):

@@ -67,7 +67,7 @@ def held_out_deals(games: int, seed: int = 0, seats: int = 1) -> range:
         seed: Which block of deals. No two blocks share a deal.
         seats: How many of the games each deal gives, one from each seat.
     """
-    count = -(-whole_number("games", games, 1, MAX_GAMES) // seats)
+    count = -(-whole_number("games", games, 1, MAX_GAMES) // whole_number("seats", seats, 1))
     first = HELD_OUT + whole_number("seed", seed, 0, MAX_BLOCK) * BLOCK
     return range(first, first + count)
 

@@ -1,6 +1,6 @@
 """Measuring one agent against others, on held-out deals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
 from faceup.arena.winnability import NODES, Winnability, winnability
+from faceup.errors import OptionError, brief, true_or_false
 from faceup.games.spec import SPECS
 
 
@@ -155,7 +156,9 @@ def evaluate_each(
 
     `game`, `games`, `seed`, `ceiling`, `nodes`, `workers`, `move_seconds` and `rules` are as there.
     """
-    variant = Variant.of(game, **rules)
+    variant, ceiling = Variant.of(game, **rules), true_or_false("ceiling", ceiling)
+    if isinstance(rivals, str) or not isinstance(rivals, Iterable):
+        raise OptionError(f"expected a list of opponents, not {brief(rivals)}")
     deals = held_out_deals(games, seed, variant.players)
     named, *others = [load_for(source, variant, move_seconds) for source in (agent, *rivals)]
 

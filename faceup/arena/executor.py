@@ -56,8 +56,10 @@ class Executor:
                 raise OptionError("a cluster has its own workers; give `workers` or `cluster`")
             self._remote = _Cluster(cluster)
             return
-        count = loky.cpu_count() if workers is None else workers
-        if whole_number("workers", count, 1, MAX_WORKERS) > 1:
+        count = whole_number(
+            "workers", loky.cpu_count() if workers is None else workers, 1, MAX_WORKERS
+        )
+        if count > 1:
             self._remote = _Processes(count)
 
     @property

@@ -16,8 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 from faceup import __version__
 from faceup.arena.deals import Variant, in_shards
 from faceup.arena.matches import OUTCOME, Forfeit, Match
-from faceup.arena.round_robin import GAMES_FILE, REPORT_FILE, RESULTS_FILE
-from faceup.arena.standings import Standings
+from faceup.arena.standings import GAMES_FILE, REPORT_FILE, RESULTS_FILE, Standings
 from faceup.arena.stopwatch import Stopwatch
 from faceup.errors import FileError, OptionError, brief
 from faceup.files import StrPath, read_bytes
@@ -36,7 +35,7 @@ _FILES: dict[str, Recognizer] = {
 logger = logging.getLogger(__name__)
 
 Fixture = tuple[str, str, range]
-"""An agent, its rival, and a shard of deals."""
+"""An agent, its opponent, and a shard of deals."""
 
 
 class _Entry(BaseModel):

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,11 +16,12 @@ from faceup.arena.executor import Executor, executor_for
 from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
+from faceup.arena.standings import GAMES_FILE as GAMES_FILE
+from faceup.arena.standings import REPORT_FILE as REPORT_FILE
+from faceup.arena.standings import RESULTS_FILE as RESULTS_FILE
 from faceup.arena.standings import Standings
 from faceup.errors import OptionError
 from faceup.files import StrPath, as_path
-
-GAMES_FILE, RESULTS_FILE, REPORT_FILE = "games.json", "results.json", "report.html"
 
 
 def tournament(
@@ -85,7 +86,9 @@ def _register(
     move_seconds: float | None,
 ) -> tuple[dict[str, NamedAgent], dict[str, str]]:
     """The agents and their fingerprints, by names that are all different."""
-    if isinstance(agents, str) or len(agents) < 2:
+    if not isinstance(agents, Mapping | str) and isinstance(agents, Iterable):
+        agents = list(agents)
+    if not isinstance(agents, Mapping | list) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
     named = agents.items() if isinstance(agents, Mapping) else [("", agent) for agent in agents]
     named_agents: dict[str, NamedAgent] = {}

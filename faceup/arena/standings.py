@@ -13,6 +13,7 @@ from faceup.arena.ratings import Standing, rate
 from faceup.arena.stopwatch import Stopwatch
 
 FORMAT_VERSION = 1
+GAMES_FILE, RESULTS_FILE, REPORT_FILE = "games.json", "results.json", "report.html"
 
 
 @dataclass(frozen=True)

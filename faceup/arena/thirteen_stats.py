@@ -95,10 +95,10 @@ def self_play_stats(
     The sizes are each of `decks` with each of `players`, and each gets `games` games. `seed`,
     `workers` and `house_rules` are as in `evaluate`.
     """
-    shards, seat_counts = in_shards(held_out_deals(games, seed)), list(players)
+    shards, seat_counts = in_shards(held_out_deals(games, seed)), _sizes(players)
     variants = [
         Variant.of("thirteen", decks=deck_count, players=seat_count, **house_rules)
-        for deck_count in decks
+        for deck_count in _sizes(decks)
         for seat_count in seat_counts
     ]
     agents = [load_for(agent, variant) for variant in variants]
@@ -109,6 +109,10 @@ def self_play_stats(
             summaries = np.concatenate(list(tracked(results, len(shards), str(variant))))
             figures.append(SelfPlayStats.of(named.name, variant, summaries))
     return figures
+
+
+def _sizes(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) else [given]
 
 
 def _summarise(variant: Variant, named: NamedAgent, deals: range) -> np.ndarray:

@@ -36,7 +36,7 @@ def tournament(
 ) -> None:
     """Play a round robin of duels, and rate the agents."""
     from faceup import arena
-    from faceup.arena.round_robin import GAMES_FILE, REPORT_FILE
+    from faceup.arena.standings import GAMES_FILE, REPORT_FILE
     from faceup.files import as_path
 
     out = as_path(out or _numbered_folder(resume))

@@ -80,6 +80,8 @@ class Game(ABC):
 
     def __init__(self, state: State) -> None:
         self.spec = spec_of(state)
+        if not isinstance(self, self.spec.load("game")):
+            raise OptionError(f"this is a state of {self.spec.name}; use `game_at`")
         self.states = np.empty(1, self.spec.load("kernels").STATE)
         self.states[0] = state
         self.history: list[Played] = []

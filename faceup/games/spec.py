@@ -221,10 +221,10 @@ def specs_with(dtype: Any) -> list[GameSpec]:
 
 def spec_of(state: Any) -> GameSpec:
     """The game that a state belongs to."""
-    for spec in specs_with(state.dtype):
+    for spec in specs_with(state.dtype) if getattr(state, "shape", None) == () else ():
         if all(state[name] == value for name, value in spec.fixed.items()):
             return spec
-    raise OptionError("this state belongs to no registered game")
+    raise OptionError("expected one state of a registered game, such as `game.state`")
 
 
 def variant_rules() -> dict[str, tuple[Rule, str]]:

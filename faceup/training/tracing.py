@@ -30,19 +30,11 @@ def trace(
     if not all(parameter.isfinite().all() for parameter in module.parameters()):
         raise OpponentError("the network's weights are not finite; lower the learning rate")
     calls, output = _watch(module, forward, observations)
-    outputs = (
-        output.values()
-        if isinstance(output, dict)
-        else output
-        if isinstance(output, tuple | list)
-        else [output]
-    )
-    tensors: list[Any] = [
-        getattr(each, "logits", each) for each in outputs
-    ]  # a distribution has them too
-    logits = [
-        each for each in tensors if getattr(each, "shape", None) == (len(observations), moves)
-    ]
+    parts = tuple(output.values()) if isinstance(output, dict) else output
+    parts = parts if isinstance(parts, tuple | list) else [parts]
+    tensors = [getattr(each, "logits", each) for each in parts]  # a distribution has them too
+    shape = len(observations), moves
+    logits: list[Any] = [each for each in tensors if getattr(each, "shape", None) == shape]
     if not logits:
         raise OpponentError(f"the model must give {moves} logits for each observation")
     for activation in ACTIVATIONS:

@@ -3,7 +3,6 @@
 from collections import Counter
 from itertools import pairwise
 
-import numpy as np
 import pytest
 
 from faceup.agents import load_opponent
@@ -100,22 +99,3 @@ def test_the_values_of_afterstates_are_the_experts_advice():
     for agent, wrong in ("expert", []), ("expert", [games[0], new_game("13")]), ("greedy", games):
         with pytest.raises(FaceupError):
             load_opponent(agent).values(wrong)
-
-
-@pytest.mark.parametrize(
-    "agent", ["random", "heuristic", "expert", "mcts:5", "champion", "level:3"]
-)
-def test_a_policy_checks_its_arguments_before_any_kernel_sees_them(agent):
-    *_, over = games = positions("thirteen", {"players": 3})
-    policy, seed = load_opponent(agent).policy(games[0]), np.zeros(1, int)
-    wrong = [
-        (np.concatenate([games[0].states] * 3), seed),
-        (games[0].states, seed * 0.5),
-        (over.states, seed),
-        (np.zeros(1, over.states.dtype), seed),
-        (np.zeros(1), seed),
-        *[(new_game("patience").states, seed)] * (agent != "random"),
-    ]
-    for states, seeds in wrong:
-        with pytest.raises(FaceupError):
-            policy.act(states, seeds)

@@ -14,7 +14,7 @@ from faceup.agents.valuation import Network, appraise, appraise_move, choose_by_
 from faceup.agents.value_network import as_advice
 from faceup.games import Game
 from faceup.games.patience import rules
-from faceup.games.rng import derive
+from faceup.games.rng import checked_seed, derive
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
 from faceup.jit import clone, kernel, scratch
 
@@ -41,6 +41,7 @@ class Champion(KernelPolicy):
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         self.check(game.states)
+        seed = checked_seed(seed)
         moves = np.array(game.legal_actions())
         values = np.zeros(len(moves))
         for rounds in range(ADVICE_ROUNDS):

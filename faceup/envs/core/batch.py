@@ -19,6 +19,7 @@ from faceup.envs.core.reports import Report, paired
 from faceup.envs.core.screen import METADATA
 from faceup.errors import OptionError, brief, one_of, true_or_false, whole_number
 from faceup.games.rng import MAX_SEED, checked_seed
+from faceup.values import plain
 
 MAX_ENVS = 1 << 24
 MAX_THREADS = 256
@@ -96,8 +97,8 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         if seed is None and not self.core.started and self._np_random_seed is None:
             seed = self.np_random_seed  # a fresh one, with which the run can be repeated
         self.core.reset(np.flatnonzero(chosen), self._seeds(seed), options)
-        if isinstance(seed, int | np.integer):
-            super().reset(seed=int(seed))
+        if seed is not None and not isinstance(plain(seed), list):
+            super().reset(seed=whole_number("seed", seed, 0))
         report = self._report or Report.empty(self.core)
         report.points.fill(0)
         self._on_every_share(self._look, report)

@@ -1,7 +1,6 @@
 """Games in progress with a learner at each. A single env has one, and a batch has many."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from faceup.envs.core.episodes import SEAT, next_seed, open_episode
 from faceup.envs.core.openings import opening
 from faceup.envs.core.options import Options, ResetNeededError
 from faceup.envs.core.pool import Pool, read_pool
-from faceup.errors import OptionError
+from faceup.errors import OptionError, plain_number
 from faceup.games import Game, game_at
 from faceup.games.rng import checked_seed
 
@@ -138,7 +137,7 @@ class EnvCore:
                     self.started = False
                     raise OptionError(f"that game ended before seat {self.options.seat} had a move")
                 self._sit(row, game, seed, game.seat)
-            self.episodes["deal_given"][row] = isinstance(asked.get("deal"), Integral)
+            self.episodes["deal_given"][row] = isinstance(plain_number(asked.get("deal")), int)
         return True
 
     def _sit(self, row: int, game: Game, seed: int, seat: int | None) -> bool:

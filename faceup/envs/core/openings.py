@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from faceup.envs.core.options import NAMES, Options
-from faceup.errors import OptionError, brief
+from faceup.errors import OptionError, brief, plain_number
 from faceup.games import Game, positions, replay, replay_file
 
 _KEYS = ("deal", "record")
@@ -17,7 +17,7 @@ def opening(env: Options, asked: Mapping[str, Any] | None, seed: int) -> Game | 
     """The game that `reset` is asked for, if any. `seed` drives its later chance."""
     if not asked or not (key := _key(env, asked)):
         return None
-    rules, given = env.rules, asked[key]
+    rules, given = env.rules, plain_number(asked[key])
     if key == "deal" and isinstance(given, Integral):
         return env.new_game(int(given))
     game = _read(key, given, seed)

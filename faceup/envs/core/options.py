@@ -50,7 +50,7 @@ class Options:
         version: int = 0,
         **rules: Any,
     ) -> None:
-        self.spec, rules, seat = game_spec(game), plain(rules), plain(seat)
+        self.spec, gamma = game_spec(game), plain(gamma)
         self.game, self.rules = self.spec.name, dict(vars(self.spec.configure(rules, NAMES)))
         self.blank = blank_state(self.game, **rules)
         self.players = int(self.blank["players"])
@@ -65,7 +65,7 @@ class Options:
         self.slices = observation_slices(self.blank, memory)
         self.size = observation_size(self.blank, memory)
         self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
-        if not isinstance(gamma, int | float | np.floating) or not 0 < gamma <= 1:
+        if not isinstance(gamma, int | float) or isinstance(gamma, bool) or not 0 < gamma <= 1:
             raise OptionError(f"gamma must be above 0 and at most 1, not {brief(gamma)}")
         self._gamma = float(gamma)
         self.seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)
@@ -100,9 +100,11 @@ class Options:
     def checked_action(self, state: State, action: Any) -> int:
         """An action that a kernel may be given. Raises if it is illegal and `strict` is set."""
         try:
-            number = operator.index(action)
+            number = operator.index(action)  # a float may be a network's raw output
         except TypeError:
-            number = action
+            raise OptionError(
+                f"an action must be a whole number of integer type, not {brief(action)}"
+            ) from None
         number = whole_number("an action", number, 0, len(self.moves) - 1)
         if self.strict and (reason := game_at(state).why_not(number)):
             raise IllegalMoveError(

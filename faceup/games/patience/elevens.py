@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceup.errors import IllegalMoveError, whole_number
+from faceup.errors import IllegalMoveError, OptionError, brief, whole_number
 from faceup.games.cards import Card
 from faceup.games.patience import rules, shuffles
 from faceup.games.patience.game import Patience
@@ -15,6 +15,8 @@ class Elevens:
     """A game's cards, laid out 5 by 5. The order of gathering is the next deal."""
 
     def __init__(self, previous: Patience) -> None:
+        if not isinstance(previous, Patience) or not previous.state["open_columns"]:
+            raise OptionError(f"expected a dealt game of patience or quicky, not {brief(previous)}")
         self._previous = previous.copy()
         self._deck = np.empty(CARDS, np.int8)
         rules.gather(previous.state, self._deck)

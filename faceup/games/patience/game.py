@@ -25,9 +25,9 @@ class Patience(Game):
     _NOT_IN_KEY = ("column_of", "place_of")
 
     def __init__(self, state: State) -> None:
+        super().__init__(state)
         self._dealt_columns = _columns(state)
         self._drawn: list[Card] = []
-        super().__init__(state)
 
     @classmethod
     def from_headers(cls, name: str, record: Record, seed: int) -> Self:

@@ -24,12 +24,12 @@ class Thirteen(Game):
     _NOT_IN_KEY = ("drawn",)
 
     def __init__(self, state: State, board: list[int] | None = None) -> None:
+        super().__init__(state)
         self.board = board or _scatter(state)
         """The ranks first laid out, row by row."""
         self.first_turn = int(state["turn"])
         self.first_spaces: list[int] = state["spaces"].tolist()
         """The spaces beside them, by age, in a game that is taken up after its deal."""
-        super().__init__(state)
 
     @classmethod
     def from_headers(cls, name: str, record: Record, seed: int) -> Self:
