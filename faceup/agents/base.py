@@ -199,7 +199,7 @@ def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:
 def _all_wait_for_a_move(states: Array) -> bool:
     moves = scratch(MAX_MOVES, np.int64)
     for state in states:
-        if state.pending != NOTHING or not legal_moves(state, moves):
+        if not state.stream or state.pending != NOTHING or not legal_moves(state, moves):
             return False
     return True
 

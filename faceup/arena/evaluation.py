@@ -209,7 +209,7 @@ def _face_to_face(match: Match) -> tuple[Figures, Figures]:
     theirs = {
         "win_rate": bounded_mean((1 - won) / others, 0, 1 / others),
         "mean_score": mean(outcomes["others_score"].mean(axis=1, dtype=float)),
-        "ms_per_move": match.rival_stopwatch.ms_per_move,
+        "ms_per_move": match.vs_stopwatch.ms_per_move,
     }
     return own, theirs
 

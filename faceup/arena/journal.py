@@ -40,7 +40,7 @@ Fixture = tuple[str, str, range]
 
 class _Entry(BaseModel):
     agent: str
-    rival: str
+    rival: str  # the opponent; format 1 has this name for it
     first_deal: int
     won: str = Field(pattern="^([01]{2})+$")  # by the agent: each deal from seat 0, then seat 1
     stopwatches: tuple[Stopwatch, Stopwatch]
@@ -138,13 +138,13 @@ class Journal:
         return Match(outcomes.reshape(-1, 2), *entry.stopwatches, entry.forfeits)
 
     def __setitem__(self, fixture: Fixture, match: Match) -> None:
-        agent, rival, first_deal = key = _key(fixture)
+        agent, vs, first_deal = key = _key(fixture)
         self._entries[key] = entry = _Entry(
             agent=agent,
-            rival=rival,
+            rival=vs,
             first_deal=first_deal,
             won="".join("01"[won] for won in match.outcomes["won"].ravel().tolist()),
-            stopwatches=(match.stopwatch, match.rival_stopwatch),
+            stopwatches=(match.stopwatch, match.vs_stopwatch),
             forfeits=match.forfeits,
         )
         entry.checksum = entry.digest()
@@ -159,8 +159,8 @@ class Journal:
 
 
 def _key(fixture: Fixture) -> tuple[str, str, int]:
-    agent, rival, deals = fixture
-    return agent, rival, deals.start
+    agent, vs, deals = fixture
+    return agent, vs, deals.start
 
 
 def _read(path: Path) -> _Saved:

@@ -39,7 +39,7 @@ class Forfeit:
 class Match:
     outcomes: np.ndarray  # of the agent, by deal and then by its seat
     stopwatch: Stopwatch
-    rival_stopwatch: Stopwatch
+    vs_stopwatch: Stopwatch
     forfeits: list[Forfeit]
     metrics: dict[str, np.ndarray] = field(default_factory=dict)  # of a solo game, by deal
 
@@ -49,7 +49,7 @@ class Match:
         return cls(
             np.concatenate([part.outcomes for part in parts]),
             sum((part.stopwatch for part in parts), Stopwatch()),
-            sum((part.rival_stopwatch for part in parts), Stopwatch()),
+            sum((part.vs_stopwatch for part in parts), Stopwatch()),
             [forfeit for part in parts for forfeit in part.forfeits],
             {
                 key: np.concatenate([part.metrics[key] for part in parts])

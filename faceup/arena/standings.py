@@ -42,12 +42,12 @@ class Standings:
         deals = len(next(iter(matches.values())).outcomes)
         won = np.zeros((len(names), len(names), deals), np.int8)
         stopwatches = {name: Stopwatch() for name in names}
-        for (agent, rival), match in matches.items():
+        for (agent, vs), match in matches.items():
             wins = match.outcomes["won"].sum(axis=1)
-            won[names.index(agent), names.index(rival)] = wins
-            won[names.index(rival), names.index(agent)] = 2 - wins
+            won[names.index(agent), names.index(vs)] = wins
+            won[names.index(vs), names.index(agent)] = 2 - wins
             stopwatches[agent] += match.stopwatch
-            stopwatches[rival] += match.rival_stopwatch
+            stopwatches[vs] += match.vs_stopwatch
         forfeits = [forfeit for match in matches.values() for forfeit in match.forfeits]
         ratings = rate(won)
         ranked = sorted(range(len(names)), key=lambda at: -round(ratings[at].value, 6))

@@ -11,7 +11,7 @@ from pettingzoo.test import api_test, seed_test
 from stable_baselines3.common.env_checker import check_env as check_sb3_env
 
 from faceup.envs import thirteen_v0
-from faceup.registration import IDS
+from faceup.registration import IDS, V1_IDS
 
 from .helpers import each_id
 
@@ -50,7 +50,7 @@ def test_pettingzoos_checkers(players):
 )
 def test_the_ids_are_registered_in_any_order(imports):
     found = python(f"{imports}; print(*(i for i in gymnasium.registry if 'faceup' in i))")
-    assert found.split() == list(IDS)
+    assert found.split() == [*IDS, *V1_IDS]
 
 
 def test_the_command_line_starts_without_the_heavy_libraries():

@@ -55,7 +55,7 @@ def solve(game: Game, nodes: int = NODES, max_marks: int | None = None) -> Solut
     if not isinstance(game, Patience):
         what = game.name if isinstance(game, Game) else brief(game)
         raise OptionError(f"the solver takes a game of patience or quicky, not {what}")
-    if not (game.over or game.legal_actions()):
+    if game.pending or not game.state["open_columns"]:
         raise OptionError("this game is pending or not dealt, so there is nothing to solve")
     solver = _Solver(game, whole_number("nodes", nodes, 1, MAX_NODES))
     allowed = ANY_MARKS

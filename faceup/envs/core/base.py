@@ -22,6 +22,8 @@ class EnvBase:
     def set_opponents(self, opponent: Pool) -> None:
         """Change a duel's `opponent` or pool, from each game's next episode on."""
         self.core.set_opponents(opponent)
+        if hasattr(self, "opponent"):  # from `set_attr`
+            self.opponent = opponent
 
     def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
         """Set an attribute for a vector env's `set_attr`, and say whether that was done.

@@ -11,7 +11,7 @@ from faceup.envs.core import loops
 from faceup.envs.core.episodes import SEAT, next_seed, open_episode
 from faceup.envs.core.openings import opening
 from faceup.envs.core.options import Options, ResetNeededError
-from faceup.envs.core.pool import Pool, read_pool
+from faceup.envs.core.pool import NO_POOL, Pool, read_pool
 from faceup.errors import OptionError, plain_number
 from faceup.games import Game, game_at
 from faceup.games.rng import checked_seed
@@ -42,12 +42,10 @@ class EnvCore:
         self.transcripts = self._runner.transcripts
         if self_play and options.seat is not None:
             raise OptionError("the caller plays every seat here; `seat` is for a duel")
-        if not (isinstance(pool, tuple | list) and not pool):
+        if options.players > 1 and not self_play and pool is NO_POOL:
+            raise OptionError("this env is solo; use faceup/ThirteenDuel-v1 for more players")
+        if pool is not NO_POOL and (options.players > 1 or pool != []):
             self.set_opponents(pool)
-        elif options.players > 1 and not self_play:
-            raise OptionError(
-                "the pool of opponents is empty; give faceup/ThirteenDuel-v1 an `opponent`"
-            )
 
     @property
     def opponents(self) -> Sequence[SeatedAgent]:

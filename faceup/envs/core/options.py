@@ -103,7 +103,7 @@ class Options:
             number = operator.index(action)  # a float may be a network's raw output
         except TypeError:
             raise OptionError(
-                f"an action must be a whole number of integer type, not {brief(action)}"
+                f"an action must be an integer from 0 to {len(self.moves) - 1}, not {brief(action)}"
             ) from None
         number = whole_number("an action", number, 0, len(self.moves) - 1)
         if self.strict and (reason := game_at(state).why_not(number)):

@@ -16,6 +16,8 @@ from faceup.games import Game
 Pool = AgentLike | Policy | Sequence[Any] | Mapping[Any, float]
 """One opponent; a list of them, or of pairs of one and its weight; or a mapping to weights."""
 
+NO_POOL = ()
+
 
 def read_pool(pool: Pool, like: Game) -> tuple[list[SeatedAgent], np.ndarray]:
     """The agents, ready for games like this one, and the running sum of their weights."""
