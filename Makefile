@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 DEMO := runs/demo
 
-.PHONY: demo play test test-kernels lint docs bench
+.PHONY: demo play test test-kernels lint lint-js types-js docs bench
 
 # Train an opponent for two-player 13, measure it, and play against it.
 demo: .venv/installed
@@ -33,6 +33,12 @@ lint: .venv/dev-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lint-js: node_modules/installed
+	node_modules/.bin/eslint --max-warnings 0 .
+
+types-js: node_modules/installed
+	node_modules/.bin/tsc
+
 docs: .venv/dev-installed
 	$(BIN)/python -m scripts.reference
 
@@ -48,4 +54,9 @@ bench: .venv/bench-installed
 
 .venv/%-installed: .venv/installed
 	$(PIP) --editable '.[$*]'
+	touch $@
+
+node_modules/installed: package.json package-lock.json
+	@command -v npm >/dev/null || { echo "This needs Node.js 18 or later, with npm."; exit 1; }
+	npm ci --ignore-scripts --no-audit --no-fund
 	touch $@

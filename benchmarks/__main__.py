@@ -18,6 +18,7 @@ PARTS = {
     "start": ("starting", "start_up"),
     "ppo": ("learning", "ppo_speed"),
     "td": ("learning", "time_to_strength"),
+    "js": ("javascript", "under_node"),
 }
 
 

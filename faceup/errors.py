@@ -30,6 +30,10 @@ class RecordError(FaceupError):
     """A record that can't be read or replayed."""
 
 
+class PositionError(FaceupError):
+    """A position that can't be read, or that no game could be in."""
+
+
 class OpponentError(FaceupError):
     """An opponent that can't be loaded, or can't play the game at hand."""
 

@@ -29,12 +29,19 @@ class OutputFolder:
         job: What writes there, for messages: "run" or "tournament".
         files: Each name that the job writes, and how to know the job's own file by that name.
         lock: The name of the lock file.
+        option: The argument that names the folder, for messages.
     """
 
     def __init__(
-        self, path: StrPath, job: str, files: Mapping[str, Recognizer], lock: str = LOCK
+        self,
+        path: StrPath,
+        job: str,
+        files: Mapping[str, Recognizer],
+        lock: str = LOCK,
+        option: str = "out",
     ) -> None:
         self.path, self._job, self._files, self._lock = as_path(path), job, files, lock
+        self._cure = f"choose another `{option}=`"
 
     def has(self, name: str) -> bool:
         """Whether anything has this name."""
@@ -69,7 +76,7 @@ class OutputFolder:
             lock = filelock.FileLock(self.path / self._lock).acquire(timeout=0)
         except filelock.Timeout:
             raise FileError(
-                f"another {self._job} is using {self.path}; wait for it, or choose another `out=`"
+                f"another {self._job} is using {self.path}; wait for it, or {self._cure}"
             ) from None
         except OSError as error:
             raise self._unwritable(error) from None
@@ -105,8 +112,8 @@ class OutputFolder:
     def _in_the_way(self, name: str) -> FileError:
         return FileError(
             f"{self.path / name} is not as faceup wrote it, and a {self._job} would replace it; "
-            "move it, or choose another `out=`"
+            f"move it, or {self._cure}"
         )
 
     def _unwritable(self, error: OSError) -> FileError:
-        return FileError(f"can't write to {self.path}: {cause_of(error)}; choose another `out=`")
+        return FileError(f"can't write to {self.path}: {cause_of(error)}; {self._cure}")

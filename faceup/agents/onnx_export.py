@@ -1,5 +1,6 @@
 """An opponent file as an ONNX model whose output `action` is the move that it makes."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from faceup.agents.features import FEATURES, candidates, describe
 from faceup.agents.opponent_file import OpponentFile
 from faceup.errors import FaceupError, IllegalMoveError
 from faceup.files import StrPath, write_atomically
-from faceup.games import Game
+from faceup.games import GAMES, Game
 from faceup.games.kernels import begin, listed, observe, result
 from faceup.games.state import PLAYING
 
@@ -82,7 +83,8 @@ def export_onnx(file: OpponentFile, path: StrPath) -> None:
     )
     model.graph.initializer.extend(onnx.numpy_helper.from_array(t, n) for n, t in constants.items())
     model.producer_name, model.producer_version = "faceup", __version__
-    onnx.helper.set_model_props(model, file.metadata() | {"format": "faceup-onnx"})
+    ours = {"format": "faceup-onnx", "moves": json.dumps(GAMES[file.game].MOVES)}
+    onnx.helper.set_model_props(model, file.metadata() | ours)
     onnx.checker.check_model(model)
     write_atomically(path, model.SerializeToString())
 

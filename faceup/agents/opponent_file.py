@@ -84,9 +84,12 @@ class OpponentFile:
             "training": json.dumps(self.training),
         }
 
-    def write(self, path: StrPath) -> None:
+    def as_bytes(self) -> bytes:
         tensors = {name: np.ascontiguousarray(tensor) for name, tensor in self.tensors.items()}
-        write_atomically(path, safetensors.numpy.save(tensors, self.metadata()))
+        return safetensors.numpy.save(tensors, self.metadata())
+
+    def write(self, path: StrPath) -> None:
+        write_atomically(path, self.as_bytes())
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "built"}

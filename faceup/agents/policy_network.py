@@ -36,6 +36,17 @@ class NetworkPolicy(CompiledPolicy):
         _act(states, actions, *self._network, *work)
         return actions
 
+    def logits(self, observation: np.ndarray) -> np.ndarray:
+        """The network's output for each move. With no memory it reads only the first inputs."""
+        weights, sizes, activation, _ = self._network
+        (on,) = np.nonzero(observation[: sizes[0]])
+        rows, (scales, units) = np.empty(self._room, np.int64), np.empty((2, self._room), "f4")
+        rows[1 : len(on) + 1] = [mlp.row_of(place) for place in on]
+        scales[1 : len(on) + 1] = observation[on]
+        mlp.forward(weights, sizes, activation, rows, scales, len(on) + 1, units)
+        logits: np.ndarray = units[: sizes[-1]]
+        return logits
+
 
 def opponent_file(
     game: Game, layers: Layers, activation: str, candidates_only: bool = False

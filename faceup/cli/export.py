@@ -1,7 +1,7 @@
 """`faceup export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,21 +9,42 @@ from faceup.errors import OptionError
 
 
 def export(
-    file: Annotated[
-        str, typer.Argument(help="An opponent file, or a shipped network such as thirteen-duel.")
+    agent: Annotated[
+        str,
+        typer.Argument(
+            metavar="AGENT", help="An opponent file, a run, expert, or a level such as level:3."
+        ),
     ],
-    onnx: Annotated[Path, typer.Option(metavar="OUT", help="The ONNX model to write.")],
+    js: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The JavaScript package to write.")
+    ] = None,
+    onnx: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="The ONNX model to write.")
+    ] = None,
+    game: Annotated[
+        str | None, typer.Option(help="The game that expert is to play.  [default: thirteen]")
+    ] = None,
+    **rules: Any,
 ) -> None:
-    """Export an opponent to ONNX."""
-    from faceup.agents import BUILT_IN
+    """Export an opponent to JavaScript or ONNX."""
+    from faceup.agents.exporting import find_exported
+    from faceup.agents.js_export import export_js
     from faceup.agents.onnx_export import export_onnx
-    from faceup.agents.opponent_file import read_opponent_file
-    from faceup.agents.shipped import shipped_file, shipped_names
     from faceup.files import as_path
 
-    if file in BUILT_IN:
-        raise OptionError(f"{file} is not one network; export one of {', '.join(shipped_names())}")
-    if as_path(onnx).resolve() == as_path(file).resolve():
-        raise OptionError(f"--onnx would overwrite {file}; choose another name")
-    export_onnx(shipped_file(file) if file in shipped_names() else read_opponent_file(file), onnx)
-    print(f"Wrote {onnx}")
+    if (js is None) == (onnx is None):
+        raise OptionError("say where to export, with either --js DIR or --onnx OUT")
+    exported = find_exported(agent, game, rules)
+    if onnx is not None:
+        if exported.lapses:
+            raise OptionError(
+                f"ONNX holds only the network, without the lapses of {exported.agent.name}; "
+                "export `expert`, or use --js"
+            )
+        if as_path(onnx).resolve() == as_path(exported.file.source).resolve():
+            raise OptionError(f"--onnx would overwrite {agent}; choose another name")
+        export_onnx(exported.file, onnx)
+        print(f"Wrote {onnx}")
+    if js is not None:
+        export_js(exported, js)
+        print(f"Wrote {js}. To play it, serve that folder and open its index.html.")

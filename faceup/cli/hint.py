@@ -8,7 +8,9 @@ from faceup.cli._options import Json
 
 
 def hint(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="The record of an unfinished game.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="An unfinished game: a record or a JSON position.")
+    ],
     agent: Annotated[str, typer.Option(help="A name or an opponent file.")] = "champion",
     seed: Annotated[int, typer.Option(help="Seeds the agent's search.")] = 0,
     as_json: Json = False,
@@ -17,11 +19,12 @@ def hint(
     from faceup.agents import load_opponent
     from faceup.cli._terminal import reports
     from faceup.errors import OptionError
-    from faceup.games import replay_file
+    from faceup.games.position import read_game
 
-    game = replay_file(file)
+    game = read_game(file)
     if game.over:
-        raise OptionError(f"the game in {file} is over; `faceup review` judges its moves")
+        cure = "`faceup review` judges its moves" if game.history else "it has no move to rank"
+        raise OptionError(f"the game in {file} is over; {cure}")
     ranked = load_opponent(agent, seed).advise(game.sample(seed))
     if as_json:
         moves = [asdict(advice) for advice in ranked]

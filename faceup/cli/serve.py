@@ -15,6 +15,10 @@ def serve(
         Path | None,
         typer.Option(metavar="DIR", help="Offer the opponent files and runs in this folder."),
     ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="Let this site's pages ask for moves; repeatable."),
+    ] = None,
     browse: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
     """Serve the table: 13 and patience in the browser, and the move API."""
@@ -24,7 +28,8 @@ def serve(
 
     from faceup.server.app import Server
 
-    server = Server(host, port, data or Path(typer.get_app_dir("faceup")), opponents)
+    data = data or Path(typer.get_app_dir("faceup"))
+    server = Server(host, port, data, opponents, allow_origin=allow_origin or ())
     print(f"The table is open at {server.url} (Ctrl-C closes it)", flush=True)
     if browse:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()

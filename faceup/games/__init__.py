@@ -10,10 +10,11 @@ from faceup.games.thirteen import THIRTEEN, ThirteenConfig
 
 if TYPE_CHECKING:
     from faceup.games.base import GAMES, Game, Played, blank_state, game_at, new_game
+    from faceup.games.position import from_position, position_schema
     from faceup.games.records import Record, positions, replay, replay_file
     from faceup.games.state import state_type
 else:
-    __getattr__, __dir__ = exports_from(__name__, "base", "records", "state")
+    __getattr__, __dir__ = exports_from(__name__, "base", "records", "state", "position")
 
 __all__ = [
     "GAMES",
@@ -28,10 +29,12 @@ __all__ = [
     "Rule",
     "ThirteenConfig",
     "blank_state",
+    "from_position",
     "game_at",
     "game_name",
     "game_spec",
     "new_game",
+    "position_schema",
     "positions",
     "register_game",
     "replay",

@@ -11,6 +11,7 @@ import numpy as np
 from faceup.errors import (
     IllegalMoveError,
     NotationError,
+    PositionError,
     RecordError,
     brief,
     suggest,
@@ -208,6 +209,13 @@ class Game(ABC):
             if self.spec.rules[name].header:
                 lines.append(f"{name} {('no', 'yes')[value] if type(value) is bool else value}")
         return "\n".join(lines + self.deal_lines() + [move.line for move in self.history]) + "\n"
+
+    def position(self) -> dict[str, Any]:
+        """The game as it stands, with no history, as JSON values that `from_position` reads."""
+        if self.spec.position is None:
+            raise PositionError(f"{self.name} has no positions; use a record")
+        position: dict[str, Any] = self.spec.load("position").write(self)
+        return position
 
     def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
         """A typed move's action, and the cards that it says chance brought."""

@@ -68,6 +68,10 @@ class GameSpec:
             TD training needs it.
         renderer: Its subclass of `faceup.envs.Renderer`.
         board: Its subclass of the server's `Board`. Without one it is not offered on the page.
+        position: A module that reads and writes its positions, as `faceup.games.position`
+            describes. Without one a game is given only by its record.
+        javascript: A package that holds its JavaScript opponent, as `faceup.agents.js_export`
+            describes.
         solver: A function from a deal and a budget of nodes to the figures of `Winnability`.
         recipe: The default settings of `faceup train`, or a shipped recipe's name.
         metrics: What an evaluation reports beside wins and scores.
@@ -90,6 +94,8 @@ class GameSpec:
     features: Any = None
     renderer: Any = None
     board: Any = None
+    position: Any = None
+    javascript: Any = None
     solver: Any = None
     recipe: str | Mapping[str, Any] = field(default_factory=lambda: {"algo": "ppo", "minutes": 1})
     metrics: tuple[Metric, ...] = ()

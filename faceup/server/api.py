@@ -53,12 +53,14 @@ async def _finished(table: str, lobby: TheLobby) -> Room:
 Finished = Annotated[Room, Depends(_finished)]
 
 
-@router.post("/move")
+@router.post("/move", response_model_exclude_none=True)
 async def choose_a_move(asked: MoveRequest, lobby: TheLobby) -> ChosenMove:
-    """An agent's move at the end of a record, for any game. The server keeps nothing."""
-    if len(asked.record) > (most := lobby.limits.record_characters):
+    """An agent's move at the end of a record, or in a position. The server keeps nothing."""
+    if (asked.record is None) == (asked.position is None):
+        raise Refusal("invalid", "expected either a `record` or a `position`")
+    if len(asked.record or "") > (most := lobby.limits.record_characters):
         raise Refusal("too_large", f"a record may have at most {most:,} characters")
-    return ChosenMove(move=await lobby.thinker.answer(asked.record, asked.agent, asked.seed))
+    return await lobby.thinker.answer(asked)
 
 
 @router.get("/health")

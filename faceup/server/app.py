@@ -5,7 +5,7 @@ import errno
 import ipaddress
 import mimetypes
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import ExitStack, asynccontextmanager, closing
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from faceup.server.limits import Limits, Refusal
 from faceup.server.lobby import Lobby
 from faceup.server.messages import first_fault
 from faceup.server.opponents import Opponents
+from faceup.server.origins import AllowedOrigins, checked_origins
 from faceup.server.pages import PAGES, STATIC, page
 from faceup.server.stopping import stopping_on_signals
 from faceup.server.store import Store
@@ -44,7 +45,9 @@ class Server:
         data: Path,
         opponents: Path | None = None,
         limits: Limits = Limits(),  # noqa: B008
+        allow_origin: Iterable[str] = (),
     ) -> None:
+        origins = checked_origins(allow_origin)
         opponents = None if opponents is None else as_path(opponents)
         if opponents is not None and opponents.is_file():
             raise OptionError(f"{opponents} is a file; `opponents=` takes the folder that holds it")
@@ -55,7 +58,7 @@ class Server:
             held.callback(thinker.close)
             rehearse()
             config = uvicorn.Config(
-                _build_app(Lobby(store, thinker, limits)),
+                AllowedOrigins(_build_app(Lobby(store, thinker, limits)), origins),
                 log_config=None,
                 log_level="error",
                 access_log=False,

@@ -12,10 +12,13 @@ from pydantic import (
     Field,
     TypeAdapter,
     ValidationError,
+    WithJsonSchema,
     create_model,
 )
 
+from faceup.agents import Advice
 from faceup.errors import OptionError, brief
+from faceup.games import position_schema
 from faceup.games.rng import MAX_SEED
 from faceup.games.spec import MAX_SEATS, variant_rules
 
@@ -40,7 +43,11 @@ class Incoming(BaseModel):
 
 
 class MoveRequest(Incoming):
-    record: str = Field(description="The game so far.", examples=[_EXAMPLE_RECORD])
+    record: str | None = Field(None, description="The game so far.", examples=[_EXAMPLE_RECORD])
+    position: Annotated[dict[str, Any], WithJsonSchema(position_schema())] | None = Field(
+        None, description="In place of `record`: a game of 13 as it stands, with no history."
+    )
+    values: bool = Field(False, description="Whether to return every legal move's value too.")
     agent: Word = Field(
         "expert", description="A listed opponent, or `mcts:N`. Never a path.", examples=["expert"]
     )
@@ -133,6 +140,7 @@ class Health(BaseModel):
 
 class ChosenMove(BaseModel):
     move: str = Field(description="A legal move's name, such as `10+3` or `fill`.")
+    values: list[Advice] | None = Field(None, description="If asked for: each move, best first.")
 
 
 class ListedOpponent(BaseModel):

@@ -13,9 +13,10 @@ from faceup.agents import Advice
 from faceup.agents.asking import SeatedAgent, Seeds
 from faceup.agents.review import Reviewed, review
 from faceup.errors import FaceupError, IllegalMoveError
-from faceup.games import Game, new_game, replay
+from faceup.games import Game, from_position, new_game, replay
 from faceup.games.rng import checked_seed
 from faceup.server.limits import Limits, Refusal
+from faceup.server.messages import ChosenMove, MoveRequest
 from faceup.server.opponents import Opponents, searches
 
 Result = TypeVar("Result")
@@ -98,13 +99,22 @@ class Thinker:
 
         return await self._turns_of(agent).run(choose)
 
-    async def answer(self, record: str, agent: str, seed: int | None) -> str:
-        """An agent's move at the end of a record."""
+    async def answer(self, asked: MoveRequest) -> ChosenMove:
+        """An agent's move at the end of a record, or in a position."""
 
-        def choose() -> str:
-            if (game := replay(record)).over:
+        def choose() -> ChosenMove:
+            record, position, seed = asked.record, asked.position, checked_seed(asked.seed)
+            game = replay(record or "") if position is None else from_position(position)
+            if game.over:
                 raise IllegalMoveError("the game is over, so there is no move to choose")
-            return self._ask(agent, game, seed, rescan=True)
+            chosen = ChosenMove(move=self._ask(asked.agent, game, seed, rescan=True), values=None)
+            if asked.values:
+                sample = game.sample(seed)
+                advice = (
+                    self.opponents.find(asked.agent, sample).policy(sample).advise(sample, seed)
+                )
+                chosen.values = sorted(advice, key=lambda each: -each.value)
+            return chosen
 
         return await self._requests.run_if_room(choose)
 

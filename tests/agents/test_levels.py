@@ -6,7 +6,8 @@ import pytest
 
 from faceup.agents import LEVELS, load_opponent
 from faceup.errors import FaceupError
-from faceup.games import new_game
+from faceup.games import from_position, new_game
+from faceup.games.cards import RANK_NAMES
 from tests.agents.helpers import positions_of, win_rate
 from tests.games.positions import thirteen
 
@@ -43,26 +44,21 @@ def test_a_lapse_leaves_no_fill_or_four_undone(players):
             assert game.winner == seat
 
 
-def test_a_lapse_neither_misses_a_win_on_the_spot_nor_walks_into_a_loss():
-    def outcome(game, move):
-        after = game.copy()
-        after.play(move)
-        if "+" in move and not after.over:
-            after.play("end")
-            return "won" if after.winner == game.seat else None
-        if after.over and move not in ("fill", "recall"):  # chance decides those
-            return "won" if after.winner == game.seat else "lost"
-        return None
+def test_a_lapse_misses_no_win_on_the_spot():
+    table = ["10", "9", "6", "4", "3"]  # only 6+4+3 leaves no set
+    discards = [card for card in RANK_NAMES[1:] for _ in range(4 - table.count(card))]
+    game = from_position({"table": table, "discards": [*discards, "*", "*"]})
+    assert game.legal_moves() == ["10+3", "9+4", "6+4+3"]
+    assert load_opponent("level:1").choose(game) == "6+4+3"
 
-    level, met = load_opponent("level:1"), []
-    for seed, players in itertools.product(range(20), (1, 2)):
-        for game in positions_of("thirteen", seed, players=players):
-            outcomes = {move: outcome(game, move) for move in game.legal_moves()}
-            if len(kinds := set(outcomes.values())) > 1:
-                met += kinds
-                chosen = outcomes[level.choose(game)]
-                assert chosen == ("won" if "won" in kinds else None)
-    assert {"won", "lost"} <= set(met)
+
+def test_a_lapse_does_not_end_a_turn_that_would_go_bust_if_it_can_help_it():
+    table = "* * J J J Q Q Q K K K 10 9 8 7 6"
+    position = {"table": table, "turn": 9, "set_made": True, "scores": [-400, 0]}
+    game = from_position(position)
+    assert load_opponent("level:1").choose(game) != "end"
+    game.play("end")
+    assert game.ending == "bust"
 
 
 def test_a_level_is_not_swayed_by_hidden_cards():

@@ -1,3 +1,5 @@
+import json
+
 import onnxruntime
 import pytest
 
@@ -5,6 +7,7 @@ from faceup.agents import load_opponent
 from faceup.agents.onnx_export import onnx_inputs
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file, rules_of
 from faceup.agents.policy_network import ACTIVATIONS, opponent_file
+from faceup.agents.shipped import shipped_file
 from faceup.games import new_game
 from faceup.games.encoding import observation_size
 from tests.agents.helpers import positions_of, random_layers, untrained_file
@@ -48,5 +51,29 @@ def test_a_policy_network_keeps_to_the_candidates_through_onnxruntime(cli, tmp_p
 def test_shipped_networks_export_by_name(cli, tmp_path):
     assert cli("export", "thirteen-duel", "--onnx", tmp_path / "duel.onnx")[0] == 0
     assert onnxruntime.InferenceSession(tmp_path / "duel.onnx").get_outputs()[0].name == "action"
-    status, _, error = cli("export", "expert", "--onnx", tmp_path / "expert.onnx")
-    assert (status, "thirteen-duel" in error) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "name", "rules", "network"),
+    [
+        ("", "thirteen", {"players": 2}, "thirteen-duel"),
+        ("--players 1", "thirteen", {"players": 1}, "thirteen-solo"),
+        ("--players 3 --decks 4", "thirteen", {"players": 3, "decks": 4}, "thirteen-long"),
+        ("--game quicky --hard", "quicky", {"hard": True}, "quicky-hard"),
+    ],
+)
+def test_the_expert_exports_the_network_for_its_size(cli, tmp_path, flags, name, rules, network):
+    assert cli("export", "expert", "--onnx", tmp_path / "expert.onnx", *flags.split())[0] == 0
+    session = onnxruntime.InferenceSession(tmp_path / "expert.onnx")
+    moves = json.loads(session.get_modelmeta().custom_metadata_map["moves"])
+    game, expert = new_game(name, seed=1, **rules), load_opponent("expert")
+    action, values = session.run(None, onnx_inputs(shipped_file(network), game))
+    assert moves == list(game.MOVES)
+    assert moves[action.item()] == expert.choose(game)
+    assert values.max() == pytest.approx(expert.advise(game)[0].value, abs=1e-5)
+
+
+@pytest.mark.parametrize(("agent", "cause"), [("level:3", "lapses"), ("champion", "not one")])
+def test_an_agent_that_is_more_than_a_network_is_refused(cli, tmp_path, agent, cause):
+    status, _, error = cli("export", agent, "--onnx", tmp_path / "model.onnx")
+    assert (status, cause in error, list(tmp_path.iterdir())) == (2, True, [])

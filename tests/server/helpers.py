@@ -56,8 +56,8 @@ class Site:
 class Hosted(Site):
     """A server in a thread of this process."""
 
-    def __init__(self, data, opponents=None, port=0, **limits):
-        self._server = Server("127.0.0.1", port, data, opponents, Limits(**limits))
+    def __init__(self, data, opponents=None, port=0, allow_origin=(), **limits):
+        self._server = Server("127.0.0.1", port, data, opponents, Limits(**limits), allow_origin)
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()
         super().__init__(self._server.url)

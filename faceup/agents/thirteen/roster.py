@@ -28,13 +28,8 @@ AGENTS = {
 }
 
 
-def expert_network(game: Game) -> str:
-    """The name of the shipped network that `expert` and the levels use in a game of this size."""
-    return _SPECIALISTS.get((game.players, game.rules["decks"]), "thirteen-any")
-
-
 def _expert(game: Game) -> ValuePolicy:
-    return shipped_policy(expert_network(game))
+    return shipped_policy(_SPECIALISTS.get((game.players, game.rules["decks"]), "thirteen-any"))
 
 
 def _with_lapses(game: Game, share: float) -> KernelPolicy:

@@ -42,5 +42,7 @@ THIRTEEN = GameSpec(
     features="faceup.agents.thirteen.features",
     renderer="faceup.envs.render.thirteen:ThirteenRenderer",
     board="faceup.server.boards.thirteen:ThirteenBoard",
+    position="faceup.games.thirteen.position",
+    javascript="faceup.agents.thirteen.javascript",
     recipe="thirteen",
 )

@@ -1,0 +1,142 @@
+// The types of index.js: faceup's opponent for the card game 13.
+
+/** The size of a game, and its house rules. */
+export interface Rules {
+  /** From 1 to 4. By default as many as there are `scores`, or else 2. */
+  players?: number;
+  /** Packs of 52, from 1 to 4. There are always two jokers. By default 1. */
+  decks?: number;
+  /** Uses of `pair` in a game, from 0 to 99. By default 2, 4, 6 or 10, by `decks`. */
+  pair_limit?: number;
+  /** Whether faces pay once for the set of four, which is the default, or for each card. */
+  face_points?: "set" | "card";
+}
+
+/**
+ * Cards: "A", "2" to "10", "J", "Q", "K", or "*" for a joker. Suits ("10h", "K♠"), words ("queen")
+ * and the numbers 1 to 10 are read too, and so is one text for them all: "K 8 5 A".
+ */
+export type Cards = readonly (string | number)[] | string;
+
+/** A game as it stands, with no history. The deck is whatever is in neither list of cards. */
+export interface Position extends Rules {
+  /** The face-up cards, in any order. */
+  table: Cards;
+  /** Every discarded card. By default none. */
+  discards?: Cards;
+  /** Who is to move, from 0. By default 0. */
+  seat?: number;
+  /** From 1, which is the default. Every player's turn counts. */
+  turn?: number;
+  /** Whether this turn's set is made. By default it isn't. */
+  set_made?: boolean;
+  /** Each seat's points. By default 0. */
+  scores?: readonly number[];
+  /** The seats that are out. By default none. */
+  out?: readonly number[];
+  /** How many empty places are 0, 1, 2, and 3 or more turns old. By default all are new. */
+  spaces?: readonly number[];
+  /** How often each of these moves has been made, by all players together. By default never. */
+  used?: { pair?: number; rescue?: number; recall?: number };
+  /** The version of this format. */
+  format?: 1;
+  game?: "thirteen" | "13" | 13;
+}
+
+/** A position with nothing left out. */
+export interface FullPosition extends Required<Omit<Position, "format" | "game">> {
+  table: string[];
+  discards: string[];
+  used: { pair: number; rescue: number; recall: number };
+}
+
+/** 1 lets a beginner win and 10 plays its best. "easy" and "medium" are faceup's own. */
+export type Level = number | "easy" | "medium";
+
+/** Which learner made a file: "afterstate-value" is from `td`, and "policy-mlp" from `ppo`. */
+export type Kind = "afterstate-value" | "policy-mlp";
+
+export interface Advice {
+  /** A legal move's name. */
+  move: string;
+  /**
+   * The mover's chance of winning after it, from 0 to 1. A "policy-mlp" knows no such chance, and
+   * gives how much it likes the move: those add up to 1.
+   */
+  value: number;
+}
+
+export interface Opponent {
+  readonly kind: Kind;
+  readonly level: Level;
+  /**
+   * One move, such as "8+5", "fill" or "end". A turn takes several, so ask again until "end".
+   * @throws {PositionError} If the position is impossible, or the game is over.
+   * @throws {OpponentError} If its file is for another size of game, or other rules.
+   */
+  choose(position: Position): string;
+  /** Every legal move with its value, best first, whatever the level. It throws as `choose` does. */
+  advise(position: Position): Advice[];
+}
+
+export interface OpponentOptions {
+  /** By default the level that was exported, which for `expert` or a file is 10. */
+  level?: Level;
+  /** A whole number from 0, which makes its lapses repeat. By default they are fresh. */
+  seed?: number;
+}
+
+/**
+ * The opponent in the bytes of an `opponent.safetensors`.
+ * @throws {OpponentError} If the file is damaged or for another game, or an option is wrong.
+ */
+export function loadOpponent(bytes: ArrayBuffer | ArrayBufferView, options?: OpponentOptions): Opponent;
+
+/**
+ * The moves that can be played now, in the order of `MOVES`. A finished game has none.
+ * @throws {PositionError} If the position is impossible, as every function that takes one does.
+ */
+export function legalMoves(position: Position): string[];
+
+/** A new game, for a page with no rules code of its own. `random` is like `Math.random`. */
+export function deal(rules?: Rules, random?: () => number): FullPosition;
+
+/**
+ * The position after a move. `random` turns the cards of `fill` and `recall`.
+ * @throws {RangeError} If the move is not one of `legalMoves(position)`.
+ */
+export function play(position: Position, move: string, random?: () => number): FullPosition;
+
+/** Whether the game has ended, and the seat that won, if any has. */
+export function outcome(position: Position): { over: boolean; winner: number | null };
+
+/** For checking a port: what an "afterstate-value" network sees after a move, or null if it ends the game. */
+export function features(position: Position, move: string): number[] | null;
+
+/** For checking a port: what a "policy-mlp" network sees. One with no memory reads only the first 99. */
+export function observation(position: Position): number[];
+
+/** The names of all 110 moves. A set is written highest card first: "10+2+A". */
+export const MOVES: readonly string[];
+
+/** The share of its moves on which each level has a lapse. */
+export const LAPSES: Readonly<Record<Level, number>>;
+
+/** Every number of the score table. */
+export const SCORES: Readonly<
+  Record<
+    | "SET" | "PIP" | "JACK" | "QUEEN" | "KING" | "PAIR" | "RESCUE_DISCOUNT" | "RESCUE" | "RECALL" | "MATCH"
+    | "SPACE_PENALTY" | "OVERDUE" | "FACE_PENALTY" | "FIRST_FACE_PENALTY"
+    | "LONE_JOKER_PENALTY" | "BOTH_JOKERS_PENALTY" | "BUST" | "RECALL_LIMIT",
+    number
+  > & { PAIR_LIMITS: Readonly<Record<number, number>> }
+>;
+
+/** A position that can't be read, or that no game could be in. */
+export class PositionError extends Error {
+  /** The field at fault, or null if it is no one field. */
+  readonly field: string | null;
+}
+
+/** A file that can't be loaded, or can't play the game at hand. */
+export class OpponentError extends Error {}

@@ -1,0 +1,1020 @@
+// faceup's opponent for the card game 13, with no dependencies. index.d.ts documents each export.
+// In order: the score table, the rules, positions, what a network sees, its file, and the opponent.
+// MIT licence.
+
+/** @import * as Api from "./index.js" */
+
+/** How `loadOpponent` plays unless it is told. `faceup export` sets this. */
+const DEFAULT_LEVEL = 10;
+
+// ---- Cards, moves and points
+
+/** @type {typeof Api.SCORES} */
+export const SCORES = Object.freeze({
+  SET: 130, PIP: 10, JACK: 120, QUEEN: 160, KING: 200,
+  PAIR: 300, RESCUE_DISCOUNT: 140, RESCUE: 160, RECALL: 125, MATCH: 250,
+  SPACE_PENALTY: 10, OVERDUE: 3, FACE_PENALTY: 20, FIRST_FACE_PENALTY: 5,
+  LONE_JOKER_PENALTY: 50, BOTH_JOKERS_PENALTY: 5, BUST: -500,
+  PAIR_LIMITS: Object.freeze({ 1: 2, 2: 4, 3: 6, 4: 10 }), RECALL_LIMIT: 2,
+});
+
+const { OVERDUE, BUST, RECALL_LIMIT } = SCORES;
+const JOKER = 0, ACE = 1, TEN = 10, JACK = 11, KING = 13;
+const TARGET = 13, PLACES = 16, MAX_SEATS = 4, NONE = -1;
+const RANK_NAMES = "* A 2 3 4 5 6 7 8 9 10 J Q K".split(" ");
+
+/** @type {(from: number, below: number) => number[]} */
+const range = (from, below) => Array.from({ length: below - from }, (_, n) => from + n);
+/** @type {(numbers: number[]) => number} */
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+/** @type {(number: number, by: number) => number} */
+const modulo = (number, by) => ((number % by) + by) % by;
+
+const RANKS = range(JOKER, KING + 1), NUMBERS = range(ACE, TEN + 1);
+const VALUES = [...range(0, JACK).map((pips) => SCORES.PIP * pips), SCORES.JACK, SCORES.QUEEN, SCORES.KING];
+
+/** @type {(ranks: number[]) => number[]} */
+const countByRank = (ranks) => RANKS.map((rank) => ranks.filter((each) => each === rank).length);
+
+/** Every way to make a total, each highest card first. @type {(total: number, highest: number) => number[][]} */
+function sumsTo(total, highest) {
+  if (total === 0) return [[]];
+  const firsts = range(1, Math.min(total, highest) + 1).reverse();
+  return firsts.flatMap((first) => sumsTo(total - first, first).map((rest) => [first, ...rest]));
+}
+
+// A move is its index in MOVES: the 97 sets, fewest cards first, and then the rest.
+const SET_CARDS = sumsTo(TARGET, TEN).sort((a, b) => a.length - b.length);
+const SET_NEEDS = SET_CARDS.map(countByRank), SETS = range(0, SET_CARDS.length);
+const FILL = SETS.length, FOUR = FILL + 1, PAIR = FOUR + 3, RESCUE = PAIR + 3;
+const RECALL = RESCUE + 3, MATCH = RECALL + 1, END = MATCH + 1;
+
+/** @type {typeof Api.MOVES} */
+export const MOVES = Object.freeze([
+  ...SET_CARDS.map((cards) => cards.map((rank) => RANK_NAMES[rank]).join("+")),
+  "fill",
+  ...["four", "pair", "rescue"].flatMap((verb) => ["J", "Q", "K"].map((face) => `${verb} ${face}`)),
+  "recall", "match", "end",
+]);
+
+// ---- The rules
+
+/**
+ * A game. Suits and places never matter, so each pile is a count for each rank.
+ * @typedef {object} State
+ * @property {Required<Api.Rules>} rules
+ * @property {number[]} table
+ * @property {number[]} deck
+ * @property {number[]} discards
+ * @property {number[]} spaces The empty places, by age in turns.
+ * @property {number[]} scores
+ * @property {boolean[]} out
+ * @property {{pair: number, rescue: number, recall: number}} used
+ * @property {number} seat
+ * @property {number} turn
+ * @property {boolean} setMade
+ * @property {number} pending The `fill` or `recall` that waits for its cards, or NONE.
+ * @property {boolean} over
+ * @property {number} winner A seat, or NONE.
+ */
+
+/** @type {(s: State, rank: number) => number} */
+const inPlay = (s, rank) => s.table[rank] + s.deck[rank];
+/** @type {(s: State) => number} */
+const pipsInPlay = (s) => sum(NUMBERS.map((rank) => rank * inPlay(s, rank)));
+/** @type {(s: State) => number} */
+const recallable = (s) => sum(s.discards) - s.discards[JOKER];
+/** @type {(rules: {decks: number}) => number} */
+const rescueLimit = ({ decks }) => (decks === 1 ? 1 : 2);
+/** The face that a `four`, `pair` or `rescue` names. @type {(move: number) => number} */
+const faceOf = (move) => JACK + ((move - FOUR) % 3);
+
+/** @type {(counts: number[], set: number) => boolean} */
+function holds(counts, set) {
+  for (const rank of SET_CARDS[set]) if (counts[rank] < SET_NEEDS[set][rank]) return false;
+  return true;
+}
+
+/** @type {(counts: number[]) => number[]} */
+const setsAmong = (counts) => SETS.filter((set) => holds(counts, set));
+
+/** @type {(s: State, move: number) => boolean} */
+function isLegal(s, move) {
+  const jokers = s.table[JOKER];
+  if (move < FILL) return !s.setMade && holds(s.table, move);
+  if (move === FILL) return sum(s.deck) > 0 && sum(s.spaces) > 0;
+  if (move < PAIR) return s.table[faceOf(move)] >= 4;
+  if (move === RECALL) return jokers > 0 && s.used.recall < RECALL_LIMIT && recallable(s) > 0;
+  if (move === MATCH) return jokers === 2;
+  if (move === END) return s.setMade;
+  if (!inPlay(s, ACE) || !inPlay(s, faceOf(move))) return false;
+  if (move < RESCUE) return jokers === 2 && s.used.pair < s.rules.pair_limit;
+  return jokers === 1 && s.discards[JOKER] === 1 && s.used.rescue < rescueLimit(s.rules);
+}
+
+const EVERY_MOVE = range(0, MOVES.length);
+
+/** @type {(s: State) => number[]} */
+const movesOf = (s) => (s.over ? [] : EVERY_MOVE.filter((move) => isLegal(s, move)));
+
+/** What a move pays. A recalled card's value comes on top. @type {(s: State, move: number) => number} */
+function points(s, move) {
+  if (move < FILL) return SCORES.SET;
+  if (move === FILL || move === END) return 0;
+  if (move === RECALL) return SCORES.RECALL;
+  if (move === MATCH) return SCORES.MATCH;
+  const face = faceOf(move), cards = s.rules.face_points === "card" ? Math.min(4, inPlay(s, face)) : 1;
+  return VALUES[face] * cards + (move < PAIR ? 0 : move < RESCUE ? SCORES.PAIR : SCORES.RESCUE);
+}
+
+/** What ending the turn costs. @type {(s: State) => number} */
+function penalties(s) {
+  const spaces = sum(s.deck) ? s.spaces[OVERDUE] : 0;
+  const faces = s.turn >= SCORES.FIRST_FACE_PENALTY ? sum(s.table.slice(JACK)) : 0;
+  const jokers = [0, SCORES.LONE_JOKER_PENALTY, SCORES.BOTH_JOKERS_PENALTY][s.table[JOKER]];
+  return SCORES.SPACE_PENALTY * spaces + SCORES.FACE_PENALTY * faces + jokers;
+}
+
+/**
+ * The afterstate of a legal move: the game as far as the mover can foresee it.
+ * @type {(before: State, move: number) => State}
+ */
+function after(before, move) {
+  const { table, deck, discards, spaces, scores, out, used } = before;
+  const s = {
+    ...before, table: [...table], deck: [...deck], discards: [...discards],
+    spaces: [...spaces], scores: [...scores], out: [...out], used: { ...used },
+  };
+  s.scores[s.seat] += points(s, move);
+  if (move === FILL || move === RECALL) {
+    s.pending = move;
+    return s;
+  }
+  if (move < FILL) {
+    for (const rank of SET_CARDS[move]) discard(s, rank, 1);
+    s.setMade = true;
+  } else if (move === END) endTurn(s);
+  else if (move === MATCH) discard(s, JOKER, 2);
+  else if (move < PAIR) discard(s, faceOf(move), 4);
+  else spendJokers(s, move);
+  settle(s);
+  return s;
+}
+
+/** @type {(s: State, rank: number, cards: number) => void} */
+function discard(s, rank, cards) {
+  s.table[rank] -= cards;
+  s.discards[rank] += cards;
+  s.spaces[0] += cards;
+}
+
+/** `pair` and `rescue`: up to four of a face leave, from the table first. @type {(s: State, move: number) => void} */
+function spendJokers(s, move) {
+  const face = faceOf(move), fromTable = Math.min(4, s.table[face]);
+  const fromDeck = Math.min(4 - fromTable, s.deck[face]);
+  discard(s, face, fromTable);
+  s.deck[face] -= fromDeck;
+  s.discards[face] += fromDeck;
+  discard(s, JOKER, s.table[JOKER]);
+  s.used[move < RESCUE ? "pair" : "rescue"] += 1;
+  if (move < RESCUE || s.used.rescue < rescueLimit(s.rules)) [s.discards[JOKER], s.deck[JOKER]] = [0, 2];
+}
+
+/** @type {(s: State) => void} */
+function endTurn(s) {
+  s.scores[s.seat] -= penalties(s);
+  if (s.scores[s.seat] <= BUST) putOut(s);
+  else nextSeat(s);
+  s.turn += 1;
+  s.setMade = false;
+  s.spaces = [0, ...s.spaces.slice(0, OVERDUE - 1), s.spaces[OVERDUE - 1] + s.spaces[OVERDUE]];
+}
+
+/** End the game if the last card has gone, or if nobody can move. @type {(s: State) => void} */
+function settle(s) {
+  if (sum(s.deck) + sum(s.table) === 0) [s.over, s.winner] = [true, s.seat];
+  else if (!s.setMade && !EVERY_MOVE.some((move) => isLegal(s, move))) while (!s.over) putOut(s);
+}
+
+/** @type {(s: State) => void} */
+function putOut(s) {
+  s.out[s.seat] = true;
+  const left = s.out.filter((out) => !out).length;
+  if (left) nextSeat(s);
+  if (left <= 1) [s.over, s.winner] = [true, left ? s.seat : NONE];
+}
+
+/** @type {(s: State) => void} */
+function nextSeat(s) {
+  do s.seat = (s.seat + 1) % s.rules.players;
+  while (s.out[s.seat]);
+}
+
+/** Take a card at random from the ranks from `lowest` up. @type {(pile: number[], lowest: number, random: () => number) => number} */
+function draw(pile, lowest, random) {
+  const chance = random();
+  if (!(chance >= 0 && chance < 1)) throw new RangeError(`random() gave ${brief(chance)}; expected from 0 up to 1`);
+  let rank = lowest, place = Math.floor(chance * sum(pile.slice(lowest)));
+  while (place >= pile[rank]) place -= pile[rank++];
+  pile[rank] -= 1;
+  return rank;
+}
+
+/** Turn the cards of a pending move, and return their ranks. @type {(s: State, random: () => number) => number[]} */
+function turnCards(s, random) {
+  const ranks = [];
+  if (s.pending === RECALL) {
+    ranks.push(draw(s.discards, ACE, random));
+    s.table[JOKER] -= 1;
+    s.discards[JOKER] += 1;
+    s.used.recall += 1;
+    s.scores[s.seat] += VALUES[ranks[0]];
+  } else {
+    for (let age = OVERDUE; age >= 0; age--) {
+      for (; s.spaces[age] && sum(s.deck); s.spaces[age]--) ranks.push(draw(s.deck, JOKER, random));
+    }
+  }
+  for (const rank of ranks) s.table[rank] += 1;
+  s.pending = NONE;
+  settle(s);
+  return ranks;
+}
+
+/** @type {typeof Api.legalMoves} */
+export const legalMoves = (position) => movesOf(readPosition(position)).map((move) => MOVES[move]);
+
+/** @type {typeof Api.outcome} */
+export function outcome(position) {
+  const { over, winner } = readPosition(position);
+  return { over, winner: winner === NONE ? null : winner };
+}
+
+/** @type {typeof Api.deal} */
+export function deal(rules = {}, random = Math.random) {
+  for (;;) { // a deal that offers no move is dealt again
+    const s = readPosition({ ...rules, table: [] }), table = turnCards(s, random);
+    if (!s.over) return writePosition(s, table);
+  }
+}
+
+/** @type {typeof Api.play} */
+export function play(position, move, random = Math.random) {
+  const s = afterNamed(readPosition(position), move);
+  const turned = s.pending === NONE ? [] : turnCards(s, random);
+  return writePosition(s, [...readCards(position.table), ...turned]);
+}
+
+/** @type {(s: State, name: string) => State} */
+function afterNamed(s, name) {
+  const legal = movesOf(s), move = MOVES.indexOf(name);
+  if (legal.includes(move)) return after(s, move);
+  const cure = s.over ? "the game is over" : `expected one of ${legal.map((each) => MOVES[each]).join(", ")}`;
+  throw new RangeError(`can't play ${brief(name)}; ${cure}`);
+}
+
+// ---- Positions
+
+const POSITION_FORMAT = 1, MAX_TURN = 9999, MAX_SCORE = 1_000_000;
+const FIELDS = [
+  "table", "format", "game", "players", "decks", "pair_limit", "face_points",
+  "seat", "turn", "set_made", "scores", "out", "discards", "spaces", "used",
+];
+
+export class PositionError extends Error {
+  /** @param {string} message @param {string | null} field */
+  constructor(message, field = null) {
+    super(field === null ? message : `position, \`${field}\`: ${message}`);
+    this.name = "PositionError";
+    this.field = field;
+  }
+}
+
+/** A value, short enough to quote in a message. @type {(value: unknown) => string} */
+function brief(value) {
+  let text = String(value);
+  try {
+    if (typeof value === "string" || typeof value === "object") text = JSON.stringify(value);
+  } catch { /* it holds itself, or a bigint */ }
+  return text.length <= 60 ? text : `${text.slice(0, 57)}...`;
+}
+
+/** @type {(value: any) => value is Record<string, any>} */
+const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** @type {(value: any, low: number, high: number, name?: string) => number} */
+function whole(value, low, high, name = "it") {
+  if (Number.isInteger(value) && value >= low && value <= high) return value;
+  throw new PositionError(`${name} must be a whole number from ${low} to ${high}, not ${brief(value)}`);
+}
+
+/** @type {(list: unknown, low: number, high: number, count?: number) => number[]} */
+function wholes(list, low, high, count) {
+  if (Array.isArray(list) && list.length === (count ?? list.length)) {
+    return Array.from(list, (value) => whole(value, low, high, "each"));
+  }
+  const wanted = count === undefined ? "numbers" : count === 1 ? "1 number" : `${count} numbers`;
+  throw new PositionError(`expected a list of ${wanted}, not ${brief(list)}`);
+}
+
+/** @type {(cause: string) => never} */
+function impossible(cause) {
+  throw new PositionError(cause);
+}
+
+/** Check a position, and fill in what it leaves out. @type {(position: unknown) => State} */
+function readPosition(position) {
+  if (!isObject(position)) impossible(`position must be a JSON object, not ${brief(position)}`);
+
+  /** Read one field, and give any error its name. @type {<T>(name: string, usual: unknown, read: (value: any) => T) => T} */
+  const field = (name, usual, read) => {
+    try {
+      return read(position[name] ?? usual);
+    } catch (error) {
+      throw error instanceof PositionError ? new PositionError(error.message, name) : error;
+    }
+  };
+
+  field("game", 13, (game) => (typeof game !== "object" && /^\s*(13|thirteen)\s*$/i.test(game))
+    || impossible(`this module plays thirteen, not ${brief(game)}`));
+  field("format", POSITION_FORMAT, (format) => whole(format, 1, Number.MAX_SAFE_INTEGER) <= POSITION_FORMAT
+    || impossible(`${format} is newer than this module reads; export it again with a newer faceup`));
+  for (const name of Object.keys(position)) {
+    if (!FIELDS.includes(name)) throw new PositionError(`there is no such field; expected one of ${FIELDS.join(", ")}`, name);
+  }
+
+  const scored = Array.isArray(position.scores) ? position.scores.length : 0;
+  const players = field("players", scored >= 1 && scored <= MAX_SEATS ? scored : 2, (n) => whole(n, 1, MAX_SEATS));
+  const decks = field("decks", 1, (n) => whole(n, 1, 4));
+  const rules = {
+    players,
+    decks,
+    pair_limit: field("pair_limit", SCORES.PAIR_LIMITS[decks], (n) => whole(n, 0, 99)),
+    face_points: field("face_points", "set", (word) =>
+      word === "set" || word === "card" ? word : impossible(`it must be "set" or "card", not ${brief(word)}`)),
+  };
+
+  const pack = RANKS.map((rank) => (rank === JOKER ? 2 : 4 * decks)), deck = [...pack];
+  /** @type {(ranks: number[], holder: string) => number[]} */
+  const takeFromDeck = (ranks, holder) => countByRank(ranks).map((cards, rank) => {
+    deck[rank] -= cards;
+    if (deck[rank] >= 0) return cards;
+    const seen = `${pack[rank] - deck[rank]} × ${RANK_NAMES[rank]}`;
+    return impossible(`${holder} ${seen}; expected at most ${pack[rank]} when \`decks\` is ${decks}`);
+  });
+  const table = field("table", null, (cards) => {
+    const ranks = readCards(cards);
+    if (ranks.length > PLACES) impossible(`it has ${ranks.length} cards; expected at most ${PLACES}`);
+    return takeFromDeck(ranks, "it has");
+  });
+  const discards = field("discards", [], (cards) => takeFromDeck(readCards(cards), "with the table that makes"));
+  const spaces = field("spaces", [PLACES - sum(table), ...Array(OVERDUE).fill(0)], (list) => {
+    const byAge = wholes(list, 0, PLACES, OVERDUE + 1), empty = sum(byAge), cards = sum(table);
+    if (empty + cards === PLACES) return byAge;
+    return impossible(`${empty} of them and ${cards} cards on the table make ${empty + cards} places; expected ${PLACES}`);
+  });
+
+  const out = field("out", [], (list) => {
+    const seats = wholes(list, 0, players - 1);
+    if (new Set(seats).size < seats.length) impossible("it lists a seat twice; expected each once");
+    return range(0, players).map((each) => seats.includes(each));
+  });
+  const seat = field("seat", 0, (n) => (out[whole(n, 0, players - 1)] && players > 1
+    ? impossible(`seat ${n} is in \`out\`; expected a seat that is still playing`) : n));
+  const scores = field("scores", Array(players).fill(0), (list) => wholes(list, -MAX_SCORE, MAX_SCORE, players).map(
+    (score, n) => (score > BUST || out[n] ? score : impossible(`seat ${n} has ${BUST} or less; expected it in \`out\``))));
+
+  const turn = field("turn", 1, (n) => whole(n, 1, MAX_TURN));
+  const setMade = field("set_made", false, (made) =>
+    typeof made === "boolean" ? made : impossible(`it must be true or false, not ${brief(made)}`));
+  const used = field("used", {}, (uses) => {
+    if (!isObject(uses)) impossible(`it must be a JSON object, not ${brief(uses)}`);
+    const unknown = Object.keys(uses).find((name) => !["pair", "rescue", "recall"].includes(name));
+    if (unknown !== undefined) impossible(`it has no ${brief(unknown)}; expected one of pair, rescue, recall`);
+    return {
+      pair: whole(uses.pair ?? 0, 0, rules.pair_limit, "`pair`"),
+      rescue: whole(uses.rescue ?? 0, 0, rescueLimit(rules), "`rescue`"),
+      recall: whole(uses.recall ?? 0, 0, RECALL_LIMIT, "`recall`"),
+    };
+  });
+
+  /** @type {State} */
+  const s = { rules, table, deck, discards, spaces, scores, out, used, seat, turn, setMade, pending: NONE, over: false, winner: NONE };
+  if (out.filter(Boolean).length < Math.max(1, players - 1)) settle(s);
+  else [s.over, s.winner] = [true, players > 1 ? seat : NONE];
+  if (turn === 1 && !sum(discards) && !sum(spaces)) s.winner = NONE; // nobody wins a deal with no move
+  return s;
+}
+
+/** The table keeps to `order` as far as it can. @type {(s: State, order: number[]) => Api.FullPosition} */
+function writePosition(s, order) {
+  const left = [...s.table];
+  return {
+    ...s.rules,
+    seat: s.seat,
+    turn: s.turn,
+    set_made: s.setMade,
+    scores: s.scores,
+    out: range(0, s.rules.players).filter((seat) => s.out[seat]),
+    table: order.filter((rank) => left[rank]-- > 0).map((rank) => RANK_NAMES[rank]),
+    discards: RANKS.flatMap((rank) => Array(s.discards[rank]).fill(RANK_NAMES[rank])).reverse(),
+    spaces: s.spaces,
+    used: s.used,
+  };
+}
+
+// Cards are read as faceup's records have them: "K", "10♣", "Th", "queen of spades", "two eights".
+const RANK_WORDS = "joker ace two three four five six seven eight nine ten jack queen king".split(" ");
+/** @type {(words: string[], more: Record<string, number>) => Map<string, number>} */
+const byRank = (words, more) => new Map(Object.entries({ ...Object.fromEntries(words.map((word, rank) => [word, rank])), ...more }));
+const PLURALS = byRank(RANK_WORDS.map((word) => `${word}s`), { sixes: 6 });
+const RANK_OF = new Map([
+  ...byRank(RANK_NAMES.map((name) => name.toLowerCase()), { 1: ACE, t: TEN, jk: JOKER, jkr: JOKER }),
+  ...byRank(RANK_WORDS, { one: ACE, deuce: 2 }),
+  ...PLURALS,
+]);
+const COUNTS = ["one", ...RANK_WORDS.slice(2, JACK)];
+const SUIT = /^([csdh]|(club|spade|diamond|heart)s?)$/;
+const SUITED_RUN = /^((10|[1-9atjqk])[csdh])+$|^([csdh](10|[1-9atjqk]))+$/;
+const BARE_RUN = /^(10|[2-9atjqk])+$/; // no 1, so that 11 is never two aces
+const SEPARATORS = /[\s,;:+&|/()[\]{}"'‘’`“”„«»\u2010-\u2014−-]+|[.!]+(?!\d)/;
+
+/** @type {(text: string) => string[]} */
+function wordsOf(text) {
+  const plain = text.normalize("NFKC").toLowerCase().split(/#|\/\//)[0]
+    .replace(/\ufeff|\ufe0e|\ufe0f|[\u200b-\u200f\u2060\xad]/g, "") // marks that phones add unseen
+    .replace(/[♣♧♠♤♦♢♥♡❤]/g, (symbol) => "ccssddhhh"["♣♧♠♤♦♢♥♡❤".indexOf(symbol)])
+    .replace(/[*🃏🂿🃟★☆∗]/gu, " * ")
+    .replace(/[\u{1f0a1}-\u{1f0de}]/gu, (picture) => ` ${"?a23456789tj?qk?"[Number(picture.codePointAt(0)) % 16]}s `)
+    .replace(/^\s*[-•>]+\s+/, "")
+    .replace(/(\w)['‘’`]s\b/g, "$1s");
+  return plain.split(SEPARATORS).filter((word) => !/^(|of|and|the|an|plus|with)$/.test(word));
+}
+
+/** @type {(text: string) => number[]} */
+function ranksIn(text) {
+  /** @type {number[]} */
+  const ranks = [];
+  let before = "", suited = true;
+  for (const word of wordsOf(text)) {
+    const counted = COUNTS.includes(before);
+    const plural = PLURALS.get(word) ?? (counted && /^(10|[1-9atjqk])s$/.test(word) ? RANK_OF.get(word.slice(0, -1)) : undefined);
+    if (SUIT.test(word) && !suited) {
+      suited = true;
+    } else if (plural !== undefined && (counted || /^[2-9]$/.test(before))) {
+      ranks.splice(-1, 1, ...Array(RANK_OF.get(before)).fill(plural));
+      suited = false;
+    } else {
+      suited = SUITED_RUN.test(word);
+      const names = RANK_OF.has(word) ? [word] : (suited || BARE_RUN.test(word)) && word.match(/10|[1-9atjqk]/g);
+      if (!names) impossible(`${brief(word)} is not a card; expected A, 2 to 10, J, Q, K or *`);
+      for (const name of names) ranks.push(Number(RANK_OF.get(name)));
+    }
+    before = word;
+  }
+  return ranks;
+}
+
+/** @type {(cards: unknown) => number[]} */
+function readCards(cards) {
+  if (typeof cards === "string") return ranksIn(cards);
+  if (!Array.isArray(cards)) impossible(`expected a list of cards such as ["K", "8"], not ${brief(cards)}`);
+  return Array.from(cards, (card) => {
+    if (NUMBERS.includes(card)) return card;
+    if (RANK_NAMES.includes(card)) return RANK_NAMES.indexOf(card);
+    const ranks = typeof card === "string" ? ranksIn(card) : [];
+    return ranks.length === 1 ? ranks[0] : impossible(`${brief(card)} is not one card; expected A, 2 to 10, J, Q, K or *`);
+  });
+}
+
+// ---- What a heap of number cards allows, if all are at hand and only sets are played
+
+// A heap has at most four cards of a rank. Its index has the counts as digits in base 5, tens last.
+const DIGIT = RANKS.map((rank) => (rank >= ACE && rank <= TEN ? 5 ** (TEN - rank) : 0)), HEAPS = 5 ** TEN;
+/** @type {(counts: number[]) => number} */
+const heapOf = (counts) => (NUMBERS.some((rank) => counts[rank] > 4) ? NONE : sum(NUMBERS.map((rank) => counts[rank] * DIGIT[rank])));
+const SET_HEAPS = SET_NEEDS.map(heapOf), SMALL_SETS = SETS.filter((set) => SET_HEAPS[set] !== NONE);
+const SETS_BY_TOP_CARD = RANKS.map((rank) => SMALL_SETS.filter((set) => SET_CARDS[set][0] === rank));
+
+/** @type {Uint8Array | undefined} */
+let mostSetsFound; // by heap, plus 1, or 0 if it has yet to be worked out
+/** @type {Int32Array | undefined} */
+let lastSetBits;
+
+/** How many sets a heap can give at best. @type {(heap: number) => number} */
+function mostSets(heap) {
+  const found = (mostSetsFound ??= new Uint8Array(HEAPS));
+  if (!found[heap]) {
+    const counts = DIGIT.map((digit) => (digit ? Math.floor(heap / digit) % 5 : 0));
+    const limit = Math.floor(sum(counts.map((cards, rank) => cards * rank)) / TARGET);
+    let top = TEN, most = 0;
+    while (top > ACE && !counts[top]) top--;
+    for (const set of SETS_BY_TOP_CARD[top]) { // the top card is in one of these, or is left over
+      if (most < limit && holds(counts, set)) most = Math.max(most, 1 + mostSets(heap - SET_HEAPS[set]));
+    }
+    found[heap] = 1 + (most < limit ? Math.max(most, mostSets(heap - DIGIT[top])) : most);
+  }
+  return found[heap] - 1;
+}
+
+/** Whether, of two who take turns, the first can be sure to make the last set. @type {(heap: number) => boolean} */
+function firstMakesLast(heap) {
+  return ((solvedHeaps()[Math.floor(heap / 25)] >> (heap % 25)) & 1) === 1;
+}
+
+/** `firstMakesLast` as bits. A word holds the 25 heaps that differ only in nines and tens. */
+function solvedHeaps() {
+  if (lastSetBits) return lastSetBits;
+  // With the counts of A to 8 as hex digits, one subtraction shows whether a word holds a set's.
+  /** @type {(word: number) => number} */
+  const hex = (word) => word && (word % 5) | (hex((word / 5) | 0) << 4);
+  const SPARE = 0x88888888 | 0, wins = new Int32Array(HEAPS / 25);
+  for (let word = 0; word < wins.length; word++) {
+    const counts = hex(word) | SPARE;
+    let bits = 0;
+    for (let n = 0; n < WORD_STEPS.length; n++) {
+      const { needs, back, shift, heaps } = WORD_STEPS[n];
+      if (((counts - needs) & SPARE) === SPARE) bits |= (~wins[word - back] << shift) & heaps;
+    }
+    wins[word] = bits;
+  }
+  return (lastSetBits = wins);
+}
+
+/** For each set: its cards to 8 in hex, how far back it leads, and the heaps with its 9 or 10. */
+const WORD_STEPS = SMALL_SETS.map((set) => ({
+  needs: parseInt(SET_NEEDS[set].slice(ACE, 9).join(""), 16) | 0,
+  back: Math.floor(SET_HEAPS[set] / 25),
+  shift: SET_HEAPS[set] % 25,
+  heaps: sum(range(0, 25).map((bit) => (bit >= 5 * SET_NEEDS[set][9] && bit % 5 >= SET_NEEDS[set][TEN] ? 1 << bit : 0))),
+}));
+
+// ---- What a value network sees: 109 small whole numbers, of the game after a move
+
+const FEATURES_VERSION = 1;
+/** @type {(value: number, times: number) => number[]} */
+const repeat = (value, times) => Array(times).fill(value);
+const HIGHEST_LEVELS = Object.values({
+  table: [2, ...repeat(6, 13)], deck: [2, ...repeat(4, 13)], inPlay: [2, ...repeat(8, 13)],
+  phase: [1, 1, 1], sizes: [8, 3, 16, 4, 10], uses: [2, 2, 2], seats: [3, 3, 1, 1, 1], danger: repeat(6, 4),
+  shortfall: repeat(1, 13), setsLeft: [17, ...repeat(1, 7)], sums: repeat(1, 12), supply: [6, 8, 8, 8],
+  leftovers: [1, 1, 4, 1, 3, 10, 10], tableLeftovers: [1, 1, 6],
+}).flat();
+const CARDS_STEPS = [1, 2, 3, 4, 5, 6, 8, 11], DECK_STEPS = [...range(1, 11), 12, 15, 19, 24, 30, 60];
+
+/** Large counts share levels. @type {(count: number, steps: number[]) => number} */
+const levelOf = (count, steps) => steps.filter((step) => step <= count).length;
+/** @type {(place: number, size: number) => number[]} */
+const oneHot = (place, size) => repeat(0, size).fill(1, place, place + 1);
+/** A fraction in steps, rounded up so that 0 means never. @type {(part: number, all: number, steps: number) => number} */
+const share = (part, all, steps) => (all ? Math.ceil((part * steps) / all) : 0);
+
+/** @type {(s: State) => number[]} */
+function describe(s) {
+  const playing = RANKS.map((rank) => inPlay(s, rank)), pips = pipsInPlay(s), sets = setsAmong(s.table);
+  const { rules, used } = s;
+  const uses = playing[JOKER] ? [RECALL_LIMIT - used.recall, rescueLimit(rules) - used.rescue, rules.pair_limit - used.pair] : [0, 0, 0];
+  const levels = s.table.concat(
+    s.deck,
+    playing.map((cards) => levelOf(cards, CARDS_STEPS)),
+    [+s.setMade, +(s.pending === FILL), +(s.pending === RECALL)],
+    [sum(s.spaces), s.spaces[OVERDUE], levelOf(sum(s.deck), DECK_STEPS)],
+    [Math.max(0, SCORES.FIRST_FACE_PENALTY - s.turn), sum(s.table.slice(JACK))],
+    uses,
+    describeSeats(s),
+    describeSums(s, pips, sets, uses[0] > 0),
+    describeLeftovers(s, playing, pips, sets, uses[0] > 0),
+    describeTableLeftovers(s),
+  );
+  return levels.map((level, feature) => Math.min(level, HIGHEST_LEVELS[feature]));
+}
+
+/** In order of play, from the mover. @type {(s: State) => number[]} */
+function describeSeats(s) {
+  const { players } = s.rules, out = repeat(0, MAX_SEATS), danger = repeat(0, MAX_SEATS);
+  for (let ahead = 0; ahead < players; ahead++) {
+    const seat = (s.seat + ahead) % players;
+    if (s.out[seat]) out[ahead] = 1;
+    else danger[ahead] = Math.max(0, Math.floor((400 - s.scores[seat]) / 130));
+  }
+  return [players - 1, sum(out), ...out.slice(1), ...danger];
+}
+
+/** @type {(s: State, pips: number, sets: number[], mayRecall: boolean) => number[]} */
+function describeSums(s, pips, sets, mayRecall) {
+  const short = modulo(-pips, TARGET), setsLeft = Math.floor(pips / TARGET), turns = setsLeft + +s.setMade;
+  let sums = 1; // a bit for each total that the table can make
+  for (const rank of NUMBERS) for (let n = 0; n < s.table[rank]; n++) sums |= sums << rank;
+
+  const supply = [sets.length, 0, 0, 0]; // and the draws that make a set, and recalls that fix the pips
+  if (!sets.length) {
+    supply[1] = share(sum(NUMBERS.map((rank) => s.deck[rank] * ((sums >> (TARGET - rank)) & 1))), sum(s.deck), 8);
+  }
+  if (mayRecall && short) {
+    /** @type {(rank: number) => number} */
+    const discarded = (rank) => (rank >= ACE && rank <= TEN ? s.discards[rank] : 0);
+    const ways = sum(NUMBERS.map((first) => discarded(first) * discarded(modulo(short - first, TARGET))));
+    supply[2] = share(3 * discarded(short), recallable(s), 8);
+    supply[3] = share(6 * ways, recallable(s) ** 2, 8);
+  }
+  const missing = repeat(0, TARGET - 1).map((_, n) => (~sums >> (n + 1)) & 1);
+  return oneHot(short, TARGET).concat(setsLeft, oneHot(turns % 3, 3), oneHot(turns % 4, 4), missing, supply);
+}
+
+/** @type {(s: State, heap: number) => number} */
+const moverMakesLast = (s, heap) => +(firstMakesLast(heap) !== s.setMade);
+
+/**
+ * How the game would go with sets alone, among all the cards in play.
+ * @type {(s: State, playing: number[], pips: number, sets: number[], mayRecall: boolean) => number[]}
+ */
+function describeLeftovers(s, playing, pips, sets, mayRecall) {
+  const heap = heapOf(playing);
+  if (heap === NONE) return repeat(0, 7);
+  const most = mostSets(heap);
+  const goodSets = sets.map((set) => heap - SET_HEAPS[set])
+    .filter((rest) => (s.rules.players === 1 ? mostSets(rest) + 1 === most : !firstMakesLast(rest)));
+  let winning = 0, splitting = 0; // what a recall would make of it
+  for (let rank = ACE; mayRecall && rank <= KING; rank++) {
+    const added = rank <= TEN && playing[rank] < 4 ? rank : 0, grown = heap + DIGIT[added];
+    winning += s.discards[rank] * moverMakesLast(s, grown);
+    if ((pips + added) % TARGET === 0 && pips + added === TARGET * mostSets(grown)) splitting += s.discards[rank];
+  }
+  return [
+    ...oneHot(moverMakesLast(s, heap), 2), Math.floor(pips / TARGET) - most, +(pips === TARGET * most),
+    goodSets.length, share(winning, recallable(s), 10), share(3 * splitting, recallable(s), 10),
+  ];
+}
+
+/** @type {(s: State) => number[]} */
+function describeTableLeftovers(s) {
+  const heap = heapOf(s.table);
+  return heap === NONE ? [0, 0, 0] : [...oneHot(moverMakesLast(s, heap), 2), mostSets(heap)];
+}
+
+/** @type {typeof Api.features} */
+export function features(position, move) {
+  const s = afterNamed(readPosition(position), move);
+  return s.over ? null : describe(s);
+}
+
+// ---- What a policy network sees: the mover's observation, each number from 0 to 1
+
+const OBSERVATION_VERSION = 1, OBSERVED = 99, REMEMBERED = 109;
+
+/** A 1 for each level that a count reaches: 3 of 5 is 1 1 1 0 0. @type {(count: number, levels: number) => number[]} */
+const thermometer = (count, levels) => repeat(0, levels).fill(1, 0, count);
+/** @type {(counts: number[]) => number[]} */
+const fourLevels = (counts) => [0, 1, 2, 3].flatMap((level) => counts.map((cards) => +(cards > level)));
+
+/** @type {(s: State) => number[]} */
+function observe(s) {
+  const { players, decks, pair_limit: pairLimit } = s.rules, pairs = pairLimit - s.used.pair;
+  const deckSize = sum(s.deck), pips = pipsInPlay(s), thirteens = Math.floor(pips / TARGET);
+  const seats = range(0, players).map((ahead) => (s.seat + ahead) % players), unseated = repeat(0, MAX_SEATS - players);
+  const margins = seats.map((seat) => Math.max(s.scores[seat] - BUST, 0));
+  return fourLevels(s.table).concat(
+    [...s.table, ...s.spaces].map((count) => count / PLACES),
+    thermometer(Math.ceil(deckSize / 4), 4), deckSize / (52 * decks + 2),
+    thermometer(s.turn - 1, 4), +s.setMade, +(setsAmong(s.table).length > 0),
+    +(pairs > 0), pairs / Math.max(pairLimit, 1),
+    thermometer(rescueLimit(s.rules) - s.used.rescue, 2), thermometer(RECALL_LIMIT - s.used.recall, 2),
+    seats.map((seat) => +!s.out[seat]), unseated,
+    margins.map((margin) => margin / (margin + 1000)), unseated,
+    // The rest takes a memory of the discards.
+    [...s.discards, ...s.deck].map((cards) => cards / (4 * decks)),
+    fourLevels(RANKS.map((rank) => inPlay(s, rank))),
+    oneHot(pips % TARGET, TARGET), oneHot(Math.min(thirteens, 7), 8),
+    oneHot((thirteens + +s.setMade) % players, MAX_SEATS),
+  );
+}
+
+/** @type {typeof Api.observation} */
+export const observation = (position) => observe(readPosition(position));
+
+// ---- The opponent file, and its network
+
+const FILE_FORMAT = 1, MAX_HEADER_BYTES = 2 ** 20, MAX_LAYERS = 16, MAX_FLOAT32 = 3.4028234e38;
+
+export class OpponentError extends Error {
+  name = "OpponentError";
+}
+
+/** @type {(cause: string) => never} */
+function unusable(cause) {
+  throw new OpponentError(`can't load the opponent: ${cause}`);
+}
+
+/** @type {Record<string, (x: number) => number>} */
+const ACTIVATIONS = {
+  relu: (x) => Math.max(x, 0),
+  tanh: Math.tanh,
+  leaky_relu: (x) => Math.max(x, x / 100),
+  elu: (x) => (x > 0 ? x : Math.expm1(x)),
+  sigmoid: (x) => 1 / (1 + Math.exp(-x)),
+  silu: (x) => x / (1 + Math.exp(-x)),
+  gelu: (x) => (x * (1 + erf(x / Math.SQRT2))) / 2,
+};
+
+/** By its series. Past 6 it is 1 to a double's precision. @type {(x: number) => number} */
+function erf(x) {
+  if (Math.abs(x) > 6) return Math.sign(x);
+  let total = x;
+  for (let n = 1, term = x; Math.abs(term) > 1e-12 * Math.abs(total); n++) total += term *= (2 * x * x) / (2 * n + 1);
+  return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * total;
+}
+
+/**
+ * @typedef {{shape: number[], values: Float32Array}} Tensor
+ * @typedef {{rows: Float32Array, bias: Float32Array}} Layer It has a row of weights for each input.
+ * @typedef {object} Network
+ * @property {Api.Kind} kind
+ * @property {Record<string, any[]>} rules The values that it plays of each rule.
+ * @property {(inputs: number[]) => Float64Array} run
+ */
+
+/** A safetensors file: the header's length, the header as JSON, and the tensors. @type {(bytes: unknown) => Network} */
+function readNetwork(bytes) {
+  const file = ArrayBuffer.isView(bytes) ? new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+    : Object.prototype.toString.call(bytes) === "[object ArrayBuffer]" ? new DataView(/** @type {ArrayBuffer} */ (bytes))
+      : unusable(`expected the file's bytes, as an ArrayBuffer or a Uint8Array, not ${brief(bytes)}`);
+  if (file.byteLength <= 8) unusable("it is empty or truncated; copy it again");
+  if (file.getUint32(0) === 0x504b0304) unusable("it is a zip; convert your model with faceup.training.save_opponent");
+  const start = 8 + Number(file.getBigUint64(0, true));
+  if (start > 8 + MAX_HEADER_BYTES || file.getUint8(8) !== "{".charCodeAt(0)) {
+    unusable("it is not a safetensors file; check that its address leads to an opponent.safetensors");
+  }
+  if (start > file.byteLength) unusable("it is truncated; copy it again");
+  const header = parse(new TextDecoder().decode(new Uint8Array(file.buffer, file.byteOffset + 8, start - 8)));
+  if (!isObject(header)) unusable("its header is damaged; copy it again");
+  const { __metadata__: metadata, ...entries } = header;
+  const { kind, rules, activation, inputs, outputs } = readMetadata(metadata);
+  const tensors = readTensors(entries, new DataView(file.buffer, file.byteOffset + start, file.byteLength - start));
+  const layers = chainLayers(tensors, inputs, outputs);
+  checkRange(layers, inputs, activation);
+  return { kind, rules, run: (kind === "afterstate-value" ? runOnLevels : runOnNumbers)(layers, ACTIVATIONS[activation]) };
+}
+
+/** @type {(text: any) => any} */
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @type {(metadata: any) => Omit<Network, "run"> & {activation: string, inputs: number, outputs: number}} */
+function readMetadata(metadata) {
+  if (metadata?.format !== "faceup-opponent") unusable("it is a safetensors file, but not a faceup opponent");
+  /** @type {(name: string, sound: (value: any) => boolean) => any} */
+  const read = (name, sound) => (sound(parse(metadata[name])) ? parse(metadata[name]) : unusable(`its \`${name}\` is missing or damaged`));
+  /** @type {(name: string, known: number) => void} */
+  const requireVersion = (name, known) => {
+    const version = read(name, (number) => Number.isInteger(number) && number >= 1);
+    if (version !== known) unusable(`its \`${name}\` is ${version}, newer than this module reads; export it again`);
+  };
+  requireVersion("format_version", FILE_FORMAT);
+  if (metadata.game !== "thirteen") unusable(`it plays ${brief(metadata.game)}, and this module plays thirteen`);
+  const rules = read("rules", (each) => isObject(each) && Object.values(each).every(Array.isArray));
+  const { kind, activation, memory } = read("architecture", isObject);
+  if (kind === "afterstate-value") {
+    requireVersion("observation_version", FEATURES_VERSION);
+    return { kind, rules, activation: "relu", inputs: sum(HIGHEST_LEVELS), outputs: MAX_SEATS + 1 };
+  }
+  if (kind !== "policy-mlp") unusable(`its architecture, ${brief(kind)}, is unknown; export it again`);
+  requireVersion("observation_version", OBSERVATION_VERSION);
+  if (!Object.keys(ACTIVATIONS).includes(activation) || typeof memory !== "boolean") {
+    unusable("its `architecture` is damaged, or newer than this module reads");
+  }
+  return { kind, rules, activation, inputs: OBSERVED + (memory ? REMEMBERED : 0), outputs: MOVES.length };
+}
+
+/** @type {(entries: Record<string, any>, data: DataView) => Map<string, Tensor>} */
+function readTensors(entries, data) {
+  const damaged = () => unusable("its tensors are truncated or damaged; copy it again");
+  /** @type {(list: any) => boolean} */
+  const counts = (list) => Array.isArray(list) && list.every((n) => Number.isInteger(n) && n >= 0);
+  const listed = Object.entries(entries), tensors = new Map();
+  if (!listed.every(([, entry]) => counts(entry?.shape) && counts(entry.data_offsets))) damaged();
+  let end = 0; // they lie one after another, and fill the file
+  for (const [name, { dtype, shape, data_offsets: [from, to] }] of listed.sort((a, b) => a[1].data_offsets[0] - b[1].data_offsets[0])) {
+    const width = dtype === "F16" ? 2 : dtype === "F32" ? 4 : damaged();
+    const size = shape.reduce((/** @type {number} */ a, /** @type {number} */ b) => a * b, 1);
+    if (from !== end || to !== from + width * size || to > data.byteLength) damaged();
+    const values = new Float32Array(size);
+    for (let n = 0; n < size; n++) {
+      values[n] = width === 2 ? float16(data.getUint16(from + 2 * n, true)) : data.getFloat32(from + 4 * n, true);
+      if (!Number.isFinite(values[n])) unusable(`tensor ${brief(name)} is damaged: expected finite floats`);
+    }
+    tensors.set(name, { shape, values });
+    end = to;
+  }
+  return end === data.byteLength ? tensors : damaged();
+}
+
+const FLOAT16_STEPS = range(0, 32).map((exponent) => (exponent === 31 ? NaN : 2 ** (Math.max(exponent, 1) - 25)));
+
+/** @type {(bits: number) => number} */
+function float16(bits) {
+  const exponent = (bits >> 10) & 31;
+  return (bits >> 15 ? -1 : 1) * ((bits & 1023) + (exponent ? 1024 : 0)) * FLOAT16_STEPS[exponent];
+}
+
+/** @type {(tensors: Map<string, Tensor>, inputs: number, outputs: number) => Layer[]} */
+function chainLayers(tensors, inputs, outputs) {
+  const layers = [];
+  while (layers.length < MAX_LAYERS) {
+    /** @type {(Tensor | undefined)[]} */
+    const [weight, bias] = ["weight", "bias"].map((part) => tensors.get(`layers.${layers.length}.${part}`));
+    const units = bias?.shape.length === 1 && bias.values.length;
+    if (!units || weight?.shape.join() !== `${units},${inputs}`) break;
+    const rows = new Float32Array(inputs * units);
+    for (let unit = 0; unit < units; unit++) {
+      for (let input = 0; input < inputs; input++) rows[input * units + unit] = weight.values[unit * inputs + input];
+    }
+    layers.push({ rows, bias: bias.values });
+    inputs = units;
+  }
+  if (layers.length && 2 * layers.length === tensors.size && inputs === outputs) return layers;
+  return unusable("its tensors don't fit its game and architecture, so it is damaged");
+}
+
+/** Refuse weights that could overflow, as faceup does. @type {(layers: Layer[], inputs: number, activation: string) => void} */
+function checkRange(layers, inputs, activation) {
+  /** @type {Float64Array} */
+  let largest = new Float64Array(inputs).fill(1);
+  for (const { rows, bias } of layers) {
+    largest = applyLayer({ rows: rows.map(Math.abs), bias: bias.map(Math.abs) }, largest);
+    if (largest.some((value) => value >= MAX_FLOAT32 / 2)) unusable("its weights are so large that they overflow, so it is damaged");
+    if (activation === "tanh" || activation === "sigmoid") largest.fill(1);
+  }
+}
+
+/** @type {(units: Float64Array, rows: Float32Array, input: number, scale: number) => void} */
+function addRow(units, rows, input, scale) {
+  for (let unit = 0, at = input * units.length; unit < units.length; unit++) units[unit] += scale * rows[at + unit];
+}
+
+/** Only the inputs that are not zero cost time. @type {(layer: Layer, inputs: ArrayLike<number>) => Float64Array} */
+function applyLayer({ rows, bias }, inputs) {
+  const units = new Float64Array(bias);
+  for (let input = 0; input < inputs.length; input++) if (inputs[input]) addRow(units, rows, input, inputs[input]);
+  return units;
+}
+
+/** @type {(layers: Layer[], activate: (x: number) => number) => Network["run"]} */
+function runOnNumbers([first, ...rest], activate) {
+  const size = first.rows.length / first.bias.length;
+  return (inputs) => rest.reduce((units, layer) => applyLayer(layer, units.map(activate)), applyLayer(first, inputs.slice(0, size)));
+}
+
+/**
+ * Each feature is thermometer-coded. With running sums, one row stands for all below it too.
+ * @type {(layers: Layer[], activate: (x: number) => number) => Network["run"]}
+ */
+function runOnLevels([{ rows, bias }, ...rest], activate) {
+  const firstInputs = HIGHEST_LEVELS.map((_, feature) => sum(HIGHEST_LEVELS.slice(0, feature))), size = bias.length;
+  firstInputs.forEach((first, feature) => {
+    for (let at = (first + 1) * size; at < (first + HIGHEST_LEVELS[feature]) * size; at++) rows[at] += rows[at - size];
+  });
+  return (levels) => {
+    const first = new Float64Array(bias);
+    levels.forEach((level, feature) => level && addRow(first, rows, firstInputs[feature] + level - 1, 1));
+    return rest.reduce((units, layer) => applyLayer(layer, units.map(activate)), /** @type {Float64Array} */ (first));
+  };
+}
+
+/** @type {(logits: number[]) => number[]} */
+function softmax(logits) {
+  const highest = Math.max(...logits), odds = logits.map((logit) => Math.exp(logit - highest)), total = sum(odds);
+  return odds.map((each) => each / total);
+}
+
+/**
+ * The mover's chance of winning after each move; or, from a policy network, how much it likes each.
+ * @type {(network: Network, s: State, moves: number[]) => number[]}
+ */
+function valuesOf({ kind, run }, s, moves) {
+  if (kind === "policy-mlp") {
+    const logits = run(observe(s));
+    return softmax(moves.map((move) => logits[move]));
+  }
+  return moves.map((move) => {
+    const next = after(s, move);
+    if (next.over) return +(next.winner === s.seat);
+    // The outputs are the seats from the next to move, and nobody. Python keeps 32 bits of each.
+    return Math.fround(softmax([...run(describe(next))])[modulo(s.seat - next.seat, s.rules.players)]);
+  });
+}
+
+// ---- The opponent
+
+/** The share of its moves on which each level has a lapse. @type {typeof Api.LAPSES} */
+export const LAPSES = Object.freeze({
+  1: 1, 2: 0.86, 3: 0.73, 4: 0.61, 5: 0.49, 6: 0.37, 7: 0.25, 8: 0.15, 9: 0.065, 10: 0, easy: 0.9, medium: 0.42,
+});
+
+/** The first of the moves that has the highest value. @type {(moves: number[], values: number[]) => number} */
+const highest = (moves, values) => moves[values.indexOf(Math.max(...values))];
+
+/** @type {(network: Network, s: State, moves: number[]) => number} */
+const bestMove = (network, s, moves) => (moves.length === 1 ? moves[0] : highest(moves, valuesOf(network, s, moves)));
+
+/**
+ * A numbered level's lapse: a win on the spot, or else the least valued move that looks sensible.
+ * @type {(network: Network, s: State, moves: number[]) => number}
+ */
+function goEasy(network, s, moves) {
+  const winning = moves.find((move) => {
+    const next = after(s, move);
+    return (move < FILL && !next.over ? after(next, END) : next).winner === s.seat;
+  });
+  if (winning !== undefined) return winning;
+  const chores = moves.some((move) => move >= FILL && move < PAIR); // a fill or a four
+  const sensible = moves.filter((move) => !(move === END && chores) && !after(s, move).out[s.seat]);
+  if (!sensible.length) return bestMove(network, s, moves);
+  return highest(sensible, valuesOf(network, s, sensible).map((value) => -value));
+}
+
+/** Four, fill, pair or rescue on the commonest face, the smallest set, end, the rest. @type {(s: State, moves: number[]) => number} */
+const greedy = (s, moves) => highest(moves, moves.map((move) => {
+  if (move <= FILL) return move === FILL ? 100 : 3;
+  if (move < RECALL) return (move < PAIR ? 200 : 10) + s.table[faceOf(move)];
+  return move === END ? 2 : 1;
+}));
+
+/** The lapse of "easy" and "medium": faceup's `heuristic`. @type {(s: State, moves: number[]) => number} */
+function heuristic(s, moves) {
+  const move = greedy(s, moves);
+  if (s.rules.players === 1) return steer(s, moves) ?? move;
+  if (move >= FILL) return move;
+  /** @type {(table: number[], set: number) => number[]} */
+  const without = (table, set) => table.map((cards, rank) => cards - SET_NEEDS[set][rank]);
+  /** @type {(table: number[]) => number | undefined} */
+  const lastSet = (table) => setsAmong(table).find((set) => !setsAmong(without(table, set)).length);
+  return lastSet(s.table) ?? setsAmong(s.table).find((set) => lastSet(without(s.table, set)) === undefined) ?? move;
+}
+
+/** Solo, keep the jokers for the pips that are short of whole sets. @type {(s: State, moves: number[]) => number | undefined} */
+function steer(s, moves) {
+  const short = modulo(-pipsInPlay(s), TARGET), wanted = short <= TEN ? s.discards[short] : 0;
+  if (!short) return undefined;
+  if (moves.includes(RECALL) && (5 * wanted >= recallable(s) || !sum(s.deck))) return RECALL;
+  const thrifty = moves.filter((move) => !(move >= RESCUE && move < RECALL) && move !== MATCH);
+  if (!thrifty.length) return undefined;
+  const move = greedy(s, thrifty);
+  if (move >= FILL || !s.table[JOKER]) return move;
+  return thrifty.find((set) => set < FILL && SET_NEEDS[set][short]) ?? move;
+}
+
+/** A stream's number at a counter (SplitMix64), so that a seed plays as in Python. @type {(stream: bigint, counter: number) => bigint} */
+function derive(stream, counter) {
+  /** @type {(value: bigint) => bigint} */
+  const mix = (value) => {
+    value = BigInt.asUintN(64, (value ^ (value >> 30n)) * 0xbf58476d1ce4e5b9n);
+    value = BigInt.asUintN(64, (value ^ (value >> 27n)) * 0x94d049bb133111ebn);
+    return value ^ (value >> 31n);
+  };
+  return mix(BigInt.asUintN(64, mix(stream) + BigInt(counter + 1) * 0x9e3779b97f4a7c15n)) >> 2n;
+}
+
+/** @type {typeof Api.loadOpponent} */
+export function loadOpponent(bytes, options = {}) {
+  if (!isObject(options)) unusable(`expected options such as { level: 5 }, not ${brief(options)}`);
+  const { level = DEFAULT_LEVEL, seed = Math.floor(Math.random() * 2 ** 53), ...unknown } = options;
+  for (const name of Object.keys(unknown)) unusable(`there is no option ${brief(name)}; expected level or seed`);
+  if (!(Number.isInteger(level) ? level in LAPSES : level === "easy" || level === "medium")) {
+    unusable(`level must be a whole number from 1 to 10, "easy" or "medium", not ${brief(level)}`);
+  }
+  if (!Number.isSafeInteger(seed) || seed < 0) unusable(`seed must be a whole number from 0 up to 2 ** 53, not ${brief(seed)}`);
+  const network = readNetwork(bytes);
+  if (network.kind === "afterstate-value") solvedHeaps(); // now, so that the first move is quick too
+  let asked = 0;
+
+  /** @type {(position: Api.Position) => {s: State, moves: number[], luck: number}} */
+  function ready(position) {
+    const s = readPosition(position);
+    if (s.over) impossible("the game is over, so there is no move to choose");
+    for (const [rule, value] of Object.entries(s.rules)) {
+      if (network.rules[rule]?.includes(value) === false) {
+        const trained = `${rule} ${network.rules[rule].join(" or ")}, not ${value}`;
+        throw new OpponentError(`this opponent is for other rules: ${trained}; export one for this game`);
+      }
+    }
+    return { s, moves: movesOf(s), luck: Number(derive(derive(BigInt(seed), ++asked), 0) >> 9n) * 2 ** -53 };
+  }
+
+  return {
+    kind: network.kind,
+    level,
+    choose(position) {
+      const { s, moves, luck } = ready(position);
+      if (luck >= LAPSES[level]) return MOVES[bestMove(network, s, moves)];
+      return MOVES[typeof level === "number" ? goEasy(network, s, moves) : heuristic(s, moves)];
+    },
+    advise(position) {
+      const { s, moves } = ready(position);
+      return valuesOf(network, s, moves).map((value, n) => ({ move: MOVES[moves[n]], value })).sort((a, b) => b.value - a.value);
+    },
+  };
+}

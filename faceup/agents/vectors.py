@@ -1,0 +1,104 @@
+"""Test vectors: positions with all that an opponent works out in each, for checking a port."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from faceup.agents import value_network
+from faceup.agents.base import PolicyAgent
+from faceup.agents.features import FEATURES, describe
+from faceup.agents.loader import load_opponent
+from faceup.agents.opponent_file import OpponentFile
+from faceup.agents.policy_network import NetworkPolicy
+from faceup.games import Game, from_position, new_game
+from faceup.games.encoding import observation_size
+from faceup.games.kernels import begin, observe
+from faceup.games.state import PLAYING
+
+FORMAT, FORMAT_VERSION = "faceup-vectors", 1
+CASES, MOST_GAMES, SPACING = 60, 60, 7
+DIGITS = 7  # as many as a 32-bit float has
+
+
+def vectors(agent: PolicyAgent, file: OpponentFile, like: Game) -> dict[str, Any]:
+    """The vectors of an `agent` whose network is `file`, in games `like` this one."""
+    games = _varied_positions(like)
+    return {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "game": like.name,
+        "kind": file.architecture["kind"],
+        "moves": like.MOVES,
+        "feature_levels": FEATURES[like.name].FEATURES,
+        "observation_slices": {
+            name: [at.start, at.stop] for name, at in like.spec.load("observation").SLICES.items()
+        },
+        "cases": [case(agent, file, game, seed) for seed, game in enumerate(games)],
+    }
+
+
+def case(agent: PolicyAgent, file: OpponentFile, game: Game, seed: int) -> dict[str, Any]:
+    """One position. Its `move` is the agent's first after it is given this `seed`."""
+    position = game.position()
+    game = from_position(position, seed)  # so that a case follows from its position alone
+    observation = np.zeros(observation_size(game.state, memory=True), np.float32)
+    observe(game.state, game.seat, observation)
+    agent.reseed(seed)
+    return {
+        "position": position,
+        "legal_moves": game.legal_moves(),
+        "features": [_features(game, action) for action in game.legal_actions()],
+        "observation": _rounded(observation.tolist()),
+        "values": _rounded(_values(file, game, observation)),
+        "seed": seed,
+        "move": agent.choose(game),
+    }
+
+
+def _features(game: Game, action: int) -> list[int] | None:
+    features, after = FEATURES[game.name], game.copy().state
+    begin(after, action)
+    if after["ending"] != PLAYING:
+        return None
+    levels = np.zeros(len(features.LEVELS), np.uint8)
+    describe(after, features.tables(), levels)
+    return list(map(int, levels))
+
+
+def _values(file: OpponentFile, game: Game, observation: np.ndarray) -> list[float]:
+    policy = file.policy(game)
+    if file.architecture["kind"] == value_network.KIND:
+        return [advice.value for advice in policy.advise(game, 0)]
+    assert isinstance(policy, NetworkPolicy)
+    logits = policy.logits(observation)[game.legal_actions()].astype(np.float64)
+    odds = np.exp(logits - logits.max())
+    return list(map(float, odds / odds.sum()))
+
+
+def _rounded(numbers: list[float]) -> list[float]:
+    return [int(n) if n.is_integer() else float(f"{n:.{DIGITS}g}") for n in numbers]
+
+
+def _varied_positions(like: Game) -> list[Game]:
+    """Positions of random games: some with each rare kind of move, and a spread of the rest."""
+    seen: Counter[str] = Counter()
+    rare, others = [], []
+    for number, game in enumerate(_random_positions(like)):
+        kinds = {move.split()[0] for move in game.legal_moves() if move[0].islower()}
+        if any(seen[kind] < 3 for kind in kinds):
+            seen.update(kinds)
+            rare.append(game.copy())
+        elif number % SPACING == 0 and len(others) < CASES:
+            others.append(game.copy())
+    return (rare + others)[:CASES]
+
+
+def _random_positions(like: Game) -> Iterator[Game]:
+    player = load_opponent("random", 0)
+    for seed in range(MOST_GAMES):
+        game = new_game(like.name, seed=seed, **like.rules)
+        while not game.over:
+            yield game
+            game.play(player.choose(game))

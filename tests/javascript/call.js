@@ -1,0 +1,31 @@
+// `node call.js MODULE` answers a JSON list of calls, each `[name, ...arguments]`, on standard input.
+// `load` takes a path and options. `choose` and `advise` ask the opponent that was loaded last.
+
+import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { pathToFileURL } from "node:url";
+
+const module = await import(pathToFileURL(process.argv[2]));
+let opponent;
+let state = 1;
+const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+
+const calls = {
+  ...module,
+  constant: (name) => module[name],
+  load: (path, options) => (opponent = module.loadOpponent(readFileSync(path), options)),
+  choose: (position) => opponent.choose(position),
+  advise: (position) => opponent.advise(position),
+  deal: (rules) => module.deal(rules, random),
+  play: (position, move) => module.play(position, move, random),
+};
+
+function answer([name, ...given]) {
+  try {
+    return calls[name](...given);
+  } catch (error) {
+    return { error: error.name, message: error.message, field: error.field };
+  }
+}
+
+console.log(JSON.stringify(JSON.parse(await text(process.stdin)).map(answer)));

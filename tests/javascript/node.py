@@ -1,0 +1,34 @@
+"""Calling the JavaScript opponent under Node."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from faceup.agents.thirteen import javascript
+
+MODULE = Path(javascript.__file__).with_name("index.js")
+
+
+def require(found, what):
+    if not found:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"this test needs {what}")
+
+
+def node(*arguments, given="", cwd=None):
+    require(shutil.which("node"), "Node.js 18 or later")
+    run = subprocess.run(
+        ["node", *arguments], input=given, capture_output=True, encoding="utf-8", cwd=cwd
+    )
+    assert run.returncode == 0, run.stderr
+    return run.stdout
+
+
+def call(calls, module=MODULE):
+    """The answer to each call. See call.js."""
+    given = json.dumps(list(calls), default=str)
+    return json.loads(node(Path(__file__).with_name("call.js"), module, given=given))

@@ -1,0 +1,100 @@
+"""`faceup export --js`."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from faceup.agents import load_opponent
+from faceup.games import from_position
+from tests.games.sample_positions import EXAMPLE
+from tests.javascript.node import call, node
+
+ROOT = Path(__file__).parents[2]
+RUN = ROOT / "tests" / "released" / "6642f1d" / "ppo"
+
+
+@pytest.fixture(autouse=True)
+def _few_vectors_in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("faceup.agents.vectors.MOST_GAMES", 3)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def test_the_examples_in_the_docs_run_on_an_export_of_under_one_and_a_half_megabytes(
+    cli, monkeypatch
+):
+    monkeypatch.setattr("faceup.agents.vectors.MOST_GAMES", 60)
+    assert cli("export", "expert", "--js", "ai")[0] == 0
+    assert sum(map(len, contents("ai").values())) < 1_500_000
+    page = (ROOT / "docs" / "your-game.md").read_text()
+    [example] = re.findall(r"```js\n(import \{ readFileSync.*?)```", page, re.DOTALL)
+    printed = node("--input-type=module", "-e", example)
+    assert printed.split() == [load_opponent("expert").choose(from_position(EXAMPLE))]
+    cases = json.loads(Path("ai/vectors.json").read_text())["cases"]
+    offered = {move.split()[0] for case in cases for move in case["legal_moves"]}
+    assert offered >= {"fill", "four", "pair", "rescue", "recall", "match", "end"}
+
+
+@pytest.mark.parametrize(
+    ("agent", "rules"),
+    [
+        ("level:3", {"players": 3, "decks": 2, "pair_limit": 7, "face_points": "card"}),
+        ("medium", {"players": 1}),
+        (RUN, {}),
+    ],
+)
+def test_an_export_plays_its_vectors_as_the_agent_does(cli, agent, rules):
+    flags = [
+        part for rule, value in rules.items() for part in (f"--{rule.replace('_', '-')}", value)
+    ]
+    assert cli("export", agent, "--js", "ai", *flags)[0] == 0
+    cases = json.loads(Path("ai/vectors.json").read_text())["cases"][:8]
+    calls, source = [], RUN / "opponent.safetensors" if agent == RUN else agent
+    for case in cases:
+        game = from_position(case["position"])
+        assert game.rules.items() >= rules.items()
+        assert case["move"] == load_opponent(source, case["seed"]).choose(game)
+        calls += [["load", "ai/opponent.safetensors", {"seed": case["seed"]}]]
+        calls += [["choose", case["position"]]]
+    assert call(calls, "ai/index.js")[1::2] == [case["move"] for case in cases]
+
+
+def test_an_export_replaces_its_own_files_and_no_others(cli):
+    assert cli("export", "level:1", "--js", "ai")[0] == 0
+    Path("ai/notes.txt").write_text("mine")
+    assert cli("export", RUN, "--js", "ai")[0] == 0
+    assert contents("ai")["opponent.safetensors"] == (RUN / "opponent.safetensors").read_bytes()
+    assert contents("ai")["notes.txt"] == b"mine"
+
+    Path("ai/index.html").write_bytes(contents("ai")["index.html"] + b"<p>My own change")
+    Path("run").mkdir()
+    shutil.copy(RUN / "opponent.safetensors", "run")
+    for folder, name in ("ai", "index.html"), ("run", "opponent.safetensors"):
+        before = contents(folder)
+        status, _, error = cli("export", "expert", "--js", folder)
+        assert (status, name in error, "--js" in error) == (2, True, True)
+        assert contents(folder) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["expert"], "either --js DIR or --onnx OUT"),
+        (["champion", "--js", "ai"], "not one network"),
+        (["level:11", "--js", "ai"], "from 1 to 10"),
+        (["expert", "--players", "5", "--js", "ai"], "from 1 to 4"),
+        ([RUN, "--decks", "2", "--js", "ai"], "trained for other rules"),
+        (["quicky-hard", "--js", "ai"], "quicky has no JavaScript opponent"),
+        ([".", "--js", "ai"], "can't read"),
+    ],
+)
+def test_a_wrong_export_gets_one_line_and_writes_nothing(cli, arguments, cause):
+    status, _, error = cli("export", *arguments)
+    assert (status, error.count("\n"), cause in error) == (2, 1, True), error
+    assert not contents(".")

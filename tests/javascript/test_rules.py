@@ -1,0 +1,126 @@
+"""The JavaScript copy of the rules, and of the position reader, is held to Python's."""
+
+import itertools
+import json
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from faceup.agents.thirteen.javascript import LEVELS
+from faceup.agents.thirteen.levels import LAPSES
+from faceup.errors import PositionError
+from faceup.games import from_position, position_schema
+from faceup.games.thirteen import moves, scores
+from tests.games.positions import VARIANTS, random_game
+from tests.games.sample_positions import EXAMPLE, IMPOSSIBLE, PACK, SAME_AS_THE_EXAMPLE
+from tests.javascript.node import call, node, require
+
+ROOT = Path(__file__).parents[2]
+RULES = [rules for name, rules in VARIANTS if name == "thirteen"]
+
+
+def some_games(seeds):
+    for rules, seed in itertools.product(RULES, seeds):
+        yield from (game.copy() for game in random_game("thirteen", seed, **rules))
+
+
+def test_the_score_table_the_moves_and_the_lapses_are_pythons():
+    table = {name: value for name, value in vars(scores).items() if name.isupper()}
+    lapses = {LEVELS[name]: share for name, share in LAPSES.items()}
+    found = call(["constant", name] for name in ("SCORES", "MOVES", "LAPSES"))
+    assert found == json.loads(json.dumps([table, moves.NAMES, lapses]))
+
+
+def test_a_move_leads_to_the_same_position_and_ending():
+    jokers = {"table": "* * K K K K Q 10 3 9 4 A", "discards": "J 8 5"}
+    games = [from_position(jokers | rules) for rules in RULES] + [*some_games([0])][::3]
+    tries = [
+        (game, move)
+        for game in games
+        for move in game.legal_moves()
+        if "+" not in move or move == game.legal_moves()[0]
+    ]
+    results = call(["play", game.position(), move] for game, move in tries)
+    outcomes = call(["outcome", position] for position in results)
+    for (game, move), position, outcome in zip(tries, results, outcomes, strict=True):
+        turned = Counter(position["table"]) - Counter(game.position()["table"])
+        after = game.copy()
+        after.play(" ".join([move, *turned.elements()]))
+        expected = after.rules | after.position()
+        assert sorted(position.pop("table")) == sorted(expected.pop("table"))
+        assert (position, outcome) == (expected, {"over": after.over, "winner": after.winner})
+    assert any(outcome["over"] for outcome in outcomes)
+    assert {move.split()[0] for _, move in tries} >= {"four", "pair", "rescue", "recall", "match"}
+
+
+def test_deals_are_fresh_games_with_every_card_as_likely_as_the_next():
+    deals = call([["deal", {"players": 3}]] * 1000)
+    assert all(from_position(deal).record() and not from_position(deal).over for deal in deals)
+    dealt = Counter(card for deal in deals for card in deal["table"])
+    for card, copies in Counter(PACK).items():
+        assert abs(dealt[card] / (1000 * 16 * copies / 54) - 1) < 0.12
+
+
+def test_an_illegal_move_is_refused_with_the_legal_ones():
+    [refusal] = call([["play", EXAMPLE, "10+3"]])
+    assert 'can\'t play "10+3"; expected one of 9+4, 8+5' in refusal["message"]
+
+
+def test_an_impossible_position_gets_its_field_and_cause():
+    refusals = call(["legalMoves", EXAMPLE | change] for change, _, _ in IMPOSSIBLE)
+    for refusal, (_, field, cause) in zip(refusals, IMPOSSIBLE, strict=True):
+        assert (refusal["error"], refusal["field"]) == ("PositionError", field)
+        assert cause in refusal["message"]
+
+
+def mangled_positions(count):
+    chooser = random.Random(0)
+    positions, fields = (
+        [game.position() for game in some_games([1])],
+        position_schema()["properties"],
+    )
+    odd = [None, True, -1, 0, 1, 2, 3, 4, 17, 0.5, "", "1", "card", [], [0], [1], [1, 2], {}, [[]]]
+    odd += [[-500, 0], [0, 0, 0], [0, 0, 0, 16], {"pair": 2}, {"rescue": 2}, ["K"], "K K"]
+    words = "two 2 one 1 ten 10 11 8s eights sixes of hearts h 10h h10 ♠ ❤️ 🂡 🂬 🃏 * jk T ace's"
+    words = f"{words} KQ 8s9d 89 and - . , # = x constructor \N{FULLWIDTH DIGIT NINE}".split()
+    for _ in range(count):
+        position = chooser.choice(positions)
+        field = chooser.choice(list(fields))
+        yield position | {field: chooser.choice(odd)}
+        cards = chooser.choice(["", " ", " "]).join(chooser.choices(words, k=chooser.randint(1, 3)))
+        yield {"decks": 4, "table": cards, "set_made": True}
+
+
+def test_both_languages_accept_and_read_the_same_positions():
+    positions = [EXAMPLE | change for change in SAME_AS_THE_EXAMPLE] + [*mangled_positions(600)]
+    legal, seen = (
+        call([name, each] for each in positions) for name in ("legalMoves", "observation")
+    )
+    accepted = 0
+    for position, answer, observation in zip(positions, legal, seen, strict=True):
+        if isinstance(answer, dict):
+            with pytest.raises(PositionError, match=f"^position, `{answer['field']}`: "):
+                from_position(position)
+        else:
+            game = from_position(position)
+            assert answer == game.legal_moves(), position
+            assert [16 * share for share in observation[56:70]] == [*game.state["table"]], position
+            accepted += 1
+    assert 200 < accepted < 1000
+
+
+def test_the_schema_accepts_every_position_and_refuses_a_wrong_shape():
+    require((ROOT / "node_modules" / "ajv").exists(), "the validator that `make lint-js` installs")
+    good = [game.position() for game in some_games([2])]
+    good += [EXAMPLE | change for change in SAME_AS_THE_EXAMPLE]
+    changes = [{"tabel": []}, {"table": PACK[:17]}, {"used": {"recall": 3}}, {"spaces": [2]}]
+    bad = [{}, *(EXAMPLE | change for change in changes)]
+    script = """
+        const [schema, positions] = JSON.parse(require("fs").readFileSync(0));
+        const valid = new (require("ajv/dist/2020"))({ allowUnionTypes: true }).compile(schema);
+        console.log(JSON.stringify(positions.map((position) => valid(position))));"""
+    given = json.dumps([position_schema(), good + bad])
+    verdicts = json.loads(node("--input-type=commonjs", "-e", script, given=given, cwd=ROOT))
+    assert verdicts == [True] * len(good) + [False] * len(bad)
