@@ -41,7 +41,7 @@ class NetworkPolicy(CompiledPolicy):
         weights, sizes, activation, _ = self._network
         (on,) = np.nonzero(observation[: sizes[0]])
         rows, (scales, units) = np.empty(self._room, np.int64), np.empty((2, self._room), "f4")
-        rows[1 : len(on) + 1] = [mlp.row_of(place) for place in on]
+        rows[1 : len(on) + 1] = [mlp.row_of(place) for place in on.tolist()]
         scales[1 : len(on) + 1] = observation[on]
         mlp.forward(weights, sizes, activation, rows, scales, len(on) + 1, units)
         logits: np.ndarray = units[: sizes[-1]]

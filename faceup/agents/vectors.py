@@ -84,7 +84,8 @@ def _rounded(numbers: list[float]) -> list[float]:
 def _varied_positions(like: Game) -> list[Game]:
     """Positions of random games: some with each rare kind of move, and a spread of the rest."""
     seen: Counter[str] = Counter()
-    rare, others = [], []
+    rare: list[Game] = []
+    others: list[Game] = []
     for number, game in enumerate(_random_positions(like)):
         kinds = {move.split()[0] for move in game.legal_moves() if move[0].islower()}
         if any(seen[kind] < 3 for kind in kinds):

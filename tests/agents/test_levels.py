@@ -44,6 +44,15 @@ def test_a_lapse_leaves_no_fill_or_four_undone(players):
             assert game.winner == seat
 
 
+def test_even_a_strong_level_takes_a_four_that_the_expert_would_leave():
+    expert, level = load_opponent("expert"), load_opponent("level:9", seed=0)
+    games = [game for seed in range(8) for game in positions_of("thirteen", seed, "expert")]
+    fours = [game for game in games if any("four" in move for move in game.legal_moves())]
+    left = [game for game in fours if expert.choose(game) == "end"]
+    assert left
+    assert "end" not in map(level.choose, left)
+
+
 def test_a_lapse_misses_no_win_on_the_spot():
     table = ["10", "9", "6", "4", "3"]  # only 6+4+3 leaves no set
     discards = [card for card in RANK_NAMES[1:] for _ in range(4 - table.count(card))]

@@ -15,7 +15,7 @@ from faceup.games import Game
 from faceup.games.rng import uniform
 from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, Array, State
 from faceup.games.thirteen import rules
-from faceup.games.thirteen.moves import END, FILL, PAIR, SETS
+from faceup.games.thirteen.moves import END, FILL, FOUR, PAIR, SETS
 from faceup.jit import clone, kernel, scratch
 
 _BY_LEVEL = (1.0, 0.86, 0.73, 0.61, 0.49, 0.37, 0.25, 0.15, 0.065, 0.0)  # even steps, in the duel
@@ -29,7 +29,7 @@ _NONE = -1
 
 
 class LevelPolicy(KernelPolicy):
-    """A numbered level. Asked for advice, it gives its network's, with no lapse."""
+    """A numbered level below the top. Asked for advice, it gives its network's, with no lapse."""
 
     def __init__(self, expert: ValuePolicy, lapses: float) -> None:
         super().__init__(act_at_level, expert.network, lapses, state_type=rules.STATE)
@@ -55,25 +55,23 @@ def act_at_level(
     states: Array, seeds: Array, actions: Array, network: Network, lapses: float
 ) -> None:
     for index in range(len(states)):
-        if uniform(seeds[index], 0) < lapses:
-            actions[index] = _go_easy(states[index], network)
-        else:
-            actions[index] = choose_by_value(states[index], network)
+        actions[index] = _choose(states[index], network, uniform(seeds[index], 0) < lapses)
 
 
 @kernel
-def _go_easy(state: State, network: Network) -> int:
-    """A lapse: a win on the spot, or else the least valued of the moves that look sensible."""
+def _choose(state: State, network: Network, lapse: bool) -> int:
+    """A win on the spot, or else the best move that looks sensible: in a lapse, the worst."""
     moves, values = scratch(MAX_MOVES, np.int64), scratch(MAX_SEATS, np.float32)
-    worst, lowest = _NONE, np.inf
+    chosen, highest = _NONE, -np.inf
     for move in moves[: rules.legal_moves(state, moves)]:
         if _wins_on_the_spot(state, move):
             return int(move)
-        if _looks_sensible(state, move):
+        if _looks_sensible(state, move, lapse):
             appraise_move(state, move, network, values)
-            if values[state.seat] < lowest:
-                worst, lowest = move, values[state.seat]
-    return choose_by_value(state, network) if worst == _NONE else worst
+            value = -values[state.seat] if lapse else values[state.seat]
+            if value > highest:
+                chosen, highest = move, value
+    return choose_by_value(state, network) if chosen == _NONE else chosen
 
 
 @kernel
@@ -87,10 +85,10 @@ def _wins_on_the_spot(state: State, move: int) -> bool:
 
 
 @kernel
-def _looks_sensible(state: State, move: int) -> bool:
-    """Every move pays points or turns cards, but `end`, which must leave no fill or four undone."""
+def _looks_sensible(state: State, move: int, lapse: bool) -> bool:
+    """Not going out, nor ending a turn with a four to take. Not filling needs a good reason."""
     if move == END:
-        for chore in range(FILL, PAIR):
+        for chore in range(FILL if lapse else FOUR, PAIR):
             if rules.refusal(state, chore) == ALLOWED:
                 return False
     after = clone(state)

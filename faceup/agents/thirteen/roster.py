@@ -24,12 +24,16 @@ AGENTS = {
     "expert": lambda game: _expert(game),
     "champion": lambda game: Champion(_expert(game).network),
     "mcts:N": lambda _, playouts: MctsPolicy(playouts),
-    "level:N": lambda game, level: LevelPolicy(_expert(game), LAPSES[f"level:{level}"]),
+    "level:N": lambda game, level: _at_level(game, LAPSES[f"level:{level}"]),
 }
 
 
 def _expert(game: Game) -> ValuePolicy:
     return shipped_policy(_SPECIALISTS.get((game.players, game.rules["decks"]), "thirteen-any"))
+
+
+def _at_level(game: Game, share: float) -> KernelPolicy:
+    return LevelPolicy(_expert(game), share) if share else _expert(game)
 
 
 def _with_lapses(game: Game, share: float) -> KernelPolicy:

@@ -921,19 +921,19 @@ const highest = (moves, values) => moves[values.indexOf(Math.max(...values))];
 const bestMove = (network, s, moves) => (moves.length === 1 ? moves[0] : highest(moves, valuesOf(network, s, moves)));
 
 /**
- * A numbered level's lapse: a win on the spot, or else the least valued move that looks sensible.
- * @type {(network: Network, s: State, moves: number[]) => number}
+ * Levels 1 to 9: a win on the spot, or else the best move that looks sensible: in a lapse, the worst.
+ * @type {(network: Network, s: State, moves: number[], lapse: boolean) => number}
  */
-function goEasy(network, s, moves) {
+function sensibleMove(network, s, moves, lapse) {
   const winning = moves.find((move) => {
     const next = after(s, move);
     return (move < FILL && !next.over ? after(next, END) : next).winner === s.seat;
   });
   if (winning !== undefined) return winning;
-  const chores = moves.some((move) => move >= FILL && move < PAIR); // a fill or a four
+  const chores = moves.some((move) => move >= (lapse ? FILL : FOUR) && move < PAIR); // left undone by `end`
   const sensible = moves.filter((move) => !(move === END && chores) && !after(s, move).out[s.seat]);
   if (!sensible.length) return bestMove(network, s, moves);
-  return highest(sensible, valuesOf(network, s, sensible).map((value) => -value));
+  return highest(sensible, valuesOf(network, s, sensible).map((value) => (lapse ? -value : value)));
 }
 
 /** Four, fill, pair or rescue on the commonest face, the smallest set, end, the rest. @type {(s: State, moves: number[]) => number} */
@@ -1008,9 +1008,9 @@ export function loadOpponent(bytes, options = {}) {
     kind: network.kind,
     level,
     choose(position) {
-      const { s, moves, luck } = ready(position);
-      if (luck >= LAPSES[level]) return MOVES[bestMove(network, s, moves)];
-      return MOVES[typeof level === "number" ? goEasy(network, s, moves) : heuristic(s, moves)];
+      const { s, moves, luck } = ready(position), lapse = luck < LAPSES[level];
+      if (typeof level === "number" && level < 10) return MOVES[sensibleMove(network, s, moves, lapse)];
+      return MOVES[lapse ? heuristic(s, moves) : bestMove(network, s, moves)];
     },
     advise(position) {
       const { s, moves } = ready(position);
