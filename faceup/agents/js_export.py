@@ -61,6 +61,10 @@ def _contents(exported: Exported) -> dict[str, bytes]:
     game, file = exported.game, exported.file
     if (package := game.spec.load("javascript")) is None:
         raise OptionError(f"{game.name} has no JavaScript opponent; export it with `onnx=`")
+    if exported.built_in:
+        weights = file.as_bytes()
+    else:
+        weights = read_bytes(file.source, MAX_OPPONENT_BYTES, "an opponent file")
     level = package.LEVELS[exported.agent.name if exported.built_in else EXPERT]
     rules = stated_rules(game.name, game.rules, {})
     literal = ", ".join(f"{name}: {json.dumps(value)}" for name, value in rules.items())
@@ -77,10 +81,6 @@ def _contents(exported: Exported) -> dict[str, bytes]:
         "position.schema.json": _json(position_schema(game.name)),
         "vectors.json": _a_case_a_line({"level": level} | checks),
     }
-    if exported.built_in:
-        weights = file.as_bytes()
-    else:
-        weights = read_bytes(file.source, MAX_OPPONENT_BYTES, "an opponent file")
     return {name: text.encode() for name, text in texts.items()} | {OPPONENT: weights}
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from faceup.errors import FaceupError, PositionError, RecordError, brief, suggest, whole_number
-from faceup.files import StrPath, as_path, read_text
+from faceup.files import StrPath, read_text
 from faceup.games.base import Game
 from faceup.games.records import MAX_RECORD_BYTES, replay
 from faceup.games.rng import checked_seed
@@ -84,9 +84,9 @@ def position_module(game: object) -> Any:
 def read_game(path: StrPath) -> Game:
     """The game in a file, which holds either a record or a position."""
     text, source = read_text(path, MAX_RECORD_BYTES, "a record or a position"), str(path)
-    if not text.lstrip().startswith(("{", "[")) and as_path(path).suffix.lower() != ".json":
+    if not text.lstrip().startswith("{") and '"table"' not in text:
         return replay(text, source=source)
-    with suppress(RecordError):  # a record's headers may be written as JSON
+    with suppress(RecordError):  # a record's headers may be written as JSON too
         return replay(text, source=source)
     return from_position(text, source=source)
 
@@ -102,6 +102,11 @@ def _parse(text: str, source: str) -> Any:
 
     try:
         return json.loads(text.lstrip("\ufeff"), object_pairs_hook=each_once)
+    except json.JSONDecodeError as error:
+        rest = error.doc[error.pos :].partition("\n")[0].strip()
+        raise PositionError(
+            f"{source}, line {error.lineno}: can't read {brief(rest) if rest else 'its end'}; "
+            "expected only JSON, with double quotes, no comments and no comma after a last item"
+        ) from None
     except (ValueError, RecursionError) as error:
-        cure = 'expected JSON such as {"table": ["K", "8", ...]}'
-        raise PositionError(f"can't read {source}: {str(error)[:100]}; {cure}") from None
+        raise PositionError(f"can't read {source}: {str(error)[:100]}; mend its JSON") from None

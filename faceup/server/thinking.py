@@ -79,10 +79,8 @@ class Thinker:
             chosen = ChosenMove(move=self._ask(asked.agent, game, seed, rescan=True), values=None)
             if asked.values:
                 sample = game.sample(seed)
-                advice = (
-                    self.opponents.find(asked.agent, sample).policy(sample).advise(sample, seed)
-                )
-                chosen.values = sorted(advice, key=lambda each: -each.value)
+                policy = self.opponents.find(asked.agent, sample).policy(sample)
+                chosen.values = sorted(policy.advise(sample, seed), key=lambda each: -each.value)
             return chosen
 
         return await self._requests.run_if_room(choose)

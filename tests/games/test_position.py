@@ -95,12 +95,13 @@ def test_an_impossible_position_gets_its_field_and_cause(change, field, cause):
     ("given", "cause"),
     [
         ([], "must be a JSON object"),
-        ('{"table": ', "can't read position: Expecting value: line 1"),
+        ('{"table": ', "position, line 1: can't read its end"),
+        ('{\n"table": [], // none\n}', "line 2: can't read '// none'"),
         ('{"table": [], "table": []}', "'table' is given twice"),
         ("[" * 100_000, "can't read position"),
         ({"tabel": TABLE}, "did you mean 'table'"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_what_is_no_position_is_refused(given, cause):
     with pytest.raises(PositionError, match=cause):

@@ -162,9 +162,10 @@ def _numbers(given: object, low: int, high: int, count: int | None = None) -> li
 def _settle(state: State) -> None:
     """Work out what a position leaves unsaid: whether it is a fresh deal, and whether it's over."""
     players, out = int(state["players"]), np.flatnonzero(state["out"])
-    traces = "seat", "set_made", "scores", "spaces", "discards", *_USES.values()
-    dealt = state["turn"] == 1 and not any(np.any(state[field]) for field in traces)
-    state["moves"] = 0 if dealt and not len(out) else state["turn"]  # with none it has a record
+    dealt = state["turn"] == 1 and not state["spaces"].any() and not state["discards"].any()
+    traces = "seat", "set_made", "scores", "out", *_USES.values()
+    fresh = dealt and not any(state[field].any() for field in traces)
+    state["moves"] = 0 if fresh else state["turn"]  # only a game with none has a record
     if len(out) < max(1, players - 1):
         rules.settle(state)
     else:

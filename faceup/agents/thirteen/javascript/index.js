@@ -140,10 +140,11 @@ function penalties(s) {
  * @type {(before: State, move: number) => State}
  */
 function after(before, move) {
-  const { table, deck, discards, spaces, scores, out, used } = before;
+  const { rules, seat, turn, setMade, pending, over, winner, used: { pair, rescue, recall } } = before;
   const s = {
-    ...before, table: [...table], deck: [...deck], discards: [...discards],
-    spaces: [...spaces], scores: [...scores], out: [...out], used: { ...used },
+    rules, table: [...before.table], deck: [...before.deck], discards: [...before.discards],
+    spaces: [...before.spaces], scores: [...before.scores], out: [...before.out],
+    used: { pair, rescue, recall }, seat, turn, setMade, pending, over, winner,
   };
   s.scores[s.seat] += points(s, move);
   if (move === FILL || move === RECALL) {
@@ -407,9 +408,9 @@ function readPosition(position) {
 
 /** The table keeps to `order` as far as it can. @type {(s: State, order: number[]) => Api.FullPosition} */
 function writePosition(s, order) {
-  const left = [...s.table];
+  const left = [...s.table], { players, decks, pair_limit, face_points } = s.rules;
   return {
-    ...s.rules,
+    players, decks, pair_limit, face_points, // named, since a spread here costs Node 40 MB of garbage
     seat: s.seat,
     turn: s.turn,
     set_made: s.setMade,
@@ -725,7 +726,10 @@ function erf(x) {
 
 /**
  * @typedef {{shape: number[], values: Float32Array}} Tensor
- * @typedef {{rows: Float32Array, bias: Float32Array}} Layer It has a row of weights for each input.
+ * @typedef {object} Layer
+ * @property {Float32Array} rows A row of weights for each input.
+ * @property {Float32Array} bias
+ * @property {Float64Array} units Room for its outputs, since a new array each time would pile up.
  * @typedef {object} Network
  * @property {Api.Kind} kind
  * @property {Record<string, any[]>} rules The values that it plays of each rule.
@@ -832,7 +836,7 @@ function chainLayers(tensors, inputs, outputs) {
     for (let unit = 0; unit < units; unit++) {
       for (let input = 0; input < inputs; input++) rows[input * units + unit] = weight.values[unit * inputs + input];
     }
-    layers.push({ rows, bias: bias.values });
+    layers.push({ rows, bias: bias.values, units: new Float64Array(units) });
     inputs = units;
   }
   if (layers.length && 2 * layers.length === tensors.size && inputs === outputs) return layers;
@@ -841,46 +845,58 @@ function chainLayers(tensors, inputs, outputs) {
 
 /** Refuse weights that could overflow, as faceup does. @type {(layers: Layer[], inputs: number, activation: string) => void} */
 function checkRange(layers, inputs, activation) {
-  /** @type {Float64Array} */
-  let largest = new Float64Array(inputs).fill(1);
+  let largest = repeat(1, inputs);
   for (const { rows, bias } of layers) {
-    largest = applyLayer({ rows: rows.map(Math.abs), bias: bias.map(Math.abs) }, largest);
+    const next = Array.from(bias, Math.abs);
+    for (let at = 0; at < rows.length; at++) next[at % next.length] += Math.abs(rows[at]) * largest[Math.floor(at / next.length)];
+    largest = next;
     if (largest.some((value) => value >= MAX_FLOAT32 / 2)) unusable("its weights are so large that they overflow, so it is damaged");
     if (activation === "tanh" || activation === "sigmoid") largest.fill(1);
   }
 }
 
-/** @type {(units: Float64Array, rows: Float32Array, input: number, scale: number) => void} */
-function addRow(units, rows, input, scale) {
+/** @type {(layer: Layer, input: number, scale: number) => void} */
+function addRow({ rows, units }, input, scale) {
   for (let unit = 0, at = input * units.length; unit < units.length; unit++) units[unit] += scale * rows[at + unit];
 }
 
-/** Only the inputs that are not zero cost time. @type {(layer: Layer, inputs: ArrayLike<number>) => Float64Array} */
-function applyLayer({ rows, bias }, inputs) {
-  const units = new Float64Array(bias);
-  for (let input = 0; input < inputs.length; input++) if (inputs[input]) addRow(units, rows, input, inputs[input]);
-  return units;
+/** The outputs, once the first layer has its sums. @type {(layers: Layer[], activate: (x: number) => number) => Float64Array} */
+function forward(layers, activate) {
+  for (let n = 1; n < layers.length; n++) {
+    const inputs = layers[n - 1].units;
+    layers[n].units.set(layers[n].bias);
+    for (let input = 0; input < inputs.length; input++) {
+      const scale = activate(inputs[input]);
+      if (scale) addRow(layers[n], input, scale);
+    }
+  }
+  return layers[layers.length - 1].units;
 }
 
 /** @type {(layers: Layer[], activate: (x: number) => number) => Network["run"]} */
-function runOnNumbers([first, ...rest], activate) {
-  const size = first.rows.length / first.bias.length;
-  return (inputs) => rest.reduce((units, layer) => applyLayer(layer, units.map(activate)), applyLayer(first, inputs.slice(0, size)));
+function runOnNumbers(layers, activate) {
+  const [first] = layers, size = first.rows.length / first.bias.length;
+  return (inputs) => {
+    first.units.set(first.bias);
+    for (let input = 0; input < size; input++) if (inputs[input]) addRow(first, input, inputs[input]);
+    return forward(layers, activate);
+  };
 }
 
 /**
  * Each feature is thermometer-coded. With running sums, one row stands for all below it too.
  * @type {(layers: Layer[], activate: (x: number) => number) => Network["run"]}
  */
-function runOnLevels([{ rows, bias }, ...rest], activate) {
-  const firstInputs = HIGHEST_LEVELS.map((_, feature) => sum(HIGHEST_LEVELS.slice(0, feature))), size = bias.length;
-  firstInputs.forEach((first, feature) => {
-    for (let at = (first + 1) * size; at < (first + HIGHEST_LEVELS[feature]) * size; at++) rows[at] += rows[at - size];
+function runOnLevels(layers, activate) {
+  const [first] = layers, { rows } = first, size = first.bias.length;
+  const starts = HIGHEST_LEVELS.map((_, feature) => sum(HIGHEST_LEVELS.slice(0, feature)));
+  starts.forEach((start, feature) => {
+    for (let at = (start + 1) * size; at < (start + HIGHEST_LEVELS[feature]) * size; at++) rows[at] += rows[at - size];
   });
   return (levels) => {
-    const first = new Float64Array(bias);
-    levels.forEach((level, feature) => level && addRow(first, rows, firstInputs[feature] + level - 1, 1));
-    return rest.reduce((units, layer) => applyLayer(layer, units.map(activate)), /** @type {Float64Array} */ (first));
+    first.units.set(first.bias);
+    levels.forEach((level, feature) => level && addRow(first, starts[feature] + level - 1, 1));
+    return forward(layers, activate);
   };
 }
 
