@@ -4,7 +4,7 @@ import globals from "globals";
 
 export default [
   // `agents` and `envs` are links into `faceup`.
-  { ignores: [".venv/", "agents/", "envs/", "build/", "dist/", "runs/"] },
+  { ignores: [".venv*/", "agents/", "envs/", "build/", "dist/", "runs/"] },
   js.configs.recommended,
   { rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^_", argsIgnorePattern: "^_" }] } },
   { files: ["**/*.html"], plugins: { html } },
