@@ -98,6 +98,8 @@ def _entry(name: str, thing: Any, homes: dict[int, str]) -> Iterator[str]:
         yield _markdown(_docstring(thing))
     elif not _is_definition(thing):
         value = _value(thing)
+        if isinstance(thing, tuple) and len(f"{short} = {value}") > WIDTH:
+            value = "(\n" + "".join(f"    {_value(item)},\n" for item in thing) + ")"
         yield _code(f"{short}: {type(thing).__name__}" if value == "..." else f"{short} = {value}")
     elif not inspect.isclass(thing):
         yield _code(_call(f"def {short}", _signature(thing)))
