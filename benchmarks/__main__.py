@@ -20,6 +20,7 @@ PARTS = {
     "network": ("arena", "own_network"),
     "ppo": ("learning", "ppo_speed"),
     "td": ("learning", "time_to_strength"),
+    "js": ("javascript", "under_node"),
 }
 
 

@@ -24,17 +24,16 @@ AGENTS = {
     "expert": lambda game: _expert(game),
     "champion": lambda game: Champion(_expert(game).network),
     "mcts:N": lambda _, playouts: MctsPolicy(playouts),
-    "level:N": lambda game, level: LevelPolicy(_expert(game), LAPSES[f"level:{level}"]),
+    "level:N": lambda game, level: _at_level(game, LAPSES[f"level:{level}"]),
 }
 
 
-def expert_network(game: Game) -> str:
-    """The name of the shipped network that `expert` and the levels use in a game of this size."""
-    return _SPECIALISTS.get((game.players, game.rules["decks"]), "thirteen-any")
-
-
 def _expert(game: Game) -> ValuePolicy:
-    return shipped_policy(expert_network(game))
+    return shipped_policy(_SPECIALISTS.get((game.players, game.rules["decks"]), "thirteen-any"))
+
+
+def _at_level(game: Game, share: float) -> KernelPolicy:
+    return LevelPolicy(_expert(game), share) if share else _expert(game)
 
 
 def _with_lapses(game: Game, share: float) -> KernelPolicy:
