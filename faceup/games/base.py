@@ -261,6 +261,8 @@ class Game(ABC):
         """The game as it stands, with no history, as JSON values that `from_position` reads."""
         if self.spec.position is None:
             raise PositionError(f"{self.name} has no positions; use a record")
+        if self.pending:
+            raise PositionError("a pending game has no position; take one of its `outcomes()`")
         position: dict[str, Any] = self.spec.load("position").write(self)
         return position
 

@@ -76,6 +76,8 @@ def test_a_pending_game_has_no_move_for_anyone():
     game = thirteen(BOARD, "10+3")
     after, drawn = game.afterstate("fill"), new_game("patience").afterstate("draw")
     assert (after.legal_moves(), game.outcomes(), after.results) == ([], [], None)
+    with pytest.raises(FaceupError, match="no position"):
+        after.position()
     for refused in (
         lambda: after.play("end"),
         lambda: after.afterstate("end"),
