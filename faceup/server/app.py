@@ -4,7 +4,7 @@ import asyncio
 import errno
 import ipaddress
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import ExitStack, asynccontextmanager, closing
 from pathlib import Path
 from urllib.parse import quote
@@ -26,6 +26,7 @@ from faceup.server.limits import Limits, Refusal
 from faceup.server.lobby import Lobby
 from faceup.server.messages import first_fault
 from faceup.server.opponents import Opponents
+from faceup.server.origins import AllowedOrigins, checked_origins
 from faceup.server.stopping import stopping_on_signals
 from faceup.server.store import Store
 from faceup.server.thinking import Thinker
@@ -41,7 +42,9 @@ class Server:
         data: Path,
         opponents: Path | None = None,
         limits: Limits = Limits(),  # noqa: B008
+        allow_origin: Iterable[str] = (),
     ) -> None:
+        origins = checked_origins(allow_origin)
         opponents = None if opponents is None else as_path(opponents)
         if opponents is not None and opponents.is_file():
             raise OptionError(f"{opponents} is a file; `opponents=` takes the folder that holds it")
@@ -52,7 +55,8 @@ class Server:
             thinker = Thinker(Opponents(opponents, limits.playouts), limits)
             held.callback(thinker.close)
             rehearse()
-            door = Door(_build_app(Lobby(store, thinker, limits)), limits)
+            app = AllowedOrigins(_build_app(Lobby(store, thinker, limits)), origins)
+            door = Door(app, limits)
             config = uvicorn.Config(
                 door,
                 loop="asyncio",  # uvloop would take the door's sockets from it
