@@ -15,6 +15,7 @@ from faceup.errors import OpponentError
 from faceup.games import game_at, new_game
 from faceup.games.rng import HELD_OUT
 from faceup.server.limits import Limits
+from faceup.server.messages import MoveRequest
 from faceup.server.thinking import Thinker
 
 DEAL = HELD_OUT  # the arena's first
@@ -50,7 +51,7 @@ def at_the_server(agent, _):
     thinker = Thinker(SimpleNamespace(find=lambda *_, **__: agent), Limits())
     try:
         record = new_game("13", players=2, seed=DEAL).record()
-        asyncio.run(thinker.answer(record, "odd", 0))
+        asyncio.run(thinker.answer(MoveRequest(record=record, agent="odd", seed=0)))
     finally:
         thinker.close()
 
