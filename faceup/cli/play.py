@@ -26,6 +26,9 @@ def play(
         float | None, typer.Option(help="Patience, quicky: the clock; 0 for none.  [default: 4]")
     ] = None,
     hints: Annotated[str, typer.Option(metavar="AGENT", help="Who answers `hint`.")] = "champion",
+    open_discards: Annotated[
+        bool, typer.Option("--open-discards", help="13: keep every move's cards on show.")
+    ] = False,
     seed: Annotated[int | None, typer.Option(help="Repeats the deal and the agents.")] = None,
     resume: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Go on from a record.")
@@ -42,6 +45,7 @@ def play(
     from faceup.cli._terminal.saving import SavedGame
     from faceup.cli._terminal.seats import HUMAN, fill_seats
     from faceup.cli._terminal.session import Session
+    from faceup.envs.render.base import renderer_for
     from faceup.games import game_name, game_spec, new_game
     from faceup.games.spec import SPECS
 
@@ -65,10 +69,12 @@ def play(
         saved = SavedGame(new_game(name, seed=seed, **{**spec.usual, **spec.untimed, **rules}))
         saved.seconds_left = spec.clock and spec.clock.seconds
 
+    if open_discards and not renderer_for(saved.game).FACE_DOWN:
+        raise OptionError(f"{saved.game.name} hides no discards; leave out --open-discards")
     seats = fill_seats(saved.game, you, vs or [], seat)
     seconds = clock_for(saved.game, minutes, saved.seconds_left)
     adviser = load_opponent(hints, seed)
     saved.seconds_left = seconds if you.lower() == HUMAN else None
     if save:
         saved.move_to(save)
-    Session(saved, seats, adviser, seed).run()
+    Session(saved, seats, adviser, seed, open_discards).run()

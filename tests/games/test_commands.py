@@ -116,6 +116,7 @@ def test_review_lists_the_costliest_moves_first(cli, records):
         ("play 13 --minutes 3", "13 has no clock"),
         ("play 13 --players 1 --save game.txt", "game.txt exists"),
         ("play 13 --players 1 --save game.txt/a.txt", "can't write"),
+        ("play patience --open-discards", "hides no discards"),
         ("play patience --vs greedy", "is played alone"),
         ("play patience --minutes nan", "--minutes must be"),
         ("play patience --resume game.txt", "is a game of thirteen"),
@@ -151,6 +152,70 @@ def test_play_takes_typed_moves_gives_reasons_and_shows_each_point(play):
     ):
         assert said in out
     assert moves_in("game.txt") == ["10+3", "end"]
+
+
+@pytest.mark.parametrize(
+    ("name", "goal"),
+    [
+        ("13", "last player able to move"),
+        ("13 --players 1", "Clear every"),
+        ("patience", "Empty the"),
+    ],
+)
+def test_the_opening_screen_and_the_help_state_the_goal(play, name, goal):
+    assert play(name, "help")[1].count(goal) == 2
+
+
+@pytest.mark.parametrize(
+    ("deal", "moves"),
+    [
+        (lambda: thirteen(BOARD, players=2), ["10 3", "fill", "end"]),
+        (lambda: patience(COLUMNS, "5c"), ["d", "d", "d"]),
+    ],
+)
+def test_undo_brings_the_same_cards_again_and_marks_the_game_as_practice(play, deal, moves):
+    kept(deal())
+    records = []
+
+    def note_and(line):
+        return lambda: records.append(Path("game.txt").read_text()) or line
+
+    flags = "--resume game.txt" + " --vs greedy" * (deal().players - 1)
+    out = play(flags, *moves, note_and("undo"), "u", "undo", note_and("undo"), *moves)[1]
+    assert "no move to take back" in out
+    assert records[1] == f"# practice\n{deal().record()}"
+    assert Path("game.txt").read_text() == f"# practice\n{records[0]}"
+    assert "Practice" in play(flags)[1]
+
+
+def test_there_is_no_undo_against_another_person(play):
+    kept(thirteen(BOARD, players=2))
+    assert "no undo" in play("--resume game.txt --vs human", "10 3", "undo")[1]
+    assert moves_in("game.txt") == ["10+3"]
+
+
+@pytest.mark.parametrize("flag", ["", "--open-discards"])
+def test_a_terminal_shows_only_the_last_round_of_discards(play, monkeypatch, flag):
+    monkeypatch.setattr("faceup.cli._terminal.screen.can_redraw", lambda: True)
+    kept(thirteen(BOARD, players=2))
+    typed = ["10 3", "end", "9 4", "end", "8 5", "end", "log"]
+    out = play(f"--resume game.txt --vs human {flag}", *typed)[1]
+    on_show = out.split("\x1b[2J")[-1]
+    assert ("10+3  (" in on_show, on_show.count("9+4  (")) == (bool(flag), 2)
+    assert out.count("\x1b[?1049h") == out.count("\x1b[?1049l") == (not flag)
+
+
+def test_every_discard_is_listed_once_the_game_is_over(play, monkeypatch):
+    monkeypatch.setattr("faceup.cli._terminal.screen.can_redraw", lambda: True)
+
+    def first_legal_move():
+        return replay_file("a.txt").legal_moves()[0]
+
+    out = play("13 --seed 1 --vs greedy --save a.txt", *[first_legal_move] * 200)[1]
+    listed = re.findall(
+        r"^Player \d \(\w+\): (.+?)(?:  |$)", out.split("\x1b[?1049l")[1], re.MULTILINE
+    )
+    assert listed == [move.line for move in replay_file("a.txt").history]
 
 
 def test_people_and_agents_sit_in_any_seats(play):

@@ -15,6 +15,7 @@ from faceup.games import Game, replay
 from faceup.games.records import MAX_RECORD_BYTES
 
 _CLOCK = re.compile(r"^# clock ([0-9]{1,4}):([0-5][0-9])\s*^", re.MULTILINE)
+_PRACTICE = "# practice"
 
 
 class SavedGame:
@@ -23,6 +24,7 @@ class SavedGame:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.seconds_left: float | None = None
+        self.practice = False  # a move was taken back
         self.path: Path | None = None
         self._written = ""
 
@@ -33,15 +35,17 @@ class SavedGame:
         saved = cls(replay(text, seed, source=str(path)))
         if clock := _CLOCK.search(text):
             saved.seconds_left = 60 * int(clock[1]) + int(clock[2])
+        saved.practice = _PRACTICE in text.splitlines()
         # A record that a person typed or annotated is left as it is.
         if text == saved.text() and path.is_file() and not path.is_symlink():
             saved.path, saved._written = path, text
         return saved
 
     def text(self) -> str:
-        if self.seconds_left is None or self.game.over:
-            return self.game.record()
-        return f"# clock {clock_face(self.seconds_left)}\n{self.game.record()}"
+        notes = [_PRACTICE] if self.practice else []
+        if self.seconds_left is not None and not self.game.over:
+            notes.insert(0, f"# clock {clock_face(self.seconds_left)}")
+        return "\n".join([*notes, self.game.record()])
 
     def write(self) -> Path:
         return self.move_to(self._own_file() or self._unused_name())

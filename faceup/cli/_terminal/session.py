@@ -3,56 +3,82 @@
 import shlex
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from faceup.agents import PolicyAgent
 from faceup.agents.asking import AGENTS, SeatedAgent, Seeds
-from faceup.cli._terminal import reports
+from faceup.cli._terminal import reports, screen
 from faceup.cli._terminal.clock import OutOfTime, alarm, clock_face
 from faceup.cli._terminal.saving import SavedGame
 from faceup.cli._terminal.seats import Seat, seating_flags
-from faceup.envs.render.base import renderer_for, seat_name
-from faceup.errors import FaceupError, FileError, OpponentError
+from faceup.envs.render.base import Renderer, renderer_for, seat_name
+from faceup.errors import FaceupError, FileError, IllegalMoveError, OpponentError
+from faceup.games import Game, Played
 from faceup.games.rng import checked_seed, derive
 
 _HINTS_SHOWN = 5
-_COMMANDS = "Also: moves, hint, table, save [FILE], help, quit."
+_COMMANDS = "Also: moves, hint, undo, log, table, save [FILE], help, quit."
 
 
 class Session:
     def __init__(
-        self, saved: SavedGame, seats: list[Seat], adviser: PolicyAgent, seed: int | None
+        self,
+        saved: SavedGame,
+        seats: list[Seat],
+        adviser: PolicyAgent,
+        seed: int | None,
+        open_discards: bool = False,
     ) -> None:
-        self._saved, self._game = saved, saved.game
-        self._seats, self._adviser = seats, adviser
-        self._renderer = renderer_for(self._game)
+        self._saved, self._seats, self._adviser = saved, seats, adviser
         self._stream = derive(AGENTS, checked_seed(seed))  # as in the arena, on that deal
         self._asked: set[int] = set()
         self._first_move = len(self._game.history)
+        self._moved = self._prompted = False
+        self._people = sum(seat.agent is None for seat in seats)
+        self._hides = self._renderer.FACE_DOWN and not open_discards
+        self._redraws = self._hides and self._people > 0 and screen.can_redraw()
+        self._before_moves: list[Game] = []  # copies, so they have the same cards to come
+
+    @property
+    def _game(self) -> Game:
+        return self._saved.game
+
+    @property
+    def _renderer(self) -> Renderer:
+        return renderer_for(self._game)
 
     def run(self) -> None:
         """Play until the game is over or the person leaves. Either way the record is kept."""
         if sys.stdin.isatty():
             with suppress(ImportError):
                 import readline  # noqa: F401  (importing it gives `input` line editing)
-        self._introduce()
         try:
-            while not self._game.over:
-                if (agent := self._seats[self._game.seat].agent) is not None:
-                    self._agent_moves(agent)
-                elif not self._person_moves():
-                    return
-            print(f"\n{reports.table(self._game)}", end="")
+            with screen.own_screen() if self._redraws else nullcontext():
+                self._introduce()
+                self._take_turns()
+            if self._game.over:
+                if self._redraws:
+                    print(self._log())
+                print(f"\n{reports.table(self._game)}", end="")
+                if self._saved.practice:
+                    print("This was practice: a move was taken back.")
         except (EOFError, KeyboardInterrupt):
             print()
         finally:
             self._leave()
 
+    def _take_turns(self) -> None:
+        while not self._game.over:
+            if (agent := self._seats[self._game.seat].agent) is not None:
+                self._agent_moves(agent)
+            elif not self._person_moves():
+                return
+
     def _introduce(self) -> None:
         if len(self._seats) > 1:
             print(", ".join(self._name(seat) for seat in range(len(self._seats))))
-        if any(seat.agent is None for seat in self._seats):
+        if self._people:
             print(self._renderer.welcome())
         if self._seats[self._game.seat].agent is not None:
             print(f"\n{reports.table(self._game)}")
@@ -67,9 +93,15 @@ class Session:
         self._play(game.MOVES[agent.ask(game, seeds)])
 
     def _person_moves(self) -> bool:
-        """Ask until a move is made. False if the person quits."""
+        """Ask until a move is made or taken back. False if the person quits."""
+        if self._redraws and self._prompted:
+            screen.clear()
+            print(self._log())
         print(f"\n{reports.table(self._game)}", end="")
-        if len(self._game.history) > self._first_move:
+        self._prompted = True
+        if self._saved.practice:
+            print("Practice: a move was taken back.")
+        if self._moved:
             with suppress(FileError):  # reported on leaving, with the record itself
                 self._saved.write()
         while True:
@@ -77,12 +109,18 @@ class Session:
                 line = self._ask()
                 if line.lower() in ("quit", "q", "exit"):
                     return False
+                if line.lower() in ("undo", "u"):
+                    self._undo()
+                    return True
                 if line and not self._obey(line):
+                    before = self._game.copy()
                     self._play(self._renderer.meant_by(line))
+                    self._before_moves.append(before)
                     return True
             except OutOfTime:
                 print("\nThe clock has run out.")
                 self._game.play("time")
+                self._moved = True
                 return True
             except FaceupError as error:
                 print(error)
@@ -114,6 +152,8 @@ class Session:
                 print(", ".join(self._game.legal_moves()))
             case "table", []:
                 print(reports.table(self._game), end="")
+            case "log", []:
+                print(self._log())
             case "hint", []:
                 print(self._hint())
             case "save", []:
@@ -133,17 +173,36 @@ class Session:
         except OpponentError:  # a baseline values no moves, yet it can say what it would do
             return f"{adviser.name} would play {adviser.choose(sample)}"
 
+    def _undo(self) -> None:
+        """Take back the person's last move, and the agents' replies."""
+        if self._people > 1:
+            raise IllegalMoveError("there is no undo in a game against other people")
+        if not self._before_moves:
+            raise IllegalMoveError("you have made no move to take back since this command began")
+        before = self._before_moves.pop()
+        print(f"Taken back: {self._game.history[len(before.history)].name}")
+        self._saved.game, self._saved.practice = before, True
+
     def _play(self, name: str) -> None:
-        played = self._game.play(name)
+        print(self._told(self._game.play(name)))
+        self._moved = True
+
+    def _log(self) -> str:
+        history = self._game.history
+        hidden = self._renderer.moves_face_down() if self._hides else 0
+        note = ["Earlier cards are face down until the game is over."] if hidden else []
+        return "\n".join([*note, *map(self._told, history[hidden:])]) or "No move has been made."
+
+    def _told(self, played: Played) -> str:
         mover = f"{self._name(played.seat)}: " if len(self._seats) > 1 else ""
-        print(reports.move_made(played, mover))
+        return reports.move_made(played, mover)
 
     def _name(self, seat: int) -> str:
         name = self._seats[seat].name
         return f"{seat_name(seat)} ({name})" if name else seat_name(seat)
 
     def _leave(self) -> None:
-        if len(self._game.history) == self._first_move and not self._saved.path:
+        if not self._moved and not self._saved.path:
             return
         try:
             path = shlex.quote(str(self._saved.write()))
@@ -153,4 +212,7 @@ class Session:
         if self._game.over:
             print(f"Saved. To see where it was won or lost: faceup review {path}")
         else:
-            print(f"Saved. To go on: faceup play --resume {path}{seating_flags(self._seats)}")
+            opened = " --open-discards" if self._renderer.FACE_DOWN and not self._hides else ""
+            print(
+                f"Saved. To go on: faceup play --resume {path}{seating_flags(self._seats)}{opened}"
+            )

@@ -17,11 +17,13 @@ class Renderer:
         ENDINGS: Each ending in words, for a game with one player or no winner.
         WINS: Each ending in words, as it follows "Player 1 wins: ".
         SHORT_FORMS: What a person may type for a move.
+        FACE_DOWN: Whether a player is meant to remember the cards of earlier moves.
     """
 
     ENDINGS: ClassVar[Mapping[str, str]] = {}
     WINS: ClassVar[Mapping[str, str]] = {}
     SHORT_FORMS: ClassVar[Mapping[str, str]] = {}
+    FACE_DOWN: ClassVar[bool] = False
 
     def __init__(self, game: Any) -> None:
         self.game = game
@@ -44,6 +46,10 @@ class Renderer:
     def help(self) -> str:
         """The moves and the rules, for the terminal."""
         return f"The moves are {', '.join(self.game.MOVES)}."
+
+    def moves_face_down(self) -> int:
+        """How many of the first moves are now too old for the terminal's log to list."""
+        return 0
 
     def meant_by(self, line: str) -> str:
         """The name of the move on a `line` that a person typed, perhaps in short."""

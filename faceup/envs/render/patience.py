@@ -16,6 +16,8 @@ from faceup.games.tokens import tokenize
 
 _SIZE, _FAN = (608, 592), 22
 _MOVES = """\
+The pool is the face-down pile, and drawn cards go face up on the waste. A run is a
+column's card with all that cover it, each one lower than the last and of its colour.
   5c on 6s      a run or the waste's top, on a card one higher of the SAME colour
   Ah up         to its suit's foundation, from the ace
   5s alone      to an empty column; a ten opens a new one, up to seven
@@ -94,7 +96,12 @@ class PatienceRenderer(Renderer):
         return felt
 
     def welcome(self) -> str:
-        return "Type a move, such as `5c on 6s` or `draw`, or `help`."
+        quicky = self.game.state["quicky"]
+        goal = "Score in one pass of the pool" if quicky else "Empty the columns to win"
+        return (
+            f"{goal}: build suits up from the ace, and columns down by colour.\n"
+            "Type a move, such as `5c on 6s` or `draw`, or `help`."
+        )
 
     def help(self) -> str:
         state = self.game.state

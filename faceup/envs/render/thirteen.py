@@ -30,7 +30,13 @@ A turn is one set, any other moves before or after it, and `end`.
 {FACE_PENALTY} for each face from
                 turn {FIRST_FACE_PENALTY} on, and {LONE_JOKER_PENALTY} for a lone joker or \
 {BOTH_JOKERS_PENALTY} for two
-Take the last card to win. With no legal move, or at {BUST}, you are out."""
+A recalled number card pays {PIP} a pip. `pair` and `rescue` need an ace that is
+not yet discarded. Discards go face down, so remember them."""
+_GOAL = f"""\
+Take turns to make sets that add to {TARGET}. The last player able to move wins, as does
+one who takes the last card. Points don't decide, but at {scores.BUST} you are out."""
+_SOLO_GOAL = f"""\
+Clear every card, by sets that add to {TARGET}. You lose with no move, or at {scores.BUST}."""
 
 
 class ThirteenRenderer(Renderer):
@@ -47,6 +53,7 @@ class ThirteenRenderer(Renderer):
         "bust": "the last one in",
     }
     SHORT_FORMS: ClassVar = {"e": "end", "f": "fill"}
+    FACE_DOWN = True
 
     def lines(self, colour: bool) -> list[str]:
         layout = Layout(self.game)
@@ -116,14 +123,25 @@ class ThirteenRenderer(Renderer):
         return felt
 
     def welcome(self) -> str:
-        return f"Type a move, such as `10 3`, `fill` or `end`, or `help`.{self._why_recall()}"
+        return f"{self._goal()}\nType a move, such as `10 3`, `fill` or `end`, or `help`."
 
     def help(self) -> str:
-        return _HELP.format_map(vars(scores)) + self._why_recall()
+        shared = ", shared by all the players" if self.game.players > 1 else ""
+        by_card = self.game.rules["face_points"] == "card"
+        house = "\nHouse rule: a face's value is paid for each one removed." if by_card else ""
+        uses = f"Uses left in this game{shared}: {self._uses_left()}."
+        return f"{self._goal()}\n{_HELP.format_map(vars(scores))}\n{uses}{house}"
+
+    def moves_face_down(self) -> int:
+        """All but this turn and the last round of turns, until the game is over."""
+        game = self.game
+        ends = [number for number, played in enumerate(game.history, 1) if played.name == "end"]
+        return 0 if game.over or len(ends) <= game.players else ends[-game.players - 1]
+
+    def _goal(self) -> str:
+        return _GOAL if self.game.players > 1 else _SOLO_GOAL + self._why_recall()
 
     def _why_recall(self) -> str:
-        if self.game.players > 1:
-            return ""
         pips = 4 * sum(range(TEN + 1)) * self.game.rules["decks"]
         short = -pips % TARGET
         return (
