@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request, WebSocket
+from fastapi import APIRouter, Depends, Query, Request, WebSocket
 from fastapi.requests import HTTPConnection
 from fastapi.responses import PlainTextResponse
 
@@ -18,13 +18,15 @@ from faceup.server.messages import (
     ListedOpponent,
     ListedTable,
     MoveRequest,
+    MyGames,
+    MySeats,
     NewPlayer,
     NewTable,
     Problem,
     Ticket,
 )
-from faceup.server.payloads import listing, review_payload
-from faceup.server.room import Room
+from faceup.server.payloads import listing, record_text, review_payload, state_payload
+from faceup.server.room_state import RoomState
 from faceup.server.sockets import Connection
 
 router = APIRouter(
@@ -44,14 +46,14 @@ async def _lobby(connection: HTTPConnection) -> Lobby:
 TheLobby = Annotated[Lobby, Depends(_lobby)]
 
 
-async def _finished(table: str, lobby: TheLobby) -> Room:
-    found = lobby.find(table)
-    if found.phase != "over":
-        raise Refusal("conflict", "that has to wait until the game is over")
-    return found
+Round = Annotated[int | None, Query(ge=1, le=10**9, description="An earlier game, counted from 1.")]
 
 
-Finished = Annotated[Room, Depends(_finished)]
+async def _finished(table: str, lobby: TheLobby, round: Round = None) -> RoomState:
+    return await lobby.finished(table, round)
+
+
+Finished = Annotated[RoomState, Depends(_finished)]
 
 
 @router.post("/move")
@@ -77,7 +79,7 @@ def list_opponents(lobby: TheLobby) -> list[ListedOpponent]:
 
 @router.get("/tables")
 async def list_tables(lobby: TheLobby) -> list[ListedTable]:
-    """The lobby: unfinished tables that asked to be listed, those with a free seat first."""
+    """The lobby: listed, unfinished tables with a player present, those with a free seat first."""
     return [listing(room) for room in lobby.listed()]
 
 
@@ -96,7 +98,19 @@ async def describe_a_table(table: str, lobby: TheLobby) -> ListedTable:
 @router.post("/tables/{table}/seats", status_code=201)
 async def take_a_seat(table: str, player: NewPlayer, lobby: TheLobby) -> Ticket:
     """Take the first free seat. The game starts when none is left."""
-    return Ticket(table=table, token=await lobby.find(table).join(player.name))
+    return Ticket(table=table, token=await lobby.find(table).join(player.name, player.token))
+
+
+@router.post("/my-games")
+async def list_my_games(asked: MySeats, lobby: TheLobby) -> MyGames:
+    """The tables and the finished games of whoever holds these tokens. It changes nothing."""
+    return await lobby.games_of(asked)
+
+
+@router.get("/tables/{table}/result")
+async def show_the_result(finished: Finished) -> dict[str, Any]:
+    """A finished game, as a watcher's `state` message would show it."""
+    return state_payload(finished, None, 0)
 
 
 @router.get("/tables/{table}/record")
@@ -105,7 +119,7 @@ async def download_the_record(finished: Finished) -> PlainTextResponse:
     game, saved = finished.board.game, finished.saved
     name = f"{game.name}-{saved.id}-{saved.setup.round}.txt"
     return PlainTextResponse(
-        game.record(), headers={"content-disposition": f'attachment; filename="{name}"'}
+        record_text(finished), headers={"content-disposition": f'attachment; filename="{name}"'}
     )
 
 

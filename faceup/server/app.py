@@ -7,6 +7,7 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, closing
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import uvicorn
@@ -26,6 +27,7 @@ from faceup.server.limits import Limits, Refusal
 from faceup.server.lobby import Lobby
 from faceup.server.messages import first_fault
 from faceup.server.opponents import Opponents
+from faceup.server.protocol import SOCKET
 from faceup.server.stopping import stopping_on_signals
 from faceup.server.store import Store
 from faceup.server.thinking import Thinker
@@ -61,6 +63,7 @@ class Server:
                 access_log=False,
                 server_header=False,
                 ws_max_size=limits.message_bytes,
+                ws_ping_interval=10,  # so that a player who has dropped out is soon seen to be away
                 ws_per_message_deflate=False,  # costs more time and memory than it saves
                 timeout_graceful_shutdown=5,
             )
@@ -100,6 +103,11 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        return super().openapi() | {"x-socket": SOCKET}
+
+
 def _build_app(lobby: Lobby) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -108,7 +116,7 @@ def _build_app(lobby: Lobby) -> FastAPI:
         for chore in chores:
             chore.cancel()
 
-    app = FastAPI(
+    app = _App(
         title="faceup table",
         summary="Opponents for other games' servers, and tables for people and bots.",
         version=faceup.__version__,

@@ -13,17 +13,22 @@ from starlette.types import Receive
 from faceup.errors import OptionError
 from faceup.games import GameSpec, game_spec, new_game
 from faceup.games.spec import Parts
+from faceup.server.archive import Archive
 from faceup.server.lanes import while_connected
-from faceup.server.limits import Limits, Refusal
-from faceup.server.messages import PERSON, NewTable, Ticket
-from faceup.server.room import Room, new_person
+from faceup.server.limits import DAY, Limits, Refusal
+from faceup.server.messages import PERSON, MyGames, MySeats, NewTable, Ticket
+from faceup.server.payloads import my_game, my_table
+from faceup.server.room import Room
+from faceup.server.room_state import RoomState
+from faceup.server.seating import key_of, new_person, with_newcomers
 from faceup.server.store import Saved, Seat, Setup, Store
 from faceup.server.thinking import Thinker
 
 ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that could be misread
 ID_LENGTH = 12
 MOST_LISTED = 50
-LISTED_SECONDS = 600  # after the last visitor has gone
+LISTED_SECONDS = 600  # a table of agents alone, after the last visitor has gone
+ARRIVAL_SECONDS = 30  # for a host to get from opening a table to sitting at it
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +37,7 @@ class Lobby:
     def __init__(self, store: Store, thinker: Thinker, limits: Limits) -> None:
         self.thinker, self.limits, self._store = thinker, limits, store
         self.sockets = 0
+        self._archive = Archive(store, limits)
         self._rooms: dict[str, Room] = {}
         self._openers: dict[str, str | None] = {}  # every room's address, from before it is dealt
         for room_id in store.ids():
@@ -50,14 +56,51 @@ class Lobby:
             raise Refusal("not_found", "there is no such table; it may have expired")
         return self._rooms[room_id]
 
+    async def finished(self, room_id: str, number: int | None) -> RoomState:
+        """A room whose game is over: as it is now, or as it was after the game of this number."""
+        room = self._rooms.get(room_id)
+        if number is None or (room and not room.closed and room.saved.setup.round == number):
+            if (room := self.find(room_id)).phase != "over":
+                raise Refusal("conflict", "that has to wait until the game is over")
+            return room
+        try:
+            saved = await self._archive.load(room_id, number)
+            return await asyncio.to_thread(RoomState, saved)
+        except Refusal:
+            raise
+        except Exception as error:  # a damaged row can hold anything
+            logger.warning("game %d of table %s is damaged: %s", number, room_id, _line(error))
+            raise Refusal("not_found", "that game is damaged, and can't be shown") from None
+
+    async def games_of(self, asked: MySeats) -> MyGames:
+        keys = {table: key_of(token) for table, token in asked.tokens.items()}
+        rooms = [room for table in keys if (room := self._rooms.get(table)) and not room.closed]
+        seats = [(room, room.seat_of(keys[room.saved.id])) for room in rooms]
+        tables = [my_table(room, seat) for room, seat in seats if seat is not None]
+        played = await self._archive.played_by(keys)
+        games = [
+            my_game(table, setup, outcome, number)
+            for table, setup, outcome in await self._archive.outcomes(played[: asked.games])
+            for number, seat in enumerate(setup.seats)
+            if keys[table] in (seat.key, seat.former_key)
+        ]
+        # One who left in mid-game will find it among the finished.
+        known = {room.saved.id for room in rooms} | {table for table, _ in played}
+        return MyGames(
+            tables=tables,
+            games=games,
+            finished=len(played),
+            kept_days=self.limits.keep_games / DAY,
+            gone=[table for table in keys if table not in known],
+        )
+
     def listed(self) -> list[Room]:
         """Those with a free seat first, then the liveliest."""
-        since = time.time() - LISTED_SECONDS
         rooms = [
             room
             for room in self._rooms.values()
             if room.saved.setup.listed and not room.closed and room.phase != "over"
-            if room.visitors or room.saved.visited > since
+            if _attended(room)
         ]
         rooms.sort(key=lambda room: (room.phase != "waiting", -room.saved.visited))
         return rooms[:MOST_LISTED]
@@ -79,19 +122,21 @@ class Lobby:
 
     async def run(self) -> None:
         """Take up the stored games, and from then on clear away those that nobody visits."""
-        for room in self._rooms.values():
-            room.carry_on()
+        await asyncio.gather(*(room.take_up() for room in self._rooms.values()))
         while True:
             for room in list(self._rooms.values()):
                 if not room.visitors and room.saved.visited <= (since := self._kept_since(room)):
                     with suppress(Refusal):
                         await room.expire(since)
             self._forget_closed()
+            with suppress(Refusal):
+                await self._archive.prune()
             await asyncio.sleep(self.limits.sweep_seconds)
 
     def _kept_since(self, room: Room) -> float:
         kept = {"over": self.limits.keep_finished, "photographed": self.limits.keep_photographed}
-        return time.time() - kept.get(room.phase, self.limits.keep_unfinished)
+        phase = "playing" if room.board.shuffling else room.phase
+        return time.time() - kept.get(phase, self.limits.keep_unfinished)
 
     def _forget_closed(self) -> None:
         for closed in [name for name, room in self._rooms.items() if room.closed]:
@@ -110,13 +155,24 @@ class Lobby:
         agents = [agent for agent in wanted.seats if agent != PERSON]
         await self.thinker.admit(set(agents), new_game(name, **rules))
         deal, seed = await self.thinker.deal(name, rules, wanted.winnable)
-        seats = [Seat() if a == PERSON else Seat(name=a, agent=a) for a in wanted.seats]
+        seated = [(n, Seat(name=a, agent=a)) for n, a in enumerate(wanted.seats) if a != PERSON]
         token = None
         if PERSON in wanted.seats:
-            first = wanted.seats.index(PERSON)
-            seats[first], token = new_person(wanted.name, first)
-        options = wanted.model_dump(include={"clock", "pace", "listed", "winnable"})
-        return Setup(seats=tuple(seats), deal=deal, seed=seed, **options), token
+            host, token = new_person(wanted.name, first := wanted.seats.index(PERSON))
+            seated.append((first, host))
+        seats = with_newcomers((Seat(),) * len(wanted.seats), seated)
+        options = wanted.model_dump(
+            include={"clock", "pace", "listed", "winnable", "open_discards"}
+        )
+        return Setup(seats=seats, deal=deal, seed=seed, **options), token
+
+
+def _attended(room: Room) -> bool:
+    """Whether whoever came to this table would find somebody there."""
+    idle = time.time() - room.saved.visited
+    if all(seat.agent for seat in room.seats):
+        return bool(room.visitors) or idle < LISTED_SECONDS
+    return any(map(room.connected, room.seats)) or (room.expects_host and idle < ARRIVAL_SECONDS)
 
 
 def _line(error: Exception) -> str:

@@ -63,6 +63,7 @@ class _TableOptions(Incoming):
     )
     pace: float = Field(1.2, ge=0, le=5, description="Seconds between an opponent's moves.")
     listed: bool = Field(False, description="Whether the lobby shows the table.")
+    open_discards: bool = Field(False, description="13: the page's log lists every discard.")
 
     def rules(self) -> dict[str, Any]:
         return self.model_dump(include=set(_RULE_FIELDS), exclude_none=True)
@@ -82,6 +83,18 @@ else:
 
 class NewPlayer(Incoming):
     name: PlayerName = ""
+    token: str | None = Field(
+        None,
+        pattern=r"^[A-Za-z0-9_-]{32,64}$",
+        description="A random token of your own. Asking twice with it takes only one seat.",
+    )
+
+
+class MySeats(Incoming):
+    tokens: dict[Word, Word] = Field(
+        max_length=500, description="Your token at each table, by its id.", examples=[{}]
+    )
+    games: int = Field(10, ge=0, le=1000, description="How many finished games to list.")
 
 
 class Hello(Incoming):
@@ -96,17 +109,28 @@ class MakeMove(Incoming):
     picked: list[int] = Field([], max_length=16)
 
 
+class Ping(Incoming):
+    type: Literal["ping"]
+
+
+class HandOver(Incoming):
+    type: Literal["hand_over"]
+    state: int
+    seat: int = Field(ge=0)
+
+
 class Ask(Incoming):
-    type: Literal["start", "hint", "rematch", "photograph", "resume", "leave"]
+    type: Literal[
+        "start", "hint", "undo", "rematch", "cancel_rematch", "photograph", "resume", "leave"
+    ]
     state: int
 
 
-_MESSAGE: TypeAdapter[Hello | MakeMove | Ask] = TypeAdapter(
-    Annotated[Hello | MakeMove | Ask, Field(discriminator="type")]
-)
+Message = Hello | Ping | MakeMove | HandOver | Ask
+_MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 
 
-def read_message(text: str | bytes) -> Hello | MakeMove | Ask:
+def read_message(text: str | bytes) -> Message:
     try:
         return _MESSAGE.validate_json(text)
     except ValidationError as error:
@@ -144,6 +168,8 @@ class ListedOpponent(BaseModel):
 class ListedSeat(BaseModel):
     name: str | None = Field(description="Null while the seat is free.")
     agent: str | None
+    left: bool = Field(description="Whether its person has left.")
+    rematch: bool
 
 
 class ListedTable(BaseModel):
@@ -152,6 +178,37 @@ class ListedTable(BaseModel):
     phase: str
     rules: dict[str, Any]
     seats: list[ListedSeat]
+    house_rules: dict[str, Any] = Field(description="Those of the rules that are not the usual.")
+    clock: float | None
+    open_discards: bool
+    shuffling: bool = Field(description="Whether Elevens is being played.")
+
+
+class MyTable(ListedTable):
+    you: int
+    to_move: int | None
+
+
+class MyGame(BaseModel):
+    table: str
+    round: int
+    ended: float | None = Field(description="In seconds since 1970.")
+    game: str
+    rules: dict[str, Any]
+    seats: list[ListedSeat]
+    you: int
+    winner: int | None
+    ending: str | None
+    scores: list[int]
+    practice: bool
+
+
+class MyGames(BaseModel):
+    tables: list[MyTable] = Field(description="Where you still have a seat.")
+    games: list[MyGame] = Field(description="Finished games, newest first.")
+    finished: int = Field(description="How many there are in all.")
+    kept_days: float = Field(description="For how long a finished game is kept.")
+    gone: list[str] = Field(description="Tables that have closed, and kept no game of yours.")
 
 
 class Ticket(BaseModel):

@@ -6,16 +6,24 @@ The help takes its numbers from the score tables.
 import hashlib
 from pathlib import Path
 from string import Template
+from typing import cast
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from faceup.games import new_game
 from faceup.games.patience import scores as patience
 from faceup.games.thirteen import scores as thirteen
+from faceup.games.thirteen.game import Thirteen
 
 STATIC = Path(__file__).with_name("static")
-PAGES = {"/": "index.html", "/t/{table}": "index.html", "/docs": "api.html"}
+PAGES = {
+    "/": "index.html",
+    "/t/{table}": "index.html",
+    "/t/{table}/{round:int}": "index.html",
+    "/docs": "api.html",
+}
 # Not from `mimetypes`: Windows may call a script text, which no browser runs.
 _TYPES = {
     ".html": "text/html",
@@ -38,9 +46,17 @@ def routes() -> list[Route]:
 
 
 def page(name: str) -> str:
-    numbers = vars(thirteen) | vars(patience)
+    numbers = vars(thirteen) | vars(patience) | _uses_by_decks()
     text = Template((STATIC / name).read_text(encoding="utf-8"))
     return text.substitute({key: str(value).replace("-", "−") for key, value in numbers.items()})
+
+
+def _uses_by_decks() -> dict[str, str]:
+    """`PAIR_USES` and the like, as the cells of a table's row."""
+    uses = [cast(Thirteen, new_game("13", decks=n)).uses_left for n in thirteen.PAIR_LIMITS]
+    rows = {f"{move.upper()}_USES": [game[move] for game in uses] for move in uses[0]}
+    rows["DECKS"] = list(thirteen.PAIR_LIMITS)
+    return {name: "".join(f"<td>{cell}</td>" for cell in row) for name, row in rows.items()}
 
 
 def _route(path: str, body: bytes, suffix: str) -> Route:

@@ -4,14 +4,17 @@ from dataclasses import asdict
 
 from faceup.agents import Advice
 from faceup.agents.review import Reviewed
+from faceup.games import Game
+from faceup.games.base import stated_rules
+from faceup.server.archive import Outcome
 from faceup.server.boards import Board, board_for
 from faceup.server.boards.base import Json
-from faceup.server.messages import ListedSeat, ListedTable
-from faceup.server.room import Room
-from faceup.server.store import Saved
+from faceup.server.messages import ListedSeat, ListedTable, MyGame, MyTable
+from faceup.server.room_state import RoomState
+from faceup.server.store import Saved, Setup
 
 
-def state_payload(room: Room, key: str | None, log_from: int) -> Json:
+def state_payload(room: RoomState, key: str | None, log_from: int) -> Json:
     """The room as the holder of a seat's key sees it, with the log from an entry on."""
     setup, game, phase = room.saved.setup, room.board.game, room.phase
     left = room.clock.left
@@ -23,11 +26,14 @@ def state_payload(room: Room, key: str | None, log_from: int) -> Json:
         "phase": phase,
         "game": game.name,
         "rules": game.rules,
+        "house_rules": _house_rules(game),
         "seats": [
             {
                 "name": seat.name,
                 "agent": seat.agent,
                 "connected": room.connected(seat),
+                "left": seat.left,
+                "handed_over": seat.key in room.handed_over,
                 "score": score,
                 "wins": seat.wins + (number == game.winner),
                 "rematch": seat.rematch,
@@ -37,13 +43,18 @@ def state_payload(room: Room, key: str | None, log_from: int) -> Json:
         "you": room.seat_of(key),
         "watchers": sum(visitor.key is None for visitor in room.visitors),
         "to_move": game.seat if phase == "playing" else None,
+        "stand_in": room.stand_in,
         "legal": game.legal_moves() if phase == "playing" else [],
         "winner": game.winner,
         "ending": game.ending,
+        "ended": setup.ended,
         "clock": None
         if left is None
         else {"seconds": setup.clock, "left": round(left, 2), "running": room.clock.running},
         "hints": room.gives_hints,
+        "undo": room.undo_to is not None if room.allows_undo else None,
+        "practice": setup.practice,
+        "open_discards": setup.open_discards,
         "winnable": setup.winnable and not setup.by_elevens,
         "board": None if phase == "waiting" else room.board.payload(),
         "log_from": log_from,
@@ -69,13 +80,44 @@ def review_payload(saved: Saved, reviewed: list[Reviewed]) -> Json:
             "best_picked": board.places_for(judged.best),
         }
         board.apply(move)
-        steps.append(asdict(judged) | before | {"loss": judged.loss, "picked": move.picked})
+        made = {"loss": judged.loss, "picked": move.picked, "scores_after": board.game.scores}
+        steps.append(asdict(judged) | before | made)
     return {"steps": steps, "places": board.payload()["places"], "scores": board.game.scores}
 
 
-def listing(room: Room) -> ListedTable:
-    game = room.board.game
-    seats = [ListedSeat(name=seat.name, agent=seat.agent) for seat in room.seats]
+def record_text(room: RoomState) -> str:
+    return "# practice\n" * room.saved.setup.practice + room.board.game.record()
+
+
+def listing(room: RoomState) -> ListedTable:
+    game, setup = room.board.game, room.saved.setup
     return ListedTable(
-        table=room.saved.id, game=game.name, phase=room.phase, rules=game.rules, seats=seats
+        table=room.saved.id,
+        game=game.name,
+        phase=room.phase,
+        rules=game.rules,
+        seats=_listed_seats(setup),
+        house_rules=_house_rules(game),
+        clock=setup.clock,
+        open_discards=setup.open_discards,
+        shuffling=room.board.shuffling,
     )
+
+
+def my_table(room: RoomState, you: int) -> MyTable:
+    to_move = room.board.game.seat if room.phase == "playing" else None
+    return MyTable(**dict(listing(room)), you=you, to_move=to_move)
+
+
+def my_game(table: str, setup: Setup, outcome: Outcome, you: int) -> MyGame:
+    facts = setup.model_dump(include={"round", "ended", "practice"}) | dict(outcome)
+    return MyGame(table=table, seats=_listed_seats(setup), you=you, **facts)
+
+
+def _listed_seats(setup: Setup) -> list[ListedSeat]:
+    return [ListedSeat.model_validate(seat, from_attributes=True) for seat in setup.seats]
+
+
+def _house_rules(game: Game) -> Json:
+    stated = stated_rules(game.name, game.rules, game.spec.untimed)
+    return {name: value for name, value in stated.items() if not game.spec.rules[name].size}

@@ -1,22 +1,23 @@
-"""A room, which the page calls a table: who sits in it, whose move it is, and how it changes.
+"""A room, which the page calls a table, and how it changes.
 
 Every change takes the room's lock, is stored, and only then is made and shown.
 """
 
 import asyncio
-import hashlib
 import logging
-import secrets
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any
 
+from faceup.server import seating
+from faceup.server.archive import Archive
 from faceup.server.boards import board_for
-from faceup.server.clock import Clock
 from faceup.server.limits import Limits, Refusal
-from faceup.server.store import Saved, Seat, Store
+from faceup.server.room_state import RoomState, Visitor
+from faceup.server.seating import key_of
+from faceup.server.store import Move, Saved, Seat, Store
 from faceup.server.thinking import STAND_IN, Thinker
 
 RETRY_SECONDS = 2
@@ -25,85 +26,13 @@ _AGENT = Seat(name=STAND_IN, agent=STAND_IN)
 logger = logging.getLogger(__name__)
 
 
-class Visitor(Protocol):
-    key: str | None  # of their seat; a watcher has none
-
-    def show(self, room: "Room") -> None: ...
-
-    def acknowledge(self, state: int) -> None: ...
-
-    def dismiss(self, reason: Refusal) -> None: ...
-
-
-def key_of(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
-
-
-def new_person(name: str, seat: int) -> tuple[Seat, str]:
-    """A seat for a person, and the token that proves it theirs."""
-    token = secrets.token_urlsafe(24)
-    return Seat(name=name or f"Player {seat + 1}", key=key_of(token)), token
-
-
-class Room:
+class Room(RoomState):
     def __init__(self, saved: Saved, store: Store, thinker: Thinker, limits: Limits) -> None:
-        self.saved = saved
+        super().__init__(saved, self.carry_on)
         self._store, self._thinker, self._limits = store, thinker, limits
-        self.board = board_for(saved.setup.deal, saved.setup.seed)
-        for move in saved.moves:
-            self.board.apply(move)
-        self.clock = Clock(saved.clock, self.carry_on)
-        self.visitors: set[Visitor] = set()
-        self.closed = False
-        self._absent: set[str | None] = set()  # the keys of those whom the clock found gone
+        self._archive = Archive(store, limits)
         self._lock = asyncio.Lock()
         self._agents: asyncio.Task[None] | None = None
-
-    # ---- Reading the room
-
-    @property
-    def seats(self) -> tuple[Seat, ...]:
-        return self.saved.setup.seats
-
-    @property
-    def state(self) -> int:
-        """A number that grows with every move and every deal."""
-        return self.saved.setup.first_state + len(self.saved.moves)
-
-    @property
-    def phase(self) -> str:
-        if any(seat.name is None for seat in self.seats):
-            return "waiting"
-        if self.board.game.over:
-            return "over"
-        return "photographed" if self.saved.setup.photographed else "playing"
-
-    @property
-    def gives_hints(self) -> bool:
-        return sum(seat.agent is None for seat in self.seats) == 1
-
-    def seat_of(self, key: str | None) -> int | None:
-        return next((n for n, seat in enumerate(self.seats) if key and seat.key == key), None)
-
-    def connected(self, seat: Seat) -> bool:
-        return seat.key is not None and any(visitor.key == seat.key for visitor in self.visitors)
-
-    def answering(self, visitor: Visitor, state: int) -> int:
-        """The seat of a player whose message answers the room as it stands."""
-        seat = self.seat_of(visitor.key)
-        if seat is None:
-            raise Refusal("forbidden", "only a player may do that, and you are watching")
-        if state != self.state:
-            raise Refusal("stale", f"the table is at state {self.state}, so nothing changed")
-        return seat
-
-    def check_turn(self, seat: int) -> None:
-        if self.phase == "waiting":
-            raise Refusal("conflict", "the game starts once every seat is taken")
-        if self.phase == "photographed":
-            raise Refusal("conflict", "the game is put aside; resume it first")
-        if self.phase == "playing" and seat != self.board.game.seat:
-            raise Refusal("conflict", "it is not your turn")
 
     # ---- Coming and going
 
@@ -114,7 +43,8 @@ class Room:
         if sum(other.key == visitor.key for other in self.visitors) >= self._limits.watchers:
             raise Refusal("busy", f"a table has room for {self._limits.watchers} watchers")
         self.visitors.add(visitor)
-        self._absent.discard(visitor.key)
+        self.expects_host &= visitor.key is None
+        self.handed_over.discard(visitor.key)
         self.carry_on()
 
     async def depart(self, visitor: Visitor) -> None:
@@ -124,31 +54,53 @@ class Room:
             async with self._changing():
                 await self._save()
 
-    async def join(self, name: str) -> str:
-        """Take the first free seat, and return its token."""
+    async def join(self, name: str, token: str | None) -> str:
+        """Take the first free seat, unless this token has one, and return the seat's token."""
         async with self._changing():
-            free = [number for number, seat in enumerate(self.seats) if seat.name is None]
-            if not free:
+            if token and self.seat_of(key_of(token)) is not None:
+                return token
+            if not (free := self._free_seats()):
                 raise Refusal("conflict", "every seat is taken, but you can watch")
-            person, token = new_person(name, free[0])
-            await self._save(seats=self._seats_with(free[0], person))
+            person, token = seating.new_person(name, free[0], token)
+            await self._save(seats=seating.with_newcomers(self.seats, [(free[0], person)]))
         return token
 
     async def start(self, visitor: Visitor, state: int) -> None:
         """Stop waiting, and give the free seats to agents."""
         async with self._changing():
             self.answering(visitor, state)
-            await self._save(seats=tuple(seat if seat.name else _AGENT for seat in self.seats))
+            agents = [(number, _AGENT) for number in self._free_seats()]
+            await self._save(seats=seating.with_newcomers(self.seats, agents))
 
-    async def leave(self, visitor: Visitor, state: int) -> None:
-        """Give up a seat: to the next comer, or once play has begun to an agent."""
+    async def leave(self, visitor: Visitor) -> None:
+        """Give up a seat, whatever has happened meanwhile. An agent finishes a game in play."""
         async with self._changing():
-            seat = self.answering(visitor, state)
+            seat = self.seated(visitor)
             if sum(other.key is not None for other in self.seats) == 1:
                 await self._close("the last player has left")
-                return
-            heir = Seat() if self.phase == "waiting" else _AGENT
-            await self._replace_seat(seat, heir)
+            elif self.phase == "waiting":
+                await self._save(seats=seating.changed(self.seats, seat, **dict(Seat())))
+            else:
+                heir = None if self.phase == "over" else STAND_IN
+                await self._save(seats=seating.after_leaving(self.seats, seat, heir))
+
+    async def hand_over(self, visitor: Visitor, number: int) -> None:
+        """Let an agent play for an absent person, until they return."""
+        async with self._changing():
+            self.seated(visitor)
+            if self.phase != "playing":
+                raise Refusal("conflict", "a seat can be handed over only during a game")
+            if number >= len(self.seats) or self.seats[number].key is None:
+                raise Refusal("invalid", f"seat {number} is not a person's")
+            if self.connected(self.seats[number]):
+                raise Refusal("conflict", "that player is here, and plays for themselves")
+            self.handed_over.add(self.seats[number].key)
+
+    async def take_up(self) -> None:
+        """Go on after a restart, and keep a game that ended just before it."""
+        with suppress(Refusal):
+            async with self._changing():
+                pass
 
     async def expire(self, idle_since: float) -> None:
         async with self._changing():
@@ -167,6 +119,24 @@ class Room:
             await self._play(move, picked)
             visitor.acknowledge(self.state)
 
+    async def undo(self, visitor: Visitor, state: int) -> None:
+        """The seed stays, so the same cards are still to come."""
+        async with self._changing():
+            self.answering(visitor, state)
+            if not self.allows_undo:
+                raise Refusal("forbidden", "there is no undo in a game against other people")
+            if (kept := self.undo_to) is None:
+                raise Refusal(
+                    "conflict", "there is no move of yours to take back in a game in play"
+                )
+            setup, moves = self.saved.setup, self.saved.moves
+            board = await asyncio.to_thread(board_for, setup.deal, setup.seed, moves[:kept])
+            new_turn = any(map(board.restarts_clock, moves[kept:]))
+            await self._save(moves[:kept], practice=True, first_state=self.state + 1 - kept)
+            self.board = board
+            if new_turn:
+                self.clock.set(setup.clock)
+
     async def photograph(self, visitor: Visitor, state: int, aside: bool) -> None:
         async with self._changing():
             self.answering(visitor, state)
@@ -174,12 +144,17 @@ class Room:
                 raise Refusal("conflict", "only an unfinished patience can be put aside")
             await self._save(photographed=aside)
 
-    async def rematch(self, visitor: Visitor, state: int) -> None:
+    async def rematch(self, visitor: Visitor, state: int, wanted: bool) -> None:
+        """Ask for a rematch, or no longer. The cards are dealt once every person has asked."""
         async with self._changing():
             seat = self.answering(visitor, state)
             if self.phase != "over":
                 raise Refusal("conflict", "a rematch has to wait until this game is over")
-            await self._replace_seat(seat, self.seats[seat].model_copy(update={"rematch": True}))
+            seats = seating.changed(self.seats, seat, rematch=wanted)
+            if all(seat.rematch for seat in seats if seat.key):
+                await self._deal_again()
+            else:
+                await self._save(seats=seats)
 
     def carry_on(self) -> None:
         """Set the clock going or not, show everyone the room, and let any agent move."""
@@ -188,20 +163,6 @@ class Room:
             visitor.show(self)
         if self._agent_to_move() and (self._agents is None or self._agents.done()):
             self._agents = asyncio.create_task(self._play_for_agents())
-
-    def _waits_for_a_person(self) -> bool:
-        """With no player there to be kept waiting, the clock stands still."""
-        if self.closed or self.phase != "playing" or self.seats[self.board.game.seat].agent:
-            return False
-        return any(self.connected(seat) for seat in self.seats)
-
-    def _agent_to_move(self) -> str | None:
-        if self.closed or self.phase != "playing":
-            return None
-        seat = self.seats[self.board.game.seat]
-        if self._waits_for_a_person() and (self.clock.run_out or seat.key in self._absent):
-            return STAND_IN
-        return seat.agent
 
     async def _play_for_agents(self) -> None:
         while agent := self._agent_to_move():
@@ -219,9 +180,9 @@ class Room:
             await asyncio.sleep(due - time.monotonic())
         async with self._lock:
             if self.state == state and self._agent_to_move():
-                await self._play(move, stand_in=seat.agent is None)
+                await self._play(move, stand_in=seat.agent is None or seat.left)
                 if seat.key and not self.connected(seat):
-                    self._absent.add(seat.key)
+                    self.handed_over.add(seat.key)
                 self.carry_on()
 
     # ---- Changing the room
@@ -230,6 +191,7 @@ class Room:
     async def _changing(self) -> AsyncIterator[None]:
         async with self._lock:
             self._check_open()
+            await self._keep_if_finished()
             yield
             self.carry_on()
 
@@ -248,40 +210,41 @@ class Room:
         self.board.apply(move)
         if restart:
             self.clock.set(clock)
+        with suppress(Refusal):  # the move is safe, and the next change tries again
+            await self._keep_if_finished()
 
-    async def _save(self, **changes: Any) -> None:
+    async def _keep_if_finished(self) -> None:
+        if self.phase == "over" and self.saved.setup.ended is None:
+            setup = self.saved.setup.model_copy(update={"ended": self.saved.visited})
+            saved = replace(self.saved, setup=setup)
+            await self._archive.add(saved, self.board.game)
+            await self._store.save(saved)
+            self.saved = saved
+
+    async def _save(self, moves: list[Move] | None = None, **changes: Any) -> None:
         setup = self.saved.setup.model_copy(update=changes)
-        saved = replace(self.saved, setup=setup, clock=self.clock.left, visited=time.time())
+        moves = self.saved.moves if moves is None else moves
+        saved = Saved(self.saved.id, setup, self.clock.left, time.time(), moves)
         await self._store.save(saved)
         self.saved = saved
 
-    def _seats_with(self, number: int, seat: Seat) -> tuple[Seat, ...]:
-        return (*self.seats[:number], seat, *self.seats[number + 1 :])
+    def _free_seats(self) -> list[int]:
+        return [number for number, seat in enumerate(self.seats) if seat.name is None]
 
-    async def _replace_seat(self, number: int, seat: Seat) -> None:
-        """Change a seat, and deal again if that leaves every person wanting to."""
-        seats = self._seats_with(number, seat)
-        if self.phase == "over" and all(seat.rematch or seat.agent for seat in seats):
-            await self._deal_again(seats)
-        else:
-            await self._save(seats=seats)
-
-    async def _deal_again(self, seats: tuple[Seat, ...]) -> None:
+    async def _deal_again(self) -> None:
         game, setup, shuffled = self.board.game, self.saved.setup, self.board.next_deal()
         winnable = setup.winnable and not shuffled
         deal, seed = await self._thinker.deal(game.name, game.rules, winnable)
-        rested = [
-            seat.model_copy(update={"rematch": False, "wins": seat.wins + (number == game.winner)})
-            for number, seat in enumerate(seats)
-        ]
         changes = {
-            "seats": (*rested[1:], rested[0]),  # the lead passes on
+            "seats": seating.for_next_round(self.seats, game.winner),
             "deal": shuffled.record() if shuffled else deal,
             "seed": seed,
             "round": setup.round + 1,
             "first_state": self.state + 1,
             "by_elevens": shuffled is not None,
             "photographed": False,
+            "practice": False,
+            "ended": None,
         }
         saved = Saved(self.saved.id, setup.model_copy(update=changes), setup.clock, time.time())
         await self._store.save(saved)

@@ -19,7 +19,11 @@ logger = logging.getLogger(__name__)
 
 
 def salvage(
-    db: sqlite3.Connection, path: Path, schema: str, columns: Mapping[str, Sequence[str]]
+    db: sqlite3.Connection,
+    path: Path,
+    schema: str,
+    columns: Mapping[str, Sequence[str]],
+    details: str,
 ) -> None:
     """Rebuild `db` if it is damaged, and keep a copy of it as it was.
 
@@ -28,6 +32,7 @@ def salvage(
         path: Its file.
         schema: The script that makes an empty one.
         columns: Each table's columns.
+        details: The table whose rows are worth nothing without another's.
     """
     for table, names in columns.items():  # raises if the schema itself is damaged
         db.execute(f"SELECT {', '.join(names)} FROM {table} LIMIT 0")
@@ -40,7 +45,8 @@ def salvage(
             for table, names in columns.items():
                 insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(names))})"
                 rebuilt.executemany(insert, _readable_rows(db, table, names))
-        if not rebuilt.execute(f"SELECT 1 FROM {next(iter(columns))}").fetchone():
+        worthwhile = columns.keys() - {details}
+        if not any(rebuilt.execute(f"SELECT 1 FROM {table}").fetchone() for table in worthwhile):
             raise FileError("it is damaged beyond repair, so move it away")
         copy = _copy_aside(db, path)
         rebuilt.backup(db)

@@ -7,12 +7,14 @@ from pydantic_core import to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from faceup.errors import FaceupError
-from faceup.server.boards.base import Json
+from faceup.server.boards.base import Board, Json
 from faceup.server.limits import Allowance, Refusal, describe
 from faceup.server.lobby import Lobby
-from faceup.server.messages import Ask, Hello, MakeMove, read_message
+from faceup.server.messages import HandOver, Hello, MakeMove, Message, Ping, read_message
 from faceup.server.payloads import hint_payload, state_payload
-from faceup.server.room import Room, key_of
+from faceup.server.room import Room
+from faceup.server.room_state import RoomState
+from faceup.server.seating import key_of
 
 POLICY_VIOLATION = 1008
 
@@ -25,18 +27,19 @@ class Connection:
         self._socket, self._lobby, self._limits = socket, lobby, lobby.limits
         self._allowance = Allowance(self._limits.messages_a_second, self._limits.burst_seconds)
         self._outbox: asyncio.Queue[str | None] = asyncio.Queue()  # None closes the socket
-        self._round = self._log_sent = 0
+        self._board: Board | None = None
+        self._log_sent = 0
         self._hinting: asyncio.Task[None] | None = None
         self._hint_state = 0
         self._dismissed = False
 
-    def show(self, room: Room) -> None:
-        if self._round != room.saved.setup.round:
-            self._round, self._log_sent = room.saved.setup.round, 0
+    def show(self, room: RoomState) -> None:
+        if self._board is not room.board:  # dealt again, or taken back
+            self._board, self._log_sent = room.board, 0
         self._send(state_payload(room, self.key, self._log_sent))
         self._log_sent = len(room.board.log)
         if self._hint_state != room.state and self._drop_hint():
-            self._refuse(Refusal("stale", "the table moved on before your hint was ready"))
+            self._refuse(Refusal("stale", "the table moved on first"), about="hint")
 
     def acknowledge(self, state: int) -> None:
         self._send({"type": "ack", "state": state})
@@ -86,19 +89,25 @@ class Connection:
             with suppress(Refusal):
                 await room.depart(self)
 
-    async def _handle(self, room: Room, message: Hello | MakeMove | Ask) -> None:
+    async def _handle(self, room: Room, message: Message) -> None:
         if isinstance(message, Hello):
             raise Refusal("conflict", "hello comes once, as the first message")
-        if isinstance(message, MakeMove):
+        if isinstance(message, Ping):
+            self._send({"type": "pong"})
+        elif isinstance(message, HandOver):
+            await room.hand_over(self, message.seat)
+        elif isinstance(message, MakeMove):
             await room.move(self, message.state, message.move, message.picked)
         elif message.type == "start":
             await room.start(self, message.state)
         elif message.type == "hint":
             self._start_hint(room, message.state)
-        elif message.type == "rematch":
-            await room.rematch(self, message.state)
+        elif message.type == "undo":
+            await room.undo(self, message.state)
+        elif message.type in ("rematch", "cancel_rematch"):
+            await room.rematch(self, message.state, wanted=message.type == "rematch")
         elif message.type == "leave":
-            await room.leave(self, message.state)
+            await room.leave(self)
         else:
             await room.photograph(self, message.state, aside=message.type == "photograph")
 
@@ -122,10 +131,10 @@ class Connection:
             room.answering(self, state)
             self._send(hint_payload(state, room.board, advice))
         except FaceupError as error:
-            self._refuse(error)
+            self._refuse(error, about="hint")
 
-    def _refuse(self, error: FaceupError) -> None:
-        self._send({"type": "error", **describe(error)})
+    def _refuse(self, error: FaceupError, **more: str) -> None:
+        self._send({"type": "error", **describe(error), **more})
 
     def _send(self, message: Json) -> None:
         if self._outbox.qsize() >= self._limits.unsent_messages:

@@ -1,6 +1,7 @@
 """The SQLite file in which tables outlive the server.
 
 A table is its setup, which holds the deal as a record's headers, and the moves made since.
+Format 2 added finished games, and fields of `Setup` and `Seat` whose defaults suit format 1.
 """
 
 import asyncio
@@ -20,11 +21,10 @@ from faceup.files import StrPath, as_path, cause_of
 from faceup.server.limits import Refusal
 from faceup.server.salvage import salvage
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "tables.sqlite3"
 
-_SCHEMA = f"""
-BEGIN;
+_TABLES = """
 CREATE TABLE tables (id TEXT PRIMARY KEY, setup TEXT NOT NULL, clock REAL, visited REAL NOT NULL);
 CREATE TABLE moves (
     table_id TEXT NOT NULL,
@@ -34,13 +34,30 @@ CREATE TABLE moves (
     stand_in INTEGER NOT NULL,
     PRIMARY KEY (table_id, number)
 ) WITHOUT ROWID;
-PRAGMA user_version = {FORMAT};
-COMMIT;
 """
-_COLUMNS = {
-    "tables": ("id", "setup", "clock", "visited"),
-    "moves": ("table_id", "number", "line", "picked", "stand_in"),
-}
+_GAMES = """
+CREATE TABLE games (
+    table_id TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    ended REAL NOT NULL,
+    setup TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    moves TEXT NOT NULL,
+    PRIMARY KEY (table_id, round)
+);
+CREATE INDEX games_by_age ON games (ended);
+"""
+# What each format added: its script, and its tables' columns.
+_FORMATS: list[tuple[str, dict[str, tuple[str, ...]]]] = [
+    (
+        _TABLES,
+        {
+            "tables": ("id", "setup", "clock", "visited"),
+            "moves": ("table_id", "number", "line", "picked", "stand_in"),
+        },
+    ),
+    (_GAMES, {"games": ("table_id", "round", "ended", "setup", "outcome", "moves")}),
+]
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _TIMES = TypeAdapter(tuple[FiniteFloat | None, FiniteFloat])
 _PICKED = TypeAdapter(tuple[int, ...])
@@ -57,6 +74,11 @@ class Seat(BaseModel):
     key: str | None = None  # the hash of a person's token
     wins: int = 0  # in earlier rounds
     rematch: bool = False
+    former_key: str | None = None  # of a person who has left
+
+    @property
+    def left(self) -> bool:
+        return self.former_key is not None
 
 
 class Setup(BaseModel):
@@ -75,6 +97,9 @@ class Setup(BaseModel):
     first_state: int = 0
     by_elevens: bool = False
     photographed: bool = False
+    open_discards: bool = False
+    practice: bool = False  # a move was taken back
+    ended: FiniteFloat | None = None  # when, once the game is in the archive
 
 
 @dataclass(frozen=True)
@@ -124,9 +149,10 @@ class Store:
         # On macOS, only `fullfsync` gets past the drive's own cache.
         self._db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
         if version >= 1:
-            salvage(self._db, path, _SCHEMA, _COLUMNS)
+            columns = {name: row for _, new in _FORMATS[:version] for name, row in new.items()}
+            salvage(self._db, path, _upgrade(0, version), columns, details="moves")
         self._db.execute("PRAGMA journal_mode = WAL")
-        self._db.executescript(_SCHEMA if version < 1 else f"PRAGMA user_version = {FORMAT}")
+        self._db.executescript(_upgrade(max(version, 0), FORMAT))
         self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # what a killed server left in the log
 
     def ids(self) -> Iterator[str]:
@@ -147,9 +173,9 @@ class Store:
         return saved
 
     async def save(self, saved: Saved) -> None:
-        """Write a table's setup. One with no moves has been dealt anew, and loses any it had."""
+        """Write a table's setup. It loses the moves that were undone, or made before a new deal."""
         row = (saved.id, saved.setup.model_dump_json(), saved.clock, saved.visited)
-        await self._write(
+        await self.write(
             ("REPLACE INTO tables VALUES (?, ?, ?, ?)", row),
             ("DELETE FROM moves WHERE table_id = ? AND number >= ?", (saved.id, len(saved.moves))),
         )
@@ -158,13 +184,13 @@ class Store:
         """Write the move that follows `saved.moves`."""
         row = (saved.id, len(saved.moves), move.line, json.dumps(move.picked), move.stand_in)
         times = (saved.clock, saved.visited, saved.id)
-        await self._write(
+        await self.write(
             ("REPLACE INTO moves VALUES (?, ?, ?, ?, ?)", row),
             ("UPDATE tables SET clock = ?, visited = ? WHERE id = ?", times),
         )
 
     async def delete(self, table: str) -> None:
-        await self._write(
+        await self.write(
             ("DELETE FROM moves WHERE table_id = ?", (table,)),
             ("DELETE FROM tables WHERE id = ?", (table,)),
         )
@@ -174,7 +200,11 @@ class Store:
         self._thread.shutdown()
         self._db.close()
 
-    async def _write(self, *statements: Statement) -> None:
+    async def read(self, *queries: Statement) -> list[list[Any]]:
+        """Each query's rows."""
+        return await asyncio.wrap_future(self._thread.submit(lambda: [*map(self._rows, queries)]))
+
+    async def write(self, *statements: Statement) -> None:
         written: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._waiting.append((list(statements), written))
         if self._writer is None or self._writer.done():
@@ -190,6 +220,13 @@ class Store:
             for _, written in batch:
                 written.set_result(committed)
 
+    def _rows(self, query: Statement) -> list[Any]:
+        try:
+            return self._db.execute(*query).fetchall()
+        except sqlite3.Error as error:  # text that is not UTF-8, say
+            logger.warning("a row of the table store is damaged: %s", str(error)[:80])
+            return []
+
     def _commit(self, statements: list[Statement]) -> bool:
         try:
             with self._db:
@@ -199,6 +236,12 @@ class Store:
             logger.error("can't write to the table store: %s", error)
             return False
         return True
+
+
+def _upgrade(old: int, new: int) -> str:
+    """The script from one format to another, which happens whole or not at all."""
+    steps = "".join(script for script, _ in _FORMATS[old:new])
+    return f"BEGIN; {steps} PRAGMA user_version = {new}; COMMIT;"
 
 
 def _unusable(path: Path, error: Exception) -> FileError:

@@ -97,7 +97,7 @@ def test_a_damaged_table_does_not_keep_the_others_shut(host, data, caplog):
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("PRAGMA user_version = 2", "format 2 needs a newer faceup"),
+        ("PRAGMA user_version = 3", "format 3 needs a newer faceup"),
         ("CREATE TABLE recipes (name)", "another program's database"),
     ],
 )

@@ -53,6 +53,11 @@ class Board(ABC):
     def restarts_clock(self, move: Move) -> bool:
         return False
 
+    @property
+    def shuffling(self) -> bool:
+        """Whether the game is over and its player is shuffling by hand for the next."""
+        return False
+
     def next_deal(self) -> Game | None:
         """The next game, if its player has shuffled it by hand."""
         return None

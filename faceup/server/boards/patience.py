@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from faceup.errors import IllegalMoveError
 from faceup.games import Game
 from faceup.games.cards import Card
-from faceup.games.patience import moves
+from faceup.games.patience import moves, rules
 from faceup.games.patience.elevens import Elevens
 from faceup.games.patience.game import Patience
 from faceup.server.boards.base import Board, Json, itemise
@@ -19,6 +19,9 @@ class PatienceBoard(Board):
     def __init__(self, game: Patience) -> None:
         super().__init__(game)
         self._elevens: Elevens | None = None
+        # To the rules all empty columns are alike, so the one that a player picks is a matter of
+        # where each is shown. These are the game's columns, from left to right.
+        self._order = list(range(rules.MAX_COLUMNS))
 
     def check(self, move: str, picked: Sequence[int] = ()) -> Move:
         if self._elevens:
@@ -27,7 +30,15 @@ class PatienceBoard(Board):
             return Move(move, tuple(picked))
         if move == "elevens" and self.game.over:
             return Move(move)
-        return Move(self.game.copy().play(move).line)
+        after = self.game.copy()
+        line = after.play(move).line
+        if not picked or line not in moves.NAMES:
+            return Move(line)
+        if len(picked) > 1 or picked[0] not in self._choices(moves.NAMES.index(line), after):
+            raise IllegalMoveError(
+                f"can't play {line}: the place picked is no column that it may take"
+            )
+        return Move(line, tuple(picked))
 
     def _apply(self, move: Move) -> None:
         if self._elevens:
@@ -37,6 +48,14 @@ class PatienceBoard(Board):
         else:
             played = self.game.play(move.line)
             self.log.append({"seat": 0, "move": played.name, "points": itemise(played.points)})
+            for picked in move.picked:
+                landed, order = self._place_of(moves.NAMES.index(move.line), self.game), self._order
+                assert landed is not None
+                order[landed], order[picked] = order[picked], order[landed]
+
+    @property
+    def shuffling(self) -> bool:
+        return self._elevens is not None
 
     def next_deal(self) -> Game | None:
         return self._elevens.deal() if self._elevens and self._elevens.done else None
@@ -51,7 +70,7 @@ class PatienceBoard(Board):
     def _payload(self) -> Json:
         game, elevens = self.game, self._elevens
         return {
-            "columns": [_names(column) for column in game.columns],
+            "columns": [_names(column) for column in self._columns(game)],
             "waste": _names(game.waste),
             "pool": game.pool_size,
             "foundations": game.foundations,
@@ -72,8 +91,25 @@ class PatienceBoard(Board):
         name, card = moves.NAMES[action], moves.CARD_LIST[moves.CARD[action]]
         after = self.game.copy()
         after.play(action)
-        columns = (number for number, column in enumerate(after.columns) if card in column)
-        return {"move": name, "card": str(card), "to": next(columns, name.split()[-1])}
+        place = self._place_of(action, after)
+        to = name.split()[-1] if place is None else place
+        return {"move": name, "card": str(card), "to": to, "columns": self._choices(action, after)}
+
+    def _columns(self, game: Patience) -> list[list[Card]]:
+        columns = game.columns
+        return [columns[number] for number in self._order[: len(columns)]]
+
+    def _place_of(self, action: int, after: Patience) -> int | None:
+        """The column in which a move has left its card."""
+        card = moves.CARD_LIST[moves.CARD[action]]
+        return next((n for n, column in enumerate(self._columns(after)) if card in column), None)
+
+    def _choices(self, action: int, after: Patience) -> list[int]:
+        """The columns among which a player may pick, for a move that puts a card alone."""
+        if action >= moves.DRAW or moves.KIND[action] != moves.ALONE:
+            return []
+        empty = [place for place, column in enumerate(self._columns(self.game)) if not column]
+        return [*empty, *range(len(self.game.columns), len(after.columns))]
 
 
 def _names(cards: list[Card]) -> list[str]:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from faceup.errors import NotationError, brief
-from faceup.games.cards import ACE, TEN, Card
-from faceup.games.thirteen import moves
+from faceup.games.cards import ACE, JACK, TEN, Card
+from faceup.games.thirteen import moves, scores
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.layout import Layout, Space
 from faceup.server.boards.base import Board, Json, itemise
+from faceup.server.boards.solo import why_lost
 from faceup.server.store import Move
 
 
@@ -26,7 +27,7 @@ class ThirteenBoard(Board):
         return Move(played.line, tuple(self._layout.places_for(played.name, picked)))
 
     def _apply(self, move: Move) -> None:
-        turn, before = self._layout.turn, self._cards()
+        turn, before, faces = self._layout.turn, self._cards(), self._faces_in_the_deck()
         played = self.game.play(move.line)
         self._layout.follow(played, move.picked)
         after = self._cards()
@@ -38,6 +39,7 @@ class ThirteenBoard(Board):
                 "picked": move.picked,
                 "taken": [before[place] for place in move.picked],
                 "laid": [new for old, new in zip(before, after, strict=True) if new and new != old],
+                "from_deck": 0 if played.ranks else faces - self._faces_in_the_deck(),
                 "points": itemise(played.points),
                 "stand_in": move.stand_in,
             }
@@ -66,6 +68,8 @@ class ThirteenBoard(Board):
                 for action in range(moves.SETS, moves.MOVES)
             },
             "penalties": itemise(self.game.points("end")),
+            "bust": scores.BUST,
+            "why_lost": why_lost(self.game),
         }
 
     def places_for(self, move: str) -> list[int]:
@@ -73,6 +77,9 @@ class ThirteenBoard(Board):
 
     def _pay(self, action: int) -> int:
         return int(sum(amount for _, amount in self.game.points(moves.NAMES[action])))
+
+    def _faces_in_the_deck(self) -> int:
+        return int(self.game.state["deck"][JACK:].sum())
 
     def _cards(self) -> list[str | None]:
         return [str(lying) if isinstance(lying, Card) else None for lying in self._layout.places]

@@ -37,15 +37,17 @@ function trial(method, path, { parameters = [], requestBody }) {
     event.preventDefault();
     const fields = new FormData(event.target);
     const url = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(fields.get(name)));
+    const given = parameters.filter((one) => one.in === "query" && fields.get(one.name));
+    const query = new URLSearchParams(given.map(({ name }) => [name, fields.get(name)]));
     try {
-      const response = await fetch(url, { method, headers: { "content-type": "application/json" }, body: fields.get("body") });
+      const response = await fetch(`${url}?${query}`, { method, headers: { "content-type": "application/json" }, body: fields.get("body") });
       patch(output, `${response.status} ${await response.text()}`);
     } catch {
       patch(output, "The server can't be reached.");
     }
   };
   return h("form", { onsubmit },
-    parameters.map(({ name }) => h("label.field", name, h("input", { name, required: "" }))),
+    parameters.map(({ name, required }) => h("label.field", name, h("input", { name, required }))),
     requestBody && h("label.field", "Body", h("textarea", { name: "body", rows: 5 }, example(schemaOf(requestBody)))),
     h("button.primary", "Send"),
     output,
@@ -55,6 +57,17 @@ function trial(method, path, { parameters = [], requestBody }) {
 const operations = Object.entries(spec.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ path, method: method.toUpperCase(), operation })),
 );
+
+function socket({ path, description, sections }) {
+  return h("details.panel",
+    h("summary", h("b", "WebSocket"), " ", h("code", path)),
+    h("p", prose(description)),
+    Object.entries(sections).map(([title, entries]) => [
+      h("h3", title),
+      h("dl", Object.entries(entries).map(([name, text]) => [h("dt", h("code", name)), h("dd", prose(text))])),
+    ]),
+  );
+}
 
 patch(byId("api"),
   h("h1", spec.info.title, h("small", ` ${spec.info.version}`)),
@@ -68,4 +81,5 @@ patch(byId("api"),
       trial(method, path, operation),
     ),
   ),
+  socket(spec["x-socket"]),
 );

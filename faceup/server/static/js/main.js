@@ -1,11 +1,17 @@
 import { byId } from "./dom.js";
-import { showHome } from "./home.js";
+import { showHome } from "./home/page.js";
+import { ensureSecret } from "./memory.js";
+import { guardAgainstRepeats, isRepeat } from "./repeats.js";
 import { Room } from "./room.js";
 
-document.addEventListener("click", ({ target }) => {
+ensureSecret();
+guardAgainstRepeats();
+
+document.addEventListener("click", (click) => {
+  const { target } = click;
   const opener = target.closest("[data-opens]");
   if (opener) byId(opener.dataset.opens).showModal();
-  if (target.closest("[data-closes]") || target.matches("dialog.help")) {
+  if (target.closest("[data-closes]") || (target.matches("dialog.help") && !isRepeat(click))) {
     target.closest("dialog").close();
   }
 });
@@ -13,6 +19,6 @@ document.addEventListener("click", ({ target }) => {
 // A page that the Back button restores would have a dead socket and an old lobby.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
-const [, table] = location.pathname.match(/^\/t\/([^/]+)/) ?? [];
-if (table) new Room(table);
+const [, table, round] = location.pathname.match(/^\/t\/([^/]+)(?:\/(\d+))?/) ?? [];
+if (table) new Room(table, round);
 else showHome();

@@ -2,6 +2,7 @@
 
 const PREFIX = "faceup.1."; // 1 is the format
 const SHEET_LINES = 500;
+const SECRET_BYTES = 24;
 
 export function recall(key, otherwise) {
   try {
@@ -15,7 +16,7 @@ export function remember(key, value) {
   localStorage.setItem(PREFIX + key, JSON.stringify(value));
 }
 
-/** By table: the token, and for a photograph the picture. */
+/** By table: the token, the guide's step, and for a photograph the picture. */
 export const mySeats = () => recall("seats", {});
 
 export function keepSeat(table, details) {
@@ -23,9 +24,26 @@ export function keepSeat(table, details) {
   remember("seats", { ...seats, [table]: { ...seats[table], ...details } });
 }
 
-export function forgetSeat(table) {
-  const { [table]: _, ...others } = mySeats();
-  remember("seats", others);
+export function forgetSeats(tables) {
+  const kept = Object.entries(mySeats()).filter(([table]) => !tables.includes(table));
+  if (tables.length) remember("seats", Object.fromEntries(kept));
+}
+
+/** Calls `listener` when another tab has changed them. */
+export const onSeatsChanged = (listener) =>
+  addEventListener("storage", ({ key }) => key === `${PREFIX}seats` && listener());
+
+/** This browser's token for a table. It is kept before it is used, so a lost answer loses no seat. */
+export function tokenFor(table) {
+  const token = mySeats()[table]?.token ?? `${recall("secret")}${table}`;
+  keepSeat(table, { token });
+  return token;
+}
+
+/** Made as the page loads, so that two tabs that join at the same moment agree on it. */
+export function ensureSecret() {
+  const bytes = crypto.getRandomValues(new Uint8Array(SECRET_BYTES));
+  if (!recall("secret")) remember("secret", [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join(""));
 }
 
 /** Finished games of patience, newest first. */

@@ -10,7 +10,9 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export function flyIn(element, from, delay = 0) {
   const to = element.getBoundingClientRect();
   if (still() || Math.hypot(from.x - to.x, from.y - to.y) < 3) return;
-  const frames = [{ transform: shift(to, from), zIndex: 20 }, { transform: "none", zIndex: 20 }];
+  // In flight it would catch the next click on the pile that it leaves.
+  const flying = { zIndex: 20, pointerEvents: "none" };
+  const frames = [{ transform: shift(to, from), ...flying }, { transform: "none", ...flying }];
   element.animate(frames, { ...FLIGHT, delay });
 }
 

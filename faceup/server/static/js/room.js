@@ -1,16 +1,18 @@
-// A table's page, whatever its game: the connection, the order of events, and the clock.
+// A table's page, whatever its game: what is asked and answered, the order of events, and the clock.
 
 import { byId, h, patch } from "./dom.js";
 import { listenForKeys } from "./keys.js";
-import { forgetSeat, mySeats } from "./memory.js";
+import { mySeats, onSeatsChanged } from "./memory.js";
 import { confirmed, copyLink, toast } from "./notices.js";
 import { PatienceScreen } from "./patience/screen.js";
-import { connect, tableUrl } from "./server.js";
+import { request, tableUrl } from "./server.js";
+import { connect } from "./socket.js";
 import { ThirteenScreen } from "./thirteen/screen.js";
-import { gameName, minutes, sentence } from "./words.js";
+import { gameName, inPlainWords, minutes, sentence, tableRules } from "./words.js";
 
 const TICK_MS = 250;
 const HURRY_SECONDS = 10;
+const CHANGES_THE_STATE = ["move", "undo"];
 
 export class Room {
   root = byId("room");
@@ -18,34 +20,40 @@ export class Room {
   advice = null; // the hint for that state
   awaiting = null; // the type of the message that the server has yet to answer
 
-  #send;
+  #send = () => false;
   #screen = null;
+  #scene = null;
   #states = []; // received, and waiting their turn to be shown
   #log = [];
+  #queued = []; // what the player did while a move was on its way
+  #leaving = false;
 
-  constructor(table) {
+  /** With a `round`, the page shows that finished game, and nothing can be played. */
+  constructor(table, round) {
     this.table = table;
+    this.past = !!round;
     this.root.hidden = false;
-    this.#send = connect(table, mySeats()[table]?.token, {
-      onMessage: (message) => this.#receive(message),
-      onOffline: () => {
-        byId("offline").hidden = false;
-        this.awaiting = null;
-      },
-    });
+    history.scrollRestoration = "manual";
+    if (round) this.#lookBack(round);
+    else this.#connect();
     listenForKeys(() => this.#screen?.putBack());
     setInterval(() => this.#tick(), TICK_MS);
   }
 
   get myTurn() {
-    return this.view.you !== null && this.view.you === this.view.to_move;
+    return this.view.you !== null && this.view.you === this.view.to_move && !this.view.stand_in;
+  }
+
+  /** Whether this page can act for a seat. */
+  get seated() {
+    return this.view.you !== null && !this.past;
   }
 
   get behind() {
     return this.#states.length > 1;
   }
 
-  /** Send a message that answers the state on show. A move waits for the last one's answer. */
+  /** Send a message that answers the state on show, unless the last of its kind is unanswered. */
   ask(type, details = {}) {
     if (this.awaiting === type) return;
     if (this.#send({ type, state: this.view.state, ...details })) this.awaiting = type;
@@ -53,92 +61,157 @@ export class Room {
     if (this.awaiting !== "move") this.render();
   }
 
+  /** Act now, or once the moves that are on their way have been shown. A refusal cancels it. */
+  inTurn(action) {
+    if (CHANGES_THE_STATE.includes(this.awaiting)) this.#queued.push(action);
+    else action();
+  }
+
   render() {
-    patch(byId("caption"), gameName(this.view));
+    patch(byId("caption"), gameName(this.view), this.view.practice && h("span.tag", "practice"));
     patch(byId("tools"), this.#tools());
+    for (const list of document.querySelectorAll(".this-table")) {
+      patch(list, h("b", "At this table: "), tableRules(this.view).join(" · "));
+    }
     this.#screen.render();
     this.#tick();
+    const scene = [this.view.round, this.view.phase, this.#screen.scene].join();
+    if (scene !== this.#scene) scrollTo(0, 0);
+    this.#scene = scene;
   }
 
   clock = () => h("span.clock", { role: "timer" }, minutes(this.#secondsLeft()));
 
-  recordLink = () => h("a.button", { href: tableUrl(this.table, "record"), download: "" }, "Download the record");
+  recordLink = () =>
+    h("a.button", { href: tableUrl(this.table, `record?round=${this.view.round}`), download: "" }, "Download the record");
 
-  hintButton() {
-    if (!this.view.hints || this.view.you === null) return null;
-    const onclick = () => (this.myTurn ? this.ask("hint") : toast("hints come on your turn"));
-    const state = { "aria-busy": this.awaiting === "hint", "aria-disabled": !this.myTurn };
-    return h("button.hint", { onclick, "aria-keyshortcuts": "h", ...state }, "Hint");
+  /** Hint and Undo, where the table has them. */
+  aids() {
+    const { hints, undo, phase } = this.view;
+    if (!this.seated || phase !== "playing") return null;
+    const aid = (type, key, refusal, act) =>
+      h(`button.${type}`, {
+        onclick: () => (refusal ? toast(refusal) : act()),
+        "aria-keyshortcuts": key,
+        "aria-busy": this.awaiting === type,
+        "aria-disabled": !!refusal,
+      }, sentence(type));
+    // The AI's replies go too, even those that are yet to be shown.
+    const takeBack = () => this.ask("undo", { state: (this.#states.at(-1) ?? this.view).state });
+    return h(".aids",
+      hints && aid("hint", "h", !this.myTurn && "hints come on your turn", () => this.inTurn(() => this.ask("hint"))),
+      undo !== null && aid("undo", "u", !undo && "you have no move to take back", () => this.inTurn(takeBack)),
+    );
+  }
+
+  #connect() {
+    this.#send = connect(this.table, {
+      onMessage: (message) => this.#receive(message),
+      onOffline: () => {
+        byId("offline").hidden = false;
+        [this.awaiting, this.#queued] = [null, []];
+        if (this.view) this.render();
+      },
+    });
+    const { joined } = mySeats()[this.table] ?? {};
+    onSeatsChanged(() => this.view?.you === null && mySeats()[this.table]?.joined > (joined ?? 0) && location.reload());
+  }
+
+  async #lookBack(round) {
+    try {
+      const view = await request(`/tables/${this.table}/result?round=${round}`);
+      const seat = new URLSearchParams(location.search).get("seat");
+      this.#receive({ ...view, you: /^\d$/.test(seat) && view.seats[seat] ? Number(seat) : null });
+    } catch (error) {
+      this.#closed(error.message);
+    }
   }
 
   #receive(message) {
     if (message.type === "state") {
+      if (this.#leaving && message.you === null) return location.assign("/");
+      // The connection dropped, and may have taken the message with it.
+      if (this.#leaving && !byId("offline").hidden) this.ask("leave");
       byId("offline").hidden = true;
       this.#log = [...this.#log.slice(0, message.log_from), ...message.log];
       this.#states.push({ ...message, log: this.#log, received: performance.now() });
       if (this.#states.length === 1) this.#showStates();
     } else if (message.type === "closed") {
-      this.#closed(message);
-    } else if (message.type !== "ack") {
-      this.awaiting = null;
-      if (message.type === "hint" && message.state === this.view.state) {
-        this.advice = message.advice;
-        this.#screen.takeHint(message.advice[0]);
-      } else if (message.type === "error" && message.code !== "stale") {
-        toast(message.error.replace(/; expected one of .*/, ""));
-      }
-      if (this.view) this.render();
+      if (this.#leaving) location.assign("/");
+      else this.#closed(message.error);
+    } else if (message.type === "hint") {
+      this.#takeHint(message);
+    } else if (message.type === "error") {
+      this.#refused(message);
     }
+  }
+
+  #takeHint({ state, advice }) {
+    if (this.awaiting === "hint") this.awaiting = null;
+    if (state === this.view.state) {
+      this.advice = advice;
+      this.#screen.takeHint(advice[0]);
+    }
+    this.render();
+  }
+
+  #refused({ code, error, about }) {
+    if (about === "hint" && code === "stale") return; // the player has moved on, and wants it no more
+    [this.awaiting, this.#queued, this.#leaving] = [null, [], false];
+    toast(code === "stale" ? "the table had moved on, so nothing was done. Try again" : inPlainWords(error));
+    if (this.view) this.render();
   }
 
   async #showStates() {
     while (this.#states.length) {
       const [before, view] = [this.view, this.#states[0]];
-      const sameGame = before?.round === view.round && before.phase !== "waiting";
-      const moves = sameGame ? view.log.slice(before.log.length) : null;
+      const moves = movesBetween(before, view);
       this.#screen ??= new (view.game === "thirteen" ? ThirteenScreen : PatienceScreen)(this);
       await this.#screen.foreshadow?.(moves);
-      if (before?.state !== view.state) this.advice = null;
-      if (this.awaiting === "leave" && view.you === null) this.#goHome();
-      if (this.awaiting !== "hint") this.awaiting = null;
+      const changed = before?.state !== view.state;
+      if (changed) this.advice = null;
+      if (changed || ![...CHANGES_THE_STATE, "hint"].includes(this.awaiting)) this.awaiting = null;
+      if (view.practice && before && !before.practice) toast("taken back. This game now counts as practice");
       this.view = view;
       this.#screen.show(moves, before);
-      document.title = `${this.myTurn && view.seats.length > 1 ? "Your turn · " : ""}faceup`;
+      document.title = `${this.#calling()}faceup`;
       this.root.dataset.state = view.state;
       this.#states.shift();
+      while (this.#queued.length && !CHANGES_THE_STATE.includes(this.awaiting)) this.#queued.shift()();
     }
   }
 
-  #goHome() {
-    forgetSeat(this.table);
-    location.assign("/");
+  /** What the tab's title says to a player who is looking elsewhere. */
+  #calling() {
+    const { seats, you } = this.view;
+    if (this.myTurn && seats.length > 1) return "Your turn · ";
+    return this.seated && !seats[you].rematch && seats.some(({ rematch }) => rematch) ? "Rematch? · " : "";
   }
 
-  #closed({ code, error }) {
-    if (this.awaiting === "leave") return this.#goHome();
-    const hadSeat = this.table in mySeats();
-    forgetSeat(this.table);
-    if (code === "forbidden" && hadSeat) return location.reload(); // to watch
+  #closed(why) {
+    byId("offline").hidden = true;
+    [this.view, this.#screen] = [null, null];
     patch(byId("tools"));
-    patch(this.root, h(".panel.notice", h("h1", "No game here"), h("p", `${sentence(error)}.`),
+    patch(this.root, h(".panel.notice", h("h1", "No game here"), h("p", `${sentence(why)}.`),
+      h("p.muted", "Your finished games are on the front page."),
       h("a.button.primary", { href: "/" }, "To the front page")));
   }
 
   #tools() {
-    const { game, you, phase } = this.view;
-    const help = game === "thirteen" ? "help-thirteen" : "help-patience";
+    const thirteen = this.view.game === "thirteen";
     return [
-      game === "thirteen" && h("button.quiet", { onclick: copyLink }, "Share"),
-      h("button.quiet", { "data-opens": help }, "Rules"),
-      you !== null && h("button.quiet", { onclick: () => this.#leave(phase) }, "Leave"),
+      thirteen && h("button.quiet", { onclick: copyLink }, "Share"),
+      h("button.quiet", { "data-opens": thirteen ? "help-thirteen" : "help-patience" }, "Rules"),
+      this.seated && h("button.quiet", { onclick: () => this.#leave() }, "Leave"),
     ];
   }
 
-  async #leave(phase) {
-    const question = this.view.hints
-      ? "Leave, and throw this game away?"
-      : "Leave the table? The AI will take your seat for good.";
-    if (["waiting", "over"].includes(phase) || (await confirmed(question, "Leave"))) this.ask("leave");
+  async #leave() {
+    const { hints: alone, phase } = this.view;
+    const question = alone ? "Leave, and throw this game away?" : "Leave the table? The AI will finish the game for you.";
+    if (!["waiting", "over"].includes(phase) && !(await confirmed(question, "Leave"))) return;
+    this.#leaving = true;
+    this.ask("leave");
   }
 
   #secondsLeft() {
@@ -152,4 +225,11 @@ export class Room {
       clock.classList.toggle("hurry", this.#secondsLeft() <= HURRY_SECONDS);
     }
   }
+}
+
+/** The log's entries that led from one state to the next, or null after a deal or an undo. */
+function movesBetween(before, view) {
+  if (before?.round !== view.round || before.phase === "waiting") return null;
+  const undone = view.practice && view.state - before.state !== view.log.length - before.log.length;
+  return undone && view.phase !== "over" ? null : view.log.slice(before.log.length);
 }

@@ -1,55 +1,34 @@
-// Talking to the server: requests, and a table's socket that comes back by itself.
+// Requests to the server.
+
+import { keepSeat, recall } from "./memory.js";
 
 const API = "/api/v1";
-const FIRST_RETRY_MS = 250;
-const LAST_RETRY_MS = 4000;
-const FINAL = ["not_found", "forbidden"];
+const USUAL_MS = 8000;
+export const SLOW_MS = 180000; // for what the AI has to work out
 
 export const tableUrl = (table, part) => `${API}/tables/${table}/${part}`;
 
-/** A GET, or with a body a POST. A refusal is thrown, with its `code`. */
-export async function request(path, body) {
-  const post = { method: "POST", headers: { "content-type": "application/json" } };
+/** A GET, or with a body a POST. A refusal is thrown with its `code`, and silence with none. */
+export async function request(path, body, patience = USUAL_MS) {
+  const post = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const givingUp = new AbortController();
+  const timer = setTimeout(() => givingUp.abort(), patience);
   let response, answer;
   try {
-    response = await fetch(API + path, body && { ...post, body: JSON.stringify(body) });
+    response = await fetch(API + path, { ...post, signal: givingUp.signal });
     answer = await response.json();
   } catch {
     throw new Error("the server can't be reached");
+  } finally {
+    clearTimeout(timer);
   }
   if (!response.ok) throw Object.assign(new Error(answer.error), { code: answer.code });
   return answer;
 }
 
-/** Returns `send`, which says whether the message could go. */
-export function connect(table, token, { onMessage, onOffline }) {
-  const url = location.origin.replace("http", "ws") + tableUrl(table, "socket");
-  let socket;
-  let wait = FIRST_RETRY_MS;
-
-  function open() {
-    let final = false;
-    socket = new WebSocket(url);
-    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", token }));
-    socket.onmessage = ({ data }) => {
-      const message = JSON.parse(data);
-      if (message.type === "state") wait = FIRST_RETRY_MS;
-      final = message.type === "closed" && FINAL.includes(message.code);
-      if (message.type !== "closed" || final) onMessage(message);
-      else onMessage({ ...message, type: "error" });
-    };
-    socket.onclose = () => {
-      if (final) return;
-      onOffline();
-      setTimeout(open, wait);
-      wait = Math.min(2 * wait, LAST_RETRY_MS);
-    };
-  }
-
-  open();
-  return (message) => {
-    if (socket.readyState !== WebSocket.OPEN) return false;
-    socket.send(JSON.stringify(message));
-    return true;
-  };
+/** Open a table and go to it. The browser keeps `details` with its seat. */
+export async function openTable(wanted, details = {}) {
+  const { table, token } = await request("/tables", { name: recall("name", ""), ...wanted }, SLOW_MS);
+  if (token) keepSeat(table, { token, ...details });
+  location.assign(`/t/${table}`);
 }

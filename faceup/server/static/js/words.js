@@ -26,6 +26,9 @@ export const percent = (chance) => `${Math.round(100 * chance)}%`;
 export const day = (time) =>
   new Date(time).toLocaleDateString(undefined, { month: "short", day: "numeric" });
 
+export const moment = (time) =>
+  new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+
 export function minutes(seconds) {
   const whole = Math.ceil(seconds);
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
@@ -38,7 +41,36 @@ export function moveName(move) {
   return move === "end" ? "end turn" : move.replaceAll("+", " + ");
 }
 
+/** A text with each card that a record would write as `Ah` put through `name`. */
+export const inWords = (text, name) => text.replace(/\b(10|[2-9A])[csdh]\b/g, name);
+
+/** The server's reason for a refusal, without a record's notation. */
+export function inPlainWords(error) {
+  const reason = error.replace(/; expected one of .*/, "").replace(/^(can't play [^:]+|\w+[csdh] (on \w+|out)): /, "");
+  return inWords(reason, (card) => `the ${cardName(card)}`)
+    .replace(/(\d+) × (\w+)/, (_, cards, rank) => `${cards} ${rankWord(rank)}s`);
+}
+
 export function gameName({ game, rules }) {
-  if (game === "thirteen") return `13 · ${count(rules.decks, "deck")}`;
+  if (game === "thirteen") return `13 · ${rules.players === 1 ? "solo · " : ""}${count(rules.decks, "deck")}`;
   return sentence(rules.hard ? `hard ${game}` : game);
+}
+
+const HOUSE_RULES = {
+  pair_limit: (uses) => `${count(uses, "pair")} a game`,
+  face_points: (unit) => `faces pay by the ${unit === "set" ? "four" : unit}`,
+  hard: () => "no waste card takes an empty column",
+};
+
+/** What a newcomer to a table should know. Unless `all`, only what is out of the ordinary. */
+export function tableRules(table, { all = true } = {}) {
+  const seconds = table.clock?.seconds ?? table.clock;
+  const house = Object.entries(table.house_rules).map(([rule, value]) => HOUSE_RULES[rule]?.(value) ?? `${rule} ${value}`);
+  return [
+    all && gameName(table),
+    ...house,
+    all && house.length === 0 && "no house rules",
+    table.open_discards && "open discards",
+    seconds ? `${minutes(seconds)} a ${table.game === "thirteen" ? "turn" : "game"}` : all && "no clock",
+  ].filter(Boolean);
 }

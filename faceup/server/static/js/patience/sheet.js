@@ -21,19 +21,20 @@ export function tally(marks) {
 export function sheetTable(lines) {
   const sheet = scoreSheet();
   if (sheet.length === 0) return h("p.muted", "Your finished games will be written here.");
-  const rows = sheet.slice(0, lines).map(({ when, game, won, marks, score }) =>
+  const rows = sheet.slice(0, lines).map(({ when, game, won, marks, score, practice }) =>
     h("tr",
       h("td", day(when)),
-      h("td", game, h("small", won ? " won" : " stuck")),
+      h("td", game, h("small", won ? " won" : " stuck", practice && ", practice")),
       h("td", tally(marks)),
       h("td", figure(score)),
     ),
   );
-  const wins = sheet.filter(({ won }) => won).length;
-  const total = sheet.reduce((sum, { score }) => sum + score, 0);
+  const counted = sheet.filter(({ practice }) => !practice);
+  const wins = counted.filter(({ won }) => won).length;
+  const total = counted.reduce((sum, { score }) => sum + score, 0);
   return h("table.sheet",
     h("thead", h("tr", ["Day", "Game", "Marks", "Score"].map((title) => h("th", title)))),
     h("tbody", rows),
-    h("tfoot", h("tr", h("td", { colspan: 3 }, `${count(sheet.length, "game")}, ${wins} won`), h("td", figure(total)))),
+    h("tfoot", h("tr", h("td", { colspan: 3 }, `${count(counted.length, "game")}, ${wins} won`, counted.length < sheet.length && ", not counting practice"), h("td", figure(total)))),
   );
 }

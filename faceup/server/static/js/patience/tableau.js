@@ -2,16 +2,21 @@
 
 import { cardBack, cardChip, cardFace, suitMark } from "../cards.js";
 import { h } from "../dom.js";
+import { isRepeat } from "../repeats.js";
 import { SUITS, cardName, count, suitOf } from "../words.js";
 
 const COLUMNS = 7;
 
+/** Where a legal move may put its card. */
+export const pilesOf = ({ to, columns }) => [to, ...columns].map(String);
+
 /**
- * `hand` has the `held` card, the `advised` move, and what a click does: `onCard(card, pile)`,
- * `onPile(pile)` and `onPool()`. A pile is a column's number, `up`, `out` or `waste`.
+ * `hand` has the `held` card, the `advised` move, and what a click does:
+ * `onCard(card, pile)`, `onPile(pile)`, `onWaste()` and `onPool(click)`.
+ * A pile is a column's number, `up`, `out` or `waste`.
  */
 export function tableau({ board, legal }, hand) {
-  const targets = board.moves.filter(({ card }) => card === hand.held).map(({ to }) => String(to));
+  const targets = board.moves.filter(({ card }) => card === hand.held).flatMap(pilesOf);
   const advised = board.moves.find(({ move }) => move === hand.advised);
 
   const card = (name, pile, where, beneath = false) => {
@@ -24,7 +29,7 @@ export function tableau({ board, legal }, hand) {
       "aria-label": `${cardName(name)}, ${where}${movable ? ", can move" : ""}`,
       "aria-pressed": flags.held,
       // The second half of a double click would move the card that the first uncovered.
-      onclick: ({ detail }) => detail > 1 || hand.onCard(name, pile),
+      onclick: (click) => pile === "waste" || isRepeat(click) || hand.onCard(name, pile),
     }, cardFace(name));
   };
   const slot = (pile, label, ...content) =>
@@ -37,7 +42,8 @@ export function tableau({ board, legal }, hand) {
     };
     // The card beneath is there to be seen while the top one is on its way.
     const shown = cards.slice(-2).map((name) => card(name, pile, label, name !== cards.at(-1)));
-    return h(".stack", { class: flags, "data-to": pile }, shown.length ? shown : slot(pile, `${label}, empty`, empty));
+    const onclick = pile === "waste" ? hand.onWaste : null; // even while its top card is in flight
+    return h(".stack", { class: flags, "data-to": pile, onclick }, shown.length ? shown : slot(pile, `${label}, empty`, empty));
   };
 
   const foundations = Object.entries(board.foundations).map(([suit, height]) => {
@@ -69,6 +75,7 @@ function pool(board, legal, hand) {
     class: { advised: ["draw", "flip"].includes(hand.advised) },
     "aria-label": label,
     "aria-keyshortcuts": "d",
+    "data-repeats": board.pool > 0 && "", // a held key draws, but never flips
     onclick: hand.onPool,
   };
   const content = board.pool ? [cardBack(), h("b.count", board.pool)] : h("span.space", flips && [h("b", "↻"), "1 mark"]);

@@ -9,6 +9,8 @@ const STAGGER_MS = 45;
 
 /** `marks` lists, by a class name, the places that bear it. Without `onPick` it is a picture. */
 export function grid(places, marks = {}, onPick = null) {
+  // The table is one stop for Tab, and the arrows move within it.
+  const stop = Math.max(0, [...document.querySelectorAll(".place")].indexOf(document.activeElement));
   const cells = places.map((place, number) => {
     const flags = Object.fromEntries(
       Object.entries(marks).map(([mark, marked]) => [mark, marked.includes(number)]),
@@ -17,7 +19,7 @@ export function grid(places, marks = {}, onPick = null) {
     const label = `${place?.card ? cardName(place.card) : spaceName(place)}, ${where}`;
     const content = !place ? cardBack() : place.card ? cardFace(place.card) : space(place);
     if (!onPick) return h(".place", { class: flags, role: "img", "aria-label": label }, content);
-    const state = { "aria-pressed": !!flags.picked, "aria-disabled": !place.counts };
+    const state = { "aria-pressed": !!flags.picked, "aria-disabled": !place.counts, tabindex: number === stop ? 0 : -1 };
     const onclick = () => onPick(number);
     return h("button.place", { class: flags, "aria-label": label, onclick, ...state }, content);
   });
@@ -35,14 +37,14 @@ function space({ due_in: turns }) {
   return h("span.space", { class: { overdue: turns === 0, soon: turns === 1 } }, text);
 }
 
-export function piles({ deck, discards }) {
+export function piles({ deck, discards }, beneath) {
   const pile = (name, cards) =>
     h(`.pile.${name}`, { role: "img", "aria-label": `${name}: ${count(cards, "card")}, face down` },
       cards ? cardBack() : h("span.space"),
       h("b", cards),
       h("small", name),
     );
-  return h(".piles", pile("deck", deck), pile("discards", discards));
+  return h(".piles", pile("deck", deck), pile("discards", discards), beneath);
 }
 
 /** Make a change, with the cards that leave flying to the discards and new ones from the deck. */

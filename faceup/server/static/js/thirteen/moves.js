@@ -1,8 +1,8 @@
 // The buttons for moves. What is legal, what it pays and why not all come from the server.
 
 import { h } from "../dom.js";
-import { toast } from "../notices.js";
-import { count, moveName, percent, rankOf, rankWord, sentence, signed } from "../words.js";
+import { confirmed, toast } from "../notices.js";
+import { count, figure, inPlainWords, moveName, percent, rankOf, rankWord, sentence, signed } from "../words.js";
 
 const FACES = ["J", "Q", "K"];
 const GROUPS = {
@@ -12,6 +12,7 @@ const GROUPS = {
   recall: "Swaps a joker for a random discard, which pays too",
   match: "Takes both jokers",
 };
+const KEYS = { four: "4", pair: "p", rescue: "s", recall: "r", match: "m" };
 const HINTS_SHOWN = 3;
 
 /** The picked cards' sum, and the name of the set that they would be. */
@@ -25,19 +26,24 @@ export function pickedSet(board, picked) {
   };
 }
 
-export function turnButtons(room, picked) {
-  const { board, legal } = room.view;
+/** `advised` is the move to point at. */
+export function turnButtons(room, picked, advised) {
+  const { board, legal, seats, you } = room.view;
   const { fill, end } = board.moves;
   const set = pickedSet(board, picked);
   const spaces = board.places.filter(({ card }) => !card).length;
   const notYet = board.set_made ? "this turn's set is made" : `pick cards that add to ${board.set.sum}`;
-  const main = (title, move, { why_not: reason }, pays, picked) =>
-    button(room, move, reason, { picked, key: title[0], primary: move !== "fill" },
+  const main = (title, move, { why_not: reason }, pays, more) =>
+    button(room, move, reason, { key: title[0], primary: move !== "fill", advised, ...more },
       h("b", title), h("small", reason ?? pays));
+  const after = seats[you].score + end.points;
+  const warning = after <= board.bust && room.myTurn &&
+    `Ending now takes you to ${figure(after)}. At ${figure(board.bust)} or below you go bust, and lose.`;
+  const cost = end.points ? `costs ${-end.points}` : "costs nothing";
   return h(".turn-buttons",
     main("Fill", "fill", fill, count(spaces, "space")),
-    main("Take", set.move, { why_not: legal.includes(set.move) ? null : notYet }, signed(board.set.points), picked),
-    main("End turn", "end", end, end.points ? `costs ${-end.points}` : "costs nothing"),
+    main("Take", set.move, { why_not: legal.includes(set.move) ? null : notYet }, signed(board.set.points), { picked }),
+    main("End turn", "end", end, warning ? `${cost}: you go bust` : cost, { warning }),
   );
 }
 
@@ -47,39 +53,47 @@ export function comingPenalties({ penalties, moves }) {
   return h("p.penalties", text);
 }
 
-export function specialMoves(room) {
+export function specialMoves(room, advised) {
   const { moves, uses_left: usesLeft } = room.view.board;
   const groups = Object.entries(GROUPS).map(([verb, effect]) => {
     const names = verb in moves ? [verb] : FACES.map((face) => `${verb} ${face}`);
     const reasons = new Set(names.map((name) => moves[name].why_not));
     const open = reasons.has(null);
     const why = reasons.size > 1 && verb === "four" ? "it needs four of one face on the table" : [...reasons][0];
-    return h("li", { class: { open } },
-      h(".about", h("b", sentence(verb)), verb in usesLeft && h("small", ` ${usesLeft[verb]} left`)),
-      h(".options", names.map((name) => specialButton(room, name, moves[name]))),
-      h("small.why", open ? effect : sentence(why)),
+    const keys = (name) => (name === verb ? { key: KEYS[verb] } : { choice: name.at(-1) });
+    return h(`li.${verb}`, { class: { open }, "data-menu": names.length > 1 && KEYS[verb] },
+      h(".about", h("b", sentence(verb), " ", h("kbd", KEYS[verb].toUpperCase())), verb in usesLeft && h("small", ` ${usesLeft[verb]} left`)),
+      h(".options", names.map((name) => specialButton(room, name, moves[name], { advised, ...keys(name) }))),
+      h("small.why", open ? effect : sentence(inPlainWords(why))),
     );
   });
   return h("section.panel.specials", h("h2", "Fours and jokers"), h("ul", groups));
 }
 
-function specialButton(room, move, { points, why_not: reason }) {
+function specialButton(room, move, { points, why_not: why }, details) {
+  const reason = why && inPlainWords(why);
   const [verb, face] = move.split(" ");
   const label = `${moveName(move)}, ${points} points${reason ? `, not now: ${reason}` : ""}`;
-  const title = sentence(face ? `${rankWord(face)}s` : verb);
-  return button(room, move, reason, { label, primary: true }, h("b", title), h("small", signed(points)));
+  const title = face ? [face, h("span.rest", `${rankWord(face).slice(1)}s`)] : sentence(verb);
+  return button(room, move, reason, { label, primary: true, ...details }, h("b", title), h("small", signed(points)));
 }
 
-function button(room, move, reason, { picked = [], key, label, primary }, ...content) {
+function button(room, move, reason, { picked = [], key, choice, label, primary, advised, warning }, ...content) {
   const refusal = room.myTurn ? reason : "it is not your turn";
+  const { state } = room.view;
+  const onclick = async () => {
+    if (refusal) toast(refusal);
+    else if (!warning || (await confirmed(warning, "End my turn"))) room.ask("move", { move, picked, state });
+  };
   const attributes = {
-    class: { primary: primary && !refusal, advised: room.advice?.[0].move === move },
+    class: { primary: primary && !refusal && !warning, risky: warning && !refusal, advised: advised === move },
     value: move,
     "aria-disabled": !!refusal,
     "aria-keyshortcuts": key,
+    "data-choice": choice,
     "aria-label": label,
     title: reason && sentence(reason),
-    onclick: () => (refusal ? toast(refusal) : room.ask("move", { move, picked })),
+    onclick,
   };
   return h("button.move", attributes, content);
 }

@@ -3,6 +3,7 @@
 import { h, svg } from "../dom.js";
 import { moveName, percent, sentence } from "../words.js";
 import { nameOf } from "./people.js";
+import { rematch } from "./result.js";
 
 const [WIDTH, HEIGHT, LEFT, MARGIN] = [320, 150, 34, 10];
 const MISTAKE = 0.04; // the least loss of winning chance that is marked
@@ -12,7 +13,7 @@ export class Review {
   constructor(room, { steps, places, scores }) {
     this.room = room;
     this.steps = steps;
-    this.end = { places, scores, picked: [], best_picked: [] };
+    this.end = { places, scores_after: scores, picked: [], best_picked: [] };
     this.seat = room.view.you ?? 0;
     this.at = 0;
     this.mistakes = steps
@@ -39,10 +40,9 @@ export class Review {
   panel(onClose) {
     const last = this.steps.length;
     const stepper = (text, label, key, to) =>
-      h("button", { "aria-label": label, "aria-keyshortcuts": key, onclick: () => this.#go(to) }, text);
+      h("button", { "aria-label": label, "aria-keyshortcuts": key, "data-repeats": "", onclick: () => this.#go(to) }, text);
     return h("section.panel.review",
-      h("h2", { tabindex: -1 }, "Chance to win", this.#whose()),
-      this.#graph(),
+      rematch(this.room, { ifAsked: true }),
       h(".stepper",
         stepper("‹", "Previous move", "ArrowLeft", this.at - 1),
         h("input", {
@@ -52,6 +52,8 @@ export class Review {
         stepper("›", "Next move", "ArrowRight", this.at + 1),
       ),
       h("p.judgement", { role: "status" }, this.#judgement()),
+      h("h2", { tabindex: -1 }, "Chance to win", this.#whose()),
+      this.#graph(),
       h("h2", "The moves that lost most"),
       this.mistakes.length ? h("ol", this.mistakes.map((step) => this.#mistake(step))) : h("p.muted", "Nobody gave much away."),
       h("button.quiet", { onclick: onClose }, "Back to the result"),
@@ -76,9 +78,13 @@ export class Review {
   }
 
   #judgement() {
-    const { number, move, value, best, best_value: bestValue, loss, exact } = this.step;
+    const { view } = this.room;
+    const { number, seat, move, value, best, best_value: bestValue, loss, exact } = this.step;
     if (!move) return "The game is over.";
-    const chance = (value) => `: ${exact ? "exactly " : ""}${percent(value)}`;
+    // With more than two seats only the mover's chance is known.
+    const whose = this.#chance(this.step) === null ? seat : this.seat;
+    const owner = whose === view.you ? "your" : [h("bdi", view.seats[whose].name), "'s"];
+    const chance = (value) => [": ", owner, ` chance ${exact ? "exactly " : ""}${percent(whose === seat ? value : 1 - value)}`];
     return [
       h("span.played", `Move ${number}, ${moveName(move)}`, chance(value)),
       loss < MISTAKE
@@ -88,7 +94,11 @@ export class Review {
   }
 
   #mistake(step) {
-    return h("li", h("button.quiet", { onclick: () => this.#go(step.number - 1), "aria-current": step === this.step },
+    const onclick = () => {
+      this.#go(step.number - 1);
+      scrollTo(0, 0); // to the table
+    };
+    return h("li", h("button.quiet", { onclick, "aria-current": step === this.step },
       h("span", `${step.number}. `, h("bdi", nameOf(this.room.view, step.seat)), ` · ${sentence(moveName(step.move))}`),
       h("b.loss", `−${percent(step.loss)}`),
     ));

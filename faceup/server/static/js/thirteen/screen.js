@@ -1,20 +1,27 @@
 // The screen for 13: what the player has picked, and how the parts fit together.
 
 import { h, patch } from "../dom.js";
+import { Guide } from "../guide.js";
 import { pause } from "../motion.js";
 import { speak, toast } from "../notices.js";
-import { request } from "../server.js";
-import { moveName, percent } from "../words.js";
+import { SLOW_MS, request } from "../server.js";
+import { moveName, percent, rankOf } from "../words.js";
 import { dealing, grid, piles } from "./felt.js";
+import { LESSONS } from "./lessons.js";
+import { log, spokenMove } from "./log.js";
 import { comingPenalties, hints, pickedSet, specialMoves, turnButtons } from "./moves.js";
-import { log, nameOf, result, seats, spokenMove, verdict, waiting } from "./people.js";
+import { handOver, nameOf, news, seats } from "./people.js";
+import { headline, result } from "./result.js";
 import { Review } from "./review.js";
+import { waiting } from "./waiting.js";
 
 const FORESHADOW_MS = 650;
+const LONG_SUM = 5; // more cards than this are added up in smaller type
 const FACE_DOWN = Array(16).fill(null);
 
 export class ThirteenScreen {
   #room;
+  #guide;
   #picked = [];
   #coming = null; // another player's move, while its cards are lit
   #review = null;
@@ -22,6 +29,11 @@ export class ThirteenScreen {
 
   constructor(room) {
     this.#room = room;
+    this.#guide = new Guide(room, LESSONS);
+  }
+
+  get scene() {
+    return this.#review ? "review" : "table";
   }
 
   /** Light up the cards that somebody else takes, long enough to be seen before they go. */
@@ -35,17 +47,28 @@ export class ThirteenScreen {
     this.#coming = null;
   }
 
-  /** Show a new state, which these moves led to. With none, it is a new deal. */
+  /** Show a new state, which these moves led to. With none, it is a new deal or an undo. */
   show(moves, before) {
     const { view, root } = this.#room;
     if (before?.state !== view.state) [this.#picked, this.#review] = [[], null];
     const render = () => this.#room.render();
+    const told = news(before, view);
+    if (told.length) toast(told.join(". "));
     if (!view.board || moves?.length === 0) return render();
+    if (!moves && view.log.length + view.practice > 0) {
+      render();
+      return this.#announce(before);
+    }
     const source = moves?.at(-1).move === "recall" ? "discards" : "deck";
     dealing(root, moves && before.board.places, view.board.places, source, render);
     for (const move of moves ?? []) speak(spokenMove(view, move));
+    this.#announce(before);
+  }
+
+  #announce(before) {
+    const { view, root, myTurn } = this.#room;
     if (view.phase === "over") root.querySelector(".result h2").focus({ preventScroll: true });
-    else if (this.#room.myTurn && before?.to_move !== view.to_move) speak("Your turn.");
+    else if (myTurn && before?.to_move !== view.to_move) speak("Your turn.");
   }
 
   takeHint({ move, picked, value }) {
@@ -61,11 +84,11 @@ export class ThirteenScreen {
   render() {
     const room = this.#room;
     const { view } = room;
-    patch(room.root, h(".thirteen", { class: { [view.phase]: true, "my-turn": room.myTurn } },
-      seats(room, this.#review?.step.scores),
+    patch(room.root, h(".thirteen", { class: { [view.phase]: true, "my-turn": room.myTurn, reviewing: !!this.#review } },
+      seats(room, this.#review?.step.scores_after),
       h("section.felt", { "aria-label": "Cards" },
-        h(".status", h("h1", this.#status()), view.phase === "playing" && room.hintButton()),
-        h(".spread", view.board && !this.#review && piles(view.board), this.#grid()),
+        h(".status", h("h1", this.#status())),
+        h(".spread", view.board && !this.#review && piles(view.board, room.aids()), this.#grid()),
         view.phase === "waiting" && waiting(room),
       ),
       h(".controls", this.#controls()),
@@ -77,7 +100,7 @@ export class ThirteenScreen {
     const { board } = this.#room.view;
     if (!board) return grid(FACE_DOWN);
     if (this.#review) return grid(this.#review.step.places, this.#review.marks);
-    const marks = { picked: this.#picked, taking: this.#coming?.picked ?? [] };
+    const marks = { picked: this.#picked, taking: this.#coming?.picked ?? [], advised: placesOf(board, this.#guide.move) };
     return grid(board.places, marks, (place) => this.#pick(place));
   }
 
@@ -87,36 +110,46 @@ export class ThirteenScreen {
     if (phase === "waiting") return null;
     if (this.#review) return this.#review.panel(() => this.#setReview(null));
     if (phase === "over") return result(room, () => this.#openReview(), this.#fetchingReview);
+    const advised = room.advice?.[0].move ?? this.#guide.move;
     return [
       h("section.panel.turn", { "aria-label": "This turn" },
         h("h2", `Turn ${board.turn}`),
-        you !== null && turnButtons(room, this.#picked),
+        you !== null && turnButtons(room, this.#picked, advised),
         comingPenalties(board),
         hints(room.advice),
       ),
-      specialMoves(room),
+      handOver(room),
+      this.#guide.panel(),
+      specialMoves(room, advised),
     ];
   }
 
   #status() {
     const { view, myTurn } = this.#room;
     if (this.#review) return this.#review.status;
-    if (this.#coming) return [h("bdi", nameOf(view, this.#coming.seat)), `: ${moveName(this.#coming.move)}`];
     if (view.phase === "waiting") return "The cards turn once every seat is taken";
-    if (view.phase === "over") return verdict(view).headline;
+    if (view.phase === "over") return headline(view);
+    if (this.#coming) return [this.#mover(this.#coming.seat, this.#coming.stand_in), `: ${moveName(this.#coming.move)}`];
     if (!myTurn) {
-      const last = view.log.at(-1);
+      const [last, seat] = [view.log.at(-1), view.seats[view.to_move]];
+      if (!view.stand_in && !seat.agent && !seat.connected) return ["Waiting for ", h("bdi", seat.name), ", who is away"];
       const doing = last?.seat === view.to_move ? `: ${moveName(last.move)}` : " is playing";
-      return h("span.thinking", h("bdi", nameOf(view, view.to_move)), doing);
+      return h("span.thinking", this.#mover(view.to_move, view.stand_in), doing);
     }
     if (view.board.set_made) return "Play on, or end your turn";
     if (this.#picked.length) {
       const { ranks, sum } = pickedSet(view.board, this.#picked);
       const flags = { exact: sum === view.board.set.sum, over: sum > view.board.set.sum };
-      return h("span.sum", { class: flags }, `${ranks.join(" + ")} = `, h("b", sum));
+      return h("span.sum", { class: { ...flags, long: ranks.length > LONG_SUM } }, `${ranks.join(" + ")} = `, h("b", sum));
     }
     if (view.legal.some((move) => move.includes("+"))) return "Your turn: make 13";
     return `No set yet: ${view.legal.includes("fill") ? "fill the table" : "use a four or a joker"}`;
+  }
+
+  #mover(seat, standIn) {
+    const { view } = this.#room;
+    if (!standIn) return h("bdi", nameOf(view, seat));
+    return seat === view.you ? "Time's up. Your stand-in" : [h("bdi", view.seats[seat].name), "'s stand-in"];
   }
 
   #pick(place) {
@@ -137,15 +170,27 @@ export class ThirteenScreen {
     const { table, view } = this.#room;
     this.#fetchingReview = true;
     this.render();
-    const reviewed = await request(`/tables/${table}/review`).catch((error) => toast(error.message));
+    const reviewed = await request(`/tables/${table}/review?round=${view.round}`, null, SLOW_MS)
+      .catch((error) => toast(error.message));
     this.#fetchingReview = false;
-    const stillWanted = reviewed && this.#room.view.state === view.state;
-    this.#setReview(stillWanted ? new Review(this.#room, reviewed) : null);
+    const stillWanted = reviewed && this.#room.view?.state === view.state;
+    if (stillWanted) this.#setReview(new Review(this.#room, reviewed));
+    else if (this.#room.view) this.render();
   }
 
   #setReview(review) {
     this.#review = review;
-    this.render();
+    this.#room.render();
     this.#room.root.querySelector(".controls h2").focus({ preventScroll: true });
   }
+}
+
+/** Places whose cards make a set. Any other move has none. */
+function placesOf(board, move) {
+  const lying = board.places.map(({ card, counts }) => counts && rankOf(card));
+  return (move?.includes("+") ? move.split("+") : []).map((rank) => {
+    const place = lying.indexOf(rank);
+    lying[place] = null;
+    return place;
+  });
 }

@@ -1,0 +1,98 @@
+// The front page's lists: the lobby, this browser's tables, and its finished games.
+
+import { cardFace } from "../cards.js";
+import { byId, h, patch } from "../dom.js";
+import { forgetSeats, mySeats } from "../memory.js";
+import { request } from "../server.js";
+import { count, day, figure, gameName, moment, tableRules } from "../words.js";
+
+const TABLES_A_REQUEST = 500;
+const GAMES_AT_FIRST = 5;
+const MOST_GAMES = 1000;
+
+export function showLobby(tables) {
+  const lines = tables.map((table) => {
+    const free = table.seats.filter(({ name }) => name === null).length;
+    const about = [free ? `${count(free, "seat")} free` : "in play", ...tableRules(table, { all: false })];
+    return line(table, about.join(" · "), free ? "Join" : "Watch");
+  });
+  const nobody = h("p.muted", "No table is open just now. Open one, and send a friend its link.");
+  patch(byId("lobby"), lines.length ? h("ul.tables", lines) : nobody);
+}
+
+export class MyGames {
+  #tables = [];
+  #wanted = GAMES_AT_FIRST;
+
+  seatedAt(id) {
+    return this.#tables.some(({ table }) => table === id);
+  }
+
+  async refresh() {
+    const tokens = Object.entries(mySeats()).reverse().map(([table, { token }]) => [table, token ?? ""]);
+    const answers = [];
+    for (let from = 0; from < tokens.length; from += TABLES_A_REQUEST) {
+      const some = Object.fromEntries(tokens.slice(from, from + TABLES_A_REQUEST));
+      answers.push(await request("/my-games", { tokens: some, games: this.#wanted }));
+    }
+    const all = (field) => answers.flatMap((answer) => answer[field]);
+    forgetSeats(all("gone"));
+    this.#tables = all("tables");
+    const lines = this.#tables.map(tableLine).filter(Boolean);
+    byId("mine").hidden = lines.length === 0;
+    patch(byId("mine"), h("h2", "Your games"), h("ul.tables", lines));
+
+    const games = all("games").sort((one, other) => other.ended - one.ended).slice(0, this.#wanted);
+    this.#showFinished(games, all("finished").reduce((sum, number) => sum + number, 0), answers[0]?.kept_days);
+  }
+
+  #showFinished(games, total, days) {
+    const onclick = () => {
+      this.#wanted = MOST_GAMES;
+      this.refresh().catch(() => {}); // the next refresh tries again, and says so if it fails
+    };
+    byId("finished").hidden = games.length === 0;
+    patch(byId("finished"),
+      h("h2", "Finished games"),
+      h("ul.tables", games.map(gameLine)),
+      h("small", `Each is kept for ${count(days, "day")}, with its record.`),
+      total > games.length && this.#wanted < MOST_GAMES && h("button.quiet", { onclick }, `Show all ${total}`),
+    );
+  }
+}
+
+function tableLine(table) {
+  const { phase, seats, you } = table;
+  const { photograph } = mySeats()[table.table] ?? {};
+  if (phase === "photographed" && photograph) {
+    const picture = h(".snapshot", { "aria-hidden": true }, photograph.columns.map((column) => h("span", column.map(cardFace))));
+    return line(table, `${day(photograph.taken)} · worth ${photograph.score}`, "Open", { picture });
+  }
+  if (phase !== "over") {
+    const playing = table.to_move === you && seats.length > 1 ? "your turn" : "in play";
+    return line(table, { waiting: "waiting for players", playing, photographed: "photograph" }[phase], "Resume");
+  }
+  if (table.shuffling) return line(table, "Elevens, half played", "Resume");
+  if (seats[you].rematch) return line(table, "you have asked for a rematch", "Open");
+  const keen = seats.find(({ rematch }) => rematch);
+  return keen && line(table, [h("bdi", keen.name), " asks for a rematch"], "Answer");
+}
+
+function gameLine(game) {
+  const { table, round, seats, you, winner, scores } = game;
+  const others = winner === null ? "not won" : [h("bdi", seats[winner].name), " won"];
+  const notes = [scores.map(figure).join(" to "), seats[you].left && seats[you].agent && "you left", game.practice && "practice"];
+  const about = [`${moment(1000 * game.ended)} · `, winner === you ? "you won" : others, notes.map((note) => note && ` · ${note}`)];
+  return line(game, about, "View", { href: `/t/${table}/${round}?seat=${you}` });
+}
+
+function line(table, about, action, { picture, href = `/t/${table.table}` } = {}) {
+  const names = table.seats.filter(({ name }) => name).map(({ name }, n) => [n > 0 && ", ", h("bdi", name)]);
+  const shared = table.seats.length > 1;
+  const id = `about${href.replace(/\W/g, "-")}`;
+  return h("li",
+    picture,
+    h(".grow", { id }, h("b", shared ? names : gameName(table)), h("small", shared && `${gameName(table)} · `, about)),
+    h("a.button", { href, "aria-describedby": id }, action),
+  );
+}

@@ -1,0 +1,41 @@
+// The front page, which keeps its lists up to date.
+
+import { cardFace } from "../cards.js";
+import { byId, h, patch } from "../dom.js";
+import { scoreSheet } from "../memory.js";
+import { sheetTable } from "../patience/sheet.js";
+import { request } from "../server.js";
+import { offerOpponents, wireForms } from "./forms.js";
+import { MyGames, showLobby } from "./lists.js";
+
+const REFRESH_MS = 3000;
+const SHEET_LINES = 10;
+
+export function showHome() {
+  byId("home").hidden = false;
+  patch(byId("fan"), ["Kc", "*", "Qd", "10s", "3h"].map(cardFace));
+  wireForms();
+  showSheet(SHEET_LINES);
+  keepFresh(new MyGames());
+}
+
+function showSheet(lines) {
+  const games = scoreSheet().length;
+  byId("sheet").hidden = games === 0;
+  patch(byId("sheet"), h("h2", "Score sheet"), sheetTable(lines),
+    games > lines && h("button.quiet", { onclick: () => showSheet(games) }, `Show all ${games}`));
+}
+
+async function keepFresh(mine, first = true) {
+  try {
+    if (first || !document.hidden) {
+      const [tables, opponents] = await Promise.all([request("/tables"), request("/opponents"), mine.refresh()]);
+      offerOpponents(opponents);
+      showLobby(tables.filter(({ table }) => !mine.seatedAt(table)));
+      byId("offline").hidden = true;
+    }
+  } catch (error) {
+    byId("offline").hidden = !!error.code;
+  }
+  setTimeout(keepFresh, REFRESH_MS, mine, false);
+}

@@ -1,0 +1,63 @@
+// How a game of 13 ended, and the rematch.
+
+import { h } from "../dom.js";
+import { figure, moment } from "../words.js";
+
+const list = (names) => names.map((name, n) => [n > 0 && (n === names.length - 1 ? " and " : ", "), h("bdi", name)]);
+
+export function headline({ winner, you, seats }) {
+  if (winner === null) return "No win this time";
+  return winner === you ? "You win!" : [h("bdi", seats[winner].name), " wins"];
+}
+
+function reasons(view) {
+  const { board, ending, seats, winner, you } = view;
+  const losers = seats.map((_, seat) => seat).filter((seat) => seat !== winner);
+  const named = (some) => list([...some.filter((seat) => seat === you).map(() => "You"), ...some.filter((seat) => seat !== you).map((seat) => seats[seat].name)]);
+  const bust = losers.filter((seat) => board.out[seat] && seats[seat].score <= board.bust);
+  const stuck = ending === "stuck" ? losers.filter((seat) => !bust.includes(seat)) : [];
+  const were = stuck.length > 1 || stuck[0] === you ? "were" : "was";
+  const noFill = board.deck ? "there was no space to fill" : "the deck was empty";
+  const lost = [
+    bust.length > 0 && [named(bust), ` went bust, at ${figure(board.bust)} or below. `],
+    stuck.length > 0 && [named(stuck), ` ${were} stuck: no cards added to ${board.set.sum}, ${noFill}, and no four or joker move was left.`],
+    ending === "cleared" && [named([winner]), " took the last card."],
+  ];
+  const finishedByAi = seats.filter(({ left, agent }) => left && agent).map(({ name }) => name);
+  return [
+    h("p", lost),
+    seats.length > 1 && ending !== "bust" && winner !== null &&
+      h("p.muted", ending === "stuck" ? "The last one in wins. Points don't decide the game." : "Points don't decide the game."),
+    finishedByAi.length > 0 && h("p.muted", list(finishedByAi), " left, and the AI finished the game."),
+    view.practice && h("p.muted", "This was practice: a move was taken back."),
+  ];
+}
+
+export function result(room, onReview, reviewing) {
+  const { view } = room;
+  return h("section.panel.result", { class: { won: view.winner !== null && view.winner === view.you } },
+    h("h2", { tabindex: -1 }, headline(view)),
+    h(".reasons", reasons(view), room.past && h("p.muted", moment(1000 * view.ended))),
+    rematch(room),
+    h("button", { onclick: onReview, "aria-busy": reviewing }, "Review the game"),
+    room.recordLink(),
+  );
+}
+
+/** With `ifAsked`, it is hidden until somebody has asked. */
+export function rematch(room, { ifAsked = false } = {}) {
+  if (!room.seated) return null;
+  const { seats, you } = room.view;
+  const asked = seats[you].rematch;
+  const those = (wanted) => seats.filter(wanted).map(({ name, connected, left }) => (connected || left ? name : `${name} (away)`));
+  const [keen, gone] = [those((seat) => seat.rematch), those((seat) => seat.left)];
+  const awaited = those((seat) => !seat.agent && !seat.left && !seat.rematch);
+  const news = asked ? ["Waiting for ", list(awaited), "…"]
+    : keen.length ? [list(keen), keen.length > 1 ? " ask" : " asks", " for a rematch."]
+    : gone.length > 0 && [list(gone), gone.length > 1 ? " have" : " has", " left. A new game will wait for another player."];
+  return h(".rematch", { hidden: ifAsked && keen.length === 0 },
+    h("p", { role: "status" }, news),
+    h("button", { class: { primary: !asked }, onclick: () => room.ask(asked ? "cancel_rematch" : "rematch") },
+      asked ? "Cancel the request" : gone.length ? "New game" : "Rematch"),
+  );
+}
