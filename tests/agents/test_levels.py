@@ -1,0 +1,78 @@
+"""`level:1` to `level:10`."""
+
+import itertools
+
+import pytest
+
+from faceup.agents import LEVELS, load_opponent
+from faceup.errors import FaceupError
+from faceup.games import from_position, new_game
+from faceup.games.cards import RANK_NAMES
+from tests.agents.helpers import positions_of, win_rate
+from tests.games.positions import thirteen
+
+
+@pytest.mark.parametrize(("lower", "higher"), list(itertools.pairwise(LEVELS)))
+def test_each_level_is_one_even_step_above_the_last(lower, higher):
+    assert 0.54 <= win_rate(higher, lower, 1000) <= 0.64
+
+
+def test_level_1_loses_to_a_beginner():
+    assert win_rate("level:1", "greedy", 1000) <= 0.4
+
+
+def test_level_10_is_the_expert_and_every_level_advises_as_it_does():
+    expert, top, bottom = map(load_opponent, ("expert", "level:10", "level:1"))
+    for game in positions_of("thirteen", 1, "level:5", players=2):
+        assert top.choose(game) == expert.choose(game)
+        assert bottom.advise(game) == expert.advise(game)
+
+
+@pytest.mark.parametrize("players", [1, 2, 4])
+def test_a_lapse_leaves_no_fill_or_four_undone(players):
+    level = load_opponent("level:1")
+    games = [game for seed in range(5) for game in positions_of("thirteen", seed, players=players)]
+    chores = {"fill", "four J", "four Q", "four K"}
+    tempted = [
+        game for game in games if "end" in (legal := game.legal_moves()) and chores & {*legal}
+    ]
+    assert len(tempted) > 20
+    for game in tempted:
+        if level.choose(game) == "end":
+            seat = game.seat
+            game.play("end")
+            assert game.winner == seat
+
+
+def test_a_lapse_misses_no_win_on_the_spot():
+    table = ["10", "9", "6", "4", "3"]  # only 6+4+3 leaves no set
+    discards = [card for card in RANK_NAMES[1:] for _ in range(4 - table.count(card))]
+    game = from_position({"table": table, "discards": [*discards, "*", "*"]})
+    assert game.legal_moves() == ["10+3", "9+4", "6+4+3"]
+    assert load_opponent("level:1").choose(game) == "6+4+3"
+
+
+def test_a_lapse_does_not_end_a_turn_that_would_go_bust_if_it_can_help_it():
+    table = "* * J J J Q Q Q K K K 10 9 8 7 6"
+    position = {"table": table, "turn": 9, "set_made": True, "scores": [-400, 0]}
+    game = from_position(position)
+    assert load_opponent("level:1").choose(game) != "end"
+    game.play("end")
+    assert game.ending == "bust"
+
+
+def test_a_level_is_not_swayed_by_hidden_cards():
+    game = thirteen("K 8 5 A Q 7 6 2 9 4 J 5 * 8 10 3", "10+3", players=2)
+    choices = {load_opponent("level:4", seed=1).choose(game.sample(seed)) for seed in range(20)}
+    assert len(choices) == 1
+
+
+@pytest.mark.parametrize("name", ["level:0", "level:11", "level:", "level:2.5"])
+def test_an_unknown_level_is_refused(name):
+    with pytest.raises(FaceupError, match="N in level:N must be a whole number from 1 to 10"):
+        load_opponent(name)
+
+
+def test_patience_has_no_levels():
+    with pytest.raises(FaceupError, match="level:3 does not play patience"):
+        load_opponent("level:3").choose(new_game("patience"))
