@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 DEMO := runs/demo
 
-.PHONY: demo play test test-kernels lint lint-js types-js docs bench
+.PHONY: demo play test test-page test-kernels lint lint-js types-js docs bench
 
 # Train an opponent for two-player 13, measure it, and play against it.
 demo: .venv/installed
@@ -20,7 +20,11 @@ test: .venv/dev-installed
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
 		|| $(BIN)/playwright install chromium \
 		|| echo "Chromium could not be installed, so the browser tests will be skipped."
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/server/browser/slow
+
+# The page's longer journeys, one of them through nginx.
+test-page: .venv/dev-installed
+	$(BIN)/pytest tests/server/browser/slow
 
 # The rules as plain Python, and then compiled code with its bounds checked.
 test-kernels: .venv/dev-installed

@@ -10,13 +10,22 @@ from contextlib import ExitStack, closing
 import httpx
 from websockets.sync.client import connect
 
+from faceup.games import replay
 from faceup.server.app import Server
+from faceup.server.boards import board_for
 from faceup.server.limits import Limits
-from faceup.server.room import key_of
-from faceup.server.store import Saved, Seat, Setup, Store
+from faceup.server.seating import key_of
+from faceup.server.store import Move, Saved, Seat, Setup, Store
 
 WAIT = 40  # seconds; an agent may have to be compiled first
 DUEL = "game 13\nplayers 2\nboard 10 3 10 3 8 5 7 6 K K K K 9 4 * A\n"
+JOKERS = "game 13\nplayers 2\nboard A A A A 2 2 5 * * K K K K 10 3 9\n"
+# The four clubs going up leave columns 1 and 2 empty, with the ten of spades uncovered.
+GAPS = """game patience
+columns Ac | 3c 2c | 9h 10s 4c | 7d 9s 8d 5s | 7s 9c 6d 6h 8h
+pool 3h 2h Ah 4h 5h 7h 10h Ad 2d 3d 4d 5d 9d 10d As 2s 3s 4s 6s 8s 5c 6c 7c 8c 10c
+"""
+CLUBS_UP = ["Ac up", "2c up", "3c up", "4c up"]
 
 
 class Site:
@@ -119,7 +128,7 @@ class Visitor:
         return self.view
 
 
-def store_table(data, table, deal, seats=("ann",), seed=1, **options):
+def store_table(data, table, deal, seats=("ann",), seed=1, moves=(), **options):
     """Lay a known deal in a store. A person's name is also their token; `@name` is an agent."""
     taken = [
         Seat(name=name[1:], agent=name[1:]) if name[0] == "@" else Seat(name=name, key=key_of(name))
@@ -128,8 +137,17 @@ def store_table(data, table, deal, seats=("ann",), seed=1, **options):
     options = {"clock": None, "pace": 0, "listed": False, "winnable": False} | options
     setup = Setup(seats=tuple(taken), deal=deal, seed=seed, **options)
     saved = Saved(table, setup, setup.clock, time.time())
+
+    async def write(store):
+        await store.save(saved)
+        board = board_for(deal, seed) if moves else None
+        for name in moves:
+            board.apply(move := Move(name) if name.startswith("fill ") else board.check(name))
+            await store.add_move(saved, move)
+            saved.moves.append(move)
+
     with closing(Store(data)) as store, ThreadPoolExecutor() as thread:
-        thread.submit(asyncio.run, store.save(saved)).result()  # Playwright has this thread's loop
+        thread.submit(asyncio.run, write(store)).result()  # Playwright has this thread's loop
 
 
 def deal_and_moves(record):
@@ -137,6 +155,14 @@ def deal_and_moves(record):
     lines = record.splitlines()
     headers = 1 + max(n for n, line in enumerate(lines) if line.startswith(("pool", "board")))
     return "\n".join(lines[:headers]), lines[headers:]
+
+
+def whole_game(deal, seed=1):
+    """The first legal move each time, to the end, and the seat that then wins."""
+    game = replay(deal, seed)
+    while not game.over:
+        game.play(game.legal_moves()[0])
+    return [played.name for played in game.history], game.winner
 
 
 def eventually(happened):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.server.helpers import WAIT
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="package")
@@ -34,7 +34,8 @@ def browse(chromium):
     def open_page(site, path="/", *, token=None, phone=False, motion=False):
         options = PHONE if phone else {"viewport": {"width": 1120, "height": 700}}
         reduced = "no-preference" if motion else "reduce"
-        contexts.append(chromium.new_context(base_url=site.url, reduced_motion=reduced, **options))
+        options = options | {"reduced_motion": reduced, "ignore_https_errors": True}
+        contexts.append(chromium.new_context(base_url=site.url, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(1000 * WAIT)
         page.on("pageerror", faults.append)

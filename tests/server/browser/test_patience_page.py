@@ -2,19 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.server.browser.acts import card, drag
 from tests.server.helpers import store_table
-
-
-def card(page, name):
-    return page.locator(f'button[data-card="{name}"]')
-
-
-def drag(page, name, pile):
-    start, end = card(page, name).bounding_box(), page.locator(pile).bounding_box()
-    page.mouse.move(start["x"] + 10, start["y"] + 10)
-    page.mouse.down()
-    page.mouse.move(end["x"] + 10, end["y"] + 10, steps=2)
-    page.mouse.up()
 
 
 def make(page, watcher, move, *, dragging=False):

@@ -5,13 +5,10 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from faceup.games import replay_file
+from tests.server.browser.acts import button, click_afresh, click_through_a_game, watch
 from tests.server.helpers import DUEL, store_table
 
 SLY_NAME = "<img src=x onerror=z()>"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
 
 
 def cards(page):
@@ -21,27 +18,6 @@ def cards(page):
 
 def fits_the_screen(page):
     return page.evaluate("document.documentElement.scrollWidth <= 360")
-
-
-def click_through_a_game(watcher, pages):
-    """Make each person's first legal move with clicks. A watching socket says which that is."""
-    while (view := watcher.until(lambda v: v["ending"] or v["to_move"] in pages))["legal"]:
-        page, move = pages[view["to_move"]], view["legal"][0]
-        page.locator(".my-turn").wait_for()
-        if "+" in move:
-            lying = [(place["card"] or "")[:-1] for place in view["board"]["places"]]
-            for rank in move.split("+"):
-                page.locator(".place").nth(lying.index(rank)).click()
-                lying[lying.index(rank)] = None
-        page.locator(f'.move[value="{move}"][aria-disabled=false]').click()
-        watcher.until(lambda now, view=view: now["state"] > view["state"])
-        page.locator(f'#room:not([data-state="{view["state"]}"])').wait_for()
-    return view
-
-
-def watch(site, page):
-    page.wait_for_url("**/t/*")
-    return site.visit(page.url.split("/")[-1])
 
 
 def test_two_browsers_finish_a_game_and_agree_on_a_rematch(site, browse):
@@ -67,7 +43,7 @@ def test_two_browsers_finish_a_game_and_agree_on_a_rematch(site, browse):
         verdict = "You win!" if seat == view["winner"] else f"{winner} wins"
         expect(page.locator(".result h2")).to_have_text(verdict)
         expect(page.locator("main img")).to_have_count(0)
-        button(page, "Rematch").click()
+        click_afresh(button(page, "Rematch"))
     expect(bob.locator(".my-turn")).to_be_visible()
 
 
@@ -89,7 +65,7 @@ def test_a_game_against_an_opponent_just_trained_then_its_record_and_review(
     game = replay_file(download.value.path())
     assert (game.over, game.winner) == (True, view["winner"])
 
-    button(page, "Review the game").click()
+    click_afresh(button(page, "Review the game"))
     expect(page.get_by_role("img", name="Graph of the chance to win")).to_be_visible()
     page.keyboard.press("ArrowRight")
     button(page, "Next move").click()
@@ -139,3 +115,4 @@ def test_the_openapi_page_documents_and_tries_the_move_route(site, browse):
     expect(move).to_contain_text("Never a path")
     button(move, "Send").click()
     expect(move.locator("pre")).to_contain_text('200 {"move":')
+    expect(page.locator("details").last).to_contain_text("hand_over")

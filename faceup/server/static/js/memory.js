@@ -29,9 +29,13 @@ export function forgetSeats(tables) {
   if (tables.length) remember("seats", Object.fromEntries(kept));
 }
 
-/** Calls `listener` when another tab has changed them. */
-export const onSeatsChanged = (listener) =>
-  addEventListener("storage", ({ key }) => key === `${PREFIX}seats` && listener());
+/** Calls `listener` when another tab has taken a seat at the table. */
+export function onJoinedElsewhere(table, listener) {
+  const joined = (seats) => JSON.parse(seats)?.[table]?.joined;
+  addEventListener("storage", ({ key, oldValue, newValue }) => {
+    if (key === `${PREFIX}seats` && joined(newValue) !== joined(oldValue)) listener();
+  });
+}
 
 /** This browser's token for a table. It is kept before it is used, so a lost answer loses no seat. */
 export function tokenFor(table) {

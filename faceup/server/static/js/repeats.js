@@ -3,7 +3,7 @@
 
 const QUICK_MS = 400;
 const NEAR_PX = 24;
-const ONCE_ONLY = ".move, .result button, .rematch button, .aids button, #confirm button";
+const ONCE_ONLY = ".move, .result button, .rematch button, #confirm button";
 
 const repeats = new WeakSet();
 

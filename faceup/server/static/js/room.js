@@ -2,7 +2,7 @@
 
 import { byId, h, patch } from "./dom.js";
 import { listenForKeys } from "./keys.js";
-import { mySeats, onSeatsChanged } from "./memory.js";
+import { onJoinedElsewhere } from "./memory.js";
 import { confirmed, copyLink, toast } from "./notices.js";
 import { PatienceScreen } from "./patience/screen.js";
 import { request, tableUrl } from "./server.js";
@@ -20,7 +20,7 @@ export class Room {
   advice = null; // the hint for that state
   awaiting = null; // the type of the message that the server has yet to answer
 
-  #send = () => false;
+  #socket = null;
   #screen = null;
   #scene = null;
   #states = []; // received, and waiting their turn to be shown
@@ -56,9 +56,14 @@ export class Room {
   /** Send a message that answers the state on show, unless the last of its kind is unanswered. */
   ask(type, details = {}) {
     if (this.awaiting === type) return;
-    if (this.#send({ type, state: this.view.state, ...details })) this.awaiting = type;
+    if (this.#socket?.send({ type, state: this.view.state, ...details })) this.awaiting = type;
     else toast("there is no connection just now");
     if (this.awaiting !== "move") this.render();
+  }
+
+  /** Take up the seat that this browser has just been given. */
+  sitDown() {
+    this.#socket.sitDown();
   }
 
   /** Act now, or once the moves that are on their way have been shown. A refusal cancels it. */
@@ -105,7 +110,7 @@ export class Room {
   }
 
   #connect() {
-    this.#send = connect(this.table, {
+    this.#socket = connect(this.table, {
       onMessage: (message) => this.#receive(message),
       onOffline: () => {
         byId("offline").hidden = false;
@@ -113,8 +118,7 @@ export class Room {
         if (this.view) this.render();
       },
     });
-    const { joined } = mySeats()[this.table] ?? {};
-    onSeatsChanged(() => this.view?.you === null && mySeats()[this.table]?.joined > (joined ?? 0) && location.reload());
+    onJoinedElsewhere(this.table, () => this.sitDown());
   }
 
   async #lookBack(round) {
@@ -157,7 +161,8 @@ export class Room {
 
   #refused({ code, error, about }) {
     if (about === "hint" && code === "stale") return; // the player has moved on, and wants it no more
-    [this.awaiting, this.#queued, this.#leaving] = [null, [], false];
+    [this.awaiting, this.#queued] = [null, []];
+    if (code === "busy") this.#leaving = false; // nothing else keeps a player from leaving
     toast(code === "stale" ? "the table had moved on, so nothing was done. Try again" : inPlainWords(error));
     if (this.view) this.render();
   }
@@ -168,6 +173,7 @@ export class Room {
       const moves = movesBetween(before, view);
       this.#screen ??= new (view.game === "thirteen" ? ThirteenScreen : PatienceScreen)(this);
       await this.#screen.foreshadow?.(moves);
+      if (!this.#screen) return; // the table closed meanwhile
       const changed = before?.state !== view.state;
       if (changed) this.advice = null;
       if (changed || ![...CHANGES_THE_STATE, "hint"].includes(this.awaiting)) this.awaiting = null;

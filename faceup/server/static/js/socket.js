@@ -8,7 +8,7 @@ const LAST_RETRY_MS = 4000;
 const QUIET_MS = 4000; // after which we ask whether the server is still there
 const ANSWER_MS = 5000;
 
-/** Returns `send`, which says whether the message could go. */
+/** Returns `send`, which says whether the message could go, and `sitDown`, for a new token. */
 export function connect(table, { onMessage, onOffline }) {
   const url = location.origin.replace("http", "ws") + tableUrl(table, "socket");
   let socket, timer;
@@ -34,9 +34,7 @@ export function connect(table, { onMessage, onOffline }) {
     if (message.type === "pong") return;
     if (message.type !== "closed") return onMessage(message);
     if (message.code === "forbidden" && token) {
-      token = undefined; // the seat was given up, but one may still watch
-      drop();
-      open();
+      reopenWith(undefined); // the seat was given up, but one may still watch
     } else if (["not_found", "forbidden"].includes(message.code)) {
       drop();
       onMessage(message);
@@ -57,6 +55,12 @@ export function connect(table, { onMessage, onOffline }) {
     socket.close();
   }
 
+  function reopenWith(another) {
+    token = another;
+    drop();
+    open();
+  }
+
   function retry() {
     drop();
     onOffline();
@@ -71,5 +75,5 @@ export function connect(table, { onMessage, onOffline }) {
   }
 
   open();
-  return send;
+  return { send, sitDown: () => reopenWith(mySeats()[table]?.token) };
 }

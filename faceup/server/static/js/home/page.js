@@ -15,7 +15,8 @@ export function showHome() {
   byId("home").hidden = false;
   patch(byId("fan"), ["Kc", "*", "Qd", "10s", "3h"].map(cardFace));
   wireForms();
-  showSheet(SHEET_LINES);
+  showSheet(location.hash === "#sheet" ? Infinity : SHEET_LINES);
+  if (location.hash === "#sheet") byId("sheet").scrollIntoView();
   keepFresh(new MyGames());
 }
 

@@ -42,7 +42,7 @@ export class PatienceScreen {
     this.#room.render();
     for (const { move } of moves ?? []) {
       const top = view.board.waste.at(-1);
-      speak(move === "draw" ? `Drew the ${cardName(top)}.` : `${moveInWords(move, cardName)}.`);
+      speak(move === "draw" && top ? `Drew the ${cardName(top)}.` : `${moveInWords(move, cardName)}.`);
     }
     if (view.board.elevens?.done && this.#room.seated) this.#room.ask("rematch");
     if (view.phase !== "playing" && view.phase !== before?.phase) this.#focus(".result h2");
@@ -125,8 +125,10 @@ export class PatienceScreen {
       return h("section.panel.result",
         h("h2", { tabindex: -1 }, "Put aside"),
         h("p", `The photograph waits on the front page. As it lies, it scores ${figure(score)}.`),
-        h("button.primary", { onclick: () => room.ask("resume") }, "Resume"),
-        h("button", { onclick: () => this.#play("time") }, "Score it"),
+        h(".pair",
+          h("button.primary", { onclick: () => room.ask("resume") }, "Resume"),
+          h("button", { onclick: () => this.#play("time") }, "Score it"),
+        ),
       );
     }
     const stop = async () => {

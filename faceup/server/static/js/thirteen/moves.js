@@ -99,12 +99,12 @@ function button(room, move, reason, { picked = [], key, choice, label, primary, 
 }
 
 export function hints(advice) {
-  const lines = advice?.slice(0, HINTS_SHOWN).map((item) =>
+  const lines = advice?.slice(0, HINTS_SHOWN).map((item, rank) =>
     h("li",
       h("b", sentence(moveName(item.move))),
       h("meter", { value: item.value, "aria-hidden": true }),
-      h("span", `${percent(item.value)}${item.exact ? " exactly" : ""}`),
+      h("span", `${percent(item.value)}${rank === 0 ? " to win" : ""}${item.exact ? ", exactly" : ""}`),
     ),
   );
-  return h(".advice", { hidden: !advice }, h("h2", "Your chance to win"), h("ol", lines));
+  return h(".advice", { hidden: !advice }, h("ol", { "aria-label": "Your chance to win" }, lines));
 }

@@ -55,7 +55,7 @@ export class ThirteenScreen {
     const told = news(before, view);
     if (told.length) toast(told.join(". "));
     if (!view.board || moves?.length === 0) return render();
-    if (!moves && view.log.length + view.practice > 0) {
+    if (!moves && (view.log.length > 0 || view.practice)) { // a reload or an undo deals nothing
       render();
       return this.#announce(before);
     }
@@ -84,7 +84,7 @@ export class ThirteenScreen {
   render() {
     const room = this.#room;
     const { view } = room;
-    patch(room.root, h(".thirteen", { class: { [view.phase]: true, "my-turn": room.myTurn, reviewing: !!this.#review } },
+    patch(room.root, h(".thirteen", { class: { [view.phase]: true, "my-turn": room.myTurn } },
       seats(room, this.#review?.step.scores_after),
       h("section.felt", { "aria-label": "Cards" },
         h(".status", h("h1", this.#status())),

@@ -12,7 +12,7 @@ export function waiting(room) {
   const free = room.view.seats.filter(({ name }) => !name).length;
   const rules = h("p.rules", tableRules(room.view).join(" · "));
   if (room.view.you === null) {
-    return h("form.panel.card-over", { onsubmit: (event) => join(event, room.table) },
+    return h("form.panel.card-over", { onsubmit: (event) => join(event, room) },
       h("h2", `${count(free, "seat")} free`),
       rules,
       h("label.field", "Your name",
@@ -33,14 +33,15 @@ export function waiting(room) {
 }
 
 /** The browser picks the token, so that a second click or a second tab gets the same seat. */
-async function join(event, table) {
+async function join(event, room) {
+  const { table } = room;
   event.preventDefault();
   const name = event.target.elements.name.value;
   try {
     remember("name", name);
     const { token } = await request(`/tables/${table}/seats`, { name, token: tokenFor(table) });
     keepSeat(table, { token, joined: Date.now() });
-    location.reload();
+    room.sitDown();
   } catch (error) {
     toast(error.message);
   }

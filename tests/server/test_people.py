@@ -1,0 +1,152 @@
+"""People come and go, and what they played is kept as it was."""
+
+import math
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from faceup.games import replay
+from faceup.server import messages
+from faceup.server.protocol import SOCKET
+from tests.server.helpers import DUEL, eventually, store_table, whole_game
+from tests.server.test_store import run_sql
+
+
+@pytest.fixture
+def ended(data):
+    """Store a finished duel, and return its winner's seat."""
+    moves, winner = whole_game(DUEL)
+    store_table(data, "duel", DUEL, ["ann", "bob"], moves=moves)
+    return winner
+
+
+def my_games(site, **tokens):
+    return site.http.post("/my-games", json={"tokens": tokens}).json()
+
+
+def test_leaving_rewrites_nothing_and_starts_no_rematch(host, ended):
+    site = host()
+    both = [site.visit("duel", "ann"), site.visit("duel", "bob")]
+    winner, loser = both[ended], both[1 - ended]
+    loser.send("rematch")
+    loser.until(lambda view: view["seats"][1 - ended]["rematch"])
+    winner.send("leave", state=0)
+    view = loser.until(lambda view: view["seats"][ended]["left"])
+    seats = [(seat["name"], seat["agent"], seat["rematch"]) for seat in view["seats"]]
+    assert seats == [("ann", None, False), ("bob", None, False)]
+    assert (view["round"], view["winner"], view["seats"][ended]["wins"]) == (1, ended, 1)
+    loser.send("rematch")
+    assert loser.until(lambda view: view["round"] == 2)["phase"] == "waiting"
+
+
+def test_a_finished_game_outlives_its_table_for_a_stated_time(host, ended):
+    site = host()
+    ann, bob = site.visit("duel", "ann"), site.visit("duel", "bob")
+    record, log = site.http.get("/tables/duel/record").text, ann.log.copy()
+    for visitor in (ann, bob):
+        visitor.send("rematch")
+    ann.until(lambda view: view["round"] == 2)
+    assert site.http.get("/tables/duel/record?round=2").status_code == 409
+    ann.send("leave")
+    ann.until(lambda view: view["you"] is None)
+    assert bob.ask("leave")["type"] == "closed"
+    site.close()
+
+    site = host()
+    assert site.http.get("/tables/duel/record?round=1").text == record
+    assert site.http.get("/tables/duel/result?round=1").json()["log"] == log
+    mine = my_games(site, duel="bob")
+    [game] = mine["games"]
+    assert (game["you"], game["winner"], game["scores"]) == (1, ended, replay(record).scores)
+    assert (mine["kept_days"], mine["gone"]) == (30, [])
+    assert my_games(site, duel="guess")["gone"] == ["duel"]
+    site.close()
+
+    site = host(keep_games=0)
+    eventually(lambda: my_games(site, duel="bob")["gone"])
+    assert "no such game" in site.http.get("/tables/duel/review?round=1").text
+
+
+def test_only_so_many_games_are_kept_and_a_damaged_one_costs_no_other(host, data):
+    site = host(games=2, sweep_seconds=0.01)
+    ticket = site.open(game="patience")
+    ann, tokens = site.visit(**ticket), {ticket["table"]: ticket["token"]}
+    for number in (2, 3, 4):
+        ann.play("time")
+        ann.send("rematch")
+        ann.until(lambda view, number=number: view["round"] == number)
+    eventually(lambda: [game["round"] for game in my_games(site, **tokens)["games"]] == [3, 2])
+    site.close()
+    run_sql(data, "UPDATE games SET outcome = '{', moves = '[{' WHERE round = 3")
+    site = host()
+    assert [game["round"] for game in my_games(site, **tokens)["games"]] == [2]
+    assert "damaged" in site.http.get(f"/tables/{ticket['table']}/result?round=3").text
+
+
+def test_format_1_is_migrated_and_its_finished_games_are_kept(host, data):
+    run_sql(data, Path(__file__).with_name("format-1.sql").read_text())
+    limits = {"keep_unfinished": -math.inf, "keep_games": 1e10}
+    site = host(keep_photographed=math.inf, **limits)
+    eventually(lambda: site.http.get("/tables/shuffling").status_code == 404)
+    site.close()
+    site = host(keep_photographed=math.inf, **limits)
+    mine = my_games(site, shuffling="ann", aside="ann")
+    assert [(game["table"], game["ending"]) for game in mine["games"]] == [("shuffling", "time")]
+    assert [table["phase"] for table in mine["tables"]] == ["photographed"]
+
+
+def test_only_a_player_hands_over_and_only_an_absent_persons_seat(host, data):
+    store_table(
+        data,
+        "duel",
+        DUEL,
+        [
+            "bob",
+            "ann",
+        ],
+        pace=0,
+    )
+    site = host()
+    ann = site.visit("duel", "ann")
+    assert site.visit("duel").ask("hand_over", seat=0)["code"] == "forbidden"
+    assert [ann.ask("hand_over", seat=n)["code"] for n in (1, 2)] == ["conflict", "invalid"]
+    ann.send("hand_over", seat=0)
+    assert ann.until(lambda view: view["stand_in"])["stand_in"] == "expert"
+    assert ann.wait_for_turn()["seats"][0]["handed_over"]
+    assert all(entry["stand_in"] for entry in ann.log)
+    bob = site.visit("duel", "bob")
+    ann.finish_turn()
+    assert (ann.view["stand_in"], bob.view["seats"][0]["handed_over"]) == (None, False)
+
+
+def test_the_lobby_offers_no_table_whose_host_has_gone(site):
+    ticket = site.open(seats=["person", "person"], listed=True, clock=30, face_points="card")
+    [listed] = site.http.get("/tables").json()
+    assert (listed["clock"], listed["house_rules"]) == (30, {"face_points": "card"})
+    site.visit(**ticket).socket.close()
+    eventually(lambda: site.http.get("/tables").json() == [])
+    site.visit(**ticket)
+    assert site.http.get("/tables").json()
+
+
+def test_one_token_takes_one_seat_and_no_two_seats_share_a_name(site):
+    table = site.open(name="easy", seats=["person", "easy", "person", "person"])["table"]
+    for token, status in (("short", 400), ("t" * 32, 201), ("t" * 32, 201)):
+        joined = site.http.post(f"/tables/{table}/seats", json={"name": "expert", "token": token})
+        assert joined.status_code == status
+    visitor = site.visit(table, "t" * 32)
+    visitor.send("start")
+    seats = visitor.until(lambda view: view["phase"] == "playing")["seats"]
+    assert [seat["name"] for seat in seats] == ["easy (2)", "easy", "expert", "expert (2)"]
+
+
+def test_the_docs_name_every_message_and_every_field_of_a_state(duel):
+    site, ann, _ = duel
+    assert site.http.get(f"{site.url}/openapi.json").json()["x-socket"] == SOCKET
+    sent, _, fields = SOCKET["sections"].values()
+    kinds = [model.model_fields["type"].annotation for model in get_args(messages.Message)]
+    assert set(sent) == {name for kind in kinds for name in get_args(kind)}
+    assert set(", ".join(fields).split(", ")) == ann.view.keys() - {"type"}
+    ann.socket.send('{"type": "ping"}')
+    assert ann.answer() == {"type": "pong"}
