@@ -9,6 +9,7 @@ from fastapi.responses import PlainTextResponse
 
 import faceup
 from faceup.server.guard import address_of
+from faceup.server.history import finished_room, games_of
 from faceup.server.lanes import while_connected
 from faceup.server.limits import Refusal
 from faceup.server.lobby import Lobby
@@ -50,7 +51,7 @@ Round = Annotated[int | None, Query(ge=1, le=10**9, description="An earlier game
 
 
 async def _finished(table: str, lobby: TheLobby, round: Round = None) -> RoomState:
-    return await lobby.finished(table, round)
+    return await finished_room(lobby, table, round)
 
 
 Finished = Annotated[RoomState, Depends(_finished)]
@@ -105,7 +106,7 @@ async def take_a_seat(table: str, player: NewPlayer, lobby: TheLobby) -> Ticket:
 @router.post("/my-games")
 async def list_my_games(asked: MySeats, lobby: TheLobby) -> MyGames:
     """The tables and the finished games of whoever holds these tokens. It changes nothing."""
-    return await lobby.games_of(asked)
+    return await games_of(lobby, asked)
 
 
 @router.get("/tables/{table}/result")

@@ -44,7 +44,7 @@ class Limits:
     keep_unfinished: float = 3 * DAY
     keep_photographed: float = 90 * DAY
     keep_games: float = 30 * DAY  # seconds since a game ended
-    games: int = 50_000  # finished ones that are kept
+    games: int = 20_000  # finished ones that are kept
     sweep_seconds: float = 60
 
     def within_open_files(self) -> "Limits":

@@ -15,12 +15,10 @@ from faceup.games import GameSpec, game_spec, new_game
 from faceup.games.spec import Parts
 from faceup.server.archive import Archive
 from faceup.server.lanes import while_connected
-from faceup.server.limits import DAY, Limits, Refusal
-from faceup.server.messages import PERSON, MyGames, MySeats, NewTable, Ticket
-from faceup.server.payloads import my_game, my_table
+from faceup.server.limits import Limits, Refusal
+from faceup.server.messages import PERSON, NewTable, Ticket
 from faceup.server.room import Room
-from faceup.server.room_state import RoomState
-from faceup.server.seating import key_of, new_person, with_newcomers
+from faceup.server.seating import new_person, with_newcomers
 from faceup.server.store import Saved, Seat, Setup, Store
 from faceup.server.thinking import Thinker
 
@@ -37,62 +35,28 @@ class Lobby:
     def __init__(self, store: Store, thinker: Thinker, limits: Limits) -> None:
         self.thinker, self.limits, self._store = thinker, limits, store
         self.sockets = 0
-        self._archive = Archive(store, limits)
+        self.archive = Archive(store, limits)
         self._rooms: dict[str, Room] = {}
         self._openers: dict[str, str | None] = {}  # every room's address, from before it is dealt
         for room_id in store.ids():
             try:
                 self._rooms[room_id] = Room(store.load(room_id), store, thinker, limits)
             except Exception as error:  # a damaged row can hold anything
-                logger.warning("table %s is damaged, and stays shut: %s", room_id, _line(error))
+                logger.warning("table %s is damaged, and stays shut: %s", room_id, one_line(error))
             else:
                 self._openers[room_id] = None
 
     def __len__(self) -> int:
         return sum(not room.closed for room in self._rooms.values())
 
-    def find(self, room_id: str) -> Room:
-        if room_id not in self._rooms or self._rooms[room_id].closed:
-            raise Refusal("not_found", "there is no such table; it may have expired")
-        return self._rooms[room_id]
-
-    async def finished(self, room_id: str, number: int | None) -> RoomState:
-        """A room whose game is over: as it is now, or as it was after the game of this number."""
+    def get(self, room_id: str) -> Room | None:
         room = self._rooms.get(room_id)
-        if number is None or (room and not room.closed and room.saved.setup.round == number):
-            if (room := self.find(room_id)).phase != "over":
-                raise Refusal("conflict", "that has to wait until the game is over")
-            return room
-        try:
-            saved = await self._archive.load(room_id, number)
-            return await asyncio.to_thread(RoomState, saved)
-        except Refusal:
-            raise
-        except Exception as error:  # a damaged row can hold anything
-            logger.warning("game %d of table %s is damaged: %s", number, room_id, _line(error))
-            raise Refusal("not_found", "that game is damaged, and can't be shown") from None
+        return None if room is None or room.closed else room
 
-    async def games_of(self, asked: MySeats) -> MyGames:
-        keys = {table: key_of(token) for table, token in asked.tokens.items()}
-        rooms = [room for table in keys if (room := self._rooms.get(table)) and not room.closed]
-        seats = [(room, room.seat_of(keys[room.saved.id])) for room in rooms]
-        tables = [my_table(room, seat) for room, seat in seats if seat is not None]
-        played = await self._archive.played_by(keys)
-        games = [
-            my_game(table, setup, outcome, number)
-            for table, setup, outcome in await self._archive.outcomes(played[: asked.games])
-            for number, seat in enumerate(setup.seats)
-            if keys[table] in (seat.key, seat.former_key)
-        ]
-        # One who left in mid-game will find it among the finished.
-        known = {room.saved.id for room in rooms} | {table for table, _ in played}
-        return MyGames(
-            tables=tables,
-            games=games,
-            finished=len(played),
-            kept_days=self.limits.keep_games / DAY,
-            gone=[table for table in keys if table not in known],
-        )
+    def find(self, room_id: str) -> Room:
+        if (room := self.get(room_id)) is None:
+            raise Refusal("not_found", "there is no such table; it may have expired")
+        return room
 
     def listed(self) -> list[Room]:
         """Those with a free seat first, then the liveliest."""
@@ -130,7 +94,7 @@ class Lobby:
                         await room.expire(since)
             self._forget_closed()
             with suppress(Refusal):
-                await self._archive.prune()
+                await self.archive.prune()
             await asyncio.sleep(self.limits.sweep_seconds)
 
     def _kept_since(self, room: Room) -> float:
@@ -175,7 +139,7 @@ def _attended(room: Room) -> bool:
     return any(map(room.connected, room.seats)) or (room.expects_host and idle < ARRIVAL_SECONDS)
 
 
-def _line(error: Exception) -> str:
+def one_line(error: Exception) -> str:
     return " ".join(str(error).split())[:200]
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from faceup.server.messages import MakeMove, MoveRequest, NewPlayer, NewTable
+from faceup.server.messages import MakeMove, MoveRequest, MySeats, NewPlayer, NewTable
 from faceup.server.opponents import Opponents
 from tests.server.helpers import DUEL, WAIT, Visitor, eventually, store_table
 
@@ -35,6 +35,9 @@ def test_malformed_requests_get_our_own_refusal(host):
     bodies = {
         "/move": mangled(MoveRequest, record=DUEL, agent="random"),
         "/tables": mangled(NewTable),
+        "/my-games": st.dictionaries(st.sampled_from(WORDS), VALUES).flatmap(
+            lambda tokens: mangled(MySeats, tokens=tokens)
+        ),
         f"/tables/{table}/seats": mangled(NewPlayer),
     }
 
@@ -52,7 +55,14 @@ def test_malformed_requests_get_our_own_refusal(host):
         for body in [*BROKEN, b"[" * 60_000, b"1" * 60_000]:
             check(site.http.post(path, content=body, headers=JSON))
             check(site.http.post(path, content=body))
-    for path in ("/nothing", "/move", "/tables/%00/record", "/tables/%ff%fe"):
+    for path in (
+        "/nothing",
+        "/move",
+        "/tables/%00/record",
+        "/tables/%ff%fe",
+        "/tables/%00/result?round=1",
+        f"/tables/a/result?round={2**64}",
+    ):
         check(site.http.get(path))
     for path in ("%00", "%2e%2e/store.py", "a" * 5000, "js"):
         assert site.http.get(f"{site.url}/static/{path}").is_client_error

@@ -1,10 +1,8 @@
 import { byId } from "./dom.js";
 import { showHome } from "./home/page.js";
-import { ensureSecret } from "./memory.js";
 import { guardAgainstRepeats, isRepeat } from "./repeats.js";
 import { Room } from "./room.js";
 
-ensureSecret();
 guardAgainstRepeats();
 
 document.addEventListener("click", (click) => {

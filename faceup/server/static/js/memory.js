@@ -44,7 +44,7 @@ export function tokenFor(table) {
   return token;
 }
 
-/** Made as the page loads, so that two tabs that join at the same moment agree on it. */
+/** Made as a free seat is shown, so that two tabs that join at the same moment agree on it. */
 export function ensureSecret() {
   const bytes = crypto.getRandomValues(new Uint8Array(SECRET_BYTES));
   if (!recall("secret")) remember("secret", [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join(""));

@@ -34,12 +34,13 @@ export function offerOpponents(listed) {
 function onSubmit(form, wanted, { details, onRefusal = toast } = {}) {
   form.onsubmit = async (event) => {
     event.preventDefault();
-    if (form.ariaBusy) return;
-    form.ariaBusy = "true";
+    const button = event.submitter ?? form;
+    if (button.ariaBusy) return;
+    button.ariaBusy = "true";
     try {
       await openTable(wanted(new FormData(form)), details);
     } catch (error) {
-      form.ariaBusy = null;
+      button.ariaBusy = null;
       onRefusal(error.message);
     }
   };

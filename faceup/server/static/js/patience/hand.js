@@ -27,7 +27,7 @@ export class Hand {
       held: this.held,
       onCard: (card, pile) => room.inTurn(() => this.#click(card, pile)),
       onPile: (pile) => room.inTurn(() => this.held && this.#drop(this.held, pile)),
-      onWaste: () => this.#clickWaste(),
+      onWaste: (click) => this.#clickWaste(click),
       onPool: (click) => this.#clickPool(click),
     };
   }
@@ -45,8 +45,9 @@ export class Hand {
     return this.#room.view.board.moves.filter((move) => move.card === card);
   }
 
-  #clickWaste() {
+  #clickWaste(click) {
     const room = this.#room;
+    if (this.held && isRepeat(click)) return; // or a double click would put it back
     if (room.awaiting !== "move") this.#leaving.clear();
     const card = room.view.board.waste.findLast((lying) => !this.#leaving.has(lying));
     this.#leaving.add(card);

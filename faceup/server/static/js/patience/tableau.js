@@ -12,7 +12,7 @@ export const pilesOf = ({ to, columns }) => [to, ...columns].map(String);
 
 /**
  * `hand` has the `held` card, the `advised` move, and what a click does:
- * `onCard(card, pile)`, `onPile(pile)`, `onWaste()` and `onPool(click)`.
+ * `onCard(card, pile)`, `onPile(pile)`, `onWaste(click)` and `onPool(click)`.
  * A pile is a column's number, `up`, `out` or `waste`.
  */
 export function tableau({ board, legal }, hand) {

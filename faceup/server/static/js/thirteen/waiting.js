@@ -1,7 +1,7 @@
 // A table that waits for players: inviting them, and taking a seat.
 
 import { h } from "../dom.js";
-import { keepSeat, recall, remember, tokenFor } from "../memory.js";
+import { ensureSecret, keepSeat, recall, remember, tokenFor } from "../memory.js";
 import { copyLink, toast } from "../notices.js";
 import { request } from "../server.js";
 import { count, tableRules } from "../words.js";
@@ -12,6 +12,7 @@ export function waiting(room) {
   const free = room.view.seats.filter(({ name }) => !name).length;
   const rules = h("p.rules", tableRules(room.view).join(" · "));
   if (room.view.you === null) {
+    ensureSecret();
     return h("form.panel.card-over", { onsubmit: (event) => join(event, room) },
       h("h2", `${count(free, "seat")} free`),
       rules,
