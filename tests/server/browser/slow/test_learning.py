@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from faceup.games import replay_file
-from tests.server.browser.acts import at_state, button, click_afresh, move
+from tests.server.browser.acts import at_state, button, move
 from tests.server.helpers import DUEL, GAPS, JOKERS, deal_and_moves, whole_game
 
 SHAPES = {"upright": {"width": 360, "height": 640}, "sideways": {"width": 640, "height": 360}}
@@ -24,10 +24,6 @@ def test_the_guide_leads_through_a_turn_of_13(site, browse):
     expect(page.locator(".seat").nth(1)).to_contain_text("level:1")
     guide = page.locator(".guide")
     expect(guide).to_contain_text("1 of 5")
-    watcher = site.visit(page.url.split("/")[-1])
-    while "None do yet" in guide.inner_text():  # a rare deal
-        click_afresh(page.locator(".move.advised"))
-        at_state(page, watcher.until(lambda view, n=len(watcher.log): view["state"] > n)["state"])
     for place in page.locator(".place.advised").all():
         place.click()
     for step in (2, 3, 4):
