@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,11 +16,12 @@ from faceup.arena.executor import Executor, executor_for
 from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
+from faceup.arena.standings import GAMES_FILE as GAMES_FILE
+from faceup.arena.standings import REPORT_FILE as REPORT_FILE
+from faceup.arena.standings import RESULTS_FILE as RESULTS_FILE
 from faceup.arena.standings import Standings
 from faceup.errors import OptionError
 from faceup.files import StrPath, as_path
-
-GAMES_FILE, RESULTS_FILE, REPORT_FILE = "games.json", "results.json", "report.html"
 
 
 def tournament(
@@ -32,9 +33,10 @@ def tournament(
     out: StrPath | None = None,
     resume: bool = False,
     workers: int | Executor | None = 1,
+    move_seconds: float | None = None,
     **rules: Any,
 ) -> Standings:
-    """Have every agent duel every other. One that raises or names no legal move forfeits a game.
+    """Have every agent duel every other. A fault, or a move too slow, forfeits that game.
 
     Args:
         game: The game's name.
@@ -44,6 +46,8 @@ def tournament(
         out: A folder for the results and a report. It keeps the games as they are played.
         resume: Whether to carry on the tournament in `out`. Agents may come and go.
         workers: A number of processes, None for one a core, or an open `Executor`.
+        move_seconds: The most that an agent written in Python may take for a move. By default
+            there is no limit.
         **rules: Those of `new_game`.
     """
     from faceup.arena.journal import Journal  # pydantic would slow every worker's start
@@ -52,13 +56,13 @@ def tournament(
     if variant.players != 2:
         raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
     deals = held_out_deals(games, seed, variant.players)
-    named_agents, fingerprints = _register(agents, variant)
+    named_agents, fingerprints = _register(agents, variant, move_seconds)
     pairings, shards = list(combinations(sorted(named_agents), 2)), in_shards(deals)
     fixtures = [(*pairing, shard) for shard in shards for pairing in pairings]
     journal = Journal(out, variant, deals, seed, fingerprints)
     with executor_for(workers) as executor, journal.opened(resume):
         due = [fixture for fixture in fixtures if fixture not in journal]
-        finished = executor.as_finished(partial(_play, variant, named_agents), due)
+        finished = executor.as_finished(partial(_play, variant, named_agents), due, reuse=True)
         for index, match in tracked(finished, len(due), "Tournament"):
             journal[due[index]] = match
         matches = {
@@ -77,16 +81,20 @@ def _play(
 
 
 def _register(
-    agents: Sequence[AgentLike] | Mapping[str, AgentLike], variant: Variant
+    agents: Sequence[AgentLike] | Mapping[str, AgentLike],
+    variant: Variant,
+    move_seconds: float | None,
 ) -> tuple[dict[str, NamedAgent], dict[str, str]]:
     """The agents and their fingerprints, by names that are all different."""
-    if isinstance(agents, str) or len(agents) < 2:
+    if not isinstance(agents, Mapping | str) and isinstance(agents, Iterable):
+        agents = list(agents)
+    if not isinstance(agents, Mapping | list) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
     named = agents.items() if isinstance(agents, Mapping) else [("", agent) for agent in agents]
     named_agents: dict[str, NamedAgent] = {}
     fingerprints = {}
     for given, source in named:
-        named_agent = load_for(source, variant)
+        named_agent = load_for(source, variant, move_seconds)
         name = first_choice = str(given) or named_agent.name
         copies = 1
         while name in named_agents:

@@ -28,6 +28,7 @@ def tournament(
     resume: Annotated[
         bool, typer.Option("--resume", help="Carry on with the one in --out, or else the latest.")
     ] = False,
+    move_seconds: shared.MoveSeconds = None,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,
@@ -35,14 +36,22 @@ def tournament(
 ) -> None:
     """Play a round robin of duels, and rate the agents."""
     from faceup import arena
-    from faceup.arena.round_robin import GAMES_FILE, REPORT_FILE
+    from faceup.arena.standings import GAMES_FILE, REPORT_FILE
     from faceup.files import as_path
 
     out = as_path(out or _numbered_folder(resume))
     try:
         with arena.Executor(workers, cluster) as pool:
             standings = arena.tournament(
-                game, agents, games=games, seed=seed, out=out, resume=resume, workers=pool, **rules
+                game,
+                agents,
+                games=games,
+                seed=seed,
+                out=out,
+                resume=resume,
+                workers=pool,
+                move_seconds=move_seconds,
+                **rules,
             )
     except KeyboardInterrupt:
         if (out / GAMES_FILE).exists():

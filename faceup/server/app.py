@@ -57,7 +57,8 @@ class Server:
             thinker = Thinker(Opponents(opponents, limits.playouts), limits)
             held.callback(thinker.close)
             rehearse()
-            door = Door(AllowedOrigins(_build_app(Lobby(store, thinker, limits)), origins), limits)
+            app = AllowedOrigins(_build_app(Lobby(store, thinker, limits)), origins)
+            door = Door(app, limits)
             config = uvicorn.Config(
                 door,
                 loop="asyncio",  # uvloop would take the door's sockets from it
