@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import inspect
 import os
 import platform
 import re
@@ -39,7 +40,7 @@ def main(arguments: list[str] | None = None) -> None:
     for name in asked.parts or PARTS:
         module, function = PARTS[name]
         part = getattr(importlib.import_module(f"benchmarks.{module}"), function)
-        print(f"## {name}\n\n{part.__doc__}\n", flush=True)
+        print(f"## {name}\n\n{inspect.getdoc(part)}\n", flush=True)
         part(Effort(asked.rounds, asked.scale))
 
 

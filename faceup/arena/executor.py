@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 import uuid
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, as_completed
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -218,7 +219,9 @@ class _Cluster:
         if self._client.status != "running":
             raise self._lost()
         # As a task, the function and its weights travel once, and survive any worker's death.
-        sent = self._client.submit(bytes, function, pure=False)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            sent = self._client.submit(bytes, function, pure=False)
         futures = self._client.map(_run, shards, function=sent, job=job, pure=False)
         return self._collect({future: index for index, future in enumerate(futures)})
 

@@ -34,7 +34,6 @@ class Limits:
     burst_seconds: float = 10  # so much of either rate may come at once
     tables: int = 2000
     tables_an_address: int = 250
-    connections: int = 2000
     sockets: int = 900
     watchers: int = 32  # at one table
     unsent_messages: int = 256  # to one socket
@@ -43,9 +42,10 @@ class Limits:
     keep_finished: float = HOUR  # seconds since a table's last visit
     keep_unfinished: float = 3 * DAY
     keep_photographed: float = 90 * DAY
+    sweep_seconds: float = 60
+    connections: int = 2000
     keep_games: float = 30 * DAY  # seconds since a game ended
     games: int = 20_000  # finished ones that are kept
-    sweep_seconds: float = 60
 
     def within_open_files(self) -> "Limits":
         """These limits, lowered to what the system lets this process open."""
