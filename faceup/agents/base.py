@@ -8,7 +8,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from faceup.errors import IllegalMoveError, OpponentError, OptionError
-from faceup.games import Game
+from faceup.games import Game, new_game
 from faceup.games.base import states_of
 from faceup.games.kernels import legal_moves
 from faceup.games.rng import below, checked_seed, derive
@@ -188,7 +188,10 @@ def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:
     ours = state_type is None or states.dtype == state_type
     if states.ndim != 1 or not ours or not specs_with(states.dtype):
         raise OpponentError("expected an array of states of the game that this policy plays")
-    if not _all_wait_for_a_move(states):
+    # A state that is yet to be dealt has no stream. In some games neither has the deal of seed 0.
+    spec = specs_with(states.dtype)[0]
+    undealt = not states["stream"].all() and new_game(spec.name, seed=0).state["stream"]
+    if undealt or not _all_wait_for_a_move(states):
         raise IllegalMoveError(
             "the game is over, pending or not dealt, so there is no move to choose"
         )
@@ -199,7 +202,7 @@ def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:
 def _all_wait_for_a_move(states: Array) -> bool:
     moves = scratch(MAX_MOVES, np.int64)
     for state in states:
-        if not state.stream or state.pending != NOTHING or not legal_moves(state, moves):
+        if state.pending != NOTHING or not legal_moves(state, moves):
             return False
     return True
 
