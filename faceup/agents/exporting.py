@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from faceup.agents.base import PolicyAgent
-from faceup.agents.loader import BUILT_IN, LEVELS, load_opponent
+from faceup.agents.loader import BUILT_IN, LEVELS, file_in, load_opponent
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file
 from faceup.agents.shipped import FOLDER, shipped_file, shipped_names
 from faceup.errors import OptionError
@@ -13,7 +13,6 @@ from faceup.files import as_path
 from faceup.games import Game, game_spec, new_game
 
 EXPERT = "expert"
-OPPONENT = "opponent.safetensors"  # in a run's folder
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,12 @@ def find_exported(source: str, game: str | None, rules: Mapping[str, Any]) -> Ex
     """
     if source in shipped_names():
         source = str(FOLDER / f"{source}.safetensors")
-    elif source not in BUILT_IN and as_path(source).is_dir():
-        source = str(as_path(source) / OPPONENT)
+    elif source not in BUILT_IN:
+        source = str(file_in(source))
     agent = load_opponent(source, 0)
     if agent.name not in (*BUILT_IN, *LEVELS) and as_path(source).is_file():
         file = read_opponent_file(source)
-        like = _game_for(file, game or file.game, rules)
+        like = game_for(file, game or file.game, rules)
         file.policy(like)
         return Exported(agent, False, file, like)
     spec = game_spec(game or "thirteen")
@@ -66,7 +65,7 @@ def find_exported(source: str, game: str | None, rules: Mapping[str, Any]) -> Ex
     return Exported(agent, True, _expert_file(like), like)
 
 
-def _game_for(file: OpponentFile, name: str, rules: Mapping[str, Any]) -> Game:
+def game_for(file: OpponentFile, name: str, rules: Mapping[str, Any]) -> Game:
     """The game with these rules, and with the rest as usual wherever the file plays that."""
     spec = game_spec(name)
     chosen = {**spec.usual, **rules}

@@ -4,14 +4,15 @@ import importlib
 import os
 import re
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from faceup.agents.base import Agent, KernelPolicy, Policy, PolicyAgent, act_randomly
 from faceup.agents.sb3_agent import is_sb3, sb3_agent
-from faceup.errors import OpponentError, brief, suggest, whole_number
-from faceup.files import StrPath
+from faceup.errors import FileError, OpponentError, brief, suggest, whole_number
+from faceup.files import StrPath, as_path
 from faceup.games import Game
 from faceup.games.spec import Parts
 
@@ -31,9 +32,10 @@ class Model(Protocol):
 
 
 AgentLike = StrPath | Agent | Model
-"""A built-in name, an opponent file, `module:name`, an SB3 model or an object with `choose`."""
+"""A name, an opponent file, a run, `module:name`, an SB3 model or an object with `choose`."""
 
 MAX_PLAYOUTS = 1_000_000
+OPPONENT = "opponent.safetensors"  # in a run's folder
 
 _ROSTERS = Parts("agents")
 _PYTHON_OBJECT = re.compile(r"(?!mcts:)([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)")
@@ -43,8 +45,8 @@ def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
     """A built-in agent or an opponent file, which may be ONNX. It runs no foreign Python.
 
     Args:
-        source: One of `BUILT_IN` or `LEVELS`, `mcts:N`, a name in a registered game's `agents`,
-            or a path.
+        source: One of `BUILT_IN` or `LEVELS`, `mcts:N`, a name in a registered game's `agents`, a
+            shipped network's name, a file, or a run's folder.
         seed: Decides the agent's luck. By default it is fresh.
     """
     if not isinstance(source, str | os.PathLike):
@@ -59,6 +61,10 @@ def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
         if name in BUILT_IN or name in LEVELS or stem == "mcts":
             return PolicyAgent(name, partial(_built_in, name), seed)
         if re.fullmatch(r"[\w :-]{0,100}", source) and not Path(source).exists():
+            from faceup.agents.shipped import shipped_file, shipped_names
+
+            if name in shipped_names():
+                return PolicyAgent(name, replace(shipped_file(name), source=name).policy, seed)
             names = dict.fromkeys([*BUILT_IN, *(n for agents in _ROSTERS.values() for n in agents)])
             if name in names:
                 return PolicyAgent(name, partial(_built_in, name), seed)
@@ -71,7 +77,22 @@ def read_file(path: StrPath) -> "OpponentFile | OnnxFile":
     from faceup.agents.onnx_opponent import OnnxFile
     from faceup.agents.opponent_file import read_opponent_file
 
+    path = file_in(path)
     return OnnxFile(path) if Path(path).suffix.lower() == ".onnx" else read_opponent_file(path)
+
+
+def file_in(path: StrPath) -> StrPath:
+    """The opponent in a run's folder. Any other path is returned as it is."""
+    folder = as_path(path)
+    if not os.path.isdir(folder):  # noqa: PTH112 - Path's raises for a name that is too long
+        return path
+    if os.path.lexists(folder / OPPONENT):
+        return folder / OPPONENT
+    if run := min((*folder.glob(f"*/{OPPONENT}"), *folder.glob(f"*/*/{OPPONENT}")), default=None):
+        raise OpponentError(
+            f"{path} is a folder of runs; name one, such as {run.parent}, or use `faceup compare`"
+        )
+    raise FileError(f"{path} is a folder with no {OPPONENT}; expected a run or an opponent file")
 
 
 def load_agent(source: StrPath, seed: int | None = None) -> Agent:

@@ -28,6 +28,7 @@ class NetworkPolicy(CompiledPolicy):
     def __init__(self, layers: Layers, activation: str, candidates_only: bool) -> None:
         mlp.check_range(layers, ACTIVATIONS.index(activation))
         self._network = *mlp.pack(layers), ACTIVATIONS.index(activation), candidates_only
+        self._layers = layers
         self._room = int(self._network[1].max()) + LANES
 
     def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -35,6 +36,11 @@ class NetworkPolicy(CompiledPolicy):
         work = np.empty((2, self._room), np.float32), np.empty(self._room, np.int64)
         _act(states, actions, *self._network, *work)
         return actions
+
+    def relu_tensors(self, inputs: int) -> dict[str, np.ndarray] | None:
+        """Its weights as a file names them, if it has ReLU and reads so many inputs."""
+        fits = self._network[2] == mlp.RELU and self._layers[0][0].shape[1] == inputs
+        return _named(self._layers) if fits else None
 
     def logits(self, observation: np.ndarray) -> np.ndarray:
         """The network's output for each move. With no memory it reads only the first inputs."""
@@ -52,11 +58,7 @@ def opponent_file(
     game: Game, layers: Layers, activation: str, candidates_only: bool = False
 ) -> OpponentFile:
     """The file of a network for games like this one, with a copy of each weight and bias."""
-    tensors = {
-        f"layers.{number}.{part}": array.astype(np.float32)
-        for number, layer in enumerate(layers)
-        for part, array in zip(("weight", "bias"), layer, strict=True)
-    }
+    tensors = _named(layers)
     if len(layers) > MAX_LAYERS or sum(each.nbytes for each in tensors.values()) > _MAX_BYTES:
         raise OpponentError(
             f"an opponent file holds at most {MAX_LAYERS} layers and {_MAX_BYTES:,} bytes"
@@ -72,6 +74,14 @@ def opponent_file(
     }
     version = game.spec.load("observation").VERSION
     return OpponentFile(game.name, rules_of(game), version, architecture, tensors)
+
+
+def _named(layers: Layers) -> dict[str, np.ndarray]:
+    return {
+        f"layers.{number}.{part}": array.astype(np.float32)
+        for number, layer in enumerate(layers)
+        for part, array in zip(("weight", "bias"), layer, strict=True)
+    }
 
 
 def build(file: OpponentFile) -> NetworkPolicy:

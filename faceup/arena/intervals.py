@@ -113,6 +113,56 @@ def clustered_rate(successes: np.ndarray, trials: np.ndarray) -> Estimate:
     return wilson(rate * effective, effective)
 
 
+def clustered_mean(sums: np.ndarray, counts: np.ndarray) -> Estimate:
+    """The mean of values that are never negative and come in clusters, from each cluster's sum."""
+    sums, counts = sums[counts > 0], counts[counts > 0]
+    centre = sums.sum() / counts.sum()
+    spread = mean((sums - centre * counts) / counts.mean())
+    return _around(centre, centre, spread.high - spread.value, 0, math.inf)
+
+
+def across_runs(values: np.ndarray, least: float = -math.inf, most: float = math.inf) -> Estimate:
+    """The mean of runs (rows) that played the same deals (columns), for other seeds and deals.
+
+    One run says nothing of other seeds, so its interval covers only the deals.
+    """
+    if len(values) == 1:
+        return bounded_mean(values[0], least, most) if most < math.inf else mean(values[0])
+    found = _crossed([values], values.mean(axis=0), least, most)
+    if most == math.inf:
+        return found
+    # Runs that all lose every game have no spread, but are not known exactly.
+    floor = bounded_mean(np.full(values.size, found.value), least, most)
+    return Estimate(found.value, min(found.low, floor.low), max(found.high, floor.high))
+
+
+def between_runs(first: np.ndarray, second: np.ndarray) -> Estimate:
+    """The difference of two means of `across_runs`, on the same deals but from other seeds."""
+    gaps = first.mean(axis=0) - second.mean(axis=0)
+    if min(len(first), len(second)) == 1:
+        return Estimate(float(gaps.mean()), -math.inf, math.inf)
+    return _crossed([first, second], gaps, -math.inf, math.inf)
+
+
+def _crossed(groups: list[np.ndarray], by_deal: np.ndarray, least: float, most: float) -> Estimate:
+    """Seeds and deals as crossed random effects, with Satterthwaite's degrees of freedom."""
+    centre, deals = float(by_deal.mean()), len(by_deal)
+    if deals == 1:
+        return _around(centre, centre, math.inf, least, most)
+    parts, shared = [], by_deal.var(ddof=1) / deals
+    for values in groups:
+        runs, by_run = len(values), values.mean(axis=1, keepdims=True)
+        parts.append((by_run.var(ddof=1) / runs, runs - 1))
+        residuals = values - by_run - values.mean(axis=0) + values.mean()
+        shared -= np.sum(residuals**2) / (runs - 1) / (deals - 1) / values.size  # counted above
+    parts.append((max(shared, 0), deals - 1))
+    variance = sum(part for part, _ in parts)
+    freedom = variance**2 / sum(part**2 / degrees for part, degrees in parts) if variance else 1
+    reach = _student(max(1, int(freedom + 1e-9))) * variance**0.5
+    # Runs that agree by chance must not make the interval narrower than the deals alone do.
+    return _around(centre, centre, max(reach, mean(by_deal).high - centre), least, most)
+
+
 def _student(freedom: int) -> float:
     series = Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
     third = (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / (384 * freedom**3)

@@ -1,6 +1,8 @@
 """The arena's plots. They use no pyplot, so they need no display and touch no global state."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +12,6 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from faceup.arena.intervals import Estimate
 
 BLUE, ORANGE, GREY = "#2b7bba", "#d9822b", "#8a94a3"
-_LONGEST_LABEL = 32
 
 
 def ratings(names: Sequence[str], estimates: Sequence[Estimate]) -> Figure:
@@ -62,12 +63,43 @@ def calibration(
     return figure
 
 
+class Curve(NamedTuple):
+    label: str
+    x: np.ndarray
+    rates: Sequence[Estimate]
+
+
+def learning_curves(panels: Mapping[str, Sequence[Curve]], x_label: str) -> Figure:
+    """A panel for each title. A band is drawn where the intervals are finite."""
+    across = min(2, len(panels))
+    down = -(-len(panels) // across)
+    legend = 0.2 * max(map(len, panels.values()))
+    figure = Figure((6.2 * across, (3.6 + legend) * down), dpi=110, layout="constrained")
+    for number, (title, curves) in enumerate(panels.items(), start=1):
+        axes = _styled(figure.add_subplot(down, across, number))
+        for place, (label, x, rates) in enumerate(curves):
+            values, lows, highs = np.array([astuple(rate) for rate in rates]).T
+            style, label = ("-", "--", ":")[place // 10 % 3], _label(label, longest=90)
+            (line,) = axes.plot(x, values, style, marker="." * (len(x) == 1), label=label)
+            if np.isfinite(highs).all():
+                band = lows.clip(0, 1), highs.clip(0, 1)
+                axes.fill_between(x, *band, color=line.get_color(), alpha=0.15, linewidth=0)
+        axes.set(title=title, xlabel=x_label, ylabel="Games won")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        if curves:
+            axes.legend(loc="upper left", bbox_to_anchor=(0, -0.18), frameon=False, fontsize=8)
+    return figure
+
+
 def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
     figure = Figure((width, height), dpi=130, layout="constrained")
-    axes = figure.add_subplot()
+    return figure, _styled(figure.add_subplot())
+
+
+def _styled(axes: Axes) -> Axes:
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#e6e9ee")
-    return figure, axes
+    return axes
 
 
 def _error_bars(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
@@ -75,8 +107,8 @@ def _error_bars(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
     return values, np.maximum(0, [values - lows, highs - values])
 
 
-def _label(name: str) -> str:
+def _label(name: str, longest: int = 32) -> str:
     """A user's name for an agent, short enough to draw, and not to be read as mathematics."""
-    if len(name) > _LONGEST_LABEL:
-        name = f"{name[: _LONGEST_LABEL // 2]}…{name[-_LONGEST_LABEL // 2 :]}"
+    if len(name) > longest:
+        name = f"{name[: longest // 2]}…{name[-longest // 2 :]}"
     return " " + name.replace("$", r"\$")  # the legend would drop a name that starts with "_"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def evaluate(
     game: shared.GameName,
     agent: Annotated[
-        str, typer.Argument(metavar="AGENT", help="A name, an opponent file or module:name.")
+        str, typer.Argument(metavar="AGENT", help="A name, a file, a run or module:name.")
     ],
     vs: Annotated[
         list[str] | None,

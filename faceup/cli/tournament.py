@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def tournament(
     game: Annotated[str, typer.Argument(metavar="GAME", help="thirteen (or 13)")],
     agents: Annotated[
-        list[str], typer.Argument(metavar="AGENT...", help="Names, opponent files or module:name.")
+        list[str], typer.Argument(metavar="AGENT...", help="Names, files, runs or module:name.")
     ],
     games: Annotated[int, typer.Option(help="Games in each pairing.")] = 1000,
     seed: shared.DealBlock = 0,

@@ -1,26 +1,52 @@
 """What the training loop asks of a learner."""
 
+import itertools
+import logging
 from abc import ABC, abstractmethod
 
+import numpy as np
 import torch
 
 from faceup.agents.opponent_file import OpponentFile
 from faceup.arena.executor import Executor
 from faceup.errors import OptionError, brief
 from faceup.training.checkpoint import Tensors
-from faceup.training.settings import Settings
+from faceup.training.settings import Section, Settings
+
+logger = logging.getLogger(__name__)
 
 
 class BaseLearner(ABC):
     """A learner's module has a subclass named `Learner`, and a `LearnerOptions` named `Options`.
 
     Its section of the recipe, already checked and completed, bears its name: `settings.td`.
+    With `saved`, `restore` is about to be given that checkpoint, so `start_from` is not needed.
     """
 
-    def __init__(self, settings: Settings, executor: Executor) -> None:
+    def __init__(
+        self, settings: Settings, executor: Executor, saved: Tensors | None = None
+    ) -> None:
         self.settings = settings
         self.executor = executor
         self.device = find_device(settings.device)
+
+    def hidden_layers(self, wanted: list[int], weights: Tensors | None) -> list[int]:
+        """The widths of these weights' layers, which then replace `hidden` in the settings."""
+        if not weights:
+            return wanted
+        biases = (weights.get(f"layers.{number}.bias") for number in itertools.count())
+        hidden = [len(bias) for bias in itertools.takewhile(np.ndim, biases)][:-1]  # type: ignore[arg-type]
+        algo, section = self.settings.algo, getattr(self.settings, self.settings.algo)
+        if hidden != wanted and section.get("start_from"):
+            logger.warning("%s.hidden is %s, as in %s", algo, hidden, section["start_from"])
+            used = Section(algo, section | {"hidden": hidden})
+            self.settings = self.settings.model_copy(update={algo: used})
+            return hidden
+        return wanted
+
+    def announce_imitation(self, steps: int) -> None:
+        teacher = getattr(self.settings, self.settings.algo)["start_from"]
+        logger.info("Learning to play as %s does, from %s of its moves.", teacher, f"{steps:,}")
 
     @abstractmethod
     def learn(self, progress: float) -> tuple[int, dict[str, float]]:

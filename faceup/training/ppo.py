@@ -13,7 +13,7 @@ from stable_baselines3.common.logger import Logger
 
 from faceup.agents import Policy, load_opponent
 from faceup.agents.opponent_file import OpponentFile
-from faceup.agents.policy_network import opponent_file
+from faceup.agents.policy_network import NetworkPolicy, opponent_file
 from faceup.arena.executor import Executor
 from faceup.envs import GameBatch
 from faceup.envs.sb3 import BatchVecEnv
@@ -23,6 +23,7 @@ from faceup.games.rng import derive
 from faceup.training.checkpoint import Tensors
 from faceup.training.learner import BaseLearner
 from faceup.training.ppo_parts import ActorCritic, QuickBuffer, QuickPolicy
+from faceup.training.ppo_start import imitate, take_weights
 from faceup.training.settings import LearnerOptions, Settings
 from faceup.training.state_fields import by_field, restore_fields
 
@@ -50,6 +51,10 @@ class Options(LearnerOptions):
         opponents: The names or files of the agents in the opponent pool.
         selves: Further places in the pool, for earlier copies of the learner.
         rounds_per_self: How often the oldest copy is replaced by the present network.
+        start_from: A run, a file or a built-in agent to begin as. A policy network with ReLU and
+            the same `memory` gives its weights, and its layers replace `hidden`. Any other agent
+            is imitated first.
+        imitation_steps: How many of that agent's moves to learn from, outside the budget.
     """
 
     ALGO = "ppo"
@@ -70,6 +75,8 @@ class Options(LearnerOptions):
     opponents: list[str] = Field(["random", "greedy", "heuristic"])
     selves: int = Field(1, ge=0, le=64)
     rounds_per_self: int = Field(20, ge=1)
+    start_from: str | None = None
+    imitation_steps: int = Field(2_000_000, ge=1)
 
 
 class _EarlierSelf(Policy):
@@ -96,7 +103,9 @@ def algorithm_settings(options: Options) -> dict[str, Any]:
 
 
 class Learner(BaseLearner):
-    def __init__(self, settings: Settings, executor: Executor) -> None:
+    def __init__(
+        self, settings: Settings, executor: Executor, saved: Tensors | None = None
+    ) -> None:
         super().__init__(settings, executor)
         self.options = options = Options(**settings.ppo)
         self.game, *other_rules = settings.games()
@@ -123,7 +132,11 @@ class Learner(BaseLearner):
         torch.manual_seed(settings.seed)
         env = BatchVecEnv(self.batch)
         inputs = observation_size(self.game.state, options.memory)
-        self.network = ActorCritic(inputs, options.hidden, self.game.MOVES, self.device)
+        source = None if saved else options.start_from
+        teacher = load_opponent(source).policy(self.game) if source else None
+        start = teacher.relu_tensors(inputs) if isinstance(teacher, NetworkPolicy) else None
+        hidden = self.hidden_layers(options.hidden, saved or start)
+        self.network = ActorCritic(inputs, hidden, self.game.MOVES, self.device)
         self.model = MaskablePPO(
             QuickPolicy,
             env,
@@ -141,6 +154,13 @@ class Learner(BaseLearner):
         deals = [derive(derive(settings.seed, 0), row) for row in range(options.envs)]
         self.model._last_obs = self.batch.reset(seed=deals)[0]
         self.model._last_episode_starts = np.ones(options.envs, np.bool_)
+        if teacher and start:
+            take_weights(self.model, teacher, start, settings.seed)
+        elif teacher:
+            self.announce_imitation(options.imitation_steps)
+            imitate(self.model, teacher, options.imitation_steps, settings.seed)
+        for earlier in self.selves:
+            earlier.file = self.opponent()
 
     def learn(self, progress: float) -> tuple[int, dict[str, float]]:
         options, model = self.options, self.model

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from typing import Any
 
 from torch.utils.tensorboard import SummaryWriter
 
@@ -27,7 +28,7 @@ from faceup.training.run_folder import (
     Progress,
     RunFolder,
 )
-from faceup.training.settings import Settings, rechecked
+from faceup.training.settings import Settings, budget_grown, completed, overlaid, rechecked
 from faceup.values import plain
 
 Watcher = Callable[[float, Progress], None]
@@ -64,42 +65,68 @@ def train(
         run.save()
         folder.write_settings(run.settings)
         folder.clear()
+        if getattr(settings, settings.algo).get("start_from"):
+            run.check()  # so that the curve starts there, and the best is never worse
         return run.to_the_end(watch)
 
 
-def resume(out: StrPath, *, workers: int | Executor = 1, watch: Watcher | None = None) -> Progress:
+def resume(
+    out: StrPath,
+    *,
+    steps: int | None = None,
+    minutes: float | None = None,
+    workers: int | Executor = 1,
+    watch: Watcher | None = None,
+) -> Progress:
     """Carry on from a run's last checkpoint, with the settings that it had.
 
     Args:
         out: The run's folder.
+        steps: A larger budget, counted from the run's start, with which a finished run goes on
+            too. The learning rate follows the new budget.
+        minutes: The same, in time.
         workers: How many processes play TD's shards, or an `Executor` to play them on.
         watch: Called after each round, with the share of the budget spent and the progress.
 
     Returns:
-        The run's progress. A finished run is not trained further, but gets back any file that
-        it has lost.
+        The run's progress. With no larger budget a finished run is not trained further, but gets
+        back any file that it has lost.
     """
-    folder = RunFolder(out)
-    progress = folder.load()[1]
+    folder, budget = RunFolder(out), plain({"steps": steps, "minutes": minutes})
+    progress = _loaded(folder, budget)[1]
     if progress.finished and folder.has_opponent() and folder.has(CURVE) and folder.has(SETTINGS):
         return progress
     if not progress.finished:
         folder.require_free(OPPONENT, CURVE)
     with folder.locked():
-        settings, progress, tensors = folder.load()  # another run may have saved meanwhile
-        if not folder.has(SETTINGS):
+        settings, progress, tensors = _loaded(folder, budget)  # another run may have saved
+        if not folder.has(SETTINGS) or (not progress.finished and folder.owns(SETTINGS)):
             folder.write_settings(settings)
         if progress.finished and folder.has_opponent():
             if not folder.has(CURVE):
                 folder.draw_curve(settings, progress.checks)
             return progress
-        with _running(folder, settings, progress, workers) as run:
-            run.restore(tensors)
+        with _running(folder, settings, progress, workers, tensors) as run:
+            run.save()  # so that a larger budget outlives a kill
             if progress.kept and not folder.has_opponent():
                 logger.warning("%s is missing or damaged, so it is made anew", folder.opponent)
                 progress.kept = None
                 run.check()
             return run.to_the_end(watch)
+
+
+def _loaded(folder: RunFolder, budget: dict[str, Any]) -> tuple[Settings, Progress, Tensors]:
+    earlier, progress, tensors = folder.load()
+    settings = completed(overlaid(earlier.model_dump(), budget))
+    if budget_grown(earlier, settings, progress.steps, progress.seconds):
+        progress.finished = _spent(settings, progress) == 1
+    return settings, progress, tensors
+
+
+def _spent(settings: Settings, progress: Progress) -> float:
+    if settings.steps:
+        return min(1.0, progress.steps / settings.steps)
+    return min(1.0, progress.seconds / 60 / (settings.minutes or 1))
 
 
 class _Run:
@@ -109,9 +136,7 @@ class _Run:
         self.checker = Checker(self.settings)
 
     def spent(self) -> float:
-        if self.settings.steps:
-            return min(1.0, self.progress.steps / self.settings.steps)
-        return min(1.0, self.progress.seconds / 60 / (self.settings.minutes or 1))
+        return _spent(self.settings, self.progress)
 
     def to_the_end(self, watch: Watcher | None) -> Progress:
         progress, checks = self.progress, self.settings.checks
@@ -173,13 +198,20 @@ class _Run:
 
 @contextmanager
 def _running(
-    folder: RunFolder, settings: Settings, progress: Progress, workers: int | Executor
+    folder: RunFolder,
+    settings: Settings,
+    progress: Progress,
+    workers: int | Executor,
+    saved: Tensors | None = None,
 ) -> Iterator[_Run]:
     with (
         executor_for(plain(workers)) as executor,
-        closing(settings.learner_module().Learner(settings, executor)) as learner,
+        closing(settings.learner_module().Learner(settings, executor, saved)) as learner,
     ):
-        yield _Run(folder, learner, progress)
+        run = _Run(folder, learner, progress)
+        if saved is not None:
+            run.restore(saved)
+        yield run
 
 
 @contextmanager

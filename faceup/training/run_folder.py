@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 import tomli_w
 from pydantic import TypeAdapter
 
+from faceup.agents.loader import OPPONENT as OPPONENT
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file
 from faceup.errors import FaceupError, OptionError
 from faceup.files import StrPath
@@ -17,9 +18,9 @@ from faceup.training import format_1
 from faceup.training.checkpoint import Tensors, checkpoint_bytes, damaged, read_checkpoint
 from faceup.training.checks import Check
 from faceup.training.saving import write_and_play
-from faceup.training.settings import Settings, completed
+from faceup.training.settings import Settings, completed, read_recipe
 
-OPPONENT, SETTINGS, CURVE = "opponent.safetensors", "settings.toml", "curve.png"
+SETTINGS, CURVE = "settings.toml", "curve.png"
 CHECKPOINT, LOGS = "checkpoint/state.safetensors", "tensorboard"
 LOG_SUFFIX = ".faceup"  # tells our event files from those of the user's other programs
 
@@ -133,6 +134,10 @@ class RunFolder(OutputFolder):
                 raise OptionError(f"can't resume {self.path}: {error}") from None
             raise damaged(self.checkpoint) from None
         return settings, progress, tensors
+
+    def saved_settings(self) -> Settings:
+        """The checkpoint's, or those of `settings.toml` if the checkpoint has been removed."""
+        return self.load()[0] if self.has(CHECKPOINT) else completed(read_recipe(self.settings))
 
     def draw_curve(self, settings: Settings, checks: list[Check]) -> None:
         from matplotlib.figure import Figure

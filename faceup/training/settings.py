@@ -23,6 +23,8 @@ RECIPES = Path(__file__).parent / "recipes"
 # Each has a `Learner` class, as `learner.py` describes it, and its `Options`.
 LEARNERS = {"td": "faceup.training.td", "ppo": "faceup.training.ppo"}
 
+BUDGETS = {"minutes", "steps"}
+
 # Settings that say who else plays, and so do nothing in a game for one.
 _OF_OTHER_SEATS = ("check_against", "td.against", "ppo.opponents", "ppo.selves")
 
@@ -164,18 +166,23 @@ def settings_for(
         recipe: A TOML file, or the name of a shipped recipe.
         overrides: Values nested as in a recipe, such as `{"steps": 5000, "td": {"gamma": 0.9}}`,
             or with dotted keys, such as `{"td.gamma": 0.9}`. NumPy's numbers, whole floats, paths,
-            and any sequence or mapping will do.
+            and any sequence or mapping will do. `start_from` stands for the chosen learner's.
 
     Returns:
         Checked settings, with every default of the chosen learner filled in.
     """
+    return from_layers(game, given_layers(recipe, overrides), recipe)
+
+
+def from_layers(game: str, layers: list[dict[str, Any]], recipe: StrPath | None = None) -> Settings:
+    """The game's default recipe with these laid over it. The first may be that of `recipe`."""
     spec = game_spec(game)
     name, usual = spec.name, {"game": spec.name, "rules": dict(spec.usual)}
     default = read_recipe(spec.recipe) if isinstance(spec.recipe, str) else dict(spec.recipe)
-    layers = given_layers(recipe, overrides)
     values = overlaid(usual, default, *layers)
     if game_name(values["game"]) != name:
-        source = "the settings given are" if "game" in layers[-1] else f"the recipe {recipe} is"
+        given = any("game" in layer for layer in layers[1:])
+        source = "the settings given are" if given else f"the recipe {recipe} is"
         raise OptionError(f"{source} for {values['game']}, not {name}")
     settings = completed(values | {"game": name})
     require_applied(settings, layers)
@@ -213,12 +220,30 @@ def require_applied(settings: Settings, layers: list[dict[str, Any]]) -> None:
 
 def changes(before: Settings, after: Settings) -> dict[str, tuple[Any, Any]]:
     """Each setting that differs, by its dotted key, with both of its values."""
-    one, other = _flattened(before), _flattened(after)
+    one, other = flattened(before), flattened(after)
     pairs = {key: (one.get(key), other.get(key)) for key in one | other}
+    if all(each.get(f"{after.algo}.start_from") for each in (one, other)):
+        pairs.pop(f"{after.algo}.hidden")  # that agent's layers may have replaced them
     return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
 
 
-def _flattened(settings: Settings) -> dict[str, Any]:
+def budget_grown(earlier: Settings, wanted: Settings, steps: int, seconds: float) -> bool:
+    """Whether a run that has spent so much gets a new budget. Only a larger one is taken."""
+    if (earlier.steps, earlier.minutes) == (wanted.steps, wanted.minutes):
+        return False
+    if wanted.steps:
+        unit, asked, had = "steps", float(wanted.steps), float(earlier.steps or steps)
+    else:
+        unit, asked, had = "minutes", wanted.minutes or 0, earlier.minutes or seconds / 60
+    if asked <= had:
+        raise OptionError(
+            f"the run has had a budget of {had:,.10g} {unit}, and a new one counts from its start; "
+            f"give more than that, or leave `{unit}=` out"
+        )
+    return True
+
+
+def flattened(settings: Settings) -> dict[str, Any]:
     """The values that decide a run: the rules as its games have them, defaults and all."""
     values = settings.model_dump(exclude={"rules", *LEARNERS})
     rules = [game.rules for game in settings.games()]
@@ -226,8 +251,7 @@ def _flattened(settings: Settings) -> dict[str, Any]:
         each = [game[name] for game in rules]
         values[f"rules.{name}"] = each if len(set(each)) > 1 else each[0]
     section = getattr(settings, settings.algo)
-    unused = ["hidden"] if section.get("start_from") else []
-    return values | {f"{settings.algo}.{key}": section[key] for key in section if key not in unused}
+    return values | {f"{settings.algo}.{key}": section[key] for key in section}
 
 
 def rechecked(settings: Settings) -> Settings:
@@ -239,6 +263,9 @@ def rechecked(settings: Settings) -> Settings:
 
 def completed(values: dict[str, Any]) -> Settings:
     """Check every value, and fill in the learner's defaults."""
+    if "start_from" in values:
+        values, algo = dict(values), one_of("algo", values.get("algo", "td"), LEARNERS)
+        values = merged(values, {algo: {"start_from": values.pop("start_from")}})
     settings = checked(Settings, values)
     one_of("algo", settings.algo, LEARNERS)
     settings = settings.model_copy(update={"game": game_name(settings.game)})
@@ -289,13 +316,12 @@ def merged(*layers: dict[str, Any]) -> dict[str, Any]:
 
 def overlaid(values: dict[str, Any], *recipes: dict[str, Any]) -> dict[str, Any]:
     """Merge recipes into `values`. A budget replaces the earlier one, whatever its unit."""
-    budgets = {"minutes", "steps"}
     for recipe in recipes:
-        recipe = {k: v for k, v in recipe.items() if k not in budgets or v is not None}
-        if budgets <= recipe.keys():
+        recipe = {k: v for k, v in recipe.items() if k not in BUDGETS or v is not None}
+        if recipe.keys() >= BUDGETS:
             raise OptionError("a run has one budget; give minutes or steps, not both")
-        if budgets & recipe.keys():
-            values = {key: value for key, value in values.items() if key not in budgets}
+        if BUDGETS & recipe.keys():
+            values = {key: value for key, value in values.items() if key not in BUDGETS}
         for algo, renamed in RENAMED.items():
             if isinstance(section := recipe.get(algo), dict):
                 for old, new in renamed.items():

@@ -4,7 +4,6 @@ Each round, compiled code plays the next games while torch fits the last ones.
 """
 
 import itertools
-import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
@@ -30,12 +29,12 @@ from faceup.games.rng import derive
 from faceup.training.checkpoint import Tensors
 from faceup.training.learner import BaseLearner
 from faceup.training.optimizer import Optimizer, quick_type
-from faceup.training.settings import LearnerOptions, Section, Settings
+from faceup.training.settings import LearnerOptions, Settings
+from faceup.training.td_start import imitate
 from faceup.training.td_targets import Hyperparameters, Shard, play_shard
 
 MAX_WEIGHTS = (MAX_OPPONENT_BYTES - MAX_HEADER_BYTES) // 4
 
-logger = logging.getLogger(__name__)
 
 
 class Options(LearnerOptions):
@@ -53,8 +52,9 @@ class Options(LearnerOptions):
         batch: Positions in a gradient step.
         shard_steps: Moves in a shard of self-play.
         shards: Shards in a round. More workers help only if there are several.
-        start_from: An agent whose weights to begin with. Its layers replace `hidden`, in the
-            run's recorded settings too.
+        start_from: A run, a file or a built-in agent to begin as. A value network gives its
+            weights, and its layers replace `hidden`. Any other agent is imitated first.
+        imitation_steps: How many of that agent's moves to learn from, outside the budget.
         against: A frozen value network to take the other seats. This trains an exploiter.
     """
 
@@ -71,6 +71,7 @@ class Options(LearnerOptions):
     shard_steps: int = Field(8192, ge=1, le=2**20)
     shards: int = Field(1, ge=1, le=4096)
     start_from: str | None = None
+    imitation_steps: int = Field(1_000_000, ge=1)
     against: str | None = None
 
     def require_fit(self, settings: Settings) -> None:
@@ -115,24 +116,26 @@ class ValueModel(nn.Module):
 
 
 class Learner(BaseLearner):
-    def __init__(self, settings: Settings, executor: Executor) -> None:
+    def __init__(
+        self, settings: Settings, executor: Executor, saved: Tensors | None = None
+    ) -> None:
         super().__init__(settings, executor)
         self.options = options = Options(**settings.td)
         self.games = settings.games()
         self.frozen = self._weights_of(options.against)
-        start, self.hidden = self._weights_of(options.start_from), options.hidden
-        if start:
-            self.hidden = [len(start[f"layers.{n}.bias"]) for n in range(len(start) // 2 - 1)]
-        if self.hidden != options.hidden:
-            logger.warning("td.hidden is %s, as in %s", self.hidden, options.start_from)
-            used = Section("td", settings.td | {"hidden": self.hidden})
-            self.settings = settings.model_copy(update={"td": used})
+        teacher = load_opponent(options.start_from) if options.start_from and not saved else None
+        policy = teacher and teacher.policy(self.games[0])
+        start = dict(policy.tensors) if isinstance(policy, ValuePolicy) else None
+        self.hidden = self.hidden_layers(options.hidden, saved or start)
 
         torch.set_num_threads(max(1, settings.threads - 1))  # one is for self-play
         torch.manual_seed(settings.seed)
         self.model = ValueModel(FEATURES[settings.game].LEVELS, self.hidden, self.device)
         if start:
             self.model.load(start)
+        elif teacher:
+            self.announce_imitation(options.imitation_steps)
+            imitate(self.model, teacher, self.games, options.imitation_steps, settings.seed)
         self.optimizer = Optimizer(self.model, options.weight_decay)
         self.player = ThreadPoolExecutor(1)
         self.rounds = 0

@@ -1,0 +1,72 @@
+"""`faceup compare`"""
+
+import json
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from faceup.cli import _options as shared
+from faceup.cli._tables import markdown
+from faceup.errors import OptionError, one_of
+
+if TYPE_CHECKING:
+    from faceup.training import Group
+
+
+def compare(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Runs, or folders that hold runs.")
+    ],
+    vs: Annotated[str, typer.Option(metavar="AGENT", help="The other agent.")] = "heuristic",
+    games: Annotated[int, typer.Option(help="For each run.")] = 2000,
+    seed: shared.DealBlock = 0,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw learning curves: .png, .svg or .pdf.")
+    ] = None,
+    by: Annotated[str | None, typer.Option(help="steps or time.  [default: steps]")] = None,
+    workers: shared.Workers = None,
+    cluster: shared.Cluster = None,
+    as_json: shared.Json = False,
+    **rules: Any,
+) -> None:
+    """Compare groups of runs on the same held-out deals, over their seeds."""
+    from faceup.arena import Executor
+    from faceup.arena.calibration import picture_path
+    from faceup.training import comparison
+
+    if by and not plot:
+        raise OptionError("--by is the axis of the curves; add --plot FILE")
+    picture, by = plot and picture_path(plot), one_of("--by", by or "steps", comparison.AXES)
+    with Executor(workers, cluster) as executor:
+        found = comparison.compare(folders, vs, games=games, seed=seed, workers=executor, **rules)
+    if as_json:
+        print(*(json.dumps(group.as_dict()) for group in found.groups), sep="\n", flush=True)
+    else:
+        alike = groupby(found.groups, lambda group: group.variant)
+        print(*(_text(list(groups)) for _, groups in alike), sep="\n\n", flush=True)
+    if picture:
+        found.plot(picture, by)
+
+
+def _text(groups: list["Group"]) -> str:
+    best, places = groups[0], {group.name: str(n) for n, group in enumerate(groups, start=1)}
+    rows = [["", "Group", "Runs", "Win rate", "Documented score", "Less the first"]]
+    rows[0].append("Can't be told apart from")
+    for group in groups:
+        gap = group.differences.get(best.name)
+        figures = f"{group.win_rate:.1%}", f"{group.mean_score:.1f}", f"{gap:+.1%}" if gap else ""
+        ties = ", ".join(places[name] for name in group.tied_with)
+        rows.append([places[group.name], group.name, str(len(group.folders)), *figures, ties])
+    against = f" against {best.vs}" if best.vs else ""
+    text = (
+        f"{best.variant}: the same {best.games:,} games for every run{against}; 95% intervals, "
+        f"over seeds and deals\n\n{markdown(rows if groups[1:] else [row[1:5] for row in rows])}"
+    )
+    if any(len(group.folders) == 1 for group in groups):
+        text += (
+            "\n\nOne run says nothing about other seeds: its interval covers only the deals, and "
+            "its settings can't be told apart from any others. Train with --seeds 5."
+        )
+    return text

@@ -1,0 +1,204 @@
+"""Comparing groups of runs on the same held-out deals."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from faceup.agents import PolicyAgent
+from faceup.agents.exporting import game_for
+from faceup.agents.loader import AgentLike
+from faceup.arena.calibration import picture_path
+from faceup.arena.deals import Variant, held_out_deals, in_shards
+from faceup.arena.executor import Executor, executor_for
+from faceup.arena.intervals import Estimate, across_runs, between_runs, mean
+from faceup.arena.matches import Match, play_match
+from faceup.arena.named_agent import NamedAgent, load_for
+from faceup.arena.progress import tracked
+from faceup.errors import one_of
+from faceup.files import StrPath, replacing
+from faceup.training.checks import Check
+from faceup.training.run_groups import Run, find_runs, grouped
+
+AXES = {"steps": ("Steps, millions", 1e6), "time": ("Minutes", 60)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """Runs that differ only by their seed, and how their opponents did.
+
+    Attributes:
+        name: The settings that tell it from the other groups, as text.
+        settings: The same, by their dotted keys.
+        variant: The `game` and the `rules` that it played.
+        vs: The agent in the other seats, or None in a game for one.
+        games: How many each run played.
+        folders: Its runs.
+        win_rates: Each run's.
+        win_rate: Their mean. Its interval covers other seeds and other deals, but with one run
+            only other deals.
+        mean_score: The same, for the game's own score.
+        differences: Its win rate less that of each other group that played the same, by name. The
+            interval is endless if either has only one run.
+        checks: Each run's learning curve.
+    """
+
+    name: str
+    settings: dict[str, Any]
+    variant: Variant
+    vs: str | None
+    games: int
+    folders: list[Path]
+    win_rates: list[float]
+    win_rate: Estimate
+    mean_score: Estimate
+    differences: dict[str, Estimate] = field(default_factory=dict)
+    checks: list[list[Check]] = field(repr=False)
+
+    @property
+    def tied_with(self) -> list[str]:
+        """The groups from which it can't be told apart: their difference may be 0."""
+        return [name for name, gap in self.differences.items() if gap.low <= 0 <= gap.high]
+
+    def as_dict(self) -> dict[str, Any]:
+        """A line of `faceup compare --json`."""
+        return {
+            "name": self.name,
+            "settings": self.settings,
+            "game": self.variant.game,
+            "rules": self.variant.rules,
+            "vs": self.vs,
+            "runs": len(self.folders),
+            "games": self.games,
+            "win_rate": self.win_rate.value,
+            "interval": self.win_rate.interval,
+            "mean_score": self.mean_score.value,
+            "score_interval": self.mean_score.interval,
+            "folders": list(map(str, self.folders)),
+            "win_rates": self.win_rates,
+            "differences": {name: gap.as_dict() for name, gap in self.differences.items()},
+            "tied_with": self.tied_with,
+        }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What `compare` found.
+
+    Attributes:
+        groups: By game and rules, and within those the best first.
+    """
+
+    groups: list[Group]
+
+    def plot(self, path: StrPath, by: str = "steps") -> None:
+        """Draw the learning curves: the runs' own checks, with a 95% band over the seeds.
+
+        Args:
+            path: A file that ends in .png, .svg or .pdf.
+            by: `"steps"` or `"time"`.
+        """
+        from faceup.arena import plots
+
+        label, unit = AXES[one_of("by", by, AXES)]
+        panels: dict[str, list[plots.Curve]] = {}
+        for group in sorted(self.groups, key=lambda group: group.name):
+            panel = panels.setdefault(str(group.variant), [])
+            if curves := [_points(checks, by) for checks in group.checks if checks]:
+                first, last = max(x[0] for x, _ in curves), min(x[-1] for x, _ in curves)
+                grid = np.linspace(first, max(first, last), max(len(x) for x, _ in curves))
+                rates = np.array([np.interp(grid, *curve) for curve in curves])
+                panel.append(plots.Curve(group.name, grid / unit, list(map(mean, rates.T))))
+        with replacing(picture_path(path)) as scratch:
+            plots.learning_curves(panels, label).savefig(scratch)
+
+
+def compare(
+    folders: StrPath | Iterable[StrPath],
+    vs: AgentLike = "heuristic",
+    *,
+    games: int = 2000,
+    seed: int = 0,
+    workers: int | Executor | None = 1,
+    **rules: Any,
+) -> Comparison:
+    """Group runs by their settings, and measure every run's opponent on the same held-out deals.
+
+    Args:
+        folders: Runs, or folders with runs at any depth below them.
+        vs: The agent in the other seats, as `evaluate` takes one.
+        games: How many each run plays.
+        seed: Which block of held-out deals to play.
+        workers: A number of processes, None for one a core, or an open `Executor`.
+        **rules: The rules to play by. Those left out are the ones that each group trained on, and
+            the usual ones if it trained on several.
+    """
+    plans = []
+    for settings, runs in grouped(find_runs(folders)):
+        variant = _variant(runs[0], rules)
+        agents = [load_for(PolicyAgent(str(r.path), r.opponent.policy), variant) for r in runs]
+        other = load_for(vs, variant) if variant.players > 1 else None
+        deals = held_out_deals(games, seed, variant.players)
+        plans.append((settings, runs, variant, agents, other, deals))
+
+    played: dict[str, list[tuple[Group, np.ndarray]]] = {}
+    with executor_for(workers) as executor:
+        for settings, runs, variant, agents, other, deals in tracked(plans, len(plans), "groups"):
+            play = partial(_play, variant, agents, other)
+            shards = executor.map(play, in_shards(deals), reuse=True)
+            outcomes = np.array([Match.joined(run).outcomes for run in zip(*shards, strict=True)])
+            won = outcomes["won"].mean(axis=2)
+            group = Group(
+                name=_name(settings, runs[0].settings.algo),
+                settings=settings,
+                variant=variant,
+                vs=other.name if other else None,
+                games=outcomes[0].size,
+                folders=[run.path for run in runs],
+                win_rates=won.mean(axis=1).tolist(),
+                win_rate=across_runs(won, 0, 1),
+                mean_score=across_runs(outcomes["score"].mean(axis=2)),
+                checks=[run.progress.checks for run in runs],
+            )
+            played.setdefault(repr(variant), []).append((group, won))
+    return Comparison([group for alike in played.values() for group in _ranked(alike)])
+
+
+def _variant(run: Run, rules: dict[str, Any]) -> Variant:
+    own = {key: each for key, each in run.settings.rules.items() if not isinstance(each, list)}
+    return Variant.of(
+        run.settings.game, **game_for(run.opponent, run.settings.game, own | rules).rules
+    )
+
+
+def _play(
+    variant: Variant, agents: list[NamedAgent], other: NamedAgent | None, deals: range
+) -> list[Match]:
+    return [play_match(variant, agent, other or agent, deals) for agent in agents]
+
+
+def _ranked(alike: list[tuple[Group, np.ndarray]]) -> list[Group]:
+    alike = sorted(alike, key=lambda pair: -pair[0].win_rate.value)
+    return [
+        replace(
+            group,
+            differences={
+                other.name: between_runs(won, theirs) for other, theirs in alike if other is not group
+            },
+        )
+        for group, won in alike
+    ]
+
+
+def _name(settings: dict[str, Any], algo: str) -> str:
+    words = {k: v if isinstance(v, str) else json.dumps(v) for k, v in settings.items()}
+    return " ".join(f"{key}={word.replace(', ', ',')}" for key, word in words.items()) or algo
+
+
+def _points(checks: list[Check], by: str) -> tuple[np.ndarray, np.ndarray]:
+    x = [check.steps if by == "steps" else check.seconds for check in checks]
+    return np.array(x, float), np.array([check.win_rate for check in checks])
