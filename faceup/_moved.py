@@ -15,8 +15,8 @@ MOVED = {
     "duel": "envs.core.single envs.core.batch",
     "envs.objectives": "games.kernels",
     "envs.views": "games.kernels games.encoding envs.core.episodes",
-    "envs.views.patience": "games.patience.observation envs.patience",
-    "envs.views.thirteen": "games.thirteen.observation envs.thirteen",
+    "envs.views.patience": "games.patience.observation envs.shaping.patience potential=points",
+    "envs.views.thirteen": "games.thirteen.observation envs.shaping.thirteen potential=points",
     "envs.tables": "envs.core.env_core Tables=EnvCore",
     "envs.transcript": "agents.runner",
     **{

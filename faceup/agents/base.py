@@ -45,7 +45,13 @@ class Advice:
 
 
 class Policy(ABC):
-    """A way to play one set of rules, many games at once. It keeps no state between calls."""
+    """A way to play one set of rules, many games at once. It keeps no state between calls.
+
+    Attributes:
+        searches: Whether a move takes a search, so that `regret` asks it only for a sample.
+    """
+
+    searches = False
 
     @abstractmethod
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:

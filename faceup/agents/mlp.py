@@ -11,7 +11,7 @@ import numpy as np
 
 from faceup.errors import OpponentError
 from faceup.games.state import Array
-from faceup.jit import LANES, add_rows, kernel
+from faceup.jit import LANES, add_rows, kernel, list_positive
 
 Layers = Sequence[Sequence[np.ndarray]]
 """Each layer's weight, outputs by inputs, and its bias."""
@@ -52,52 +52,44 @@ def check_range(layers: Layers, activation: int) -> None:
 def pack(layers: Layers) -> tuple[np.ndarray, np.ndarray]:
     """The weights as `forward` reads them, and the sizes of the input and of each layer.
 
-    A layer is blocks of `LANES` outputs. A block has a row of biases, and then one for each input.
+    A layer has a row of biases, and then one for each input. Zeros pad the rows to whole `LANES`.
     """
-    blocks = []
-    for weight, bias in layers:
-        matrix = np.zeros((1 + weight.shape[1], len(bias) + -len(bias) % LANES), np.float32)
-        matrix[0, : len(bias)], matrix[1:, : len(bias)] = bias, weight.T
-        blocks += [block.ravel() for block in np.hsplit(matrix, matrix.shape[1] // LANES)]
-    length = sum(map(len, blocks))
-    room = np.empty(length + 16, np.float32)
-    aligned = room[-room.ctypes.data % 64 // 4 :][:length]  # so that no row straddles a cache line
     sizes = np.array([layers[0][0].shape[1], *(len(bias) for _, bias in layers)])
-    return np.concatenate(blocks, out=aligned), sizes
+    sizes[1:] += -sizes[1:] % LANES
+    matrices = []
+    for (weight, bias), inputs, outputs in zip(layers, sizes, sizes[1:], strict=False):
+        matrix = np.zeros((1 + inputs, outputs), np.float32)
+        matrix[: 1 + weight.shape[1], : len(bias)] = np.vstack([bias, weight.T])
+        matrices.append(matrix.ravel())
+    return np.concatenate(matrices, out=aligned(sum(map(len, matrices)))), sizes
+
+
+def aligned(length: int) -> np.ndarray:
+    """Room for so many float32, placed so that no block of `LANES` straddles a cache line."""
+    room = np.empty(length + LANES, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][:length]
 
 
 @kernel
-def row_of(unit: int) -> int:
-    """Where an input's weights start in a block. The bias is input -1."""
-    return (unit + 1) * LANES
+def forward(weights: Array, sizes: Array, activation: int, units: Array, on: Array) -> int:
+    """Go on from the first layer's sums, at the start of `units`. Returns where the outputs start.
 
-
-@kernel
-def forward(
-    weights: Array, sizes: Array, activation: int, rows: Array, scales: Array, on: int, units: Array
-) -> None:
-    """Write the outputs to `units`, which like `rows` and `scales` has room for any layer.
-
-    From place 1 up to `on`, `rows` has each nonzero input's `row_of`, and `scales` its value.
+    `units` has room for any two layers, and `on`, which is uint32, for any one.
     """
-    rows[0], scales[0] = row_of(-1), 1
-    for layer in range(1, len(sizes)):
-        size = sizes[layer]
-        units[:size].fill(0)
-        for block in range(0, size, LANES):
-            add_rows(units[block:], weights, rows[:on], scales)
-            weights = weights[row_of(sizes[layer - 1]) :]
-        if layer + 1 == len(sizes):
-            return
-        on = 1
+    start, here, there = (1 + sizes[0]) * sizes[1], 0, len(units) // 2
+    for layer in range(2, len(sizes)):
+        inputs, outputs = sizes[layer - 1], sizes[layer]
+        given, sums = units[here : here + inputs], units[there : there + outputs]
         if activation == RELU:
-            for unit in range(size):
-                rows[on], scales[on] = row_of(unit), units[unit]
-                on += units[unit] > 0
+            count = list_positive(given, on)
         else:
-            for unit in range(size):
-                rows[on], scales[on] = row_of(unit), _activate(units[unit], activation)
-                on += scales[on] != 0
+            for unit in range(inputs):
+                on[unit], given[unit] = unit, _activate(given[unit], activation)
+            count = inputs
+        add_rows(sums, weights[start:], weights[start + outputs :], on[:count], given)
+        start += (1 + inputs) * outputs
+        here, there = there, here
+    return here
 
 
 @kernel

@@ -16,7 +16,7 @@ from faceup.games import GAMES, Game, blank_state, game_spec
 from faceup.games.encoding import observation_size
 from faceup.games.kernels import legal_moves, observe
 from faceup.games.state import MAX_MOVES, Array
-from faceup.jit import LANES, kernel, scratch
+from faceup.jit import LANES, add_rows, kernel, list_positive, scratch
 
 KIND = "policy-mlp"
 _MAX_BYTES = MAX_OPPONENT_BYTES - MAX_HEADER_BYTES
@@ -29,13 +29,15 @@ class NetworkPolicy(CompiledPolicy):
         mlp.check_range(layers, ACTIVATIONS.index(activation))
         self._network = *mlp.pack(layers), ACTIVATIONS.index(activation), candidates_only
         self._layers = layers
-        self._room = int(self._network[1].max()) + LANES
+        self._room = int(self._network[1].max()) + LANES - 1 & -LANES
 
     def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         actions = np.empty(len(states), np.int64)
-        work = np.empty((2, self._room), np.float32), np.empty(self._room, np.int64)
-        _act(states, actions, *self._network, *work)
+        _act(states, seeds, actions, *self._network, *self._work())
         return actions
+
+    def _work(self) -> tuple[np.ndarray, np.ndarray]:
+        return mlp.aligned(2 * self._room), np.empty(self._room, np.uint32)
 
     def relu_tensors(self, inputs: int) -> dict[str, np.ndarray] | None:
         """Its weights as a file names them, if it has ReLU and reads so many inputs."""
@@ -45,12 +47,10 @@ class NetworkPolicy(CompiledPolicy):
     def logits(self, observation: np.ndarray) -> np.ndarray:
         """The network's output for each move. With no memory it reads only the first inputs."""
         weights, sizes, activation, _ = self._network
-        (on,) = np.nonzero(observation[: sizes[0]])
-        rows, (scales, units) = np.empty(self._room, np.int64), np.empty((2, self._room), "f4")
-        rows[1 : len(on) + 1] = [mlp.row_of(place) for place in on.tolist()]
-        scales[1 : len(on) + 1] = observation[on]
-        mlp.forward(weights, sizes, activation, rows, scales, len(on) + 1, units)
-        logits: np.ndarray = units[: sizes[-1]]
+        units, on = self._work()
+        units[self._room :][: sizes[0]] = observation[: sizes[0]]
+        start = _logits(weights, sizes, activation, units, on)
+        logits: np.ndarray = units[start:][: len(self._layers[-1][1])]
         return logits
 
 
@@ -100,29 +100,36 @@ def build(file: OpponentFile) -> NetworkPolicy:
 
 
 @kernel
+def _logits(weights: Array, sizes: Array, activation: int, units: Array, on: Array) -> int:
+    """Where they start in `units`, whose second half holds the observation."""
+    seen = units[len(on) :][: sizes[0] + -sizes[0] % LANES]
+    seen[sizes[0] :].fill(0)
+    count = list_positive(seen, on)
+    add_rows(units[: sizes[1]], weights, weights[sizes[1] :], on[:count], seen)
+    return mlp.forward(weights, sizes, activation, units, on)
+
+
+@kernel
 def _act(
     states: Array,
+    seeds: Array,
     actions: Array,
     weights: Array,
     sizes: Array,
     activation: int,
     candidates_only: bool,
-    work: Array,
-    rows: Array,
+    units: Array,
+    on: Array,
 ) -> None:
-    moves, units, scales = scratch(MAX_MOVES, np.int64), work[0], work[1]
+    moves = scratch(MAX_MOVES, np.int64)
     for index in range(len(states)):
         state = states[index]
         count = candidates(state, moves) if candidates_only else legal_moves(state, moves)
         actions[index] = moves[0]
         if count == 1:
             continue
-        observe(state, state.seat, units[: sizes[0]])
-        on = 1
-        for place in range(sizes[0]):
-            rows[on], scales[on] = mlp.row_of(place), units[place]
-            on += units[place] != 0
-        mlp.forward(weights, sizes, activation, rows, scales, on, units)
+        observe(state, state.seat, units[len(on) :][: sizes[0]])
+        logits = units[_logits(weights, sizes, activation, units, on) :]
         for move in moves[1:count]:
-            if units[move] > units[actions[index]]:
+            if logits[move] > logits[actions[index]]:
                 actions[index] = move

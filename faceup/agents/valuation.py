@@ -12,10 +12,13 @@ from faceup.agents import mlp
 from faceup.agents.features import candidates, describe
 from faceup.games.kernels import begin, result
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
-from faceup.jit import clone, kernel, scratch
+from faceup.jit import LANES, add_rows, clone, kernel, list_positive, scratch
 
 MAX_WIDTH = 2048  # of a layer, and of the list of features
 OUTPUTS = MAX_SEATS + 1  # the seats from the one to move, and nobody
+ALL_VALUES = MAX_MOVES * MAX_SEATS
+STAY = -1  # in place of a move: the position itself
+_ALL_LEVELS, _TWO_LAYERS = 4 * MAX_WIDTH, 2 * MAX_WIDTH
 
 
 class Network(NamedTuple):
@@ -28,37 +31,96 @@ class Network(NamedTuple):
 
 
 @kernel
-def forward(network: Network, levels: Array, logits: Array) -> None:
-    """The network's outputs for one position's features."""
-    rows, scales = scratch(MAX_WIDTH, np.int64), scratch(MAX_WIDTH, np.float32)
-    units, on = scratch(MAX_WIDTH, np.float32), 1
-    for feature in range(len(levels)):
-        rows[on], scales[on] = mlp.row_of(network.first_input[feature] + levels[feature] - 1), 1
-        on += levels[feature] != 0
-    mlp.forward(network.weights, network.sizes, mlp.RELU, rows, scales, on, units)
+def appraise_moves(state: State, moves: Array, network: Network, values: Array) -> None:
+    """Write each seat's expected result after each move, in rows of `MAX_SEATS`.
+
+    The afterstates differ in few features, so the first layer's sum over the others is shared.
+    """
+    features = len(network.first_input)
+    width = features + -features % LANES
+    levels = scratch(_ALL_LEVELS, np.uint8)
+    places, seats = scratch(MAX_MOVES, np.int64), scratch(MAX_MOVES, np.int64)
+    count = 0
+    for place, move in enumerate(moves):
+        after = clone(state)
+        if move != STAY:
+            begin(after, move)
+        if after.ending == PLAYING:
+            row = levels[count * width : (count + 1) * width]
+            row[width - LANES :].fill(0)
+            describe(after, network.tables, row[:features])
+            places[count], seats[count] = place, after.seat
+            count += 1
+        else:
+            for seat in range(state.players):
+                values[place * MAX_SEATS + seat] = result(after, seat)
+        if count and ((count + 1) * width > _ALL_LEVELS or place + 1 == len(moves)):
+            _run(network, levels, width, places[:count], seats, state.players, values)
+            count = 0
+
+
+@kernel
+def _run(
+    network: Network,
+    levels: Array,
+    width: int,
+    places: Array,
+    seats: Array,
+    players: int,
+    values: Array,
+) -> None:
+    weights, first_input, size = network.weights, network.first_input, network.sizes[1]
+    varies, shared = scratch(MAX_WIDTH, np.uint8)[:width], scratch(MAX_WIDTH, np.uint8)[:width]
+    varying, rows = scratch(MAX_WIDTH, np.uint32), scratch(MAX_WIDTH, np.uint32)
+    base, units = scratch(MAX_WIDTH, np.float32)[:size], scratch(_TWO_LAYERS, np.float32)
+    varies.fill(0)
+    for number in range(1, len(places)):
+        row = levels[number * width :]
+        for feature in range(width):
+            varies[feature] |= row[feature] ^ levels[feature]
+    for feature in range(width):
+        shared[feature] = 0 if varies[feature] else levels[feature]
+    count = list_positive(shared, rows)
+    for place in range(count):
+        rows[place] = first_input[rows[place]] + levels[rows[place]] - 1
+    add_rows(base, weights, weights[size:], rows[:count], None)
+
+    varying = varying[: list_positive(varies, varying)]
+    for number, place in enumerate(places):
+        row, count = levels[number * width :], 0
+        for feature in varying:
+            rows[np.uint32(count)] = first_input[feature] + row[feature] - 1
+            count += row[feature] != 0
+        add_rows(units[:size], base, weights[size:], rows[:count], None)
+        logits = units[mlp.forward(weights, network.sizes, mlp.RELU, units, rows) :]
+        _share_out(logits, seats[number], players, values[place * MAX_SEATS :])
+
+
+@kernel
+def _share_out(logits: Array, seat: int, players: int, values: Array) -> None:
+    """A softmax, whose outputs count the seats from `seat` on."""
+    highest, whole = logits[0], 0.0
     for output in range(OUTPUTS):
-        logits[output] = units[output]
+        highest = max(highest, logits[output])
+    for output in range(OUTPUTS):
+        logits[output] = np.exp(logits[output] - highest)
+        whole += logits[output]
+    for ahead in range(players):
+        values[seat] = logits[ahead] / whole
+        seat = seat + 1 if seat + 1 < players else 0
+
+
+@kernel
+def appraise_move(state: State, move: int, network: Network, values: Array) -> None:
+    moves = scratch(1, np.int64)
+    moves[0] = move
+    appraise_moves(state, moves, network, values)
 
 
 @kernel
 def appraise(state: State, network: Network, values: Array) -> None:
     """Write each seat's expected result."""
-    if state.ending != PLAYING:
-        for seat in range(state.players):
-            values[seat] = result(state, seat)
-        return
-    levels = scratch(MAX_WIDTH, np.uint8)[: len(network.first_input)]
-    odds = scratch(OUTPUTS, np.float32)
-    describe(state, network.tables, levels)
-    forward(network, levels, odds)
-    highest, whole = odds[0], 0.0
-    for output in range(OUTPUTS):
-        highest = max(highest, odds[output])
-    for output in range(OUTPUTS):
-        odds[output] = np.exp(odds[output] - highest)
-        whole += odds[output]
-    for ahead in range(state.players):
-        values[(state.seat + ahead) % state.players] = odds[ahead] / whole
+    appraise_move(state, STAY, network, values)
 
 
 @kernel
@@ -68,24 +130,16 @@ def appraise_all(states: Array, network: Network, values: Array) -> None:
 
 
 @kernel
-def appraise_move(state: State, move: int, network: Network, values: Array) -> None:
-    after = clone(state)
-    begin(after, move)
-    appraise(after, network, values)
-
-
-@kernel
 def best_move(state: State, moves: Array, network: Network, best_values: Array) -> int:
     """The first of `moves` that is worth most to the mover. Its values go in `best_values`."""
-    values = scratch(MAX_SEATS, np.float32)
-    best = -1
-    for move in moves:
-        appraise_move(state, move, network, values)
-        if best < 0 or values[state.seat] > best_values[state.seat]:
-            best = move
-            for seat in range(state.players):
-                best_values[seat] = values[seat]
-    return best
+    values, best = scratch(ALL_VALUES, np.float32), 0
+    appraise_moves(state, moves, network, values)
+    mine = values[state.seat :]
+    for place in range(1, len(moves)):
+        best = place if mine[place * MAX_SEATS] > mine[best * MAX_SEATS] else best
+    for seat in range(state.players):
+        best_values[seat] = values[best * MAX_SEATS + seat]
+    return int(moves[best])
 
 
 @kernel

@@ -14,21 +14,19 @@ from faceup.agents.base import Advice, KernelPolicy
 from faceup.agents.features import FEATURES, candidates
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import (
-    MAX_WIDTH,
     OUTPUTS,
     Network,
     act_by_value,
     appraise_all,
-    appraise_move,
+    appraise_moves,
 )
 from faceup.errors import OpponentError
 from faceup.games import Game, blank_state
 from faceup.games.kernels import listed
 from faceup.games.state import MAX_SEATS
-from faceup.jit import LANES
 
 KIND = "afterstate-value"
-MAX_UNITS = MAX_WIDTH - LANES
+MAX_UNITS = 1984
 
 
 class ValuePolicy(KernelPolicy):
@@ -40,11 +38,10 @@ class ValuePolicy(KernelPolicy):
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         self.check(game.states)
-        by_seat, values = np.zeros(MAX_SEATS, np.float32), []
-        for action in game.legal_actions():
-            appraise_move(game.state, action, self.network, by_seat)
-            values.append(float(by_seat[game.seat]))
-        return as_advice(game, values)
+        actions = np.array(game.legal_actions())
+        values = np.zeros((len(actions), MAX_SEATS), np.float32)
+        appraise_moves(game.state, actions, self.network, values.ravel())
+        return as_advice(game, values[:, game.seat].tolist())
 
     def values(self, states: np.ndarray) -> np.ndarray:
         if states.ndim != 1 or states.dtype != self.state_type:
@@ -81,7 +78,7 @@ def thermometer(highest_levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def value_network(game: str, tensors: Mapping[str, np.ndarray]) -> Network:
-    """Check a network's weights, and arrange them for `valuation.forward`."""
+    """Check a network's weights, and arrange them for `valuation`."""
     features = FEATURES[game]
     highest = features.LEVELS.astype(np.int64)
     layers = mlp.dense_layers(tensors, int(highest.sum()), OUTPUTS)

@@ -6,6 +6,7 @@ from faceup.arena.deals import held_out_deals
 from faceup.arena.evaluation import Evaluation, Performance, evaluate, evaluate_each
 from faceup.arena.executor import Executor
 from faceup.arena.intervals import Estimate
+from faceup.arena.regrets import Mistake, Regret, RegretPart, regret
 from faceup.arena.round_robin import tournament
 from faceup.arena.standings import Standings
 from faceup.arena.thirteen_stats import SelfPlayStats, self_play_stats
@@ -15,7 +16,10 @@ __all__ = [
     "Estimate",
     "Evaluation",
     "Executor",
+    "Mistake",
     "Performance",
+    "Regret",
+    "RegretPart",
     "SelfPlayStats",
     "Standings",
     "calibrate",
@@ -23,6 +27,7 @@ __all__ = [
     "evaluate",
     "evaluate_each",
     "held_out_deals",
+    "regret",
     "self_play_stats",
     "tournament",
 ]

@@ -105,8 +105,7 @@ def _in_a_batch(
 ) -> np.ndarray:
     blank, finals = variant.blank(), []
     if watch or any(isinstance(seat.policy, FunctionPolicy) for seat in seats):
-        with _globals_borrowed():
-            _seed_globals(derive(AGENTS, deals[0]))
+        with seeded_globals(derive(AGENTS, deals[0])):
             return play_out(blank, seats, deals, watch=watch)
     # A batch makes a move look cheap, so the first deal is played alone and only it is timed.
     for timing, some in (True, deals[:1]), (False, deals[1:]):
@@ -141,6 +140,14 @@ def _seed_globals(stream: int) -> None:
     seed, _ = seeds_at(stream, BEFORE_THE_GAME)
     random.seed(seed)
     np.random.seed(seed % 2**32)
+
+
+@contextmanager
+def seeded_globals(stream: int) -> Iterator[None]:
+    """For an agent that draws on the global generators, so that it repeats."""
+    with _globals_borrowed():
+        _seed_globals(stream)
+        yield
 
 
 @contextmanager

@@ -33,7 +33,9 @@ def train(
         str | None, Option("--from", metavar="AGENT", help="Start as this run, file or agent.")
     ] = None,
     device: Annotated[str | None, Option(help="cpu, cuda, mps  [default: a GPU if any]")] = None,
-    resume: Annotated[bool, Option("--resume", help="Carry on the run in --out, also with a larger budget.")] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Carry on the run in --out, also with a larger budget.")
+    ] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
     seeds: Annotated[int | None, Option(help="Make this many runs, from --seed up.")] = None,
     sweeps: Annotated[
@@ -117,7 +119,14 @@ def _unchanged(
 ) -> "Settings":
     """The settings to resume with. The same flags may be given again, and a larger budget."""
     from faceup.games import game_name
-    from faceup.training.settings import BUDGETS, changes, completed, given_layers, overlaid, require_applied
+    from faceup.training.settings import (
+        BUDGETS,
+        changes,
+        completed,
+        given_layers,
+        overlaid,
+        require_applied,
+    )
 
     layers = given_layers(recipe, overrides)
     free = {} if seeds is None else {"seed": 0, "threads": 1}  # each seed's run has its own

@@ -1,15 +1,9 @@
-"""The envs of patience and quicky, and the potential that shapes their rewards."""
+"""The envs of patience and quicky."""
 
 from typing import Any
 
 from faceup.envs.core.batch import GameBatch
 from faceup.envs.core.single import GameEnv
-from faceup.games.patience.moves import CARDS
-from faceup.games.patience.scores import QUICKY_DEDUCTION
-from faceup.games.state import State
-from faceup.jit import kernel
-
-POINTS_PER_RESULT = 250  # so that the best stall, 62, is worth less than the worst win
 
 
 class PatienceEnv(GameEnv):
@@ -41,6 +35,8 @@ class PatienceEnv(GameEnv):
     Args:
         reward: `"shaped"`, `"win"` or `"score"`, as above.
         gamma: Your learner's discount. Shaping is exact only if the two agree.
+        shaping_weight: Multiplies the potential. 0 makes `shaped` the same as `win`.
+        potential: `"points"`, the only one.
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
@@ -58,6 +54,8 @@ class PatienceEnv(GameEnv):
         *,
         reward: str = "shaped",
         gamma: float = 1.0,
+        shaping_weight: float | None = None,
+        potential: str | None = None,
         memory: bool = True,
         illegal: str = "penalize",
         mask_in_observation: bool | tuple[str, str] = False,
@@ -70,6 +68,8 @@ class PatienceEnv(GameEnv):
             render_mode,
             reward=reward,
             gamma=gamma,
+            shaping_weight=shaping_weight,
+            potential=potential,
             memory=memory,
             illegal=illegal,
             mask_in_observation=mask_in_observation,
@@ -91,6 +91,8 @@ class QuickyEnv(PatienceEnv):
     Args:
         reward: `"shaped"`, `"win"` or `"score"`, as above.
         gamma: Your learner's discount. Shaping is exact only if the two agree.
+        shaping_weight: Multiplies the potential. 0 makes `shaped` the same as `win`.
+        potential: `"points"`, the only one.
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
@@ -116,9 +118,3 @@ class QuickyBatch(GameBatch):
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
         super().__init__("quicky", num_envs=num_envs, **{"version": 1, **options})
-
-
-@kernel
-def potential(state: State, seat: int) -> float:
-    score: int = state.scores[0]
-    return (score + QUICKY_DEDUCTION) / CARDS if state.quicky else score / POINTS_PER_RESULT

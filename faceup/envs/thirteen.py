@@ -1,4 +1,4 @@
-"""The envs of 13, and the potential that shapes their rewards."""
+"""The envs of 13."""
 
 from typing import Any
 
@@ -6,11 +6,7 @@ from faceup.envs.core.batch import DuelBatch, GameBatch, SelfPlayBatch
 from faceup.envs.core.pool import Pool
 from faceup.envs.core.single import DuelEnv, GameEnv, SelfPlayEnv
 from faceup.errors import whole_number
-from faceup.games.state import MAX_SEATS, State
-from faceup.games.thirteen.rules import total
-from faceup.jit import kernel
-
-POINTS_PER_DECK = 4000  # about what clearing one deck earns
+from faceup.games.state import MAX_SEATS
 
 
 class ThirteenEnv(GameEnv):
@@ -43,6 +39,8 @@ class ThirteenEnv(GameEnv):
     Args:
         reward: `"shaped"`, `"win"` or `"score"`, as above.
         gamma: Your learner's discount. Shaping is exact only if the two agree.
+        shaping_weight: Multiplies the potential. 0 makes `shaped` the same as `win`.
+        potential: `"points"` or `"last_set"`.
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
@@ -58,6 +56,8 @@ class ThirteenEnv(GameEnv):
         *,
         reward: str = "shaped",
         gamma: float = 1.0,
+        shaping_weight: float | None = None,
+        potential: str | None = None,
         memory: bool = True,
         illegal: str = "penalize",
         mask_in_observation: bool | tuple[str, str] = False,
@@ -70,6 +70,8 @@ class ThirteenEnv(GameEnv):
             render_mode,
             reward=reward,
             gamma=gamma,
+            shaping_weight=shaping_weight,
+            potential=potential,
             memory=memory,
             illegal=illegal,
             mask_in_observation=mask_in_observation,
@@ -100,6 +102,8 @@ class ThirteenDuelEnv(DuelEnv):
         seat: The learner's, from 0. By default it is drawn for each episode.
         reward: `"shaped"`, `"win"` or `"score"`, as above.
         gamma: Your learner's discount. Shaping is exact only if the two agree.
+        shaping_weight: Multiplies the potential. 0 makes `shaped` the same as `win`.
+        potential: `"points"` or `"last_set"`.
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
@@ -118,6 +122,8 @@ class ThirteenDuelEnv(DuelEnv):
         seat: int | None = None,
         reward: str = "shaped",
         gamma: float = 1.0,
+        shaping_weight: float | None = None,
+        potential: str | None = None,
         memory: bool = True,
         illegal: str = "penalize",
         mask_in_observation: bool | tuple[str, str] = False,
@@ -133,6 +139,8 @@ class ThirteenDuelEnv(DuelEnv):
             render_mode=render_mode,
             reward=reward,
             gamma=gamma,
+            shaping_weight=shaping_weight,
+            potential=potential,
             memory=memory,
             illegal=illegal,
             mask_in_observation=mask_in_observation,
@@ -160,6 +168,8 @@ class ThirteenSelfPlayEnv(SelfPlayEnv):
         players: Seats, from 2 to 4.
         reward: `"shaped"`, `"win"` or `"score"`, as in `ThirteenDuelEnv`.
         gamma: Your learner's discount. Shaping is exact only if the two agree.
+        shaping_weight: Multiplies the potential. 0 makes `shaped` the same as `win`.
+        potential: `"points"` or `"last_set"`.
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
@@ -175,6 +185,8 @@ class ThirteenSelfPlayEnv(SelfPlayEnv):
         players: int = 2,
         reward: str = "shaped",
         gamma: float = 1.0,
+        shaping_weight: float | None = None,
+        potential: str | None = None,
         memory: bool = True,
         illegal: str = "penalize",
         mask_in_observation: bool | tuple[str, str] = False,
@@ -187,6 +199,8 @@ class ThirteenSelfPlayEnv(SelfPlayEnv):
             render_mode=render_mode,
             reward=reward,
             gamma=gamma,
+            shaping_weight=shaping_weight,
+            potential=potential,
             memory=memory,
             illegal=illegal,
             mask_in_observation=mask_in_observation,
@@ -217,11 +231,3 @@ class ThirteenSelfPlayBatch(SelfPlayBatch):
     def __init__(self, num_envs: int = 1, players: int = 2, **options: Any) -> None:
         players = whole_number("players", players, 2, MAX_SEATS)
         super().__init__("thirteen", players, num_envs=num_envs, **options)
-
-
-@kernel
-def potential(state: State, seat: int) -> float:
-    """A seat's lead over the others' mean score."""
-    others = total(state.scores, 0, MAX_SEATS - 1) - state.scores[seat]
-    lead: float = state.scores[seat] - others / max(state.players - 1, 1)
-    return lead / (POINTS_PER_DECK * state.decks)  # type: ignore[no-any-return]

@@ -61,7 +61,11 @@ class GameSpec:
             with `itemise`; `is_out`; and `result`. `faceup.games.kernels` describes each.
         observation: A module with `VERSION`, `SLICES` and the kernel `observe`. It may add
             `write_mask`, and `REMEMBERED`, where the slices that `memory=False` drops begin.
-        potential: The kernel `potential(state, seat)` of the shaped reward. By default it is 0.
+        potential: The kernel `potential(state, seat)` of the shaped reward, which envs call
+            `"points"`. By default it is 0.
+        shaping: A module whose `default(state)` gives the potential and the weight that envs of
+            version 1 use. It may add `OTHERS`, from more potentials' names to functions that
+            return their lookups, and the kernel `other(state, seat, number, lookup)`.
         agents: A mapping from each built-in agent's name to a function from a game to a
             `Policy`. Every game has `random`. Commands compare with `heuristic` by default.
         features: A module of a value network's inputs, as `faceup.agents.features` describes.
@@ -91,6 +95,7 @@ class GameSpec:
     kernels: Any
     observation: Any
     potential: Any = None
+    shaping: Any = None
     agents: Any = None
     features: Any = None
     renderer: Any = None

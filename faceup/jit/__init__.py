@@ -2,7 +2,7 @@
 
 from faceup.jit.dispatch import by_game, compilations, kernel, specialised
 from faceup.jit.intrinsics import assign, clone, count_bits, lowest_bit, scratch
-from faceup.jit.vectors import LANES, add_rows
+from faceup.jit.vectors import LANES, add_rows, list_positive
 from faceup.jit.writers import put_bits, put_levels, put_shares
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "compilations",
     "count_bits",
     "kernel",
+    "list_positive",
     "lowest_bit",
     "put_bits",
     "put_levels",

@@ -16,7 +16,16 @@ if TYPE_CHECKING:
     from faceup.training.user_models import save_opponent
 else:
     __getattr__, __dir__ = exports_from(
-        __name__, "settings", "checks", "run_folder", "run", "many_seeds", "user_models", "sweeps", "comparison", "progress"
+        __name__,
+        "settings",
+        "checks",
+        "run_folder",
+        "run",
+        "many_seeds",
+        "user_models",
+        "sweeps",
+        "comparison",
+        "progress",
     )
 
 __all__ = [

@@ -187,7 +187,9 @@ def _ranked(alike: list[tuple[Group, np.ndarray]]) -> list[Group]:
         replace(
             group,
             differences={
-                other.name: between_runs(won, theirs) for other, theirs in alike if other is not group
+                other.name: between_runs(won, theirs)
+                for other, theirs in alike
+                if other is not group
             },
         )
         for group, won in alike

@@ -45,6 +45,8 @@ def upgraded(game: str, tensors: Tensors) -> Tensors:
             _is_in_play(state, episode) and sound(state) for state, episode in pairs
         ):
             raise ValueError("a game in progress is impossible")
+        tensors["episodes.potential"] = np.zeros(len(episodes), np.int8)  # the only one it had
+        tensors["episodes.shaping_weight"] = np.ones(len(episodes))
     floats = (tensor for tensor in tensors.values() if tensor.dtype.kind == "f")
     if not all((abs(each) < _LARGEST).all() for each in floats):
         raise ValueError("a number is impossible")

@@ -16,8 +16,10 @@ from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.policy_network import NetworkPolicy, opponent_file
 from faceup.arena.executor import Executor
 from faceup.envs import GameBatch
+from faceup.envs.core import options as env_options
 from faceup.envs.sb3 import BatchVecEnv
 from faceup.errors import OptionError
+from faceup.games import Game
 from faceup.games.encoding import observation_size
 from faceup.games.rng import derive
 from faceup.training.checkpoint import Tensors
@@ -47,6 +49,8 @@ class Options(LearnerOptions):
         clip: PPO's clip range.
         entropy: The weight of the entropy bonus.
         reward: The env's reward: "shaped", "win" or "score".
+        shaping_weight: The env's, for "shaped". By default, that of its `-v1` id.
+        potential: The same.
         memory: Whether the observation includes the cards seen earlier.
         opponents: The names or files of the agents in the opponent pool.
         selves: Further places in the pool, for earlier copies of the learner.
@@ -71,6 +75,8 @@ class Options(LearnerOptions):
     clip: float = Field(0.2, gt=0)
     entropy: float = Field(0.02, ge=0)
     reward: Literal["shaped", "win", "score"] = "shaped"
+    shaping_weight: float | None = Field(None, ge=0, le=env_options.MAX_WEIGHT)
+    potential: str | None = None
     memory: bool = True
     opponents: list[str] = Field(["random", "greedy", "heuristic"])
     selves: int = Field(1, ge=0, le=64)
@@ -125,6 +131,7 @@ class Learner(BaseLearner):
             reward=options.reward,
             gamma=options.gamma if options.shaping_gamma == "gamma" else options.shaping_gamma,
             memory=options.memory,
+            **_shaping(options, self.game),
             **self.game.rules,
         )
         torch.set_num_threads(settings.threads)
@@ -209,6 +216,14 @@ class Learner(BaseLearner):
 
     def close(self) -> None:
         self.batch.close()
+
+
+def _shaping(options: Options, game: Game) -> dict[str, Any]:
+    """That of `-v1`, for a batch that leaves out the longer `info`, which PPO has no use for."""
+    asked: dict[str, Any] = options.model_dump(include={"reward", "shaping_weight", "potential"})
+    env = env_options.Options(game.name, version=1, **asked, **game.rules)
+    shaping = {"shaping_weight": env.shaping_weight, "potential": env.potential}
+    return shaping if options.reward == "shaped" else {}
 
 
 def _check_sizes(options: Options) -> None:

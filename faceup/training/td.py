@@ -36,7 +36,6 @@ from faceup.training.td_targets import Hyperparameters, Shard, play_shard
 MAX_WEIGHTS = (MAX_OPPONENT_BYTES - MAX_HEADER_BYTES) // 4
 
 
-
 class Options(LearnerOptions):
     """The `[td]` section of a recipe.
 

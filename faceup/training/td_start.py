@@ -37,9 +37,7 @@ _ROW = np.dtype(
 )
 
 
-def imitate(
-    model: Any, teacher: PolicyAgent, games: Sequence[Game], steps: int, seed: int
-) -> None:
+def imitate(model: Any, teacher: PolicyAgent, games: Sequence[Game], steps: int, seed: int) -> None:
     """Fit a `ValueModel` to about so many of the teacher's moves, under these games' rules."""
     optimizer, done, number = Optimizer(model, weight_decay=0.01), 0, 0
     while done < steps:

@@ -20,7 +20,7 @@ SOLVER_DECK = 8  # with more cards in the deck, the solver would only waste its 
 
 
 class Champion(CompiledPolicy):
-    state_type = rules.STATE
+    state_type, searches = rules.STATE, True
 
     def __init__(self, network: Network) -> None:
         self.network = network
@@ -64,10 +64,4 @@ class Champion(CompiledPolicy):
 
 def exact_values(state: State, moves: list[int], nodes: int = SOLVER_NODES) -> list[float] | None:
     """The mover's chance of winning after each move, unless that takes more than `nodes`."""
-    solved, values = endgame.new_table(nodes), np.zeros((len(moves), MAX_SEATS), np.float32)
-    for move, after, row in zip(moves, np.full(len(moves), state), values, strict=True):
-        rules.begin(after, move)
-        if not endgame.solve(after, solved, row):
-            return None
-    chances: list[float] = values[:, state["seat"]].clip(0, 1).tolist()
-    return chances
+    return endgame.exact_values(state, moves, endgame.new_table(nodes))

@@ -31,6 +31,17 @@ def new_table(nodes: int) -> Solved:
     return Solved(keys, np.empty((len(keys), MAX_SEATS), np.float32), np.array([nodes]))
 
 
+def exact_values(state: State, moves: list[int], solved: Solved) -> list[float] | None:
+    """The mover's chance of winning after each move, unless the budget runs out first."""
+    values = np.zeros((len(moves), MAX_SEATS), np.float32)
+    for move, after, row in zip(moves, np.full(len(moves), state), values, strict=True):
+        rules.begin(after, move)
+        if not solve(after, solved, row):
+            return None
+    chances: list[float] = values[:, state["seat"]].clip(0, 1).tolist()
+    return chances
+
+
 @kernel
 def solve(state: State, solved: Solved, values: Array) -> bool:
     """Write each seat's chance of winning. False if the budget ran out first."""

@@ -31,7 +31,7 @@ class Tree(NamedTuple):
 
 
 class MctsPolicy(CompiledPolicy):
-    state_type = rules.STATE
+    state_type, searches = rules.STATE, True
 
     def __init__(self, playouts: int) -> None:
         self.playouts = playouts

@@ -17,6 +17,7 @@ class EnvBase:
         self.render_mode, self._screen = render_mode, Screen(render_mode)
         self.game_name, self.rules = options.game, dict(options.rules)
         self.observation_slices, self.action_names = options.slices, options.moves
+        self.potential, self.shaping_weight = options.potential, options.shaping_weight
         self.ending_names, self.point_names = options.endings, options.points
 
     def set_opponents(self, opponent: Pool) -> None:

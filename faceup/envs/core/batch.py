@@ -242,7 +242,14 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         self._look(rows, report)
 
     def _look(self, rows: np.ndarray, report: Report) -> None:
-        loops.report_rows(self.core.states, self.core.episodes, self.core.seats, rows, *report)
+        loops.report_rows(
+            self.core.states,
+            self.core.episodes,
+            self.core.seats,
+            self._options.lookup,
+            rows,
+            *report,
+        )
 
     def _restart(self, actions: np.ndarray, report: Report) -> Info:
         """Deal again where an episode is over, and keep its last step in the info."""

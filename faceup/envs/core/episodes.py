@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from faceup.games.kernels import deal, is_out, itemise, observe, play, refusal, result, write_mask
+from faceup.games.kernels import (
+    deal,
+    dispatch,
+    is_out,
+    itemise,
+    observe,
+    play,
+    refusal,
+    result,
+    write_mask,
+)
 from faceup.games.rng import below, derive
 from faceup.games.spec import specs_with
 from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
@@ -19,6 +29,7 @@ EPISODE = np.dtype(
     [
         # Settings, which outlast an episode.
         ("gamma", np.float64),
+        ("shaping_weight", np.float64),
         ("max_steps", np.int64),
         ("reward", np.int8),
         ("wanted_seat", np.int8),
@@ -30,7 +41,8 @@ EPISODE = np.dtype(
         ("rewarded", np.float64),  # the score or potential that rewards have covered so far
         ("steps", np.int64),
         ("opponent", np.int32),  # among the runner's agents, or NOBODY
-        ("streak", np.int16),
+        ("streak", np.int8),
+        ("potential", np.int8),  # a setting: 0 for the points, and then the game's others
         ("seat", np.int8),  # the learner's; in self-play, the one that acted last
         ("over", np.bool_),
     ],
@@ -53,6 +65,14 @@ def _no_potential(state: State, seat: int) -> float:
 
 
 potential = by_game(lambda dtype: specs_with(dtype)[0].load("potential") or _no_potential)
+
+
+@kernel
+def _no_other(state: State, seat: int, number: int, lookup: Array) -> float:
+    return 0.0
+
+
+_other_potential = dispatch("shaping", "other", _no_other)
 
 
 @kernel
@@ -106,7 +126,9 @@ def terminal_reward(state: State, seat: int) -> float:
 
 
 @kernel
-def reward(state: State, episode: Episode, seat: int, account: State, last: bool) -> float:
+def reward(
+    state: State, episode: Episode, seat: int, account: State, last: bool, lookup: Array
+) -> float:
     """A seat's reward since its last, which `account.rewarded` remembers.
 
     The potential counts as 0 at the start and the end, so shaping cancels.
@@ -122,24 +144,38 @@ def reward(state: State, episode: Episode, seat: int, account: State, last: bool
         if penalty or not episode.streak:  # another's forfeit is neither won nor lost
             worth = terminal_reward(state, seat)
     elif episode.reward == SHAPED:
-        account.rewarded = potential(state, seat)
+        if episode.potential:
+            worth = _other_potential(state, seat, episode.potential, lookup)
+        else:
+            worth = potential(state, seat)
+        account.rewarded = episode.shaping_weight * worth
         worth = episode.gamma * account.rewarded
     return float(worth - before - penalty)
 
 
 @kernel
-def _reward_every_seat(state: State, episode: Episode, seats: Array, ended: bool) -> None:
+def _reward_every_seat(
+    state: State, episode: Episode, seats: Array, ended: bool, lookup: Array
+) -> None:
     for number, seat in enumerate(seats):
         was_done, seat.done = seat.done, ended or is_out(state, number)
         if episode.steps == 0:
             seat.rewarded = seat.reward = 0.0
         else:
-            seat.reward = 0.0 if was_done else reward(state, episode, number, seat, seat.done)
+            seat.reward = (
+                0.0 if was_done else reward(state, episode, number, seat, seat.done, lookup)
+            )
 
 
 @kernel
 def report(
-    state: State, episode: Episode, seats: Array, observation: Array, mask: Array, points: Array
+    state: State,
+    episode: Episode,
+    seats: Array,
+    lookup: Array,
+    observation: Array,
+    mask: Array,
+    points: Array,
 ) -> StepResult:
     """Write what the caller now sees, and settle the rewards."""
     ending = episode.forfeit if episode.streak >= FORFEIT_STREAK else state.ending
@@ -148,7 +184,7 @@ def report(
     write_mask(state, mask)
     episode.over = ended or episode.steps >= episode.max_steps
     if len(seats):
-        _reward_every_seat(state, episode, seats, ended)
+        _reward_every_seat(state, episode, seats, ended, lookup)
     score = state.scores[observer]
     if episode.steps == 0:
         if len(points):
@@ -156,5 +192,7 @@ def report(
             points[-1] = score
         return 0.0, False, score, observer, False, False, PLAYING
     seat = episode.seat
-    gain = seats[seat].reward if len(seats) else reward(state, episode, seat, episode, ended)
+    gain = (
+        seats[seat].reward if len(seats) else reward(state, episode, seat, episode, ended, lookup)
+    )
     return gain, ended, score, observer, episode.streak > 0, state.winner == seat, ending

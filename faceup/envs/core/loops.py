@@ -59,6 +59,7 @@ def report_rows(
     states: Array,
     episodes: Array,
     seats: Array,
+    lookup: Array,
     rows: Array,
     observations: Array,
     masks: Array,
@@ -72,7 +73,7 @@ def report_rows(
     for row in rows.view(np.uint64):
         episode = episodes[row]
         rewards[row], ends[0, row], score, seat, illegal, won, ending = report(
-            states[row], episode, seats[row], observations[row], masks[row], points[row]
+            states[row], episode, seats[row], lookup, observations[row], masks[row], points[row]
         )
         ends[1, row] = episode.steps >= episode.max_steps
         numbers[0, row], numbers[1, row] = score, seat
@@ -85,6 +86,7 @@ def step_one(
     states: Array,
     episodes: Array,
     seats: Array,
+    lookup: Array,
     action: int,
     observation: Array,
     mask: Array,
@@ -99,7 +101,7 @@ def step_one(
         attempt(state, episode, action, points)
         if episode.opponent != NOBODY and waits_for_an_agent(state, episode):
             return math.nan, False, 0, 0, False, False, PLAYING
-    return report(state, episode, seats[0], observation, mask, points)
+    return report(state, episode, seats[0], lookup, observation, mask, points)
 
 
 @kernel

@@ -1,12 +1,14 @@
 """An env's options, checked once, and the spaces that follow from them."""
 
+import logging
 import operator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from gymnasium import error, spaces
 
-from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS
+from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS, SHAPED
 from faceup.errors import (
     FaceupError,
     IllegalMoveError,
@@ -23,9 +25,12 @@ from faceup.values import plain
 
 NAMES = (
     *("reward", "gamma", "memory", "illegal", "mask_in_observation", "seat", "opponent"),
-    *("render_mode", "version"),
+    *("render_mode", "version", "shaping_weight", "potential"),
 )
+MAX_WEIGHT = 1000
 _FOREVER = (1 << 63) - 1
+
+logger = logging.getLogger(__name__)
 
 
 class ResetNeededError(FaceupError, error.ResetNeeded):
@@ -48,6 +53,8 @@ class Options:
         seat: int | None = None,
         mask_in_observation: bool | tuple[str, str] = False,
         version: int = 0,
+        shaping_weight: float | None = None,
+        potential: str | None = None,
         **rules: Any,
     ) -> None:
         self.spec, gamma = game_spec(game), plain(gamma)
@@ -68,7 +75,37 @@ class Options:
         if not isinstance(gamma, int | float) or isinstance(gamma, bool) or not 0 < gamma <= 1:
             raise OptionError(f"gamma must be above 0 and at most 1, not {brief(gamma)}")
         self._gamma = float(gamma)
+        self._read_shaping(plain(shaping_weight), potential)
         self.seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)
+
+    def _read_shaping(self, weight: Any, potential: str | None) -> None:
+        shaping, usual = self.spec.load("shaping"), ("points", 1.0)
+        self._potentials = {"points": _no_lookup, **getattr(shaping, "OTHERS", {})}
+        if shaping and self.version:
+            usual = shaping.default(self.blank)
+        given = {"shaping_weight": weight, "potential": potential}
+        potential = usual[0] if potential is None else potential
+        self.potential = one_of("potential", potential, self._potentials)
+        if weight is None:
+            weight = usual[1] if potential == usual[0] else 1
+        if type(weight) not in (int, float) or not 0 <= weight <= MAX_WEIGHT:
+            raise OptionError(
+                f"shaping_weight must be from 0 to {MAX_WEIGHT:,}, not {brief(weight)}"
+            )
+        self.shaping_weight = float(weight)
+        for name in given if self._reward != SHAPED else ():
+            if given[name] is not None:
+                logger.warning("%s does nothing with the reward %r", name, REWARDS[self._reward])
+
+    @cached_property
+    def lookup(self) -> np.ndarray:
+        """What the potential reads. Envs share it, and a pickle leaves it out."""
+        make = self._potentials[self.potential] if self._reward == SHAPED else _no_lookup
+        found: np.ndarray = make()
+        return found
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "lookup"}
 
     def new_game(self, seed: int) -> Game:
         return new_game(self.game, seed=seed, **self.rules)
@@ -90,6 +127,8 @@ class Options:
         """Episodes with these settings, yet to be started."""
         episodes = np.zeros(count, EPISODE)
         episodes["reward"], episodes["gamma"] = self._reward, self._gamma
+        episodes["shaping_weight"] = self.shaping_weight
+        episodes["potential"] = list(self._potentials).index(self.potential)
         episodes["wanted_seat"] = ANY_SEAT if self.seat is None else self.seat
         episodes["forfeit"] = self.endings.index("forfeit")
         episodes["max_steps"] = _FOREVER
@@ -111,6 +150,10 @@ class Options:
                 f"can't play action {number}, {self.moves[number]}: {reason}; use the action mask"
             )
         return number
+
+
+def _no_lookup() -> np.ndarray:
+    return np.empty(0, np.uint8)
 
 
 def _keys(mask_in_observation: Any) -> tuple[str, ...]:

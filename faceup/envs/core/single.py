@@ -42,6 +42,8 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         observation_slices: Where each named part of the observation lies.
         ending_names: The name of each code in `info["ending"]`.
         point_names: What each number in `info["points"]` is for.
+        potential: The name of the one that shapes its rewards.
+        shaping_weight: What that is multiplied by.
         game_name: Which game it plays.
         rules: The options with which `new_game` deals that game.
     """
@@ -94,13 +96,22 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
         core = self.core
         seen, mask, points = next(self._arrays)
-        result = self._step_one(core.states, core.episodes, core.seats, action, seen, mask, points)
+        result = self._step_one(
+            core.states, core.episodes, core.seats, self._options.lookup, action, seen, mask, points
+        )
         if not result[4] and action != NONE:
             self._played.append(action)
         if result[0] != result[0]:  # NaN: an opponent is to move
             core.answer(core.rows)
             result = self._step_one(
-                core.states, core.episodes, core.seats, NONE, seen, mask, points
+                core.states,
+                core.episodes,
+                core.seats,
+                self._options.lookup,
+                NONE,
+                seen,
+                mask,
+                points,
             )
         reward, last, score, seat, illegal, won, ending = result
         info: Info
@@ -131,7 +142,9 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     @cached_property
     def _step_one(self) -> Callable[..., StepResult]:
         core, arrays = self.core, next(self._arrays)
-        return specialised(step_one, core.states, core.episodes, core.seats, NONE, *arrays)
+        return specialised(
+            step_one, core.states, core.episodes, core.seats, self._options.lookup, NONE, *arrays
+        )
 
     @cached_property
     def _arrays(self) -> Iterator[tuple[np.ndarray, ...]]:

@@ -1,0 +1,201 @@
+"""The distance to perfect play: how much win chance an agent gives away in solved positions."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from faceup.agents.asking import AGENTS, Seeds
+from faceup.agents.loader import AgentLike
+from faceup.arena.deals import Variant, in_shards
+from faceup.arena.executor import Executor, executor_for
+from faceup.arena.intervals import Estimate, clustered_mean, clustered_rate
+from faceup.arena.matches import seeded_globals
+from faceup.arena.named_agent import NamedAgent, load_for
+from faceup.arena.progress import tracked
+from faceup.arena.solved_positions import SolvedPositions, solved_positions
+from faceup.errors import OpponentError, whole_number
+from faceup.games import game_at, game_name
+from faceup.games.rng import derive
+
+SEARCH_SAMPLE = 1000  # positions
+MISTAKE = 0.01  # of win chance
+_ROUNDING = 2e-6  # the solver takes values so near for the same
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegretPart:
+    """The regret in some of the positions. Its intervals take each game as one sample.
+
+    Attributes:
+        positions: How many.
+        regret: The mean win chance lost a decision, against perfect play from there on.
+        mistake_rate: The share of the decisions that lose more than one point of it.
+    """
+
+    positions: int
+    regret: Estimate
+    mistake_rate: Estimate
+
+    def as_dict(self) -> dict[str, Any]:
+        """The figures, fit for JSON."""
+        return {
+            "positions": self.positions,
+            "regret": self.regret.value,
+            "interval": self.regret.interval,
+            "mistake_rate": self.mistake_rate.value,
+            "mistake_interval": self.mistake_rate.interval,
+        }
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A move that loses win chance.
+
+    Attributes:
+        position: Where, as `from_position` takes it.
+        move: What the agent played.
+        best: A move that loses nothing.
+        loss: The win chance between the two.
+        values: Every legal move's exact win chance.
+    """
+
+    position: dict[str, Any]
+    move: str
+    best: str
+    loss: float
+    values: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regret(RegretPart):
+    """An agent's regret in all the positions that it was asked about, and in parts of them.
+
+    Attributes:
+        agent: Its name.
+        variant: The `game` and its `rules`.
+        version: That of the set of positions. Compare figures only within one.
+        set_size: How many positions the set has.
+        regret_a_game: The sum over one seat's solved decisions in a game.
+        by_deck_size: By the cards left in the deck.
+        by_move: By the kind of move that the agent made.
+        worst: Its largest mistakes.
+    """
+
+    agent: str
+    variant: Variant
+    version: int
+    set_size: int
+    regret_a_game: Estimate
+    by_deck_size: dict[int, RegretPart]
+    by_move: dict[str, RegretPart]
+    worst: list[Mistake]
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `faceup regret --json` prints."""
+        return {
+            "game": self.variant.game,
+            "rules": self.variant.rules,
+            "agent": self.agent,
+            "version": self.version,
+            "set_size": self.set_size,
+            **super().as_dict(),
+            "regret_a_game": self.regret_a_game.as_dict(),
+            "by_deck_size": {size: part.as_dict() for size, part in self.by_deck_size.items()},
+            "by_move": {kind: part.as_dict() for kind, part in self.by_move.items()},
+            "worst": [vars(mistake) for mistake in self.worst],
+        }
+
+
+def regret(
+    game: str,
+    agent: AgentLike,
+    *,
+    positions: int | None = None,
+    worst: int = 5,
+    workers: int | Executor | None = 1,
+    move_seconds: float | None = None,
+) -> Regret:
+    """Ask an agent for its move in solved positions, and add up the win chance that it loses.
+
+    Args:
+        game: The game's name. Only the duel of 13 has such positions.
+        agent: As `evaluate` takes one. It is shown positions with no history.
+        positions: How many to ask about, from the first on. The default is all of them, and 1,000
+            for `champion` and `mcts:N`.
+        worst: How many of its largest mistakes to list.
+        workers: A number of processes, None for one a core, or an open `Executor`.
+        move_seconds: The most that an agent written in Python may take for a move.
+    """
+    solved, worst = solved_positions(game_name(game)), whole_number("worst", worst, 0)
+    variant, size = solved.variant, len(solved.states)
+    named = load_for(agent, variant, move_seconds)
+    if positions is None:
+        searches = getattr(named.seated(variant).policy, "searches", False)
+        positions = min(size, SEARCH_SAMPLE) if searches else size
+    rows = np.arange(whole_number("positions", positions, 1, size))
+    shards = in_shards(range(len(rows)), large=named.is_function)
+    with executor_for(workers) as executor:
+        answers = executor.map(partial(_ask, variant, named), shards, reuse=True)
+        actions = np.concatenate(list(tracked(answers, len(shards), named.name)))
+
+    losses = np.nanmax(solved.values[rows], axis=1) - solved.values[rows, actions].astype(float)
+    losses[losses < _ROUNDING] = 0
+    games, moves = solved.games[rows], variant.deal().MOVES
+    kinds = np.array(["set" if "+" in move else move.split()[0] for move in moves])[actions]
+
+    def split(labels: np.ndarray) -> dict[Any, RegretPart]:
+        chosen = {label: labels == label for label in np.unique(labels).tolist()}
+        return {key: RegretPart(**_figures(losses[at], games[at])) for key, at in chosen.items()}
+
+    by_game = np.bincount(games, losses)
+    largest = [row for row in np.argsort(-losses, kind="stable")[:worst] if losses[row]]
+    return Regret(
+        **_figures(losses, games),
+        agent=named.name,
+        variant=variant,
+        version=solved.version,
+        set_size=size,
+        regret_a_game=clustered_mean(by_game, np.full(len(by_game), variant.players)),
+        by_deck_size=split(solved.states["deck_size"][rows]),
+        by_move=split(kinds),
+        worst=[_mistake(solved, row, moves[actions[row]]) for row in largest],
+    )
+
+
+def _ask(variant: Variant, named: NamedAgent, rows: range) -> np.ndarray:
+    solved, agent = solved_positions(variant.game), named.seated(variant)
+    streams = [derive(AGENTS, row) for row in rows]
+    with seeded_globals(streams[0]):
+        if agent.policy is None:
+            actions = np.empty(len(rows), np.int64)
+            for place, (row, stream) in enumerate(zip(rows, streams, strict=True)):
+                game = game_at(solved.states[row])
+                try:
+                    actions[place] = agent.ask(game, Seeds.of(game, stream, first=True))
+                except OpponentError as error:
+                    raise type(error)(f"{error}, in solved position {row + 1}") from error.__cause__
+            return actions
+        actions = agent.act(solved.states[rows], np.array(streams))
+    for row, action in zip(rows, actions.tolist(), strict=True):
+        if not 0 <= action < solved.values.shape[1] or np.isnan(solved.values[row, action]):
+            agent.checked(game_at(solved.states[row]), action)
+    return actions
+
+
+def _figures(losses: np.ndarray, games: np.ndarray) -> dict[str, Any]:
+    counts = np.bincount(games)
+    return {
+        "positions": len(losses),
+        "regret": clustered_mean(np.bincount(games, losses), counts),
+        "mistake_rate": clustered_rate(np.bincount(games, losses > MISTAKE), counts),
+    }
+
+
+def _mistake(solved: SolvedPositions, row: int, move: str) -> Mistake:
+    game = game_at(solved.states[row])
+    exact = solved.values[row, game.legal_actions()].tolist()
+    values = dict(zip(game.legal_moves(), exact, strict=True))
+    best = max(values, key=values.__getitem__)
+    return Mistake(game.position(), move, best, values[best] - values[move], values)

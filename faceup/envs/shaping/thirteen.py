@@ -1,0 +1,51 @@
+"""The potentials of 13: the points so far, or who can count on the points of the last set."""
+
+import numpy as np
+
+from faceup.agents.thirteen import leftovers
+from faceup.games.cards import ACE, TEN
+from faceup.games.state import MAX_SEATS, Array, State
+from faceup.games.thirteen import rules
+from faceup.games.thirteen.moves import TARGET
+from faceup.jit import kernel
+
+POINTS_PER_DECK = 4000  # about what clearing one deck earns
+LAST_SET = 0.25  # about what it adds to the expected result
+
+OTHERS = {"last_set": leftovers.table}
+
+
+def default(state: State) -> tuple[str, float]:
+    return ("points", 1.0) if state["players"] == 1 else ("last_set", 1.0)
+
+
+@kernel
+def points(state: State, seat: int) -> float:
+    """A seat's lead over the others' mean score."""
+    others = rules.total(state.scores, 0, MAX_SEATS - 1) - state.scores[seat]
+    lead: float = state.scores[seat] - others / max(state.players - 1, 1)
+    return lead / (POINTS_PER_DECK * state.decks)  # type: ignore[no-any-return]
+
+
+@kernel
+def other(state: State, seat: int, number: int, heaps: Array) -> float:
+    """Whether this seat would be paid for the last set, if all the cards in play were at hand.
+
+    Two players fight for it. More are taken to make as many sets as they can, and one player
+    needs the sets to use every number card.
+    """
+    heap = most = 0
+    for rank in range(ACE, TEN + 1):
+        cards = rules.in_play(state, rank)
+        heap, most = heap + cards * leftovers.PLACE[rank], max(most, cards)
+    if most > leftovers.MOST:
+        return 0.0
+    entry = heaps[np.uint32(heap)]
+    if state.players == 2:
+        mine = leftovers.first_makes_last(entry) ^ state.set_made ^ (seat != state.seat)
+        return LAST_SET * (2 * mine - 1)  # type: ignore[no-any-return]
+    sets = leftovers.most_sets(entry)
+    if state.players == 1:
+        return LAST_SET * (rules.pips(state) == TARGET * sets)  # type: ignore[no-any-return]
+    last = (state.seat + state.set_made + sets - 1) % state.players
+    return LAST_SET if seat == last else -LAST_SET / (state.players - 1)  # type: ignore[no-any-return]
