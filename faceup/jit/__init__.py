@@ -1,7 +1,7 @@
 """How this package uses Numba: `kernel` compiles a function, `by_game` picks a game's own."""
 
 from faceup.jit.dispatch import by_game, compilations, kernel, specialised
-from faceup.jit.intrinsics import assign, clone, count_bits, lowest_bit, scratch
+from faceup.jit.intrinsics import assign, clone, count_bits, lowest_bit, prefetch, scratch
 from faceup.jit.vectors import LANES, add_rows, list_positive
 from faceup.jit.writers import put_bits, put_levels, put_shares
 
@@ -16,6 +16,7 @@ __all__ = [
     "kernel",
     "list_positive",
     "lowest_bit",
+    "prefetch",
     "put_bits",
     "put_levels",
     "put_shares",

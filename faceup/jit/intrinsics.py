@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -105,3 +106,18 @@ def count_bits(_typing: Any, _bits: Any) -> Any:
         return builder.ctpop(args[0])
 
     return types.int64(types.int64), build
+
+
+@native(lambda array, index: None)
+def prefetch(_typing: Any, array: Any, _index: Any) -> Any:
+    """`prefetch(array, index)` starts to fetch an item that will be read soon. It never waits."""
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        item = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(hint, [builder.bitcast(item, cgutils.voidptr_t), to_read, keep, data])
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), build

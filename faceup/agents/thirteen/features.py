@@ -15,8 +15,8 @@ from faceup.agents.thirteen.leftovers import (
 from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules, scores
-from faceup.games.thirteen.moves import FILL, RANKS, RECALL, TARGET, WORD
-from faceup.jit import count_bits, kernel, lowest_bit, scratch
+from faceup.games.thirteen.moves import FILL, RANKS, RECALL, SETS, TARGET
+from faceup.jit import kernel, prefetch, put_bits, scratch
 
 VERSION = 1
 
@@ -59,6 +59,10 @@ LEVELS = np.concatenate(list(FEATURES.values()))
 _CARDS_LEVEL = np.searchsorted([1, 2, 3, 4, 5, 6, 8, 11], np.arange(17), side="right")
 _DECK_LEVEL = np.searchsorted([*range(1, 11), 12, 15, 19, 24, 30, 60], np.arange(211), side="right")
 _HIGHEST = LEVELS.astype(np.uint8)
+_AMOUNTS = TARGET - 1
+# The number card that makes up a shortfall with another, or else the joker.
+_COMPLEMENT = (np.arange(TARGET)[:, None] - np.arange(TEN + 1)) % TARGET
+_COMPLEMENT = np.where(_COMPLEMENT > TEN, JOKER, _COMPLEMENT).astype(np.uint8)
 
 tables = leftovers.table
 
@@ -66,20 +70,38 @@ tables = leftovers.table
 @kernel
 def describe(state: State, heaps: Array, levels: Array) -> None:
     """Write the level of every feature. `heaps` is `tables()`."""
-    levels.fill(0)
-    in_play = scratch(RANKS, np.int8)
-    pips = rules.pips(state)
+    in_play, found = scratch(RANKS, np.int8), scratch(_COUNT, np.uint8)
+    found.fill(0)
     for rank in range(RANKS):
         in_play[rank] = rules.in_play(state, rank)
-        levels[_TABLE + rank] = state.table[rank]
-        levels[_DECK + rank] = state.deck[rank]
-        levels[_IN_PLAY + rank] = _CARDS_LEVEL[in_play[rank]]
-    _describe_progress(state, levels)
-    _describe_seats(state, levels)
-    _describe_sums(state, pips, levels)
-    _describe_leftovers(state, in_play, pips, heaps, levels)
+        found[_TABLE + rank] = state.table[rank]
+        found[_DECK + rank] = state.deck[rank]
+        found[_IN_PLAY + rank] = _CARDS_LEVEL[np.uint8(in_play[rank])]
+    _describe_progress(state, found)
+
+    # The lookups are too large for the cache, so they are sent for now and read last.
+    table, heap, after_sets = index_of(state.table), index_of(in_play), scratch(SETS, np.int64)
+    prefetch(heaps, table)
+    prefetch(heaps, heap)
+    sets = rules.list_moves(rules.sets_among(state.table), after_sets)
+    for place in range(sets):
+        after_sets[place] = heap - SET_INDEX[np.uint8(after_sets[place])]
+        prefetch(heaps, after_sets[place])
+    for rank in range(ACE, TEN + 1 if found[_USES] else ACE):
+        prefetch(heaps, heap + PLACE[rank] * (in_play[rank] < MOST))
+
+    pips = rules.pips(state)
+    _describe_seats(state, found)
+    _describe_sums(state, pips, sets, found)
+    if table != UNKNOWN:
+        _describe_heap(state, heaps[table], found[_TABLE_LEFTOVERS:])
+        found[_TABLE_LEFTOVERS + 2] = most_sets(heaps[table])
+    if heap != UNKNOWN:
+        _describe_leftovers(state, pips, heaps, heap, after_sets[:sets], found)
+        if found[_USES]:
+            _describe_recalls(state, pips, heaps, heap, found)
     for feature in range(_COUNT):
-        levels[feature] = min(levels[feature], _HIGHEST[feature])
+        levels[feature] = min(found[feature], _HIGHEST[feature])
 
 
 @kernel
@@ -101,33 +123,32 @@ def _describe_progress(state: State, levels: Array) -> None:
 @kernel
 def _describe_seats(state: State, levels: Array) -> None:
     levels[_SEATS] = state.players - 1
+    seat = state.seat
     for ahead in range(state.players):
-        seat = (state.seat + ahead) % state.players
         if state.out[seat]:
             levels[_SEATS + 1] += 1
             levels[_SEATS + 1 + ahead] = 1
         else:
-            levels[_DANGER + ahead] = max(0, (400 - state.scores[seat]) // 130)
+            levels[_DANGER + ahead] = max(0, 400 - state.scores[seat]) // 130
+        seat = seat + 1 if seat + 1 < state.players else 0
 
 
 @kernel
-def _describe_sums(state: State, pips: int, levels: Array) -> None:
+def _describe_sums(state: State, pips: int, sets: int, levels: Array) -> None:
     short, sets_left = -pips % TARGET, pips // TARGET
     levels[_SHORTFALL + short] = 1
     levels[_SETS_LEFT] = sets_left
     turns = sets_left + state.set_made  # counted from the mover's own
     levels[_SETS_LEFT + 1 + turns % 3] = levels[_SETS_LEFT + 4 + turns % 4] = 1
 
-    sums = 1
-    for rank in range(ACE, TEN + 1):
-        for _ in range(min(state.table[rank], TARGET // rank)):
-            sums |= sums << rank
-    for amount in range(1, TARGET):
-        levels[_SUMS + amount - 1] = ~sums >> amount & 1
+    sums = (2 << state.table[ACE]) - 1
+    for rank in range(ACE + 1, TEN + 1):
+        for card in range(TARGET // rank):  # a fixed count, which is never mispredicted
+            sums |= sums << rank * (card < state.table[rank])
+    put_bits(levels, _SUMS, _AMOUNTS, ~sums >> 1)
 
-    low, high = rules.sets_among(state.table)
-    levels[_SUPPLY] = count_bits(low) + count_bits(high)
-    if not low | high:
+    levels[_SUPPLY] = sets
+    if not sets:
         saving = 0
         for rank in range(ACE, TEN + 1):
             saving += state.deck[rank] * (sums >> TARGET - rank & 1)
@@ -135,49 +156,45 @@ def _describe_sums(state: State, pips: int, levels: Array) -> None:
     if levels[_USES] and short:
         discarded, ways = rules.total(state.discards, ACE, KING), 0
         for first in range(ACE, TEN + 1):
-            second = (short - first) % TARGET
-            if ACE <= second <= TEN:
-                ways += state.discards[first] * state.discards[second]
-        if short <= TEN:
-            levels[_SUPPLY + 2] = _share(3 * state.discards[short], discarded, 8)
+            second = _COMPLEMENT[short, first]
+            ways += state.discards[first] * state.discards[second] * (second != JOKER)
+        levels[_SUPPLY + 2] = _share(3 * state.discards[short] * (short <= TEN), discarded, 8)
         levels[_SUPPLY + 3] = _share(6 * ways, discarded * discarded, 8)
 
 
 @kernel
+def _describe_heap(state: State, entry: int, levels: Array) -> None:
+    levels[1] = _mover_makes_last(state, entry)
+    levels[0] = 1 - levels[1]
+
+
+@kernel
 def _describe_leftovers(
-    state: State, in_play: Array, pips: int, heaps: Array, levels: Array
+    state: State, pips: int, heaps: Array, heap: int, after_sets: Array, levels: Array
 ) -> None:
-    """How the game would go with sets alone: on the table, and among all the cards in play."""
-    heap = index_of(state.table)
-    if heap != UNKNOWN:
-        levels[_TABLE_LEFTOVERS + _mover_makes_last(state, heaps[heap])] = 1
-        levels[_TABLE_LEFTOVERS + 2] = most_sets(heaps[heap])
-    heap = index_of(in_play)
-    if heap == UNKNOWN:
-        return
-    levels[_LEFTOVERS + _mover_makes_last(state, heaps[heap])] = 1
-    levels[_LEFTOVERS + 2] = pips // TARGET - most_sets(heaps[heap])
-    levels[_LEFTOVERS + 3] = pips == TARGET * most_sets(heaps[heap])
+    """How the game would go with sets alone, among all the cards in play."""
+    most, good = most_sets(heaps[heap]), 0
+    _describe_heap(state, heaps[heap], levels[_LEFTOVERS:])
+    levels[_LEFTOVERS + 2] = pips // TARGET - most
+    levels[_LEFTOVERS + 3] = pips == TARGET * most
+    for after in after_sets:  # the good sets within reach
+        entry = heaps[after]
+        good += most_sets(entry) + 1 == most if state.players == 1 else not first_makes_last(entry)
+    levels[_LEFTOVERS + 4] = good
 
-    for word, sets in enumerate(rules.sets_among(state.table)):  # the good sets within reach
-        while sets:
-            after = heaps[heap - SET_INDEX[word * WORD + lowest_bit(sets)]]
-            if state.players == 1:
-                levels[_LEFTOVERS + 4] += most_sets(after) + 1 == most_sets(heaps[heap])
-            else:
-                levels[_LEFTOVERS + 4] += not first_makes_last(after)
-            sets &= sets - 1
 
-    if levels[_USES]:  # and what a recall would make of it
-        winning = splitting = 0
-        for rank in range(ACE, KING + 1):
-            added = rank if rank <= TEN and in_play[rank] < MOST else 0
-            entry = heaps[heap + PLACE[added]]
-            winning += state.discards[rank] * _mover_makes_last(state, entry)
-            splitting += state.discards[rank] * (pips + added == TARGET * most_sets(entry))
-        discarded = rules.total(state.discards, ACE, KING)
-        levels[_LEFTOVERS + 5] = _share(winning, discarded, 10)
-        levels[_LEFTOVERS + 6] = _share(3 * splitting, discarded, 10)
+@kernel
+def _describe_recalls(state: State, pips: int, heaps: Array, heap: int, levels: Array) -> None:
+    """What a recall would make of that game."""
+    winning = splitting = 0
+    for rank in range(ACE, KING + 1):
+        counts = (rank <= TEN) & (rules.in_play(state, rank) < MOST)
+        entry = heaps[heap + PLACE[min(rank, TEN)] * counts]
+        winning += state.discards[rank] * _mover_makes_last(state, entry)
+        splitting += state.discards[rank] * (pips + rank * counts == TARGET * most_sets(entry))
+    discarded = rules.total(state.discards, ACE, KING)
+    levels[_LEFTOVERS + 5] = _share(winning, discarded, 10)
+    levels[_LEFTOVERS + 6] = _share(3 * splitting, discarded, 10)
 
 
 @kernel

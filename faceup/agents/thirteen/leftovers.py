@@ -40,12 +40,10 @@ def first_makes_last(entry: int) -> bool:
 
 @kernel
 def index_of(counts: Array) -> int:
-    index = 0
+    index = most = 0
     for rank in range(ACE, TEN + 1):
-        if counts[rank] > MOST:
-            return UNKNOWN
-        index += counts[rank] * PLACE[rank]
-    return index
+        index, most = index + counts[rank] * PLACE[rank], max(most, counts[rank])
+    return UNKNOWN if most > MOST else index
 
 
 @functools.cache
