@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from faceup.agents.base import Agent, CompiledPolicy, Policy, PolicyAgent
+from faceup.agents.base import Agent, CompiledPolicy, KernelPolicy, Policy, PolicyAgent
 from faceup.errors import FaceupError, IllegalChoiceError, OpponentError, brief
 from faceup.games import Game
 from faceup.games.rng import derive
@@ -77,6 +77,14 @@ class SeatedAgent:
             return policy.act_unchecked  # type: ignore[no-any-return]
         return policy.act  # type: ignore[no-any-return]
 
+    @cached_property
+    def compiled(self) -> KernelPolicy | None:
+        """Its policy, if a kernel makes its very moves, so that compiled code can ask it."""
+        if not isinstance(policy := self.policy, KernelPolicy):
+            return None
+        unchanged = getattr(self._act, "__func__", None) is KernelPolicy.act_unchecked
+        return policy if unchanged and hasattr(policy.as_kernel()[0], "py_func") else None
+
     def ask(self, game: Game, seeds: Seeds) -> int:
         """Show the agent a sample of an unfinished game, and return its action if that is legal."""
         sample = game.sample(seeds.sample)
@@ -129,4 +137,5 @@ class SeatedAgent:
         return OpponentError(f"{self.name} raised {raised}, at move {moves + 1}")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key not in ("policy", "_act")}
+        derived = "policy", "_act", "compiled"
+        return {key: value for key, value in vars(self).items() if key not in derived}

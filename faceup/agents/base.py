@@ -14,7 +14,7 @@ from faceup.games.kernels import legal_moves
 from faceup.games.rng import below, checked_seed, derive
 from faceup.games.spec import specs_with
 from faceup.games.state import MAX_MOVES, NOTHING, Array
-from faceup.jit import kernel, scratch, specialised
+from faceup.jit import Specialised, kernel, scratch
 
 
 @runtime_checkable
@@ -100,17 +100,18 @@ class KernelPolicy(CompiledPolicy):
 
     def __init__(self, act: Callable[..., None], *arguments: Any, state_type: Any = None) -> None:
         self._act, self._arguments, self.state_type = act, arguments, state_type
-        self._code: dict[Any, Callable[..., None]] = {}  # by the type of state
+        self._code: dict[Any, Specialised] = {}  # by the type of state
+
+    def as_kernel(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
+        """The kernel and its other arguments, for one thread to call from compiled code."""
+        return self._act, self._arguments
 
     def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         """`act`, for `states` and `seeds` that the caller has checked and made contiguous."""
-        actions = np.empty(len(states), np.int64)
-        if not (act := self._code.get(states.dtype)):
-            act = specialised(
-                self._act, np.empty(0, states.dtype), actions, actions, *self._arguments
-            )
-            self._code[states.dtype] = act
-        act(states, seeds, actions, *self._arguments)
+        actions, (act, arguments) = np.empty(len(states), np.int64), self.as_kernel()
+        if states.dtype not in self._code:
+            self._code[states.dtype] = Specialised(act)
+        self._code[states.dtype](states, seeds, actions, *arguments)
         return actions
 
     def __getstate__(self) -> dict[str, Any]:

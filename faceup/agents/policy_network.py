@@ -4,10 +4,13 @@ This is what PPO learns. It makes the legal move that it prefers most. A learner
 moves never finds out that its favourites go round in a circle, so a file may say `candidates_only`.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from faceup.agents import mlp
-from faceup.agents.base import CompiledPolicy
+from faceup.agents.base import KernelPolicy
 from faceup.agents.features import candidates
 from faceup.agents.mlp import ACTIVATIONS, MAX_LAYERS, Layers
 from faceup.agents.opponent_file import MAX_HEADER_BYTES, MAX_OPPONENT_BYTES, OpponentFile, rules_of
@@ -22,19 +25,18 @@ KIND = "policy-mlp"
 _MAX_BYTES = MAX_OPPONENT_BYTES - MAX_HEADER_BYTES
 
 
-class NetworkPolicy(CompiledPolicy):
+class NetworkPolicy(KernelPolicy):
     """Makes the legal move, or the candidate, with the highest logit."""
 
     def __init__(self, layers: Layers, activation: str, candidates_only: bool) -> None:
         mlp.check_range(layers, ACTIVATIONS.index(activation))
         self._network = *mlp.pack(layers), ACTIVATIONS.index(activation), candidates_only
+        super().__init__(_act)
         self._layers = layers
         self._room = int(self._network[1].max()) + LANES - 1 & -LANES
 
-    def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        actions = np.empty(len(states), np.int64)
-        _act(states, seeds, actions, *self._network, *self._work())
-        return actions
+    def as_kernel(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
+        return _act, (*self._network, *self._work())
 
     def _work(self) -> tuple[np.ndarray, np.ndarray]:
         return mlp.aligned(2 * self._room), np.empty(self._room, np.uint32)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from faceup.games.base import SAMPLES
 from faceup.games.kernels import deal, play, refusal, resample
 from faceup.games.rng import derive
 from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
-from faceup.jit import assign, kernel, specialised
+from faceup.jit import Specialised, assign, batch_of, clone, kernel, scratch
 
 SEATING = np.dtype([("stream", np.int64), ("opponent", np.int32), ("seat", np.int8)], align=True)
 """Who plays a game. `stream` seeds the agents. The caller plays `seat`, and the agent numbered
@@ -24,6 +25,7 @@ Watcher = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
 
 _ROWS, _SAMPLE_SEEDS, _CHOICE_SEEDS = range(3)  # the lines of a queue
 _DONE, _REFUSED = -1, -2  # in place of an agent
+LONGEST_ANSWER = 256  # in moves; a longer one goes on by way of Python
 _NO_ACTIONS = np.empty(0, np.int64)
 
 
@@ -58,6 +60,7 @@ class Runner:
     ) -> None:
         self.states, self.seating, self.agents, self._moves = states, seating, agents, moves
         self.transcripts: dict[int, Transcript] = {}
+        self._advance = Specialised(_advance)
 
     @property
     def needs_transcripts(self) -> bool:
@@ -84,13 +87,24 @@ class Runner:
             if due == _REFUSED:
                 agent.checked(game_at(states[queue[_ROWS, count]]), actions[count].item())
 
+    def answer(self, rows: np.ndarray) -> None:
+        """`run`, for games with a caller's seat. Kernels then move with no call back to Python."""
+        waiting = True
+        for number, agent in enumerate([] if self.transcripts else self.agents):
+            if agent.compiled:
+                act, arguments = agent.compiled.as_kernel()
+                code = self._answering.get(agent) or Specialised(_answer_rows)
+                self._answering[agent], games = code, (self.states, self.seating, rows)
+                waiting = code(act, arguments, number, *games, self._moves)
+        if waiting:
+            self.run(rows)
+
     @cached_property
-    def _advance(self) -> Callable[..., tuple[int, int]]:
-        rows, queue = _NO_ACTIONS, np.empty((3, 2), np.int64)
-        return specialised(_advance, self.states, self.seating, rows, queue, self.states, rows, 0)
+    def _answering(self) -> WeakKeyDictionary[SeatedAgent, Specialised]:
+        return WeakKeyDictionary()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_advance"}
+        return {name: value for name, value in vars(self).items() if name != "_answering"}
 
     def _ask(self, agent: SeatedAgent, row: int, sample_seed: int, choice_seed: int) -> int:
         transcript, seeds = self.transcripts[row], Seeds(sample_seed, choice_seed)
@@ -140,6 +154,45 @@ def waits_for_an_agent(state: State, seating: State) -> bool:
 
 
 @kernel
+def _seed_in_an_env(state: State, seating: State) -> int:
+    """The envs' play is frozen with one seed for both the sample and the choice."""
+    return derive(seating.stream, state.moves)
+
+
+@kernel
+def answer(act: Any, arguments: Any, state: State, seating: State, moves: int, log: Array) -> int:
+    """Play a `KernelPolicy`'s moves until it is the caller's turn, and log and count them.
+
+    It stops short of an illegal one, for `Runner.run` to ask again and say what is wrong.
+    """
+    seeds, actions, count = scratch(1, np.int64), scratch(1, np.int64), 0
+    while waits_for_an_agent(state, seating) and count < len(log):
+        sample, seeds[0] = clone(state), _seed_in_an_env(state, seating)
+        resample(sample, derive(seeds[0], SAMPLES))
+        act(batch_of(sample), seeds, actions, *arguments)
+        if not 0 <= actions[0] < moves or refusal(state, actions[0]) != ALLOWED:
+            break
+        play(state, actions[0])
+        log[count] = actions[0]
+        count += 1
+    return count
+
+
+@kernel
+def _answer_rows(
+    act: Any, arguments: Any, agent: int, states: Array, seating: Array, rows: Array, moves: int
+) -> bool:
+    """Let one agent answer in its games. Returns whether any game still waits for an agent."""
+    log, waiting = scratch(LONGEST_ANSWER, np.uint8), False
+    for row in rows.view(np.uint64):
+        state, seats = states[row], seating[row]
+        if seats.opponent == agent:
+            answer(act, arguments, state, seats, moves, log)
+        waiting |= waits_for_an_agent(state, seats)
+    return waiting
+
+
+@kernel
 def _advance(
     states: Array,
     seating: Array,
@@ -165,8 +218,8 @@ def _advance(
         if waits_for_an_agent(state, seats) and (due == _DONE or due == agent):
             if seats.seat == NOBODY:
                 sample, choice = seeds_at(seats.stream, state.moves)
-            else:  # the envs' play is frozen with one seed for both
-                sample = choice = derive(seats.stream, state.moves)
+            else:
+                sample = choice = _seed_in_an_env(state, seats)
             queue[_ROWS, count] = row
             queue[_SAMPLE_SEEDS, count], queue[_CHOICE_SEEDS, count] = sample, choice
             assign(samples[count], state)

@@ -1,14 +1,16 @@
 """How this package uses Numba: `kernel` compiles a function, `by_game` picks a game's own."""
 
-from faceup.jit.dispatch import by_game, compilations, kernel, specialised
-from faceup.jit.intrinsics import assign, clone, count_bits, lowest_bit, prefetch, scratch
+from faceup.jit.dispatch import Specialised, by_game, compilations, kernel, specialised
+from faceup.jit.intrinsics import assign, batch_of, clone, count_bits, lowest_bit, prefetch, scratch
 from faceup.jit.vectors import LANES, add_rows, list_positive
 from faceup.jit.writers import put_bits, put_levels, put_shares
 
 __all__ = [
     "LANES",
+    "Specialised",
     "add_rows",
     "assign",
+    "batch_of",
     "by_game",
     "clone",
     "compilations",

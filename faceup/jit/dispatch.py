@@ -57,6 +57,26 @@ def specialised(function: Function, *arguments: Any) -> Function:
     return cast(Function, function.compile(tuple(map(numba.typeof, arguments))))
 
 
+class Specialised:
+    """A kernel that is `specialised` on its first call, so later ones must pass the same types.
+
+    Args:
+        function: The kernel.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._code: Callable[..., Any] | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        if not self._code:
+            self._code = specialised(self._function, *arguments)
+        return self._code(*arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Specialised, (self._function,)
+
+
 def by_game(find: Callable[[Any], Any]) -> Callable[..., Any]:
     """One function that calls whichever game's kernel fits its first argument, a state.
 

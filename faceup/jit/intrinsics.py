@@ -77,15 +77,29 @@ def scratch(_typing: Any, length: Any, dtype: Any) -> Any:
         item = context.get_data_type(kind.dtype)
         data = cgutils.alloca_once(builder, item, size=length.literal_value)
         data.align = 64
-        size = cgutils.intp_t(context.get_abi_sizeof(item))
-        array = context.make_array(kind)(context, builder)
-        shape = [cgutils.intp_t(length.literal_value)]
-        context.populate_array(
-            array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None
-        )
-        return array._getvalue()
+        return _array_at(context, builder, kind, data, length.literal_value)
 
     return kind(length, dtype), build
+
+
+@native(lambda record: np.array([record.copy()]))
+def batch_of(_typing: Any, record: Any) -> Any:
+    """`batch_of(state)`: an array of that one record, for reading."""
+    kind = types.Array(record, 1, "C")
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return _array_at(context, builder, kind, args[0], 1)
+
+    return kind(record), build
+
+
+def _array_at(context: Any, builder: Any, kind: Any, data: Any, length: int) -> Any:
+    size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    array, shape = context.make_array(kind)(context, builder), [cgutils.intp_t(length)]
+    context.populate_array(
+        array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None
+    )
+    return array._getvalue()
 
 
 @native(lambda bits: (int(bits) & -int(bits)).bit_length() - 1 if bits else 64)

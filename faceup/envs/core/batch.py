@@ -19,6 +19,7 @@ from faceup.envs.core.reports import Report, paired
 from faceup.envs.core.screen import METADATA
 from faceup.errors import OptionError, brief, one_of, true_or_false, whole_number
 from faceup.games.rng import MAX_SEED, checked_seed
+from faceup.jit import Specialised
 from faceup.values import plain
 
 MAX_ENVS = 1 << 24
@@ -76,6 +77,8 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         self._share_out()
         self._workers: ThreadPoolExecutor | None = None
         self._process = os.getpid()
+        self._first_refused = Specialised(loops.first_refused)
+        self._report_rows = Specialised(loops.report_rows)
         self.copy = true_or_false("copy", copy)
         self._report = None if self.copy else Report.empty(self.core)
 
@@ -204,7 +207,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             )
         actions = actions.astype(np.int64)  # a copy, so that nobody changes it once checked
         moves = len(options.moves)
-        row = loops.first_refused(core.states, core.episodes, actions, moves, options.strict)
+        row = self._first_refused(core.states, core.episodes, actions, moves, options.strict)
         if row != loops.NONE:
             options.checked_action(core.states[row], actions[row])
         return actions
@@ -242,7 +245,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         self._look(rows, report)
 
     def _look(self, rows: np.ndarray, report: Report) -> None:
-        loops.report_rows(
+        self._report_rows(
             self.core.states,
             self.core.episodes,
             self.core.seats,

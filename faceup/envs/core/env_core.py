@@ -15,6 +15,7 @@ from faceup.envs.core.pool import NO_POOL, Pool, read_pool
 from faceup.errors import OptionError, plain_number
 from faceup.games import Game, game_at
 from faceup.games.rng import checked_seed
+from faceup.jit import Specialised
 
 
 class EnvCore:
@@ -39,6 +40,9 @@ class EnvCore:
         self.rows = np.arange(count)
         self._runner = Runner(self.states, self.episodes, [], len(options.moves))
         self._weights = np.empty(0)
+        self._start_rows, self._move_rows, self._deal_again = map(
+            Specialised, (loops.start_rows, loops.move_rows, loops.deal_again)
+        )
         self.transcripts = self._runner.transcripts
         if self_play and options.seat is not None:
             raise OptionError("the caller plays every seat here; `seat` is for a duel")
@@ -74,14 +78,19 @@ class EnvCore:
                 seeds[row] = checked_seed(None)
         if asked and self._take_up(rows, seeds, asked):
             return
-        loops.start_rows(self.states, self.episodes, rows, seeds, self._weights, self._blank)
-        self.started = True
-        self._follow(rows, rows)
+        self.deal(rows, seeds)
         self._answer_and_deal_again(rows)
+
+    def deal(self, rows: np.ndarray, seeds: np.ndarray) -> None:
+        """The first part of `reset`: an opponent may then be due to move."""
+        self._start_rows(self.states, self.episodes, rows, seeds, self._weights, self._blank)
+        self.started = True
+        for row in rows.tolist() if self.transcribing else ():
+            self.transcripts[row] = Transcript(self.states[row : row + 1])
 
     def move(self, rows: np.ndarray, actions: np.ndarray, points: np.ndarray) -> None:
         """Attempt checked actions, or deal where an episode is over, and let opponents answer."""
-        loops.move_rows(self.states, self.episodes, rows, actions, self._weights, points)
+        self._move_rows(self.states, self.episodes, rows, actions, self._weights, points)
         if self.transcribing:
             self._follow(rows, actions[rows])
         self._answer_and_deal_again(rows)
@@ -89,7 +98,7 @@ class EnvCore:
     def answer(self, rows: np.ndarray) -> None:
         """Play the opponents' moves, until each game is over or back with its learner."""
         try:
-            self._runner.run(rows)
+            self._runner.answer(rows)
         except BaseException:
             self.started = False  # or the learner's next action would be played from another seat
             raise
@@ -114,7 +123,7 @@ class EnvCore:
         while self.opponents and len(rows):
             self.answer(rows)
             dealt = np.empty_like(rows)
-            rows = dealt[: loops.deal_again(self.states, self.episodes, rows, self._weights, dealt)]
+            rows = dealt[: self._deal_again(self.states, self.episodes, rows, self._weights, dealt)]
             self._follow(rows, rows)
 
     def _take_up(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any]) -> bool:

@@ -1,10 +1,11 @@
 """The kernels of `episodes`, run over chosen rows of a batch."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from faceup.agents.runner import waits_for_an_agent
+from faceup.agents.runner import answer, waits_for_an_agent
 from faceup.envs.core.episodes import StepResult, attempt, next_seed, report, start
 from faceup.games.kernels import refusal, write_mask
 from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array
@@ -13,7 +14,7 @@ from faceup.jit import assign, kernel
 NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
-NUMBERS = ("score", "seat", "ending", "opponent")
+NUMBERS = ("score", "seat", "ending", "opponent", "acted")
 FLAGS = ("illegal", "won", "is_success")
 
 
@@ -68,6 +69,8 @@ def report_rows(
     flags: Array,
     rewards: Array,
     ends: Array,
+    seat_rewards: Array,
+    seats_done: Array,
 ) -> None:
     """`numbers` and `flags` have a line for each of their names, and `ends` for each way to end."""
     for row in rows.view(np.uint64):
@@ -79,6 +82,10 @@ def report_rows(
         numbers[0, row], numbers[1, row] = score, seat
         numbers[2, row], numbers[3, row] = ending, episode.pool_place
         flags[0, row], flags[1, row], flags[2, row] = illegal, won, won
+        if seats.shape[1]:
+            numbers[4, row] = episode.seat if episode.steps else NOBODY
+            for number, each in enumerate(seats[row]):
+                seat_rewards[row, number], seats_done[row, number] = each.reward, each.done
 
 
 @kernel
@@ -87,21 +94,27 @@ def step_one(
     episodes: Array,
     seats: Array,
     lookup: Array,
+    act: Any,
+    arguments: Any,
+    log: Array,
     action: int,
     observation: Array,
     mask: Array,
     points: Array,
-) -> StepResult:
-    """A whole step in one call, since the call costs more than the step. `NONE` only reports.
+) -> tuple[StepResult, int]:
+    """A whole step in one call, since the call costs more than the step. `NONE` is no move.
 
-    If an opponent is to move the reward is NaN, and the report is due after its moves.
+    `act` is the opponent's kernel or None, and the number of its moves in `log` is returned too.
+    If an opponent is still to move the reward is NaN, and the report is due after its moves.
     """
-    state, episode = states[0], episodes[0]
+    state, episode, replies = states[0], episodes[0], 0
     if action != NONE:
         attempt(state, episode, action, points)
-        if episode.opponent != NOBODY and waits_for_an_agent(state, episode):
-            return math.nan, False, 0, 0, False, False, PLAYING
-    return report(state, episode, seats[0], lookup, observation, mask, points)
+    if act is not None:
+        replies = answer(act, arguments, state, episode, len(mask), log)
+    if episode.opponent != NOBODY and waits_for_an_agent(state, episode):
+        return (math.nan, False, 0, 0, False, False, PLAYING), replies
+    return report(state, episode, seats[0], lookup, observation, mask, points), replies
 
 
 @kernel

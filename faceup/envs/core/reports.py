@@ -7,7 +7,6 @@ import numpy as np
 from faceup.envs.core.base import Info
 from faceup.envs.core.env_core import EnvCore
 from faceup.envs.core.loops import FLAGS, NUMBERS
-from faceup.games.state import NOBODY
 
 
 class Report(NamedTuple):
@@ -20,6 +19,8 @@ class Report(NamedTuple):
     flags: np.ndarray
     rewards: np.ndarray
     ends: np.ndarray  # terminated, and truncated
+    seat_rewards: np.ndarray  # these two have no columns but in self-play
+    seats_done: np.ndarray
 
     @classmethod
     def empty(cls, core: EnvCore) -> Self:
@@ -28,10 +29,12 @@ class Report(NamedTuple):
             np.empty((count, options.size), np.float32),
             np.empty((count, len(options.moves)), np.int8),
             np.empty((count, len(options.points)), np.int64),
-            np.empty((len(NUMBERS), count), np.int64),
+            np.empty((len(NUMBERS) - (not core.seats.size), count), np.int64),
             np.empty((len(FLAGS), count), np.bool_),
             np.empty(count),
             np.empty((2, count), np.bool_),
+            np.empty(core.seats.shape),
+            np.empty(core.seats.shape, np.bool_),
         )
 
     def seen(self, core: EnvCore) -> Any:
@@ -62,9 +65,7 @@ class Report(NamedTuple):
             info |= {"won": flags[1], "is_success": flags[2], "ending": numbers[2]}
             info |= {"opponent": numbers[3], "points": self.points}
         if core.seats.size:
-            acted = np.where(core.episodes["steps"], core.episodes["seat"], np.int64(NOBODY))
-            info |= {"rewards": core.seats["reward"].copy(), "done": core.seats["done"].copy()}
-            info["acted"] = acted
+            info |= {"rewards": self.seat_rewards, "done": self.seats_done, "acted": numbers[4]}
         info = (
             paired(info, np.ones(len(core.rows), np.bool_)) if chosen is None else _of(chosen, info)
         )

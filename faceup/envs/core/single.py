@@ -1,13 +1,15 @@
 """One game as a Gymnasium env."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, count
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import gymnasium
 import numpy as np
 
+from faceup.agents.runner import LONGEST_ANSWER
 from faceup.envs.core.base import EnvBase, Info
 from faceup.envs.core.env_core import EnvCore
 from faceup.envs.core.episodes import StepResult
@@ -20,7 +22,10 @@ from faceup.games.rng import checked_seed
 from faceup.games.state import NOBODY
 from faceup.jit import specialised
 
+Step = Callable[[int, np.ndarray, np.ndarray, np.ndarray], tuple[StepResult, int]]
+
 _ROWS = 16
+_FOLLOWING = np.array([FOLLOW_ON])
 _INTEGERS = (int, np.int64)
 
 
@@ -62,6 +67,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         self._moves, self._items = len(checked.moves), len(checked.points)
         self._playing, self._opponent = False, NOBODY
         self._played: list[int] = []
+        self._replies = bytearray(LONGEST_ANSWER)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -76,12 +82,26 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         core = self.core
         if seed is None and not core.started and self._np_random_seed is None:
             seed = self.np_random_seed  # a fresh one, with which the run can be repeated
-        core.reset(
-            core.rows, np.array([FOLLOW_ON if seed is None else checked_seed(seed)]), options
-        )
-        super().reset(seed=None if seed is None else int(seed))
+        seeds = _FOLLOWING if seed is None else np.array([checked_seed(seed)])
+        if options or not core.started:
+            core.reset(core.rows, seeds.copy(), options)
+            report = self._open()
+        else:
+            core.deal(core.rows, seeds)
+            report = self._open()
+            while core.states["ending"][0]:  # before the learner's first move
+                core.deal(core.rows, _FOLLOWING)
+                report = self._open()
+        if seed is not None:
+            super().reset(seed=int(seed))
+        if self.render_mode == "human":
+            self.render()
+        return report
+
+    def _open(self) -> tuple[Any, Info]:
+        core = self.core
         self._playing, self._opponent = True, core.episodes["pool_place"].item()
-        self._played = core.transcripts[0].actions
+        self._played, self._step_one = core.transcripts[0].actions, self._code_for_episode()
         observation, _, _, _, info = self._step(NONE)
         return observation, info
 
@@ -94,25 +114,15 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         return self._step(self._options.checked_action(self.core.states[0], action))
 
     def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
-        core = self.core
         seen, mask, points = next(self._arrays)
-        result = self._step_one(
-            core.states, core.episodes, core.seats, self._options.lookup, action, seen, mask, points
-        )
+        result, replies = self._step_one(action, seen, mask, points)
         if not result[4] and action != NONE:
             self._played.append(action)
-        if result[0] != result[0]:  # NaN: an opponent is to move
-            core.answer(core.rows)
-            result = self._step_one(
-                core.states,
-                core.episodes,
-                core.seats,
-                self._options.lookup,
-                NONE,
-                seen,
-                mask,
-                points,
-            )
+        if replies:
+            self._played += self._replies[:replies]
+        if result[0] != result[0]:  # NaN: an opponent is to move that is no kernel
+            self.core.answer(self.core.rows)
+            result, _ = self._step_one(NONE, seen, mask, points)
         reward, last, score, seat, illegal, won, ending = result
         info: Info
         if self._items:
@@ -133,18 +143,32 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
                 info["ending"], info["won"] = self.ending_names[ending], won
         if last:
             self._playing = False
-        if self.render_mode == "human":
+        if self.render_mode == "human" and action != NONE:
             self.render()
         if self._options.keys:
             return self._options.keyed(seen, mask.copy()), reward, last, False, info
         return seen, reward, last, False, info
 
     @cached_property
-    def _step_one(self) -> Callable[..., StepResult]:
-        core, arrays = self.core, next(self._arrays)
-        return specialised(
-            step_one, core.states, core.episodes, core.seats, self._options.lookup, NONE, *arrays
-        )
+    def _step_one(self) -> Step:
+        return self._code_for_episode()
+
+    def _code_for_episode(self) -> Step:
+        """`step_one`, with all but its last four arguments given."""
+        core = self.core
+        agent = core.opponents[core.episodes["opponent"].item()] if core.opponents else core
+        if not (code := self._codes.get(agent)):
+            compiled = getattr(agent, "compiled", None)
+            games = core.states, core.episodes, core.seats, self._options.lookup
+            opponent = compiled.as_kernel() if compiled else (None, None)
+            given = *games, *opponent, np.frombuffer(self._replies, np.uint8) if compiled else None
+            code = partial(specialised(step_one, *given, NONE, *next(self._arrays)), *given)
+            self._codes[agent] = code
+        return code
+
+    @cached_property
+    def _codes(self) -> WeakKeyDictionary[object, Step]:
+        return WeakKeyDictionary()
 
     @cached_property
     def _arrays(self) -> Iterator[tuple[np.ndarray, ...]]:
@@ -154,7 +178,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         return {
             name: value
             for name, value in vars(self).items()
-            if name not in ("_step_one", "_arrays")
+            if name not in ("_step_one", "_codes", "_arrays")
         }
 
     def action_masks(self) -> np.ndarray:
