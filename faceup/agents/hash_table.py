@@ -1,8 +1,10 @@
 """The searches' hash table: an array of keys, with linear probing."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from faceup.games.state import Array
+from faceup.games.state import MAX_SEATS, Array
 from faceup.jit import kernel
 
 EMPTY = 0
@@ -11,6 +13,19 @@ EMPTY = 0
 def new_keys(entries: int, spare: float = 1.0) -> np.ndarray:
     """An empty table for so many entries, with at least that share of them to spare."""
     return np.zeros(1 << int(entries * (1 + spare)).bit_length(), np.int64)
+
+
+class Solved(NamedTuple):
+    """The positions solved so far, and how many more the budget allows."""
+
+    keys: np.ndarray
+    values: np.ndarray
+    nodes_left: np.ndarray  # one number
+
+
+def new_table(nodes: int) -> Solved:
+    keys = new_keys(nodes)
+    return Solved(keys, np.empty((len(keys), MAX_SEATS), np.float32), np.array([nodes]))
 
 
 @kernel

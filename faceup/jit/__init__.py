@@ -3,7 +3,7 @@
 from faceup.jit.dispatch import Specialised, by_game, compilations, kernel, specialised
 from faceup.jit.intrinsics import assign, batch_of, clone, count_bits, lowest_bit, prefetch, scratch
 from faceup.jit.vectors import LANES, add_rows, list_positive
-from faceup.jit.writers import put_bits, put_levels, put_shares
+from faceup.jit.writers import owner_of, put_bits, put_levels, put_shares
 
 __all__ = [
     "LANES",
@@ -18,6 +18,7 @@ __all__ = [
     "kernel",
     "list_positive",
     "lowest_bit",
+    "owner_of",
     "prefetch",
     "put_bits",
     "put_levels",

@@ -8,6 +8,7 @@ Importing this module raises `ImportError` or `AttributeError` if Numba lacks on
 
 import functools
 import logging
+import multiprocessing
 import pickle
 import secrets
 import sys
@@ -19,17 +20,14 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from numba import config, types
+from numba import config
 from numba.core import serialize
-from numba.core.bytecode import FunctionIdentity
 from numba.core.caching import CompileResultCacheImpl, NullCache
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.cpu import CPUTargetOptions
-from numba.core.registry import CPUDispatcher
 
 from faceup.jit.fingerprint import describe, digest, file_digest, fingerprint
+from faceup.jit.linking import LinkedKernel
 
-attrgetter("_unique_ids")(FunctionIdentity)
 attrgetter("_nrt", "no_cfunc_wrapper")(CPUTargetOptions)
 attrgetter("locator", "check_cachable", "reduce", "rebuild")(CompileResultCacheImpl)
 
@@ -37,35 +35,15 @@ attrgetter("locator", "check_cachable", "reduce", "rebuild")(CompileResultCacheI
 PRIVATE_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}
 
 _SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_RANDOM_IDS = iter(lambda: secrets.randbits(63), None)
 
 
-class CachedKernel(CPUDispatcher):  # type: ignore[misc]
+class CachedKernel(LinkedKernel):
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        super().__init__(function, targetoptions=options)
+        super().__init__(function, options)
         self._cache = _Cache(function)
-
-    @global_compiler_lock  # type: ignore[untyped-decorator]
-    def compile(self, signature: Any) -> Any:
-        # Numba tells symbols apart by serial numbers, which start again in each process. Two games
-        # cached by two processes could then share a symbol, and a third would run the wrong one.
-        serial_ids, FunctionIdentity._unique_ids = FunctionIdentity._unique_ids, _RANDOM_IDS
-        try:
-            return super().compile(signature)
-        finally:
-            FunctionIdentity._unique_ids = serial_ids
-
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        # Numba would compile a callee again for every constant and every width of integer.
-        return super().get_call_template(tuple(map(_widen, args)), kws)
 
     def __reduce__(self) -> str:
         return str(self.py_func.__qualname__)  # pickled by name, to keep the cache
-
-
-def _widen(kind: Any) -> Any:
-    kind = types.unliteral(kind)
-    return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
 
 
 class _Cache(NullCache):  # type: ignore[misc]
@@ -125,4 +103,6 @@ def _checksum(fingerprint: str, code: bytes) -> bytes:
 
 @functools.cache
 def _announce_compiling() -> None:
-    logging.getLogger("faceup").info("Compiling on first use. Later runs start at once.")
+    # A warning reaches standard error even where nobody has set logging up. Workers keep quiet.
+    level = logging.DEBUG if multiprocessing.parent_process() else logging.WARNING
+    logging.getLogger("faceup").log(level, "Compiling on first use. Later runs start at once.")

@@ -6,7 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import overload
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 from faceup.jit.interpreter import interpreted
 
@@ -90,9 +91,19 @@ def by_game(find: Callable[[Any], Any]) -> Callable[..., Any]:
     def call(state: Any, *args: Any) -> Any:
         return find(state.dtype)(state, *args)
 
-    @overload(call, strict=False, jit_options=_OPTIONS)  # type: ignore[untyped-decorator]
-    def _choose(state: Any, *args: Any) -> Any:
-        return find(state.dtype).py_func
+    # With `overload`, Numba would compile the game's kernel a second time.
+    class Choice(AbstractTemplate):  # type: ignore[misc]
+        key = call
+
+        def generic(self, args: Any, kws: Any) -> Any:
+            return self.context.resolve_function_type(numba.typeof(find(args[0].dtype)), args, kws)
+
+    infer_global(call, numba.types.Function(Choice))
+
+    @lower_builtin(call, numba.types.VarArg(numba.types.Any))  # type: ignore[untyped-decorator]
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = numba.typeof(find(signature.args[0].dtype))
+        return context.get_function(chosen, signature)(builder, args)
 
     call.find_kernel = find  # type: ignore[attr-defined]
     return call

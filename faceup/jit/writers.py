@@ -1,4 +1,4 @@
-"""Writing runs of numbers into an observation or a mask.
+"""Working on a state's short arrays of counts, and writing them into an observation or a mask.
 
 Each is a few vector instructions, where Numba's loops go a number at a time.
 """
@@ -68,6 +68,31 @@ def put_shares(_typing: Any, out: Any, _start: Any, counts: Any, _scale: Any) ->
         return _store(context, builder, out, args, shares)
 
     return types.none(out, types.int64, counts, types.float32), build
+
+
+@native(lambda counts, place: int((np.cumsum(counts) <= place).sum()))
+def owner_of(_typing: Any, counts: Any, _place: Any) -> Any:
+    """`owner_of([2, 0, 3], 2)` is 2: which count holds the item at that place, from 0.
+
+    `counts` is a field of a state, and its total is under 256.
+    """
+    if not isinstance(counts, types.NestedArray):
+        return None
+    lanes = counts.nitems
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        sums = _load(context, builder, counts, args[0])
+        for step in (1 << power for power in range((lanes - 1).bit_length())):
+            earlier = [lane - step if lane >= step else lanes for lane in range(lanes)]
+            indices = ir.VectorType(ir.IntType(32), lanes)(earlier)
+            sums = builder.add(sums, builder.shuffle_vector(sums, sums.type(0), indices))
+        place = builder.trunc(args[1], ir.IntType(8))
+        places = builder.insert_element(sums.type(0), place, ir.IntType(32)(0))
+        passed = builder.icmp_unsigned("<=", sums, _picked(builder, places, [0] * lanes))
+        word = builder.zext(builder.bitcast(passed, ir.IntType(lanes)), cgutils.intp_t)
+        return builder.ctpop(word)
+
+    return types.int64(counts, types.int64), build
 
 
 def _picked(builder: Any, vector: Any, places: list[int]) -> Any:

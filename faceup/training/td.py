@@ -46,6 +46,8 @@ class Options(LearnerOptions):
         exploration: The share of moves made at random.
         redraws: How many other outcomes of each draw are valued too. Their mean is a control
             variate, which takes most of the luck out of the targets.
+        solver_nodes: How many positions may be spent on solving the end of each game. Where that
+            is enough, the targets are exact. Only 13 has such a solver.
         learning_rate: Muon's rate at the start. It falls evenly to zero over the budget.
         weight_decay: For the hidden layers' weights.
         batch: Positions in a gradient step.
@@ -64,6 +66,7 @@ class Options(LearnerOptions):
     gamma: float = Field(1.0, gt=0, le=1)
     exploration: float = Field(0.05, ge=0, le=1)
     redraws: int = Field(0, ge=0, le=256)
+    solver_nodes: int = Field(0, ge=0, le=2**20)
     learning_rate: float = Field(0.02, gt=0, le=1)
     weight_decay: float = Field(0.01, ge=0, le=1)
     batch: int = Field(2048, ge=1, le=2**16)
@@ -76,6 +79,12 @@ class Options(LearnerOptions):
     def require_fit(self, settings: Settings) -> None:
         if settings.game not in FEATURES:
             raise OptionError(f"td needs features, and {settings.game} has none; use ppo")
+        if self.solver_nodes and not hasattr(FEATURES[settings.game], "solve_if_near"):
+            raise OptionError(f"{settings.game} has no endgame solver; leave td.solver_nodes out")
+        if self.solver_nodes and self.against:
+            raise OptionError(
+                "td.solver_nodes takes every seat to be perfect; leave td.against out"
+            )
         widths = [int(FEATURES[settings.game].LEVELS.sum()), *self.hidden, OUTPUTS]
         weights = sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(widths))
         if weights > MAX_WEIGHTS and not self.start_from:
@@ -154,7 +163,11 @@ class Learner(BaseLearner):
         options, tensors = self.options, self.model.tensors()
         blanks = np.concatenate([game.states for game in self.games])
         params = Hyperparameters(
-            options.td_lambda, options.gamma, options.exploration, options.redraws
+            options.td_lambda,
+            options.gamma,
+            options.exploration,
+            options.redraws,
+            options.solver_nodes,
         )
         stream = derive(self.settings.seed, self.rounds)
         game, steps = self.settings.game, options.shard_steps

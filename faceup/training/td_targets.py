@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceup.agents.features import candidates, describe
+from faceup.agents.features import candidates, describe, solve_if_near
+from faceup.agents.hash_table import EMPTY, Solved, new_table
 from faceup.agents.valuation import (
     OUTPUTS,
     Network,
@@ -29,6 +30,7 @@ class Hyperparameters(NamedTuple):
     gamma: float
     exploration: float  # the share of moves made at random
     redraws: int  # how many other outcomes of chance are valued, to take luck out of the targets
+    solver_nodes: int = 0  # for each game's end
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ def play_shard(shard: Shard) -> tuple[np.ndarray, np.ndarray]:
         opponent,
         bool(shard.opponent),
         shard.params,
+        new_table(shard.params.solver_nodes),
         shard.seed,
         levels,
         targets,
@@ -71,6 +74,7 @@ def _play_games(
     opponent: Network,
     has_opponent: bool,
     params: Hyperparameters,
+    solved: Solved,
     seed: int,
     levels: Array,
     targets: Array,
@@ -87,6 +91,7 @@ def _play_games(
             opponent,
             learner,
             params,
+            solved,
             derive(stream, -2),
             levels[count:],
             targets[count:],
@@ -102,26 +107,34 @@ def _play_game(
     opponent: Network,
     learner: int,
     params: Hyperparameters,
+    solved: Solved,
     stream: int,
     levels: Array,
     targets: Array,
 ) -> int:
     """Play one game. Row i of `targets` first holds the greedy move's values before move i."""
     moves = scratch(MAX_MOVES, np.int64)
-    seats, explored = scratch(LONGEST_GAME, np.int8), scratch(LONGEST_GAME, np.int8)
+    seats, cut = scratch(LONGEST_GAME, np.int8), scratch(LONGEST_GAME, np.int8)
+    exact = scratch(MAX_SEATS, np.float32)
+    solved.keys.fill(EMPTY)
+    solved.nodes_left[0] = params.solver_nodes
     luck = scratch(_LUCK_ROOM, np.float32)  # by step, and then by seat
     step = 0
     while state.ending == PLAYING and step < LONGEST_GAME:
-        explored[step] = False
+        cut[step] = False
         if learner == NOBODY or learner == state.seat:
             count = candidates(state, moves)
             move = best = best_move(state, moves[:count], network, targets[step])
             if uniform(stream, 2 * step) < params.exploration:
                 move = moves[below(stream, 2 * step + 1, count)]
-                explored[step] = move != best
+                cut[step] = move != best
         else:
             move = choose_by_value(state, opponent)
             appraise_move(state, move, network, targets[step])
+        if params.solver_nodes and solve_if_near(state, solved, exact):
+            cut[step] = True
+            for seat in range(state.players):
+                targets[step, seat] = exact[seat]
         begin(state, move)
         describe(state, network.tables, levels[step])
         seats[step] = state.seat
@@ -129,7 +142,7 @@ def _play_game(
             state, network, params.redraws, derive(stream, -1 - step), luck[step * MAX_SEATS :]
         )
         step += 1
-    lambda_returns(state, network, params, seats[:step], explored, luck, targets)
+    lambda_returns(state, network, params, seats[:step], cut, luck, targets)
     return step
 
 
@@ -168,11 +181,14 @@ def lambda_returns(
     network: Network,
     params: Hyperparameters,
     seats: Array,
-    explored: Array,
+    cut: Array,
     luck: Array,
     targets: Array,
 ) -> None:
-    """Turn `targets` into lambda-returns. A random move cuts the trace, so they stay on-policy."""
+    """Turn `targets` into lambda-returns.
+
+    A random move cuts the trace, so that they stay on-policy. So does an exact value.
+    """
     returns, greedy = scratch(MAX_SEATS, np.float32), scratch(MAX_SEATS, np.float32)
     appraise(end, network, returns)
     for step in range(len(seats) - 1, -1, -1):
@@ -185,6 +201,6 @@ def lambda_returns(
             target[ahead] = returns[(seats[step] + ahead) % end.players]
             target[MAX_SEATS] -= target[ahead]
         target[MAX_SEATS] = max(target[MAX_SEATS], 0)
-        trace = 0.0 if explored[step] else params.td_lambda
+        trace = 0.0 if cut[step] else params.td_lambda
         for seat in range(end.players):
             returns[seat] = params.gamma * (trace * returns[seat] + (1 - trace) * greedy[seat])

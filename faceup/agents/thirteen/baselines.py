@@ -16,10 +16,21 @@ from faceup.games.thirteen.moves import (
     RESCUE,
     SET_NEEDS,
     SETS,
+    SETS_WITHIN,
+    SPACES,
+    WORD,
 )
-from faceup.jit import kernel, scratch
+from faceup.jit import kernel, lowest_bit, scratch
 
 _NONE = -1
+_HIGH_SETS = (1 << SETS - WORD) - 1
+# For each set, the sets that share no rank with it, as two words of bits.
+_APART = np.array(
+    [
+        np.bitwise_and.reduce(SETS_WITHIN[range(TEN + 1), np.where(needs, 0, SPACES)])
+        for needs in SET_NEEDS[:, : TEN + 1]
+    ]
+)
 
 
 @kernel
@@ -44,7 +55,10 @@ def greedy_among(state: State, moves: Array, count: int) -> int:
 @kernel
 def greedy(state: State) -> int:
     moves = scratch(MAX_MOVES, np.int64)
-    return greedy_among(state, moves, rules.legal_moves(state, moves))
+    low, high = rules.legal_bits(state)
+    sets = 0 if low else high & _HIGH_SETS
+    first_set_only = low & -low, sets & -sets | high & ~_HIGH_SETS  # it would take no later one
+    return greedy_among(state, moves, rules.list_moves(first_set_only, moves))
 
 
 @kernel
@@ -75,11 +89,14 @@ def _starving_set(state: State, smallest: int) -> int:
 @kernel
 def _last_set(table: Array) -> int:
     """The first set among these cards that leaves no other, or `_NONE`."""
-    sets, left = scratch(SETS, np.int64), scratch(RANKS, np.int8)
-    for move in sets[: rules.list_moves(rules.sets_among(table), sets)]:
-        _take(table, move, left)
-        if rules.sets_among(left) == (0, 0):
-            return int(move)
+    left, (low, high) = scratch(RANKS, np.int8), rules.sets_among(table)
+    for word, sets in enumerate((low, high)):
+        while sets:
+            move, sets = word * WORD + lowest_bit(sets), sets & sets - 1
+            if not (low & _APART[move, 0] | high & _APART[move, 1]):  # those would be left
+                _take(table, move, left)
+                if rules.sets_among(left) == (0, 0):
+                    return move
     return _NONE
 
 

@@ -4,11 +4,10 @@ Each player maximises their own chance of winning. With three or four, a player 
 is taken to make the first of their best moves.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from faceup.agents.hash_table import EMPTY, find_slot, new_keys
+from faceup.agents.hash_table import EMPTY, Solved, find_slot
+from faceup.agents.hash_table import new_table as new_table
 from faceup.agents.thirteen.keys import position_key
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
 from faceup.games.thirteen import rules
@@ -16,19 +15,7 @@ from faceup.games.thirteen.moves import FILL, RANKS
 from faceup.jit import clone, kernel, scratch
 
 CERTAIN = 1 - 1e-6
-
-
-class Solved(NamedTuple):
-    """The positions solved so far, and how many more the budget allows."""
-
-    keys: np.ndarray
-    values: np.ndarray
-    nodes_left: np.ndarray  # one number
-
-
-def new_table(nodes: int) -> Solved:
-    keys = new_keys(nodes)
-    return Solved(keys, np.empty((len(keys), MAX_SEATS), np.float32), np.array([nodes]))
+NEAR = 4  # cards in the deck, with which a few hundred positions solve most games
 
 
 def exact_values(state: State, moves: list[int], solved: Solved) -> list[float] | None:
@@ -86,6 +73,11 @@ def solve(state: State, solved: Solved, values: Array) -> bool:
     solved.values[slot].fill(0)
     _add(solved.values[slot], values, 1.0)
     return True
+
+
+@kernel
+def solve_if_near(state: State, solved: Solved, values: Array) -> bool:
+    return bool(state.deck_size <= NEAR and solve(state, solved, values))
 
 
 @kernel

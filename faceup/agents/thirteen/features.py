@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceup.agents.thirteen import leftovers
+from faceup.agents.thirteen import endgame, leftovers
 from faceup.agents.thirteen.leftovers import (
     MOST,
     PLACE,
@@ -65,6 +65,7 @@ _COMPLEMENT = (np.arange(TARGET)[:, None] - np.arange(TEN + 1)) % TARGET
 _COMPLEMENT = np.where(_COMPLEMENT > TEN, JOKER, _COMPLEMENT).astype(np.uint8)
 
 tables = leftovers.table
+solve_if_near = endgame.solve_if_near
 
 
 @kernel

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -114,8 +115,10 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         self._on_every_share(self._advance, actions, report)
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             info = self._restart(actions, report)
-        else:
+        elif self.copy or not self._options.version:
             info = report.info(self.core)
+        else:
+            info = self._reused_info.copy()
         self._show()
         return report.seen(self.core), report.rewards, report.ends[0], report.ends[1], info
 
@@ -254,6 +257,12 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             *report,
         )
 
+    @cached_property
+    def _reused_info(self) -> Info:
+        """Views of the one report. Version 0 has none, since its keys change from step to step."""
+        assert self._report
+        return self._report.info(self.core)
+
     def _restart(self, actions: np.ndarray, report: Report) -> Info:
         """Deal again where an episode is over, and keep its last step in the info."""
         core, over = self.core, report.ends[0] | report.ends[1]
@@ -269,7 +278,8 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             self.render()
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_workers": None}
+        kept = {name: value for name, value in vars(self).items() if name != "_reused_info"}
+        return kept | {"_workers": None}
 
 
 class DuelBatch(GameBatch):

@@ -72,7 +72,13 @@ def _no_other(state: State, seat: int, number: int, lookup: Array) -> float:
     return 0.0
 
 
+@kernel
+def _no_look_ahead(state: State, lookup: Array) -> None:
+    pass
+
+
 _other_potential = dispatch("shaping", "other", _no_other)
+look_ahead = dispatch("shaping", "look_ahead", _no_look_ahead)
 
 
 @kernel
@@ -168,20 +174,19 @@ def _reward_every_seat(
 
 
 @kernel
+def show(state: State, episode: Episode, seats: Array, observation: Array, mask: Array) -> None:
+    """Write what the caller now sees."""
+    observe(state, state.seat if len(seats) else episode.seat, observation)
+    write_mask(state, mask)
+
+
+@kernel
 def report(
-    state: State,
-    episode: Episode,
-    seats: Array,
-    lookup: Array,
-    observation: Array,
-    mask: Array,
-    points: Array,
+    state: State, episode: Episode, seats: Array, lookup: Array, points: Array
 ) -> StepResult:
-    """Write what the caller now sees, and settle the rewards."""
+    """Settle the rewards, and give the rest of the step's results."""
     ending = episode.forfeit if episode.streak >= FORFEIT_STREAK else state.ending
     ended, observer = ending != PLAYING, state.seat if len(seats) else episode.seat
-    observe(state, observer, observation)
-    write_mask(state, mask)
     episode.over = ended or episode.steps >= episode.max_steps
     if len(seats):
         _reward_every_seat(state, episode, seats, ended, lookup)

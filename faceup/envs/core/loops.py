@@ -6,13 +6,23 @@ from typing import Any
 import numpy as np
 
 from faceup.agents.runner import answer, waits_for_an_agent
-from faceup.envs.core.episodes import StepResult, attempt, next_seed, report, start
+from faceup.envs.core.episodes import (
+    StepResult,
+    attempt,
+    look_ahead,
+    next_seed,
+    report,
+    show,
+    start,
+)
 from faceup.games.kernels import refusal, write_mask
 from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array
 from faceup.jit import assign, kernel
 
 NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
+
+_AHEAD = np.uint64(4)  # rows, by when what was prefetched has come
 
 NUMBERS = ("score", "seat", "ending", "opponent", "acted")
 FLAGS = ("illegal", "won", "is_success")
@@ -74,9 +84,12 @@ def report_rows(
 ) -> None:
     """`numbers` and `flags` have a line for each of their names, and `ends` for each way to end."""
     for row in rows.view(np.uint64):
+        if len(lookup) and row + _AHEAD < len(states):
+            look_ahead(states[row + _AHEAD], lookup)
+        show(states[row], episodes[row], seats[row], observations[row], masks[row])
         episode = episodes[row]
         rewards[row], ends[0, row], score, seat, illegal, won, ending = report(
-            states[row], episode, seats[row], lookup, observations[row], masks[row], points[row]
+            states[row], episode, seats[row], lookup, points[row]
         )
         ends[1, row] = episode.steps >= episode.max_steps
         numbers[0, row], numbers[1, row] = score, seat
@@ -114,7 +127,8 @@ def step_one(
         replies = answer(act, arguments, state, episode, len(mask), log)
     if episode.opponent != NOBODY and waits_for_an_agent(state, episode):
         return (math.nan, False, 0, 0, False, False, PLAYING), replies
-    return report(state, episode, seats[0], lookup, observation, mask, points), replies
+    show(state, episode, seats[0], observation, mask)
+    return report(state, episode, seats[0], lookup, points), replies
 
 
 @kernel

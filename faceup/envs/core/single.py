@@ -83,7 +83,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         if seed is None and not core.started and self._np_random_seed is None:
             seed = self.np_random_seed  # a fresh one, with which the run can be repeated
         seeds = _FOLLOWING if seed is None else np.array([checked_seed(seed)])
-        if options or not core.started:
+        if options or not (core.started or seed is not None):
             core.reset(core.rows, seeds.copy(), options)
             report = self._open()
         else:

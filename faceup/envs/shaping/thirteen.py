@@ -6,8 +6,8 @@ from faceup.agents.thirteen import leftovers
 from faceup.games.cards import ACE, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules
-from faceup.games.thirteen.moves import TARGET
-from faceup.jit import kernel
+from faceup.games.thirteen.moves import RANKS, TARGET
+from faceup.jit import kernel, prefetch, scratch
 
 POINTS_PER_DECK = 4000  # about what clearing one deck earns
 LAST_SET = 0.25  # about what it adds to the expected result
@@ -28,17 +28,27 @@ def points(state: State, seat: int) -> float:
 
 
 @kernel
+def _heap_in_play(state: State) -> int:
+    in_play = scratch(RANKS, np.int8)
+    for rank in range(ACE, TEN + 1):
+        in_play[rank] = rules.in_play(state, rank)
+    return leftovers.index_of(in_play)
+
+
+@kernel
+def look_ahead(state: State, heaps: Array) -> None:
+    prefetch(heaps, _heap_in_play(state))
+
+
+@kernel
 def other(state: State, seat: int, number: int, heaps: Array) -> float:
     """Whether this seat would be paid for the last set, if all the cards in play were at hand.
 
     Two players fight for it. More are taken to make as many sets as they can, and one player
     needs the sets to use every number card.
     """
-    heap = most = 0
-    for rank in range(ACE, TEN + 1):
-        cards = rules.in_play(state, rank)
-        heap, most = heap + cards * leftovers.PLACE[rank], max(most, cards)
-    if most > leftovers.MOST:
+    heap = _heap_in_play(state)
+    if heap == leftovers.UNKNOWN:
         return 0.0
     entry = heaps[np.uint32(heap)]
     if state.players == 2:

@@ -7,8 +7,8 @@ import numpy as np
 
 from faceup.games.encoding import named_slices, starts_of, thermometer
 from faceup.games.patience import rules
-from faceup.games.patience.moves import CARDS
-from faceup.games.state import Array, State
+from faceup.games.patience.moves import ALONE, CARDS, DRAW, KIND, MOVES, ON_SUIT, ON_TWIN, OUT
+from faceup.games.state import ALLOWED, PLAYING, Array, State
 from faceup.jit import kernel, lowest_bit, put_bits
 
 VERSION = 1
@@ -34,6 +34,17 @@ SLICES = named_slices(
 )
 _AT = starts_of(SLICES)
 REMEMBERED = _AT.waste
+_ON_SUIT, _ON_TWIN, _ALONE, _OUT = (
+    KIND.tolist().index(kind) for kind in (ON_SUIT, ON_TWIN, ALONE, OUT)
+)
+_COLUMN_SHARE = (np.arange(1, rules.MAX_COLUMNS + 1) * (1 / rules.MAX_COLUMNS)).astype(np.float32)
+_COVER_SHARE = (np.arange(rules.MAX_HEIGHT) * (1 / (rules.MAX_HEIGHT - 1))).astype(np.float32)
+# By a card's place in the stock, where the next card of the pool is in the middle.
+_PILE = np.repeat([_AT.waste, _AT.pool], rules.POOL)
+_NEARNESS = (1 - np.r_[rules.POOL - 1 : -1 : -1, : rules.POOL] * (1 / rules.POOL)).astype(
+    np.float32
+)
+_LOWER = CARDS - 4  # all but the tens
 
 
 @kernel
@@ -64,12 +75,12 @@ def _observe_columns(state: State, out: Array) -> None:
     put_bits(out, _AT.covered_by, CARDS, 0)
     cards = rules.column_cards(state)
     while cards:
-        card = lowest_bit(cards)
+        card = np.uint8(lowest_bit(cards))
         cards &= cards - 1
         column = np.uint8(state.column_of[card])
-        cover = state.heights[column] - 1 - state.place_of[card]
-        out[_AT.column + card] = (column + 1) * (1 / rules.MAX_COLUMNS)
-        out[_AT.covered_by + card] = cover * (1 / (rules.MAX_HEIGHT - 1))
+        cover = np.uint8(state.heights[column] - 1 - state.place_of[card])
+        out[np.uint16(_AT.column + card)] = _COLUMN_SHARE[column]
+        out[np.uint16(_AT.covered_by + card)] = _COVER_SHARE[cover]
 
 
 @kernel
@@ -79,8 +90,30 @@ def _observe_memory(state: State, out: Array) -> None:
     put_bits(out, _AT.pool, CARDS, 0)
     unseen = state.in_stock
     for place in range(state.stock_size - state.unseen):
-        card, ahead = np.uint8(state.stock[place]), place - state.waste
-        unseen &= ~(1 << card)
-        pile, depth = (_AT.waste, -1 - ahead) if ahead < 0 else (_AT.pool, ahead)
-        out[pile + card] = 1 - depth * (1 / rules.POOL)
+        card, ahead = np.uint8(state.stock[place]), np.uint8(rules.POOL + place - state.waste)
+        unseen ^= 1 << card
+        out[np.uint16(_PILE[ahead] + card)] = _NEARNESS[ahead]
     put_bits(out, _AT.unseen, CARDS, unseen)
+
+
+@kernel
+def write_mask(state: State, mask: Array) -> None:
+    playing = -(state.ending == PLAYING)
+    up, on_suit, on_twin, alone, out = rules.movable(state, rules.waste_top(state))
+    put_bits(mask, 0, CARDS, up & playing)
+    put_bits(mask, _ON_SUIT, _LOWER, _without_tens(on_suit) & playing)
+    put_bits(mask, _ON_TWIN, _LOWER, _without_tens(on_twin) & playing)
+    put_bits(mask, _ALONE, CARDS, alone & playing)
+    for suit in range(4):
+        mask[_OUT + suit] = (out & playing) >> 10 * suit + 9 & 1
+    for move in range(DRAW, MOVES):
+        mask[move] = (rules.refusal(state, move) == ALLOWED) & playing
+
+
+@kernel
+def _without_tens(cards: int) -> int:
+    """A set of cards with nine bits to a suit."""
+    lower = 0
+    for suit in range(4):
+        lower |= (cards >> 10 * suit & 511) << 9 * suit
+    return lower

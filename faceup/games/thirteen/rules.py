@@ -24,7 +24,6 @@ from faceup.games.thirteen.moves import (
     FILL,
     FOUR,
     MATCH,
-    MOVES,
     PAIR,
     RANKS,
     RECALL,
@@ -38,7 +37,7 @@ from faceup.games.thirteen.moves import (
     WORD,
 )
 from faceup.games.thirteen.scores import BUST, FIRST_FACE_PENALTY, OVERDUE, RECALL_LIMIT
-from faceup.jit import kernel, lowest_bit
+from faceup.jit import kernel, lowest_bit, owner_of
 
 VALUE = np.array([*(scores.PIP * np.arange(TEN + 1)), scores.JACK, scores.QUEEN, scores.KING])
 """Each rank's points."""
@@ -201,9 +200,22 @@ def legal_bits(state: State) -> tuple[int, int]:
     if state.ending != PLAYING:
         return 0, 0
     low, high = (0, 0) if state.set_made else sets_among(state.table)
-    for move in range(SETS, MOVES):
-        high |= (_other_refusal(state, move) == ALLOWED) << move - WORD
+    # Spelt out, each test is compiled for its one move, and most need no branch.
+    high |= _bit(state, FILL) | _bits_by_face(state, FOUR) | _bit(state, END)
+    if state.table[JOKER]:
+        high |= _bits_by_face(state, PAIR) | _bits_by_face(state, RESCUE)
+        high |= _bit(state, RECALL) | _bit(state, MATCH)
     return low, high
+
+
+@kernel
+def _bit(state: State, move: int) -> int:
+    return (_other_refusal(state, move) == ALLOWED) << move - WORD
+
+
+@kernel
+def _bits_by_face(state: State, move: int) -> int:
+    return _bit(state, move) | _bit(state, move + 1) | _bit(state, move + 2)
 
 
 @kernel
@@ -316,9 +328,10 @@ def finish(state: State) -> None:
 def chance(state: State) -> int:
     """The rank that the pending move turns up next."""
     if state.pending == FILL:
-        return _nth_card(state.deck, JOKER, below(state.stream, state.drawn, state.deck_size))
+        return owner_of(state.deck, below(state.stream, state.drawn, state.deck_size))
     cards = total(state.discards, ACE, KING)
-    return _nth_card(state.discards, ACE, below(state.stream, _RECALLS + state.recalls, cards))
+    place = below(state.stream, _RECALLS + state.recalls, cards)
+    return owner_of(state.discards, state.discards[JOKER] + place)
 
 
 @kernel
@@ -355,22 +368,13 @@ def reveal(state: State, rank: int) -> None:
 @kernel
 def lay(state: State, rank: int) -> None:
     """Move a card from the deck to the oldest space."""
-    state.deck[rank] -= 1
+    state.deck[np.uint8(rank)] -= 1
     state.deck_size -= 1
-    state.table[rank] += 1
-    age = OVERDUE
-    while state.spaces[age] == 0:
-        age -= 1
-    state.spaces[age] -= 1
-
-
-@kernel
-def _nth_card(counts: Array, lowest: int, place: int) -> int:
-    rank = 0
-    for passed in range(KING):  # no early exit: it would be mispredicted
-        place -= counts[passed] * (passed >= lowest)
-        rank += place >= 0
-    return rank
+    state.table[np.uint8(rank)] += 1
+    oldest = 0
+    for age in range(1, OVERDUE + 1):  # no early exit: it would be mispredicted
+        oldest = age if state.spaces[age] else oldest
+    state.spaces[oldest] -= 1
 
 
 @kernel
@@ -481,7 +485,7 @@ def deal(state: State, seed: int) -> None:
     while True:
         gather(state, seed)
         for _ in range(SPACES):
-            lay(state, _nth_card(state.deck, JOKER, below(state.stream, counter, state.deck_size)))
+            lay(state, owner_of(state.deck, below(state.stream, counter, state.deck_size)))
             counter += 1
         if _can_move(state):
             return
