@@ -77,9 +77,7 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
                 function.linkage = "internal"  # so LLVM may change its arguments, or drop it
         # Level 3 takes longer, and its code is no faster.
         level = min(2, int(config.OPT))
-        passes = self._codegen._module_pass_manager(
-            opt=level, slp_vectorize=__import__("os").environ.get("SLP") == "1"
-        )
+        passes = self._codegen._module_pass_manager(opt=level, slp_vectorize=True)
         manager, *builder = passes if isinstance(passes, tuple) else [passes]  # by LLVM's version
         manager.run(self._final_module, *builder)
 

@@ -22,7 +22,7 @@ from faceup.jit import assign, kernel
 NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
-_AHEAD = np.uint64(4)  # rows, by when what was prefetched has come
+_AHEAD = 4  # rows, by when what was prefetched has come
 
 NUMBERS = ("score", "seat", "ending", "opponent", "acted")
 FLAGS = ("illegal", "won", "is_success")
@@ -84,8 +84,8 @@ def report_rows(
 ) -> None:
     """`numbers` and `flags` have a line for each of their names, and `ends` for each way to end."""
     for row in rows.view(np.uint64):
-        if len(lookup) and row + _AHEAD < len(states):
-            look_ahead(states[row + _AHEAD], lookup)
+        if len(lookup):
+            look_ahead(states[min(np.int64(row) + _AHEAD, len(states) - 1)], lookup)
         show(states[row], episodes[row], seats[row], observations[row], masks[row])
         episode = episodes[row]
         rewards[row], ends[0, row], score, seat, illegal, won, ending = report(

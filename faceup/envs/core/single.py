@@ -1,7 +1,7 @@
 """One game as a Gymnasium env."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, count
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -24,7 +24,7 @@ from faceup.jit import specialised
 
 Step = Callable[[int, np.ndarray, np.ndarray, np.ndarray], tuple[StepResult, int]]
 
-_ROWS = 16
+_ROWS = 32
 _FOLLOWING = np.array([FOLLOW_ON])
 _INTEGERS = (int, np.int64)
 
@@ -68,6 +68,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         self._playing, self._opponent = False, NOBODY
         self._played: list[int] = []
         self._replies = bytearray(LONGEST_ANSWER)
+        self._make_ready()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -83,10 +84,10 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         if seed is None and not core.started and self._np_random_seed is None:
             seed = self.np_random_seed  # a fresh one, with which the run can be repeated
         seeds = _FOLLOWING if seed is None else np.array([checked_seed(seed)])
-        if options or not (core.started or seed is not None):
+        if options or (seed is None and not core.started):
             core.reset(core.rows, seeds.copy(), options)
             report = self._open()
-        else:
+        else:  # the same, but quicker, since the opponent's first moves are part of the step
             core.deal(core.rows, seeds)
             report = self._open()
             while core.states["ending"][0]:  # before the learner's first move
@@ -99,9 +100,8 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         return report
 
     def _open(self) -> tuple[Any, Info]:
-        core = self.core
-        self._playing, self._opponent = True, core.episodes["pool_place"].item()
-        self._played, self._step_one = core.transcripts[0].actions, self._code_for_episode()
+        self._playing, self._played = True, self.core.transcripts[0].actions
+        self._opponent, self._step_one = self.core.episodes["pool_place"].item(), None
         observation, _, _, _, info = self._step(NONE)
         return observation, info
 
@@ -115,15 +115,17 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
 
     def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
         seen, mask, points = next(self._arrays)
-        result, replies = self._step_one(action, seen, mask, points)
-        if not result[4] and action != NONE:
+        step = self._step_one = self._step_one or self._code_for_episode()
+        result, replies = step(action, seen, mask, points)
+        reward, last, score, seat, illegal, won, ending = result
+        if not illegal and action != NONE:
             self._played.append(action)
         if replies:
             self._played += self._replies[:replies]
-        if result[0] != result[0]:  # NaN: an opponent is to move that is no kernel
+        if reward != reward:  # NaN: an opponent is to move that is no kernel
             self.core.answer(self.core.rows)
-            result, _ = self._step_one(NONE, seen, mask, points)
-        reward, last, score, seat, illegal, won, ending = result
+            result, _ = step(NONE, seen, mask, points)
+            reward, last, score, seat, illegal, won, ending = result
         info: Info
         if self._items:
             info = {
@@ -149,10 +151,6 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             return self._options.keyed(seen, mask.copy()), reward, last, False, info
         return seen, reward, last, False, info
 
-    @cached_property
-    def _step_one(self) -> Step:
-        return self._code_for_episode()
-
     def _code_for_episode(self) -> Step:
         """`step_one`, with all but its last four arguments given."""
         core = self.core
@@ -166,20 +164,18 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             self._codes[agent] = code
         return code
 
-    @cached_property
-    def _codes(self) -> WeakKeyDictionary[object, Step]:
-        return WeakKeyDictionary()
-
-    @cached_property
-    def _arrays(self) -> Iterator[tuple[np.ndarray, ...]]:
-        return _new_arrays(self._options.size, self._moves, self._items)
-
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if name not in ("_step_one", "_codes", "_arrays")
-        }
+        left_out = "_step_one", "_codes", "_arrays"
+        return {name: value for name, value in vars(self).items() if name not in left_out}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._make_ready()
+
+    def _make_ready(self) -> None:
+        self._codes: WeakKeyDictionary[object, Step] = WeakKeyDictionary()
+        self._arrays = _new_arrays(self._options.size, self._moves, self._items)
+        self._step_one: Step | None = None
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal now, as booleans."""

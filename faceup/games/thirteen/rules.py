@@ -157,7 +157,10 @@ def refusal(state: State, move: int) -> int:
         return _other_refusal(state, move)
     if state.set_made:
         return SET_ALREADY_MADE
-    return ALLOWED if sets_among(state.table)[move // WORD] >> move % WORD & 1 else CARDS_MISSING
+    needs, missing = SET_NEEDS[np.uint8(move)], False
+    for rank in range(ACE, TEN + 1):
+        missing |= needs[rank] > state.table[rank]
+    return CARDS_MISSING if missing else ALLOWED
 
 
 @kernel
@@ -300,7 +303,7 @@ def begin(state: State, move: int) -> None:
         state.pending = move
         return
     if move < SETS:
-        needs = SET_NEEDS[move]
+        needs = SET_NEEDS[np.uint8(move)]
         for rank in range(ACE, TEN + 1):
             state.table[rank] -= needs[rank]
             state.discards[rank] += needs[rank]
