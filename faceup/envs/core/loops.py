@@ -16,12 +16,13 @@ from faceup.envs.core.episodes import (
     start,
 )
 from faceup.games.kernels import refusal, write_mask
-from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array
-from faceup.jit import assign, kernel
+from faceup.games.state import ALLOWED, MAX_MOVES, NOBODY, PLAYING, Array
+from faceup.jit import assign, kernel, scratch
 
 NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
+_SORTED, _KEYS = 1024, MAX_MOVES + 1  # rows at a time, and their actions or a new deal
 _AHEAD = 4  # rows, by when what was prefetched has come
 
 NUMBERS = ("score", "seat", "ending", "opponent", "acted")
@@ -57,12 +58,32 @@ def move_rows(
     states: Array, episodes: Array, rows: Array, actions: Array, pool: Array, points: Array
 ) -> None:
     """Attempt each row's action, or deal again where an episode is over."""
-    for row in rows.view(np.uint64):  # an unsigned index needs no test for wrapping round
-        state, episode = states[row], episodes[row]
-        if episode.over:
-            start(state, episode, next_seed(state, episode), pool)
-        else:
-            attempt(state, episode, actions[row], points[row])
+    order = scratch(_SORTED, np.uint32)
+    for first in range(0, len(rows), _SORTED):
+        some = rows[first : first + _SORTED]
+        _sort_by_action(episodes, some, actions, order)
+        for row in order[: len(some)]:
+            state, episode = states[row], episodes[row]
+            if episode.over:
+                start(state, episode, next_seed(state, episode), pool)
+            else:
+                attempt(state, episode, actions[row], points[row])
+
+
+@kernel
+def _sort_by_action(episodes: Array, rows: Array, actions: Array, order: Array) -> None:
+    """Like moves take like branches, so in this order the processor predicts far more of them."""
+    keys, starts = scratch(_SORTED, np.uint8), scratch(_KEYS, np.uint16)
+    starts.fill(0)
+    for place, row in enumerate(rows.view(np.uint64)):
+        keys[place] = MAX_MOVES if episodes[row].over else actions[row]
+        starts[keys[place]] += 1
+    passed = 0
+    for key in range(_KEYS):
+        starts[key], passed = passed, passed + starts[key]
+    for place, row in enumerate(rows):
+        order[starts[keys[place]]] = row
+        starts[keys[place]] += 1
 
 
 @kernel
