@@ -17,17 +17,19 @@ game.play(load_opponent({agent!r}).choose(game))
 """
 _FIRST_STEP = """
 import faceup, gymnasium
-env = gymnasium.make("faceup/{}-v1")
+env = gymnasium.make({})
 env.step(env.reset()[1]["action_mask"].argmax())
 """
+_DUEL_ID = "'faceup/ThirteenDuel-v1'"
 _DUEL = "'thirteen', players=2"
 
 USES = {
     "`faceup --help`": ["-m", "faceup", "--help"],
     "First move of `heuristic`, 13": ["-c", _FIRST_MOVE.format(game=_DUEL, agent="heuristic")],
     "First move of `expert`, 13": ["-c", _FIRST_MOVE.format(game=_DUEL, agent="expert")],
-    "First step of the duel env": ["-c", _FIRST_STEP.format("ThirteenDuel")],
-    "First step of the patience env": ["-c", _FIRST_STEP.format("Patience")],
+    "First step of the duel env": ["-c", _FIRST_STEP.format(_DUEL_ID)],
+    "First step against `expert`": ["-c", _FIRST_STEP.format(f"{_DUEL_ID}, opponent='expert'")],
+    "First step of the patience env": ["-c", _FIRST_STEP.format("'faceup/Patience-v1'")],
 }
 
 

@@ -11,8 +11,9 @@ from benchmarks import ours, peers
 from benchmarks.measure import Contender, Effort, pinned, print_table, race
 from faceup.registration import V1_IDS
 
-SOLO, DUEL, PATIENCE, QUICKY, _ = V1_IDS
+SOLO, DUEL, PATIENCE, QUICKY, SELF_PLAY = V1_IDS
 GAMES = {"solo 13": SOLO, "patience": PATIENCE, "quicky": QUICKY, "duel against heuristic": DUEL}
+IN_PLACE = {"solo 13": SOLO, "self-play": SELF_PLAY, "patience": PATIENCE}
 BATCH = 1024
 
 
@@ -31,6 +32,19 @@ def against_peers(effort: Effort) -> None:
             *(
                 ours.random_batch(f"{game}, batch of {BATCH:,}", env_id, BATCH, effort.of(400))
                 for game, env_id in GAMES.items()
+            ),
+            ours.random_batch(
+                f"duel against expert, batch of {BATCH:,}",
+                DUEL,
+                BATCH,
+                effort.of(40),
+                opponent="expert",
+            ),
+            *(
+                ours.random_batch(
+                    f"{game}, batch with copy=False", env_id, BATCH, effort.of(400), copy=False
+                )
+                for game, env_id in IN_PLACE.items()
             ),
         ]
         rates = race(contenders, effort.rounds)

@@ -23,7 +23,7 @@ def regret(
     ] = None,
     worst: Annotated[int, typer.Option(help="Show so many of the largest mistakes.")] = 5,
     move_seconds: shared.MoveSeconds = None,
-    workers: Annotated[int | None, typer.Option(help="Processes to use.  [default: 1]")] = None,
+    workers: shared.Workers = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,
 ) -> None:
@@ -31,7 +31,7 @@ def regret(
     from faceup import arena
 
     options = shared.given(positions=positions, worst=worst, move_seconds=move_seconds)
-    with arena.Executor(1 if workers is None and not cluster else workers, cluster) as executor:
+    with arena.Executor(workers, cluster) as executor:
         found = arena.regret(game, agent, workers=executor, **options)
     print(json.dumps(found.as_dict()) if as_json else _text(found))
 

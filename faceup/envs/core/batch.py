@@ -1,8 +1,6 @@
 """Many games as one Gymnasium vector env, step for step the same as a `SyncVectorEnv`."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +16,7 @@ from faceup.envs.core.options import Options, ResetNeededError, usual_options
 from faceup.envs.core.pool import Pool
 from faceup.envs.core.reports import Report, paired
 from faceup.envs.core.screen import METADATA
+from faceup.envs.core.threads import Threads
 from faceup.errors import OptionError, brief, one_of, true_or_false, whole_number
 from faceup.games.rng import MAX_SEED, checked_seed
 from faceup.jit import Specialised
@@ -74,10 +73,9 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             max_steps=max_episode_steps,
         )
         self._take(self.tables, render_mode)
-        self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
+        threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
+        self._threads, self._has_threads = Threads(self.core.rows, threads), threads > 1
         self._share_out()
-        self._workers: ThreadPoolExecutor | None = None
-        self._process = os.getpid()
         self._first_refused = Specialised(loops.first_refused)
         self._report_rows = Specialised(loops.report_rows)
         self.copy = true_or_false("copy", copy)
@@ -173,9 +171,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
     def close_extras(self, **kwargs: Any) -> None:
         """Close the window and stop the threads. `kwargs` are ignored."""
         self._screen.close()
-        if self._workers and self._process == os.getpid():
-            self._workers.shutdown()
-            self._workers = None
+        self._threads.close()
 
     # ---- Checking what the caller gave
 
@@ -218,30 +214,15 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
     # ---- Stepping
 
     def _on_every_share(self, job: Callable[..., None], *arguments: Any) -> None:
-        ours, *theirs = self._shares
-        if not theirs:
-            job(ours, *arguments)
-            return
-        if self._process != os.getpid():  # threads don't survive a fork
-            self._workers, self._process = None, os.getpid()
-        self._workers = workers = self._workers or ThreadPoolExecutor(len(theirs), "faceup-env")
-        running = [workers.submit(job, rows, *arguments) for rows in theirs]
-        try:
-            job(ours, *arguments)
-        finally:
-            for share in running:
-                share.exception()  # waits, so that no thread is still at work if ours failed
-        for share in running:
-            share.result()
+        if self._in_parallel:
+            self._threads.run(job, *arguments)
+        else:
+            job(self.core.rows, *arguments)
 
     def _share_out(self) -> None:
         """Only compiled opponents gain by threads. Any other is asked once for all the games."""
-        rows, threads = self.core.rows, self._threads
         compiled = all(isinstance(each.policy, CompiledPolicy) for each in self.core.opponents)
-        self._shares = [rows]
-        if threads > 1 and compiled and not self.core.transcribing:
-            ours = len(rows) // threads * 17 // 16  # a little more, since the others wake late
-            self._shares = [rows[:ours], *np.array_split(rows[ours:], threads - 1)]
+        self._in_parallel = self._has_threads and compiled and not self.core.transcribing
 
     def _advance(self, rows: np.ndarray, actions: np.ndarray, report: Report) -> None:
         self.core.move(rows, actions, report.points)
@@ -278,8 +259,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             self.render()
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = {name: value for name, value in vars(self).items() if name != "_reused_info"}
-        return kept | {"_workers": None}
+        return {name: value for name, value in vars(self).items() if name != "_reused_info"}
 
 
 class DuelBatch(GameBatch):

@@ -1,0 +1,99 @@
+"""Compiling ahead of the first use, for images and for the machines of a cluster."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from faceup.agents import PolicyAgent, load_opponent
+from faceup.agents.base import KernelPolicy
+from faceup.agents.loader import built_in_names
+from faceup.agents.policy_network import opponent_file
+from faceup.arena import Executor, evaluate
+from faceup.arena.deals import Variant
+from faceup.envs import GameBatch, GameEnv, observe
+from faceup.errors import OpponentError
+
+Task = tuple[Variant, str]
+
+
+def warm_up(games: Iterable[str], executor: Executor) -> Iterator[Task]:
+    """Compile what each game's envs, agents and training use. Yields each part as it ends."""
+    variants = [Variant.of(game) for game in games]
+    # Games that share their kernels need them only once.
+    unique = {variant.blank().dtype: variant for variant in reversed(variants)}
+    tasks = [(variant, part) for variant in reversed(unique.values()) for part in _PARTS]
+    return (tasks[index] for index, _ in executor.as_finished(_compile, tasks))
+
+
+def _compile(task: Task) -> None:
+    variant, part = task
+    _PARTS[part](variant)
+
+
+def _agents(variant: Variant) -> list[PolicyAgent]:
+    """Each built-in agent, and a policy network."""
+    game, names = variant.deal(0), built_in_names(variant.game)
+    weight = np.zeros((len(game.MOVES), observe(game)[0].size))
+    network = opponent_file(game, [(weight, np.zeros(len(weight)))], "relu", candidates_only=True)
+    built_in = [load_opponent(name.replace(":N", ":1"), 0) for name in names]
+    return [*built_in, PolicyAgent("a network", network.policy)]
+
+
+def _opponents(variant: Variant) -> list[Any]:
+    """An env has code of its own for each kernel that can answer in it, and for all the rest."""
+    if variant.players == 1:
+        return [()]
+    agents = _agents(variant)
+    policies = [agent.policy(variant.deal(0)) for agent in agents]
+    kernels = [each.as_kernel()[0] if isinstance(each, KernelPolicy) else None for each in policies]
+    return list(dict(zip(kernels, agents, strict=True)).values())
+
+
+def _single_envs(variant: Variant) -> None:
+    _play(lambda **options: GameEnv(variant.game, **options, **variant.rules), variant)
+
+
+def _batches(variant: Variant) -> None:
+    _play(lambda **options: GameBatch(variant.game, 4, **options, **variant.rules), variant)
+
+
+def _play(make: Callable[..., Any], variant: Variant) -> None:
+    for opponent in _opponents(variant):
+        env = make(rivals=opponent, version=1)
+        env.reset(seed=0)
+        env.step(env.action_masks().argmax(axis=-1))
+        env.reset(options={"deal": 0})
+
+
+def _play_agents(variant: Variant) -> None:
+    for agent in _agents(variant):
+        evaluate(variant.game, agent, "random", games=1, **variant.rules)
+        game = variant.deal(0)
+        while not game.over:
+            with suppress(OpponentError):  # most agents value no moves
+                agent.advise(game)
+                agent.values([game])
+            game.play(agent.choose(game))
+    if variant.spec.board:
+        from faceup.server.boards import board_for
+
+        board_for(variant.deal(0).record(), 0).rehearse()
+    if variant.spec.solver:
+        evaluate(variant.game, "random", "random", games=1, ceiling=True, nodes=1000)
+
+
+def _train(variant: Variant) -> None:
+    from faceup.training import settings_for, train
+
+    small = {"steps": 1, "check_games": 1, "threads": 1, "device": "cpu"}
+    for algo in ("td", "ppo") if variant.spec.features else ("ppo",):
+        settings = settings_for(variant.game, overrides=small | {"algo": algo})
+        with tempfile.TemporaryDirectory() as folder:
+            train(settings, Path(folder))
+
+
+_PARTS = {"envs": _single_envs, "batches": _batches, "agents": _play_agents, "training": _train}
