@@ -1,6 +1,6 @@
 """Makes the solved positions that `faceup regret` uses: `python -m scripts.solve_positions`.
 
-It takes about 25 minutes of one core. The agents are frozen ones, so it gives the same set again.
+It takes about 20 minutes of one core. The agents are frozen ones, so it gives the same set again.
 """
 
 import argparse

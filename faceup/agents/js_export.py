@@ -13,7 +13,8 @@ from importlib import resources
 from typing import Any
 
 from faceup import __version__
-from faceup.agents.exporting import EXPERT, OPPONENT, Exported
+from faceup.agents.exporting import EXPERT, Exported
+from faceup.agents.loader import OPPONENT
 from faceup.agents.opponent_file import MAX_OPPONENT_BYTES
 from faceup.agents.vectors import vectors
 from faceup.errors import FileError, OptionError

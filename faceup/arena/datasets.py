@@ -52,7 +52,7 @@ def dataset(
         vs: Another agent, for all the seats but one. The agent's seat then varies by the game.
         games: How many to play.
         seed: Decides the deals.
-        reward: `"shaped"`, `"win"` or `"score"`, as in the envs.
+        reward: `"shaped"`, `"win"` or `"score"`, as in the `-v1` envs.
         memory: As in the envs.
         values: Whether to keep each move's value, if the agent has them. A search pays twice.
         workers: A number of processes, None for one a core, or an open `Executor`.
@@ -93,7 +93,7 @@ def _play(
     values: bool,
     numbers: range,
 ) -> list[Arrays]:
-    env, parts = Options(variant.game, reward, **variant.rules), []
+    env, parts = Options(variant.game, reward, version=1, **variant.rules), []
     for own in range(variant.players) if len(agents) > 1 else [None]:
         games = np.array([n for n in numbers if own in (None, n % variant.players)], np.int64)
         if not len(games):
@@ -109,7 +109,7 @@ def _play(
             continue
         rows, states = rows[kept], states[kept]
         rewards, last = np.empty(len(kept), np.float32), np.empty(len(kept), np.bool_)
-        _reward_all(states, rows, finals, env.episodes(1), rewards, last)
+        _reward_all(states, rows, finals, env.episodes(1), env.lookup, rewards, last)
         observations, masks = observe_states(states, memory)
         part = {"observations": observations, "action_masks": masks, "actions": actions[kept]}
         part |= {"rewards": rewards, "terminations": last}
@@ -137,7 +137,13 @@ def _values(policy: Policy, states: np.ndarray, deals: list[int]) -> Arrays:
 
 @kernel
 def _reward_all(
-    states: Array, rows: Array, finals: Array, episodes: Array, rewards: Array, last: Array
+    states: Array,
+    rows: Array,
+    finals: Array,
+    episodes: Array,
+    lookup: Array,
+    rewards: Array,
+    last: Array,
 ) -> None:
     """Each move's reward is due when its seat next moves, or else when the game ends."""
     episode = episodes[0]
@@ -147,7 +153,7 @@ def _reward_all(
             after == place or rows[after] != rows[place] or states[after].seat != state.seat
         )
         if last[place]:
-            rewards[place] = reward(finals[rows[place]], episode, state.seat, episode, True)
+            rewards[place] = reward(finals[rows[place]], episode, state.seat, episode, True, lookup)
             episode.rewarded = 0
         else:
-            rewards[place] = reward(states[after], episode, state.seat, episode, False)
+            rewards[place] = reward(states[after], episode, state.seat, episode, False, lookup)

@@ -42,7 +42,7 @@ class PatienceEnv(GameEnv):
             forfeit the episode. Or `"raise"`.
         mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
             of names does so with those keys.
-        version: 1, or 0 for the `info` of the `-v0` id.
+        version: 1, or 0 for the `info` and the shaping of the `-v0` id.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         **rules: `hard`, `limit` and `shuffle`, as in `PatienceConfig`.
     """
@@ -98,7 +98,7 @@ class QuickyEnv(PatienceEnv):
             forfeit the episode. Or `"raise"`.
         mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
             of names does so with those keys.
-        version: 1, or 0 for the `info` of the `-v0` id.
+        version: 1, or 0 for the `info` and the shaping of the `-v0` id.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         **rules: `hard`, `limit` and `shuffle`, as in `PatienceConfig`.
     """

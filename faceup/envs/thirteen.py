@@ -46,7 +46,7 @@ class ThirteenEnv(GameEnv):
             forfeit the episode. Or `"raise"`.
         mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
             of names does so with those keys.
-        version: 1, or 0 for the `info` of the `-v0` id.
+        version: 1, or 0 for the `info` and the shaping of the `-v0` id.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
     """
@@ -109,7 +109,7 @@ class ThirteenDuelEnv(DuelEnv):
             forfeit the episode. Or `"raise"`.
         mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
             of names does so with those keys.
-        version: 1, or 0 for the `info` of the `-v0` id.
+        version: 1, or 0 for the `info` and the shaping of the `-v0` id.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
         **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
     """

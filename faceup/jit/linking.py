@@ -15,16 +15,15 @@ from operator import attrgetter
 from typing import Any
 
 from numba import config, types
-from numba.core import compiler, typing
+from numba.core import compiler, dispatcher, typing
 from numba.core.bytecode import FunctionIdentity
 from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.dispatcher import _FunctionCompiler
 from numba.core.registry import CPUDispatcher
 
 attrgetter("_unique_ids")(FunctionIdentity)
 attrgetter("_module_pass_manager")(JITCPUCodegen)
-attrgetter("fold_argument_types")(_FunctionCompiler)
+attrgetter("_FunctionCompiler.fold_argument_types")(dispatcher)
 attrgetter(
     "_optimize_functions", "_optimize_final_module", "_finalize_final_module", "_ensure_finalized"
 )(JITCodeLibrary)

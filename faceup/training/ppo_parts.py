@@ -76,7 +76,7 @@ class QuickPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: np.ndarray | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        logits, values = self._masked_forward(obs, action_masks)
+        logits, values = self.masked_forward(obs, action_masks)
         totals = logits.softmax(1).cumsum(1)
         actions = torch.searchsorted(totals, totals[:, -1:] * (1 - torch.rand_like(values)))
         return actions[:, 0], values, logits.log_softmax(1).gather(1, actions)[:, 0]
@@ -84,14 +84,14 @@ class QuickPolicy(MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        logits, values = self._masked_forward(obs, action_masks)
+        logits, values = self.masked_forward(obs, action_masks)
         logs = logits.log_softmax(1)
         return values, logs.gather(1, actions[:, None])[:, 0], -(logits.softmax(1) * logs).sum(1)
 
     def predict_values(self, obs: Any) -> Tensor:
         return self.network.forward(obs)[1]
 
-    def _masked_forward(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+    def masked_forward(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         logits, values = self.network(obs)
         illegal = 1 - torch.as_tensor(masks, device=obs.device).view(torch.uint8)
         return torch.add(logits, illegal.float(), alpha=_NEVER), values

@@ -19,6 +19,7 @@ from faceup.outputs import HEAD_BYTES, OutputFolder
 from faceup.training.many_seeds import MAX_RUNS, planned, train_all
 from faceup.training.run_folder import Progress
 from faceup.training.settings import (
+    BUDGETS,
     Config,
     Settings,
     flattened,
@@ -76,7 +77,7 @@ def train_sweep(
     folder, game = sweep_folder(out), game_name(game)
     layers, values = given_layers(recipe, overrides), _checked(sweep)
     for key in values:
-        if _has(layers[1], key):
+        if any(_has(layers[1], each) for each in (BUDGETS if key in BUDGETS else [key])):
             raise OptionError(f"{key} is both swept and set; give it once")
     if resume and folder.has(PLAN):
         earlier = _read_plan(folder.path / PLAN)

@@ -1,6 +1,7 @@
 import itertools
 import math
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from faceup.agents import load_opponent
 from faceup.agents.thirteen.champion import exact_values
 from faceup.agents.thirteen.keys import position_key
 from faceup.agents.thirteen.lookahead import move_values
+from faceup.arena.solved_positions import solved_positions
 from faceup.games import game_at, new_game
 from faceup.games.cards import RANK_NAMES
 from faceup.games.thirteen import rules
@@ -103,3 +105,43 @@ def test_scores_tell_positions_apart_only_while_someone_can_bust():
             game.state["scores"][:2] = score + more
             keys.add(position_key(game.state))
         assert len(keys) == distinct
+
+
+class TooLong(Exception):
+    pass
+
+
+def by_public_moves(game, move, seat, known, most):
+    """`brute_force`, remembering each whole position as text, so that it reaches further."""
+    chance = 0.0
+    for probability, after in outcomes(game, move):
+        if after.over:
+            chance += probability * (after.winner == seat)
+            continue
+        if (key := str(after.position())) not in known:
+            if len(known) > most:
+                raise TooLong
+            values = [by_public_moves(after, m, seat, known, most) for m in after.legal_moves()]
+            known[key] = max(values) if after.seat == seat else min(values)
+        chance += probability * known[key]
+    return chance
+
+
+def check_solved_positions(rows, most):
+    """The deck sizes and the values of those that brute force gets through."""
+    solved, checked = solved_positions("thirteen"), []
+    for row in rows:
+        game, known = game_at(solved.states[row]), {}
+        with suppress(TooLong):
+            values = [by_public_moves(game, m, game.seat, known, most) for m in game.legal_moves()]
+            assert solved.values[row, game.legal_actions()] == pytest.approx(values, abs=1e-5)
+            checked.append((int(game.state["deck_size"]), values))
+    return checked
+
+
+def test_the_shipped_values_agree_with_brute_force():
+    (near,) = np.nonzero(solved_positions("thirteen").states["deck_size"] <= 4)
+    checked = check_solved_positions(np.random.default_rng(0).choice(near, 120), most=150)
+    assert len(checked) > 60
+    assert {size for size, _ in checked} == {0, 1, 2, 3, 4}
+    assert sum(0.01 < value < 0.99 for _, values in checked for value in values) > 10

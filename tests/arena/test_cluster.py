@@ -92,3 +92,14 @@ def test_a_missing_extra_is_named(monkeypatch):
 def test_a_malformed_address_is_refused(address):
     with pytest.raises(OptionError, match="cluster must be"):
         Executor(cluster=address)
+
+
+def test_a_sweep_runs_there_and_its_files_come_back(cluster, tmp_path):
+    from faceup.training import compare, train_sweep
+
+    small = {"steps": 1, "check_games": 2, "td": {"hidden": [4], "shard_steps": 50}}
+    with Executor(cluster=cluster.scheduler_address) as executor:
+        sweep = {"td.gamma": [1, 0.5]}
+        list(train_sweep("13", tmp_path, sweep, overrides=small, workers=executor))
+        groups = compare(tmp_path, games=8, workers=executor).groups
+    assert sorted(group.name for group in groups) == ["td.gamma=0.5", "td.gamma=1.0"]

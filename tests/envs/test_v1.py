@@ -49,8 +49,9 @@ def steps_of(env, seed, count=300, slips=0.05):
 
 
 @each_case
-def test_it_plays_and_rewards_as_v0_does(env_id, options):
-    new, old = gym.make(env_id, **options), gym.make(env_id.replace("v1", "v0"), **options)
+def test_with_the_same_shaping_it_plays_and_rewards_as_v0_does(env_id, options):
+    new = gym.make(env_id, potential="points", shaping_weight=1, **options)
+    old = gym.make(env_id.replace("v1", "v0"), **options)
     endings = 0
     for ours, theirs in zip(steps_of(new, 1), steps_of(old, 1), strict=True):
         assert_same(ours[:4], theirs[:4])

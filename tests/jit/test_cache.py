@@ -197,3 +197,26 @@ def test_numba_is_left_as_it_was(rule):
         print(rule.worth(), hooks() == before)
     """
     assert rule.run(script) == "130 True"
+
+
+def test_compiling_is_announced_once_and_a_warm_start_is_silent(site):
+    site.write(rule="@kernel\ndef one(): return 1\n@kernel\ndef two(): return one() + one()")
+    script = "import sys; sys.stderr = sys.stdout; import rule; rule.one(); rule.two()"
+    assert site.run(script) == "Compiling on first use. Later runs start at once."
+    assert site.run(script) == ""
+
+
+def test_warmup_leaves_nothing_to_compile_for_a_game(site):
+    cache = {"NUMBA_CACHE_DIR": site.folder / "cache", "FACEUP_GAMES": "tests.nim.game"}
+    warm = "from faceup.cli import main; main(['warmup', 'nim', '--workers', '1'])"
+    assert site.run(warm, **cache).endswith("Ready.")
+    use = """
+        import sys; sys.stderr = sys.stdout
+        import tests.nim.game
+        from faceup.arena import evaluate
+        from faceup.envs import DuelBatch, DuelEnv
+        for env in DuelEnv("nim", "random"), DuelBatch("nim", "random", num_envs=9, threads=2):
+            env.step(env.reset()[1]["action_mask"].argmax(-1))
+        print(evaluate("nim", "random", "random", games=8).games)
+    """
+    assert site.run(use, **cache) == "8"

@@ -29,15 +29,21 @@ KERNELS = """
 
     @kernel
     def intrinsics(states, out):
-        copy, starts = clone(states[0]), scratch(2, np.int64)
+        copy, starts = clone(states[0]), scratch(2, np.uint32)
         copy.cards[1] = 3
         assign(states[1], copy)
         put_bits(out, 0, 5, -6)
         put_levels(out, 5, (copy.cards, states[0].cards), 3)
         put_shares(out, 17, copy.cards, 1 / 3)
-        starts[0], starts[1] = 1, 7
-        add_rows(out[LANES + 7 :], out, starts, out[17:])
-        return lowest_bit(-8), lowest_bit(0), count_bits(-2)
+        starts[0], starts[1] = 1, 0
+        add_rows(out[2 * LANES : 3 * LANES], out, out, starts, out[5:])
+        add_rows(out[3 * LANES :], out, out, starts, None)
+        places = scratch(32, np.uint32)
+        positive = list_positive(out[: 2 * LANES], places)
+        prefetch(out, 10**9)
+        lists = positive, places[0], places[positive - 1], batch_of(copy)[0].cards[1]
+        owners = owner_of(copy.cards, 49), owner_of(copy.cards, 50), owner_of(copy.cards, 53)
+        return lowest_bit(-8), lowest_bit(0), count_bits(-2), lists, owners
 
     @kernel
     def write(out, start):
@@ -45,14 +51,14 @@ KERNELS = """
 
     @kernel
     def add(sums, weights, starts, scales):
-        add_rows(sums, weights, starts, scales)
+        add_rows(sums, weights, weights, starts, scales)
 
     states = np.zeros(2, STATE)
     states["cards"][0] = 50, 1, 0, 2
 """
 ANSWERS = """
 from kernels import *
-out = np.zeros(3 * LANES, np.float32)
+out = np.zeros(4 * LANES, np.float32)
 print(integers(states, 3**39), intrinsics(states, out), first_card(states, 3))
 print(states.tolist(), out.tolist())
 """
@@ -82,14 +88,14 @@ def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
     kernels.run("from kernels import *; first_card(states, 0)")
     script = """
         from kernels import *
-        row, starts = np.zeros(LANES, np.float32), np.zeros(1, np.int64)
+        row, starts = np.zeros(LANES, np.float32), np.zeros(1, np.uint32)
         for function, fitting, *too_far in [
             (first_card, (states, 3), (states, 4), (states, -5), (states[:0], 0)),
             (write, (row, LANES - 4), (row, LANES - 3), (row, -1)),
             (
                 add,
                 (row, row, starts, row),
-                (row[1:], row, starts, row),
+                (row, row[1:], starts, row),
                 (row, row, starts + 1, row),
                 (row, row, starts - 1, row),
                 (row, row, starts, row[:0]),

@@ -3,6 +3,7 @@ import numpy as np
 from faceup.agents.shipped import shipped_file
 from faceup.games import new_game
 from faceup.training.td_targets import Hyperparameters, Shard, play_shard
+from tests.agents.helpers import untrained_file
 
 
 def test_redraws_take_luck_out_of_the_targets_and_leave_their_mean():
@@ -16,3 +17,15 @@ def test_redraws_take_luck_out_of_the_targets_and_leave_their_mean():
     assert abs(steady[:, 0].mean() - lucky[:, 0].mean()) < 0.04
     assert (steady[:, 0] * (1 - steady[:, 0])).mean() > 0.05  # chances, no longer just results
     assert steady[:, 0].var() < 0.8 * lucky[:, 0].var()
+
+
+def test_solved_endgames_give_exact_targets_whatever_the_network_says():
+    game = new_game("13", players=2, seed=0)
+    tensors = dict(untrained_file(game).tensors)
+    (levels, guessed), (same_levels, solved) = (
+        play_shard(Shard("thirteen", game.states, tensors, None, params, 3000, 0))
+        for params in (Hyperparameters(0.0, 1.0, 0.0, 0, nodes) for nodes in (0, 2000))
+    )
+    assert np.array_equal(levels, same_levels)
+    certain = [np.isin(targets[:, 0], (0, 1)).sum() for targets in (guessed, solved)]
+    assert certain[1] > 1.3 * certain[0] > 0

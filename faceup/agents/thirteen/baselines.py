@@ -96,7 +96,7 @@ def _last_set(table: Array) -> int:
             if not (low & _APART[move, 0] | high & _APART[move, 1]):  # those would be left
                 _take(table, move, left)
                 if rules.sets_among(left) == (0, 0):
-                    return move
+                    return int(move)
     return _NONE
 
 

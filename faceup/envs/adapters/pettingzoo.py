@@ -23,7 +23,7 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
     Args:
         players: Seats, from 1 to 4.
         render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
-        version: 1, or 0 for the infos of `thirteen_v0`.
+        version: 1, or 0 for the infos and the shaping of `thirteen_v0`.
         mask_in_observation: False observes the array alone, and leaves the mask to the info.
         **options: Those of `faceup.envs.ThirteenEnv`.
     """
@@ -40,6 +40,9 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         self._version = whole_number("version", version, 0, 1)
         self._with_mask = true_or_false("mask_in_observation", mask_in_observation)
+        if not self._version and options.get("reward", "shaped") == "shaped":
+            released = {"potential": "points", "shaping_weight": 1}
+            options |= {key: released[key] for key in released if options.get(key) is None}
         self._env = env = SelfPlayEnv(
             "thirteen",
             players,

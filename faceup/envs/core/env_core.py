@@ -40,9 +40,9 @@ class EnvCore:
         self.rows = np.arange(count)
         self._runner = Runner(self.states, self.episodes, [], len(options.moves))
         self._weights = np.empty(0)
-        self._start_rows, self._move_rows, self._deal_again = map(
-            Specialised, (loops.start_rows, loops.move_rows, loops.deal_again)
-        )
+        self._start_rows = Specialised(loops.start_rows)
+        self._move_rows = Specialised(loops.move_rows)
+        self._deal_again = Specialised(loops.deal_again)
         self.transcripts = self._runner.transcripts
         if self_play and options.seat is not None:
             raise OptionError("the caller plays every seat here; `seat` is for a duel")

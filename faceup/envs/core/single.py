@@ -55,6 +55,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
 
     metadata = METADATA
     _SELF_PLAY = False
+    _step_one: Step | None
 
     def __init__(
         self, game: str, render_mode: str | None = None, rivals: Pool = (), **options: Any
@@ -159,7 +160,11 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             compiled = getattr(agent, "compiled", None)
             games = core.states, core.episodes, core.seats, self._options.lookup
             opponent = compiled.as_kernel() if compiled else (None, None)
-            given = *games, *opponent, np.frombuffer(self._replies, np.uint8) if compiled else None
+            given: Any = (
+                *games,
+                *opponent,
+                np.frombuffer(self._replies, np.uint8) if compiled else None,
+            )
             code = partial(specialised(step_one, *given, NONE, *next(self._arrays)), *given)
             self._codes[agent] = code
         return code
@@ -175,7 +180,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     def _make_ready(self) -> None:
         self._codes: WeakKeyDictionary[object, Step] = WeakKeyDictionary()
         self._arrays = _new_arrays(self._options.size, self._moves, self._items)
-        self._step_one: Step | None = None
+        self._step_one = None
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal now, as booleans."""

@@ -56,6 +56,6 @@ def other(state: State, seat: int, number: int, heaps: Array) -> float:
         return LAST_SET * (2 * mine - 1)  # type: ignore[no-any-return]
     sets = leftovers.most_sets(entry)
     if state.players == 1:
-        return LAST_SET * (rules.pips(state) == TARGET * sets)  # type: ignore[no-any-return]
+        return LAST_SET * (rules.pips(state) == TARGET * sets)
     last = (state.seat + state.set_made + sets - 1) % state.players
-    return LAST_SET if seat == last else -LAST_SET / (state.players - 1)  # type: ignore[no-any-return]
+    return LAST_SET if seat == last else -LAST_SET / (state.players - 1)

@@ -331,10 +331,10 @@ def finish(state: State) -> None:
 def chance(state: State) -> int:
     """The rank that the pending move turns up next."""
     if state.pending == FILL:
-        return owner_of(state.deck, below(state.stream, state.drawn, state.deck_size))
+        return int(owner_of(state.deck, below(state.stream, state.drawn, state.deck_size)))
     cards = total(state.discards, ACE, KING)
     place = below(state.stream, _RECALLS + state.recalls, cards)
-    return owner_of(state.discards, state.discards[JOKER] + place)
+    return int(owner_of(state.discards, state.discards[JOKER] + place))
 
 
 @kernel

@@ -1,0 +1,85 @@
+import json
+
+import numpy as np
+import pytest
+
+from faceup import FaceupError
+from faceup.agents import BatchAgent
+from faceup.arena import regret
+from faceup.arena.intervals import clustered_mean
+from faceup.arena.solved_positions import FOLDER, solved_positions
+from faceup.games import from_position, game_at
+from scripts import solve_positions
+from tests.arena.agents import First
+
+SOLVED = solved_positions("thirteen")
+
+
+def test_the_set_is_large_small_on_disk_and_has_a_value_for_each_legal_move():
+    assert len(SOLVED.states) >= 20_000
+    assert (FOLDER / f"thirteen-{SOLVED.version}.npz").stat().st_size < 3_000_000
+    assert 0 <= np.nanmin(SOLVED.values) < np.nanmax(SOLVED.values) <= 1
+    for state, values in zip(SOLVED.states[::97], SOLVED.values[::97], strict=True):
+        legal = from_position(game_at(state).position()).legal_actions()
+        assert np.flatnonzero(~np.isnan(values)).tolist() == legal
+        assert len(legal) > 1
+
+
+def test_its_command_makes_the_same_positions_again():
+    again = solve_positions.solved_set(games=3, workers=1)
+    count = len(again.states)
+    assert count == (SOLVED.games < 3).sum() > 0
+    assert np.array_equal(again.states["table"], SOLVED.states["table"][:count])
+    assert again.values == pytest.approx(SOLVED.values[:count], abs=1e-6, nan_ok=True)
+
+
+def test_regret_is_the_best_value_less_that_of_the_move_made():
+    values = SOLVED.values[:300]
+    losses = np.nanmax(values, axis=1) - values[range(300), (~np.isnan(values)).argmax(axis=1)]
+    for agent in First(), BatchAgent(lambda _, masks: masks.argmax(axis=1)):
+        found = regret("13", agent, positions=300, worst=2)
+        assert found.regret.value == pytest.approx(losses.mean(), abs=1e-6)
+        assert found.mistake_rate.value == (losses > 0.01).mean()
+        assert [mistake.loss for mistake in found.worst] == pytest.approx(sorted(losses)[:-3:-1])
+        for parts in found.by_deck_size, found.by_move:
+            total = sum(part.positions * part.regret.value for part in parts.values())
+            assert total == pytest.approx(losses.sum(), abs=1e-3)
+
+
+def test_it_tells_agents_apart_and_asks_a_search_for_a_sample():
+    weak, strong, search = (regret("13", name) for name in ("heuristic", "expert", "mcts:20"))
+    assert strong.regret.high < weak.regret.low / 10
+    assert (strong.positions, search.positions) == (len(SOLVED.states), 1000)
+    assert regret("13", "champion", positions=60).regret.value < 1e-3
+
+
+def test_an_interval_takes_each_game_as_one_sample():
+    apart = clustered_mean(np.tile([0.0, 1.0], 500), np.ones(1000))
+    together = clustered_mean(np.tile([0.0, 10.0], 50), np.full(100, 10))
+    assert apart.value == together.value == 0.5
+    assert (together.high - 0.5) / (apart.high - 0.5) == pytest.approx(10**0.5, rel=0.03)
+
+
+def test_the_command_prints_tables_and_json(cli):
+    status, out, _ = cli("regret", "13", "greedy", "--positions", 500, "--workers", 1)
+    assert status == 0
+    assert all(part in out for part in ("500 of the", "Cards in the deck", "| set", "mistakes"))
+    assert from_position(json.loads(out.splitlines()[-1])).legal_moves()
+    figures = json.loads(cli("regret", "thirteen", "greedy", "--json", "--workers", 1)[1])
+    assert figures["interval"][0] < figures["regret"] < figures["interval"][1]
+    assert figures["positions"] == len(SOLVED.states)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        (("patience", "expert"), {}, "no solved positions; try thirteen"),
+        (("13", "expert"), {"positions": 0}, "positions must be"),
+        (("13", "thirteen-solo"), {}, "trained for other rules"),
+        (("13", BatchAgent(lambda _, masks: masks.argmin(axis=1))), {}, "BatchAgent chose"),
+        (("13", BatchAgent(lambda _, masks: np.full(len(masks), -1))), {}, "BatchAgent chose -1"),
+    ],
+)
+def test_bad_input_is_refused(arguments, options, message):
+    with pytest.raises(FaceupError, match=message):
+        regret(*arguments, **options)
