@@ -17,9 +17,10 @@ from faceup.arena.deals import Variant
 from faceup.arena.named_agent import NamedAgent, TimedAgent
 from faceup.arena.stopwatch import Stopwatch
 from faceup.errors import OpponentError
+from faceup.games.kernels import results
 from faceup.games.rng import derive
 
-OUTCOME = np.dtype([("won", "?"), ("score", "i4"), ("others_score", "f4")])
+OUTCOME = np.dtype([("won", "?"), ("score", "i4"), ("others_score", "f4"), ("result", "f8")])
 
 _globals_lock = threading.RLock()  # a Dask worker may run shards in several threads
 
@@ -75,6 +76,7 @@ def play_match(
             forfeited.append(Forfeit(*names, deals[row], loser, reason))
         scores, outcome = finals["scores"], outcomes[:, seat]
         outcome["won"], outcome["score"] = finals["winner"] == seat, scores[:, seat]
+        outcome["result"] = results(finals, seat)
         outcome["others_score"] = (scores.sum(axis=1) - scores[:, seat]) / max(1, len(others))
     metrics = {each.name: np.array(each.measure(finals)) for each in variant.spec.metrics}
     others_time = sum((other.stopwatch for other in others), Stopwatch())

@@ -69,7 +69,7 @@ class Curve(NamedTuple):
     rates: Sequence[Estimate]
 
 
-def learning_curves(panels: Mapping[str, Sequence[Curve]], x_label: str) -> Figure:
+def learning_curves(panels: Mapping[str, Sequence[Curve]], x_label: str, y_label: str) -> Figure:
     """A panel for each title. A band is drawn where the intervals are finite."""
     across = min(2, len(panels))
     down = -(-len(panels) // across)
@@ -84,7 +84,7 @@ def learning_curves(panels: Mapping[str, Sequence[Curve]], x_label: str) -> Figu
             if np.isfinite(highs).all():
                 band = lows.clip(0, 1), highs.clip(0, 1)
                 axes.fill_between(x, *band, color=line.get_color(), alpha=0.15, linewidth=0)
-        axes.set(title=title, xlabel=x_label, ylabel="Games won")
+        axes.set(title=title, xlabel=x_label, ylabel=y_label)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         if curves:
             axes.legend(loc="upper left", bbox_to_anchor=(0, -0.18), frameon=False, fontsize=8)

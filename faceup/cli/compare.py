@@ -52,17 +52,19 @@ def compare(
 
 def _text(groups: list["Group"]) -> str:
     best, places = groups[0], {group.name: str(n) for n, group in enumerate(groups, start=1)}
-    rows = [["", "Group", "Runs", "Win rate", "Documented score", "Less the first"]]
+    result = ["Mean result"] * any(group.mean_result != group.win_rate for group in groups)
+    rows = [["", "Group", "Runs", "Documented score", "Win rate", *result, "Less the first"]]
     rows[0].append("Can't be told apart from")
     for group in groups:
         gap = group.differences.get(best.name)
-        figures = f"{group.win_rate:.1%}", f"{group.mean_score:.1f}", f"{gap:+.1%}" if gap else ""
+        figures = [str(len(group.folders)), f"{group.mean_score:.1f}", f"{group.win_rate:.1%}"]
+        figures += [f"{group.mean_result:.1%}"] * len(result) + [f"{gap:+.1%}" if gap else ""]
         ties = ", ".join(places[name] for name in group.tied_with)
-        rows.append([places[group.name], group.name, str(len(group.folders)), *figures, ties])
+        rows.append([places[group.name], group.name, *figures, ties])
     against = f" against {best.vs}" if best.vs else ""
     text = (
         f"{best.variant}: the same {best.games:,} games for every run{against}; 95% intervals, "
-        f"over seeds and deals\n\n{markdown(rows if groups[1:] else [row[1:5] for row in rows])}"
+        f"over seeds and deals\n\n{markdown(rows if groups[1:] else [row[1:-2] for row in rows])}"
     )
     if any(len(group.folders) == 1 for group in groups):
         text += (

@@ -105,3 +105,16 @@ def listed(list_moves: Callable[..., int], state: State) -> list[int]:
     moves = np.empty(MAX_MOVES, np.int64)
     actions: list[int] = moves[: list_moves(state, moves)].tolist()
     return actions
+
+
+def results(states: np.ndarray, seat: int) -> np.ndarray:
+    """One seat's `result` in each of these finished games."""
+    found = np.empty(len(states))
+    _write_results(states, seat, found)
+    return found
+
+
+@kernel
+def _write_results(states: Array, seat: int, found: Array) -> None:
+    for row in range(len(states)):
+        found[row] = result(states[row], seat)

@@ -6,7 +6,7 @@ import numpy as np
 
 from faceup.agents import Policy, load_opponent
 from faceup.agents.runner import play_out
-from faceup.games.kernels import result
+from faceup.games.kernels import results
 from faceup.games.rng import derive
 from faceup.training.settings import Settings
 
@@ -47,6 +47,6 @@ class Checker:
         for blank, others, deals in self._variants:
             for seat in range(len(others) + 1):
                 ends = play_out(blank, [*others[:seat], policy, *others[seat:]], deals, 0)
-                results = [result(end, seat) for end in ends]
-                outcomes.append([ends["winner"] == seat, ends["scores"][:, seat], results])
+                won, scores = ends["winner"] == seat, ends["scores"][:, seat]
+                outcomes.append([won, scores, results(ends, seat)])
         return Check(steps, seconds, *np.concatenate(outcomes, axis=1).mean(axis=1).tolist())

@@ -42,8 +42,10 @@ class Group:
         win_rate: Their mean. Its interval covers other seeds and other deals, but with one run
             only other deals.
         mean_score: The same, for the game's own score.
-        differences: Its win rate less that of each other group that played the same, by name. The
-            interval is endless if either has only one run.
+        mean_result: The same, for the result from 0 to 1 that the learners pursue. In 13 that is
+            the win rate. In patience, where nearly every game can be won, it counts the marks too.
+        differences: Its mean result less that of each other group that played the same, by name.
+            The interval is endless if either has only one run.
         checks: Each run's learning curve.
     """
 
@@ -56,6 +58,7 @@ class Group:
     win_rates: list[float]
     win_rate: Estimate
     mean_score: Estimate
+    mean_result: Estimate
     differences: dict[str, Estimate] = field(default_factory=dict)
     checks: list[list[Check]] = field(repr=False)
 
@@ -78,6 +81,8 @@ class Group:
             "interval": self.win_rate.interval,
             "mean_score": self.mean_score.value,
             "score_interval": self.mean_score.interval,
+            "mean_result": self.mean_result.value,
+            "result_interval": self.mean_result.interval,
             "folders": list(map(str, self.folders)),
             "win_rates": self.win_rates,
             "differences": {name: gap.as_dict() for name, gap in self.differences.items()},
@@ -90,13 +95,13 @@ class Comparison:
     """What `compare` found.
 
     Attributes:
-        groups: By game and rules, and within those the best first.
+        groups: By game and rules, and within those the highest mean result first.
     """
 
     groups: list[Group]
 
     def plot(self, path: StrPath, by: str = "steps") -> None:
-        """Draw the learning curves: the runs' own checks, with a 95% band over the seeds.
+        """Draw the learning curves: the runs' own mean results, with a 95% band over the seeds.
 
         Args:
             path: A file that ends in .png, .svg or .pdf.
@@ -106,6 +111,8 @@ class Comparison:
 
         label, unit = AXES[one_of("by", by, AXES)]
         panels: dict[str, list[plots.Curve]] = {}
+        every = [check for group in self.groups for checks in group.checks for check in checks]
+        only_wins = all(check.mean_result == check.win_rate for check in every)
         for group in sorted(self.groups, key=lambda group: group.name):
             panel = panels.setdefault(str(group.variant), [])
             if curves := [_points(checks, by) for checks in group.checks if checks]:
@@ -114,7 +121,8 @@ class Comparison:
                 rates = np.array([np.interp(grid, *curve) for curve in curves])
                 panel.append(plots.Curve(group.name, grid / unit, list(map(mean, rates.T))))
         with replacing(picture_path(path)) as scratch:
-            plots.learning_curves(panels, label).savefig(scratch)
+            measure = "Games won" if only_wins else "Mean result"
+            plots.learning_curves(panels, label, measure).savefig(scratch)
 
 
 def compare(
@@ -151,7 +159,7 @@ def compare(
             play = partial(_play, variant, agents, other)
             shards = executor.map(play, in_shards(deals), reuse=True)
             outcomes = np.array([Match.joined(run).outcomes for run in zip(*shards, strict=True)])
-            won = outcomes["won"].mean(axis=2)
+            won, results = (outcomes[figure].mean(axis=2) for figure in ("won", "result"))
             group = Group(
                 name=_name(settings, runs[0].settings.algo),
                 settings=settings,
@@ -162,9 +170,10 @@ def compare(
                 win_rates=won.mean(axis=1).tolist(),
                 win_rate=across_runs(won, 0, 1),
                 mean_score=across_runs(outcomes["score"].mean(axis=2)),
+                mean_result=across_runs(results, 0, 1),
                 checks=[run.progress.checks for run in runs],
             )
-            played.setdefault(repr(variant), []).append((group, won))
+            played.setdefault(repr(variant), []).append((group, results))
     return Comparison([group for alike in played.values() for group in _ranked(alike)])
 
 
@@ -182,17 +191,17 @@ def _play(
 
 
 def _ranked(alike: list[tuple[Group, np.ndarray]]) -> list[Group]:
-    alike = sorted(alike, key=lambda pair: -pair[0].win_rate.value)
+    alike = sorted(alike, key=lambda pair: -pair[0].mean_result.value)
     return [
         replace(
             group,
             differences={
-                other.name: between_runs(won, theirs)
+                other.name: between_runs(results, theirs)
                 for other, theirs in alike
                 if other is not group
             },
         )
-        for group, won in alike
+        for group, results in alike
     ]
 
 
@@ -203,4 +212,4 @@ def _name(settings: dict[str, Any], algo: str) -> str:
 
 def _points(checks: list[Check], by: str) -> tuple[np.ndarray, np.ndarray]:
     x = [check.steps if by == "steps" else check.seconds for check in checks]
-    return np.array(x, float), np.array([check.win_rate for check in checks])
+    return np.array(x, float), np.array([check.mean_result for check in checks])

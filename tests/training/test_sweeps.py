@@ -7,6 +7,7 @@ import pytest
 from faceup import FaceupError
 from faceup.arena import evaluate
 from faceup.arena.intervals import across_runs, between_runs
+from faceup.games.patience.scores import QUICKY_DEDUCTION
 from faceup.training import compare, train, train_sweep
 from faceup.training.run_folder import RunFolder
 from faceup.training.sweeps import parse_sweeps
@@ -139,6 +140,21 @@ def test_the_command_prints_a_table_or_json_and_draws(swept, cli, tmp_path):
     assert (first["runs"], first["tied_with"]) == (2, [second["name"]])
     assert first["interval"][0] < first["win_rate"] < first["interval"][1]
     assert "One run says nothing" in cli("compare", swept / SAME / "seed-0", *flags[2:])[1]
+
+
+def test_quicky_is_compared_by_its_share_of_cards_up(cli, tmp_path):
+    small = {"steps": 1, "checks": 1, "check_games": 8, "device": "cpu"}
+    list(train_sweep("quicky", tmp_path, {"td.hidden": [[4], [8]]}, 2, overrides=small, workers=1))
+    first, second = compare(tmp_path, games=40).groups
+    for group in first, second:
+        cards_up = group.mean_score.value + QUICKY_DEDUCTION
+        assert group.mean_result.value == pytest.approx(cards_up / 40)
+    gap = first.mean_result.value - second.mean_result.value
+    assert first.differences[second.name].value == pytest.approx(gap)
+    assert gap > 0
+    out = cli("compare", tmp_path, "--games", 8, "--workers", 1, "--plot", tmp_path / "a.svg")[1]
+    assert "Mean result" in out
+    assert "Mean result" in (tmp_path / "a.svg").read_text()
 
 
 def test_other_rules_and_unfinished_runs_are_kept_apart(finished, tmp_path):
