@@ -7,6 +7,7 @@ and with all its callees in view. That is quicker, and inlines more.
 Importing this module raises `ImportError` or `AttributeError` if Numba lacks one of the hooks.
 """
 
+import functools
 import gc
 import secrets
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any
 
+from llvmlite.binding import Target, get_process_triple
 from numba import config, types
 from numba.core import compiler, dispatcher, typing
 from numba.core.bytecode import FunctionIdentity
@@ -22,12 +24,12 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 attrgetter("_unique_ids")(FunctionIdentity)
-attrgetter("_module_pass_manager")(JITCPUCodegen)
+attrgetter("_module_pass_manager", "_customize_tm_options")(JITCPUCodegen)
 attrgetter("_FunctionCompiler.fold_argument_types")(dispatcher)
 attrgetter(
     "_optimize_functions", "_optimize_final_module", "_finalize_final_module", "_ensure_finalized"
 )(JITCodeLibrary)
-attrgetter("_get_module_for_linking", "add_linking_library")(JITCodeLibrary)
+attrgetter("_get_module_for_linking", "add_linking_library", "_get_compiled_object")(JITCodeLibrary)
 
 _RANDOM_IDS = iter(lambda: secrets.randbits(63), None)
 
@@ -79,6 +81,21 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         passes = self._codegen._module_pass_manager(opt=level, slp_vectorize=True)
         manager, *builder = passes if isinstance(passes, tuple) else [passes]  # by LLVM's version
         manager.run(self._final_module, *builder)
+
+    def _finalize_final_module(self) -> None:
+        # The engine takes this code as it would take code from the cache, and forgets it.
+        self._compiled_object = code = _machine(self._codegen).emit_object(self._final_module)
+        super()._finalize_final_module()
+        self._compiled_object = code
+
+
+@functools.cache
+def _machine(codegen: Any) -> Any:
+    """Numba's target, without SSE4a: on some of AMD's processors one `insertq` takes 100 ns."""
+    options: dict[str, Any] = {"opt": config.OPT}
+    codegen._customize_tm_options(options)
+    options["features"] = options["features"].replace("+sse4a", "-sse4a")
+    return Target.from_triple(get_process_triple()).create_target_machine(**options)
 
 
 class _Pipeline(compiler.Compiler):  # type: ignore[misc]

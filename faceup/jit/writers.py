@@ -23,14 +23,20 @@ def put_bits(_typing: Any, out: Any, _start: Any, width: Any, _bits: Any) -> Any
     if not isinstance(width, types.IntegerLiteral):
         return None
     lanes, size = width.literal_value, out.dtype.bitwidth
+    # AVX2 takes an odd number of bytes one at a time, so they go in pieces that may overlap.
+    piece = min(32, 1 << lanes.bit_length() - 1) if size == 8 else lanes
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         # Each lane tests its own bit. A cast to a vector of bits is quick only with AVX-512.
         parts = builder.bitcast(args[3], ir.VectorType(ir.IntType(size), 64 // size))
-        spread = _picked(builder, parts, [lane // size for lane in range(lanes)])
-        own_bits = spread.type([1 << lane % size for lane in range(lanes)])
-        is_set = builder.icmp_unsigned("==", builder.and_(spread, own_bits), own_bits)
-        return _store_flags(context, builder, out, args, is_set)
+        for first in (*range(0, lanes - piece, piece), lanes - piece):
+            places = range(first, first + piece)
+            spread = _picked(builder, parts, [place // size for place in places])
+            own_bits = spread.type([1 << place % size for place in places])
+            is_set = builder.icmp_unsigned("==", builder.and_(spread, own_bits), own_bits)
+            start = builder.add(args[1], cgutils.intp_t(first))
+            _store_flags(context, builder, out, (args[0], start), is_set)
+        return context.get_dummy_value()
 
     return types.none(out, types.int64, width, types.int64), build
 
