@@ -107,7 +107,8 @@ def resume(
                 folder.draw_curve(settings, progress.checks)
             return progress
         with _running(folder, settings, progress, workers, tensors) as run:
-            run.save()  # so that a larger budget outlives a kill
+            if any(budget.values()):
+                run.save()  # so that it outlives a kill
             if progress.kept and not folder.has_opponent():
                 logger.warning("%s is missing or damaged, so it is made anew", folder.opponent)
                 progress.kept = None

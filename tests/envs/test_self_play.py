@@ -2,7 +2,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from faceup.envs import thirteen_v0
+from faceup.envs import thirteen_v1
 from faceup.errors import OptionError
 from tests.envs.helpers import legal_action
 
@@ -14,7 +14,7 @@ SELF_PLAY = "faceup/ThirteenSelfPlay-v1"
 def test_it_is_the_pettingzoo_env_step_for_step(players, options):
     env, table = (
         gym.make(SELF_PLAY, players=players, **options),
-        thirteen_v0.env(players, **options),
+        thirteen_v1.env(players, **options),
     )
     for seed in range(6):
         (seen, info), chance, over = env.reset(seed=seed), np.random.default_rng(seed), False

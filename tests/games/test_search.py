@@ -96,7 +96,8 @@ def test_the_values_of_afterstates_are_the_experts_advice():
     for game in games[:-1:5]:
         values = expert.values(game.afterstate(move) for move in game.legal_moves())
         advice = {each.move: each.value for each in expert.advise(game)}
-        assert values[:, game.seat] == pytest.approx([advice[move] for move in game.legal_moves()])
+        advised = [advice[move] for move in game.legal_moves()]
+        assert values[:, game.seat] == pytest.approx(advised, abs=1e-5)  # summed in another order
     assert expert.values(games)[-1].tolist() == games[-1].results
     for agent, wrong in ("expert", []), ("expert", [games[0], new_game("13")]), ("greedy", games):
         with pytest.raises(FaceupError):

@@ -91,7 +91,7 @@ def test_an_export_replaces_its_own_files_and_no_others(cli):
         (["expert", "--players", "5", "--js", "ai"], "from 1 to 4"),
         ([RUN, "--decks", "2", "--js", "ai"], "trained for other rules"),
         (["quicky-hard", "--js", "ai"], "quicky has no JavaScript opponent"),
-        ([".", "--js", "ai"], "can't read"),
+        ([".", "--js", "ai"], "a folder with no opponent.safetensors"),
     ],
 )
 def test_a_wrong_export_gets_one_line_and_writes_nothing(cli, arguments, cause):

@@ -1,6 +1,7 @@
 """Kernels give the same answers compiled, with bounds checked, interpreted and by plain `njit`."""
 
 import pytest
+from numba.core.codegen import get_host_cpu_features
 
 INTERPRETED, CHECKED = {"NUMBA_DISABLE_JIT": 1}, {"NUMBA_BOUNDSCHECK": 1}
 
@@ -151,3 +152,28 @@ for name in ("Thirteen", "ThirteenDuel", "Patience", "Quicky"):
 
 def test_the_games_envs_and_baselines_are_the_same_interpreted(site):
     assert site.run(GAMES, **INTERPRETED).splitlines() == site.run(GAMES).splitlines()
+
+
+def test_bits_of_any_width_reach_their_bytes_and_no_others(site):
+    widths = 1, 3, 12, 32, 33, 46, 64
+    lines = "; ".join(f"put_bits(out[{row}], 1, {width}, word)" for row, width in enumerate(widths))
+    site.write(bits=f"@kernel\ndef write(out, word): {lines}")
+    word = -0x1234_5678_9ABC_DEF1
+    script = f"from bits import *; write(out := np.full((7, 66), 7, np.int8), {word}); "
+    wanted = [[7, *(word >> bit & 1 for bit in range(n)), *[7] * (65 - n)] for n in widths]
+    assert site.run(script + "print(out.tolist())") == str(wanted)
+
+
+@pytest.mark.skipif("+sse4a" not in get_host_cpu_features(), reason="only AMD has it")
+def test_the_observation_is_compiled_without_insertq(site):
+    script = r"""
+        import re
+        from faceup.envs import observe
+        from faceup.games import new_game
+        from faceup.games.encoding import _observe_all
+        observe(new_game("thirteen"))
+        (compiled,) = _observe_all.overloads.values()
+        code = compiled.library._get_compiled_object()
+        print(re.findall(rb"\xf2[\x40-\x4f]?\x0f\x78", code))
+    """
+    assert site.run(script, NUMBA_CACHE_DIR=site.folder) == "[]"

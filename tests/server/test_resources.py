@@ -66,6 +66,7 @@ def test_a_thousand_silent_connections_keep_nobody_out(open_files, data):
     with subprocess.Popen([sys.executable, "-c", script], **pipes) as server, ExitStack() as held:
         held.callback(server.kill)
         site = held.enter_context(closing(Site(server.stdout.readline().strip())))
+        site.http.headers["Connection"] = "close"  # an idle one may be dropped as it is used again
         ann = site.sit(game="patience")
         for number in range(1030):
             held.enter_context(dial(site, request("POST", "/move", "{}")[: (0, 9, -1)[number % 3]]))

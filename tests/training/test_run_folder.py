@@ -113,11 +113,11 @@ def test_the_layers_of_start_from_are_the_ones_recorded(finished, tmp_path, capl
 
 
 def test_a_flag_replaces_a_recipes_budget_on_resuming_too(cli, tmp_path):
-    recipe = lay(tmp_path, "r.toml", "minutes = 5\n[td]\ntrace = 0.5")
+    recipe = lay(tmp_path, "r.toml", "minutes = 1e-5\n[td]\ntrace = 0.5")
     flags = ["train", "13", "--recipe", recipe, "--out", tmp_path / "run", *TINY_FLAGS]
     assert cli(*flags, "--steps", "3e2")[0] == 0
     assert cli(*flags, "--steps", 300, "--resume", "--decks", 1)[0] == 0
-    assert "has minutes unset" in cli(*flags, "--resume")[2]
+    assert "give more than that" in cli(*flags, "--resume")[2]
 
 
 @pytest.mark.parametrize(

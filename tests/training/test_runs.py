@@ -71,7 +71,7 @@ def test_a_run_is_never_overwritten_unasked(cli, finished, tmp_path):
     copytree(finished, tmp_path, dirs_exist_ok=True)
     flags = ["train", "13", "--steps", 500, "--out", tmp_path, *TINY_FLAGS]
     assert "already holds a run" in cli(*flags)[2]
-    assert "--resume can't change" in cli(*flags, "--resume")[2]
+    assert "give more than that" in cli(*flags, "--resume")[2]
     assert cli(*flags, "--overwrite", "--device", "nonsense")[0] == 2
     assert np.array_equal(weights(finished), weights(tmp_path))
     assert cli(*flags, "--overwrite")[0] == 0
