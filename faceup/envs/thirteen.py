@@ -24,8 +24,9 @@ class ThirteenEnv(GameEnv):
 
     Rewards:
         `win` gives 1 for a win and 0 for a loss, on the last step. `score` gives each step's
-        points. `shaped` adds to `win` the change in a potential, the score ÷ 4,000 a deck, which
-        cancels over an episode.
+        points. `shaped` adds to `win` the change in a potential, which cancels over an episode.
+        `last_set` is 0.25 if sets can use up all the number cards in play, and else 0. `points` is
+        the score ÷ 4,000 a deck.
 
     Info:
         Always `action_mask`; `seat` and its `score`; `illegal`; `won` and `is_success`, which are
@@ -39,8 +40,8 @@ class ThirteenEnv(GameEnv):
     Args:
         reward: `"shaped"`, `"win"` or `"score"`, as above.
         gamma: Your learner's discount. Shaping is exact only if the two agree.
-        shaping_weight: Multiplies the potential. 0 makes `shaped` the same as `win`.
-        potential: `"points"` or `"last_set"`.
+        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
+        potential: `"last_set"`, the default with one deck, or `"points"`.
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
@@ -88,8 +89,9 @@ class ThirteenDuelEnv(DuelEnv):
 
     Rewards:
         `win` gives 1 for a win and -1 for a loss, on the last step. `score` gives each step's
-        points. `shaped` adds to `win` the change in a potential, the lead over the others' mean
-        score ÷ 4,000 a deck, which cancels over an episode.
+        points. `shaped` adds to `win` the change in a potential, which cancels over an episode.
+        `last_set` is 0.25 if this seat would make the last set with all the cards in play at hand,
+        and the other seats share -0.25. `points` is the lead over their mean score ÷ 4,000 a deck.
 
     Episode end:
         It terminates when the game ends, or by `forfeit`. It never truncates.
@@ -102,8 +104,8 @@ class ThirteenDuelEnv(DuelEnv):
         seat: The learner's, from 0. By default it is drawn for each episode.
         reward: `"shaped"`, `"win"` or `"score"`, as above.
         gamma: Your learner's discount. Shaping is exact only if the two agree.
-        shaping_weight: Multiplies the potential. 0 makes `shaped` the same as `win`.
-        potential: `"points"` or `"last_set"`.
+        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
+        potential: `"last_set"`, the default, or `"points"`.
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
@@ -168,8 +170,8 @@ class ThirteenSelfPlayEnv(SelfPlayEnv):
         players: Seats, from 2 to 4.
         reward: `"shaped"`, `"win"` or `"score"`, as in `ThirteenDuelEnv`.
         gamma: Your learner's discount. Shaping is exact only if the two agree.
-        shaping_weight: Multiplies the potential. 0 makes `shaped` the same as `win`.
-        potential: `"points"` or `"last_set"`.
+        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
+        potential: `"last_set"`, the default, or `"points"`.
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.

@@ -100,3 +100,20 @@ def test_bad_shaping_is_refused(env_id, options, message):
 def test_a_weight_for_another_reward_gets_a_warning(caplog):
     gym.make(SOLO, reward="win", shaping_weight=np.float32(2))
     assert "shaping_weight does nothing with the reward 'win'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("env_id", "rules", "potential", "weight"),
+    [
+        (SOLO, {}, "last_set", 1),
+        (SOLO, {"decks": 2}, "points", 1),
+        (DUEL, {}, "last_set", 1),
+        (PATIENCE, {}, "points", 1),
+        ("faceup/Quicky-v1", {}, "points", 4),
+        ("faceup/Quicky-v0", {}, "points", 1),
+        ("faceup/Thirteen-v0", {}, "points", 1),
+    ],
+)
+def test_the_defaults_are_those_of_the_manual(env_id, rules, potential, weight):
+    env = gym.make(env_id, **rules).unwrapped
+    assert (env.potential, env.shaping_weight) == (potential, weight)

@@ -16,7 +16,8 @@ OTHERS = {"last_set": leftovers.table}
 
 
 def default(state: State) -> tuple[str, float]:
-    return ("points", 1.0) if state["players"] == 1 else ("last_set", 1.0)
+    """With several decks the last set is unknown until late, and alone the points do help."""
+    return "points" if state["players"] == 1 and state["decks"] > 1 else "last_set", 1.0
 
 
 @kernel
