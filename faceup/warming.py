@@ -1,5 +1,6 @@
 """Compiling ahead of the first use, for images and for the machines of a cluster."""
 
+import importlib.util
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -87,6 +88,8 @@ def _play_agents(variant: Variant) -> None:
 
 
 def _train(variant: Variant) -> None:
+    if not importlib.util.find_spec("torch"):  # an image that only plays needs none
+        return
     from faceup.training import settings_for, train
 
     small = {"steps": 1, "check_games": 1, "threads": 1, "device": "cpu"}

@@ -19,6 +19,7 @@ from starlette.exceptions import HTTPException
 import faceup
 from faceup.errors import FaceupError, OptionError, brief, whole_number
 from faceup.files import as_path
+from faceup.games import position_schema
 from faceup.server import api, pages
 from faceup.server.boards import rehearse
 from faceup.server.door import Door, Doorkeeper
@@ -109,7 +110,11 @@ def _listen(host: str, port: int) -> socket.socket:
 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        return super().openapi() | {"x-socket": SOCKET}
+        found = super().openapi()
+        # Put in afterwards, since older versions of FastAPI refuse a list of types.
+        request = found["components"]["schemas"]["MoveRequest"]
+        request["properties"]["position"]["anyOf"][0] = position_schema()
+        return found | {"x-socket": SOCKET}
 
 
 def _build_app(lobby: Lobby) -> FastAPI:

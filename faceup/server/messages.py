@@ -12,13 +12,11 @@ from pydantic import (
     Field,
     TypeAdapter,
     ValidationError,
-    WithJsonSchema,
     create_model,
 )
 
 from faceup.agents import Advice
 from faceup.errors import OptionError, brief
-from faceup.games import position_schema
 from faceup.games.rng import MAX_SEED
 from faceup.games.spec import MAX_SEATS, variant_rules
 
@@ -44,7 +42,7 @@ class Incoming(BaseModel):
 
 class MoveRequest(Incoming):
     record: str | None = Field(None, description="The game so far.", examples=[_EXAMPLE_RECORD])
-    position: Annotated[dict[str, Any], WithJsonSchema(position_schema())] | None = Field(
+    position: dict[str, Any] | None = Field(
         None, description="In place of `record`: a game of 13 as it stands, with no history."
     )
     values: bool = Field(False, description="Whether to return every legal move's value too.")

@@ -41,7 +41,7 @@ def test_torchrl_reads_the_mask_from_the_info(env_id):
 def test_torchrl_takes_a_batch():
     from torchrl.envs import ActionMask, GymWrapper, TransformedEnv
 
-    batch = gym.make_vec(DUEL, 4, mask_in_observation=True, autoreset_mode="SameStep")
+    batch = gym.make_vec(DUEL, 4, autoreset_mode="SameStep")  # the mask is read from the info
     env = TransformedEnv(GymWrapper(batch, categorical_action_encoding=True), ActionMask())
     steps = env.rollout(100, break_when_any_done=False)
     assert steps["next", "terminated"].sum() >= 8
