@@ -119,10 +119,16 @@ class Comparison:
                 first, last = max(x[0] for x, _ in curves), min(x[-1] for x, _ in curves)
                 grid = np.linspace(first, max(first, last), max(len(x) for x, _ in curves))
                 rates = np.array([np.interp(grid, *curve) for curve in curves])
-                panel.append(plots.Curve(group.name, grid / unit, list(map(mean, rates.T))))
+                name = _name(self._within_panel(group), group.name)
+                panel.append(plots.Curve(name, grid / unit, list(map(mean, rates.T))))
         with replacing(picture_path(path)) as scratch:
             measure = "Games won" if only_wins else "Mean result"
             plots.learning_curves(panels, label, measure).savefig(scratch)
+
+    def _within_panel(self, group: Group) -> dict[str, Any]:
+        """Its settings, less those that all the groups of its game and rules share."""
+        alike = [other.settings for other in self.groups if other.variant == group.variant]
+        return {k: v for k, v in group.settings.items() if any(o.get(k) != v for o in alike)}
 
 
 def compare(
@@ -205,9 +211,9 @@ def _ranked(alike: list[tuple[Group, np.ndarray]]) -> list[Group]:
     ]
 
 
-def _name(settings: dict[str, Any], algo: str) -> str:
+def _name(settings: dict[str, Any], if_none: str) -> str:
     words = {k: v if isinstance(v, str) else json.dumps(v) for k, v in settings.items()}
-    return " ".join(f"{key}={word.replace(', ', ',')}" for key, word in words.items()) or algo
+    return " ".join(f"{key}={word.replace(', ', ',')}" for key, word in words.items()) or if_none
 
 
 def _points(checks: list[Check], by: str) -> tuple[np.ndarray, np.ndarray]:
