@@ -91,7 +91,7 @@ class QuickyEnv(PatienceEnv):
     Args:
         reward: `"shaped"`, `"win"` or `"score"`, as above.
         gamma: Your learner's discount. Shaping is exact only if the two agree.
-        shaping_weight: Multiplies the potential, by default by 4. With 0, `shaped` is `win`.
+        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
         potential: `"points"`, the only one.
         memory: False leaves out of the observation what a player would have to remember.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row

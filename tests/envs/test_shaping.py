@@ -109,8 +109,7 @@ def test_a_weight_for_another_reward_gets_a_warning(caplog):
         (SOLO, {"decks": 2}, "points", 1),
         (DUEL, {}, "last_set", 1),
         (PATIENCE, {}, "points", 1),
-        ("faceup/Quicky-v1", {}, "points", 4),
-        ("faceup/Quicky-v0", {}, "points", 1),
+        ("faceup/Quicky-v1", {}, "points", 1),
         ("faceup/Thirteen-v0", {}, "points", 1),
     ],
 )

@@ -9,7 +9,7 @@ POINTS_PER_RESULT = 250  # so that the best stall, 62, is worth less than the wo
 
 
 def default(state: State) -> tuple[str, float]:
-    return "points", 4.0 if state["quicky"] else 1.0
+    return "points", 1.0
 
 
 @kernel
