@@ -193,11 +193,10 @@ Opponent = PolicyAgent
 def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:
     """Return `states` if a kernel may choose a move in each."""
     ours = state_type is None or states.dtype == state_type
-    if states.ndim != 1 or not ours or not specs_with(states.dtype):
+    if states.ndim != 1 or not ours or not (specs := specs_with(states.dtype)):
         raise OpponentError("expected an array of states of the game that this policy plays")
     # A state that is yet to be dealt has no stream. In some games neither has the deal of seed 0.
-    spec = specs_with(states.dtype)[0]
-    undealt = not states["stream"].all() and new_game(spec.name, seed=0).state["stream"]
+    undealt = not states["stream"].all() and new_game(specs[0].name, seed=0).state["stream"]
     if undealt or not _all_wait_for_a_move(states):
         raise IllegalMoveError(
             "the game is over, pending or not dealt, so there is no move to choose"

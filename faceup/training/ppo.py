@@ -156,8 +156,7 @@ class Learner(BaseLearner):
         # SB3 would make one each round, in a cycle that holds that round's arrays for minutes.
         self.callback = ConvertCallback(None)
         self.model.set_logger(Logger(None, []))
-        for earlier in self.selves:
-            earlier.file = self.opponent()
+        self._renew_selves()
         deals = [derive(derive(settings.seed, 0), row) for row in range(options.envs)]
         self.model._last_obs = self.batch.reset(seed=deals)[0]
         self.model._last_episode_starts = np.ones(options.envs, np.bool_)
@@ -166,6 +165,10 @@ class Learner(BaseLearner):
         elif teacher:
             self.announce_imitation(options.imitation_steps)
             imitate(self.model, teacher, options.imitation_steps, settings.seed)
+        if teacher:
+            self._renew_selves()
+
+    def _renew_selves(self) -> None:
         for earlier in self.selves:
             earlier.file = self.opponent()
 

@@ -8,10 +8,6 @@ from faceup.jit import kernel
 POINTS_PER_RESULT = 250  # so that the best stall, 62, is worth less than the worst win
 
 
-def default(state: State) -> tuple[str, float]:
-    return "points", 1.0
-
-
 @kernel
 def points(state: State, seat: int) -> float:
     score: int = state.scores[0]

@@ -33,7 +33,6 @@ PATIENCE = GameSpec(
     kernels="faceup.games.patience.rules",
     observation="faceup.games.patience.observation",
     potential="faceup.envs.shaping.patience:points",
-    shaping="faceup.envs.shaping.patience",
     agents="faceup.agents.patience.roster:AGENTS",
     features="faceup.agents.patience.features",
     renderer="faceup.envs.render.patience:PatienceRenderer",
