@@ -3,15 +3,46 @@
 It has `VERSION`, `LEVELS` (each feature's highest level), `tables()` (lookups worked out once) and
 the kernel `describe(state, tables, levels)`, which never reads a hidden card. It may add the
 kernels `candidates` and `solve_if_near`.
+
+`LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
+that they are for. Given their tables, the game's `describe` writes their features.
 """
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
 from faceup.agents.hash_table import Solved
+from faceup.games import Game
 from faceup.games.kernels import dispatch, legal_moves
 from faceup.games.spec import Parts
 from faceup.games.state import Array, State
 from faceup.jit import kernel
 
 FEATURES = Parts("features")
+
+
+def feature_versions(game: str) -> dict[int, Any]:
+    """The module of each version of a game's features, oldest first."""
+    first = FEATURES[game]
+    return {each.VERSION: each for each in (first, *getattr(first, "LATER_VERSIONS", ()))}
+
+
+def versions_for(games: Sequence[Game]) -> list[int]:
+    """The versions that can describe all of these games, oldest first."""
+    return [
+        version
+        for version, features in feature_versions(games[0].name).items()
+        if all(getattr(features, "RULES", {}).items() <= game.rules.items() for game in games)
+    ]
+
+
+def features_read(game: str, tensors: Mapping[str, np.ndarray]) -> Any:
+    """The features that a network has the inputs for. No two versions have as many."""
+    inputs = np.shape(tensors.get("layers.0.weight", ()))[1:]
+    fitting = (each for each in feature_versions(game).values() if inputs == (each.LEVELS.sum(),))
+    return next(fitting, FEATURES[game])
 
 
 @kernel

@@ -11,7 +11,7 @@ import numpy as np
 
 from faceup.agents import mlp
 from faceup.agents.base import Advice, KernelPolicy
-from faceup.agents.features import FEATURES, candidates
+from faceup.agents.features import FEATURES, candidates, feature_versions, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import (
     OUTPUTS,
@@ -65,8 +65,13 @@ def as_advice(game: Game, values: list[float]) -> list[Advice]:
 def build(file: OpponentFile) -> ValuePolicy:
     if file.game not in FEATURES:
         raise OpponentError(f"it is a value network, and {file.game} has no features for one")
-    file.require_observation(FEATURES[file.game].VERSION)
-    inputs = int(FEATURES[file.game].LEVELS.sum())
+    versions = feature_versions(file.game)
+    if file.observation_version not in versions:
+        file.require_observation(max(versions))
+    features = versions[file.observation_version]
+    if any(file.rules.get(rule) != [only] for rule, only in getattr(features, "RULES", {}).items()):
+        raise OpponentError("its `rules` are not those that its features are for, so it is damaged")
+    inputs = int(features.LEVELS.sum())
     mlp.check_range(mlp.dense_layers(file.tensors, inputs, OUTPUTS), mlp.RELU)
     return ValuePolicy(file.game, file.tensors)
 
@@ -79,7 +84,7 @@ def thermometer(highest_levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def value_network(game: str, tensors: Mapping[str, np.ndarray]) -> Network:
     """Check a network's weights, and arrange them for `valuation`."""
-    features = FEATURES[game]
+    features = features_read(game, tensors)
     highest = features.LEVELS.astype(np.int64)
     layers = mlp.dense_layers(tensors, int(highest.sum()), OUTPUTS)
     if max(len(highest), *(len(bias) for _, bias in layers)) > MAX_UNITS:

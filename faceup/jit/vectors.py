@@ -39,7 +39,7 @@ def add_rows(_typing: Any, sums: Any, first: Any, weights: Any, rows: Any, scale
         width, at = sums.nitems, cgutils.alloca_once_value(builder, cgutils.intp_t(0))
         check_span(context, builder, first, cgutils.intp_t(0), width)
         wide = "+avx512f" in str(context.codegen().magic_tuple())
-        for lanes in (128, 64, LANES) if wide else (64, LANES):  # as many as the registers hold
+        for lanes in (128, 64, 32, LANES)[not wide :]:  # as many as the registers hold
             vector = ir.VectorType(ir.FloatType(), lanes)
             with _blocks(builder, at, lanes, width) as start:
                 total = cgutils.alloca_once_value(builder, _load(builder, first, start, vector))

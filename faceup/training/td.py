@@ -6,7 +6,7 @@ Each round, compiled code plays the next games while torch fits the last ones.
 import itertools
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from pydantic import Field
 from torch import nn
 
 from faceup.agents import load_opponent
-from faceup.agents.features import FEATURES
+from faceup.agents.features import FEATURES, feature_versions, features_read, versions_for
 from faceup.agents.opponent_file import (
     MAX_HEADER_BYTES,
     MAX_OPPONENT_BYTES,
@@ -41,9 +41,13 @@ class Options(LearnerOptions):
 
     Args:
         hidden: The widths of the hidden layers.
+        features: The version of the features that the network reads. By default it is the latest
+            that is for the run's rules, or that of `start_from`.
         td_lambda: The lambda of TD(lambda). A random move cuts the trace.
         gamma: The discount for each move.
         exploration: The share of moves made at random.
+        exploring_starts: The share of games that start part of the way through a game of odd
+            players. It teaches the positions that weak opponents bring about.
         redraws: How many other outcomes of each draw are valued too. Their mean is a control
             variate, which takes most of the luck out of the targets.
         solver_nodes: How many positions may be spent on solving the end of each game. Where that
@@ -62,9 +66,11 @@ class Options(LearnerOptions):
     ALGO = "td"
 
     hidden: list[Annotated[int, Field(ge=1, le=MAX_UNITS)]] = Field([256, 64], max_length=8)
+    features: int | None = None
     td_lambda: float = Field(0.7, ge=0, le=1)
     gamma: float = Field(1.0, gt=0, le=1)
     exploration: float = Field(0.05, ge=0, le=1)
+    exploring_starts: float = Field(0.0, ge=0, le=1)
     redraws: int = Field(0, ge=0, le=256)
     solver_nodes: int = Field(0, ge=0, le=2**20)
     learning_rate: float = Field(0.02, gt=0, le=1)
@@ -85,13 +91,21 @@ class Options(LearnerOptions):
             raise OptionError(
                 "td.solver_nodes takes every seat to be perfect; leave td.against out"
             )
-        widths = [int(FEATURES[settings.game].LEVELS.sum()), *self.hidden, OUTPUTS]
+        widths = [int(self.features_for(settings).LEVELS.sum()), *self.hidden, OUTPUTS]
         weights = sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(widths))
         if weights > MAX_WEIGHTS and not self.start_from:
             raise OptionError(
                 f"td.hidden makes {weights:,} weights, and an opponent file holds at most "
                 f"{MAX_WEIGHTS:,}; use fewer or narrower layers"
             )
+
+    def features_for(self, settings: Settings) -> Any:
+        """The features of a network that starts from nothing."""
+        versions = versions_for(settings.games())
+        if self.features not in (None, *versions):
+            known = " or ".join(map(str, versions))
+            raise OptionError(f"td.features must be {known} for these rules, not {self.features}")
+        return feature_versions(settings.game)[self.features or versions[-1]]
 
 
 class ValueModel(nn.Module):
@@ -135,15 +149,20 @@ class Learner(BaseLearner):
         policy = teacher and teacher.policy(self.games[0])
         start = dict(policy.tensors) if isinstance(policy, ValuePolicy) else None
         self.hidden = self.hidden_layers(options.hidden, saved or start)
+        weights = saved or start
+        self.features = (
+            features_read(settings.game, weights) if weights else options.features_for(settings)
+        )
 
         torch.set_num_threads(max(1, settings.threads - 1))  # one is for self-play
         torch.manual_seed(settings.seed)
-        self.model = ValueModel(FEATURES[settings.game].LEVELS, self.hidden, self.device)
+        self.model = ValueModel(self.features.LEVELS, self.hidden, self.device)
         if start:
             self.model.load(start)
         elif teacher:
             self.announce_imitation(options.imitation_steps)
-            imitate(self.model, teacher, self.games, options.imitation_steps, settings.seed)
+            steps = options.imitation_steps
+            imitate(self.model, self.features, teacher, self.games, steps, settings.seed)
         self.optimizer = Optimizer(self.model, options.weight_decay)
         self.player = ThreadPoolExecutor(1)
         self.rounds = 0
@@ -168,6 +187,7 @@ class Learner(BaseLearner):
             options.exploration,
             options.redraws,
             options.solver_nodes,
+            options.exploring_starts,
         )
         stream = derive(self.settings.seed, self.rounds)
         game, steps = self.settings.game, options.shard_steps
@@ -205,7 +225,7 @@ class Learner(BaseLearner):
     def opponent(self) -> OpponentFile:
         game = self.settings.game
         architecture = {"kind": KIND, "hidden": self.hidden}
-        version = FEATURES[game].VERSION
+        version = self.features.VERSION
         return OpponentFile(
             game, rules_of(*self.games), version, architecture, self.model.tensors()
         )

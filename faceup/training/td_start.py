@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from faceup.agents import PolicyAgent
-from faceup.agents.features import FEATURES, candidates, describe
+from faceup.agents.features import candidates, describe
 from faceup.agents.runner import play_out
 from faceup.agents.valuation import OUTPUTS
 from faceup.games import Game
@@ -37,13 +37,15 @@ _ROW = np.dtype(
 )
 
 
-def imitate(model: Any, teacher: PolicyAgent, games: Sequence[Game], steps: int, seed: int) -> None:
+def imitate(
+    model: Any, features: Any, teacher: PolicyAgent, games: Sequence[Game], steps: int, seed: int
+) -> None:
     """Fit a `ValueModel` to about so many of the teacher's moves, under these games' rules."""
     optimizer, done, number = Optimizer(model, weight_decay=0.01), 0, 0
     while done < steps:
         game, stream = games[number % len(games)], derive(derive(seed, -1), number)
         states, actions, ends = _lesson(teacher, game, stream)
-        torch.autograd.backward(_loss(model, game, states, actions, ends))
+        torch.autograd.backward(_loss(model, features, game, states, actions, ends))
         optimizer.step(IMITATION_RATE * (1 - done / steps))
         done, number = done + len(actions), number + 1
 
@@ -62,8 +64,10 @@ def _lesson(teacher: PolicyAgent, game: Game, stream: int) -> list[np.ndarray]:
     return [states.astype(ends.dtype), actions, ends[rows]]
 
 
-def _loss(model: Any, game: Game, states: Array, actions: Array, ends: Array) -> torch.Tensor:
-    features, room = FEATURES[game.name], len(states) * len(game.MOVES)
+def _loss(
+    model: Any, features: Any, game: Game, states: Array, actions: Array, ends: Array
+) -> torch.Tensor:
+    room = len(states) * len(game.MOVES)
     levels, rows = np.empty((room, len(features.LEVELS)), np.uint8), np.empty(room, _ROW)
     targets = np.empty((room, OUTPUTS), np.float32)
     count = _list_afterstates(states, actions, ends, features.tables(), levels, rows, targets)

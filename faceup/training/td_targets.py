@@ -16,10 +16,10 @@ from faceup.agents.valuation import (
     choose_by_value,
 )
 from faceup.agents.value_network import value_network
-from faceup.games.kernels import begin, deal, finish, resample
+from faceup.games.kernels import begin, deal, finish, play, resample
 from faceup.games.rng import below, derive, uniform
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOBODY, NOTHING, PLAYING, Array, State
-from faceup.jit import clone, kernel, scratch
+from faceup.jit import assign, clone, kernel, scratch
 
 LONGEST_GAME = 1024  # in moves; a longer one is cut off, and valued where it stands
 _LUCK_ROOM = LONGEST_GAME * MAX_SEATS
@@ -31,6 +31,7 @@ class Hyperparameters(NamedTuple):
     exploration: float  # the share of moves made at random
     redraws: int  # how many other outcomes of chance are valued, to take luck out of the targets
     solver_nodes: int = 0  # for each game's end
+    exploring_starts: float = 0.0  # the share of games that begin part of the way through
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ def _play_games(
         stream = derive(seed, games)
         state = clone(blanks[below(stream, -1, len(blanks))])
         deal(state, stream)
+        if uniform(stream, -3) < params.exploring_starts:
+            skip_ahead(state, derive(stream, -4))
         learner = games % state.players if has_opponent else NOBODY
         count += _play_game(
             state,
@@ -98,6 +101,25 @@ def _play_games(
         )
         games += 1
     return count
+
+
+@kernel
+def skip_ahead(state: State, stream: int) -> None:
+    """Go to a random position of a game whose players keep to one random order of the moves.
+
+    They hoard what good players spend, so they reach positions that self-play never does.
+    """
+    moves, ahead = scratch(MAX_MOVES, np.int64), clone(state)
+    for step in range(LONGEST_GAME):
+        if ahead.ending != PLAYING:
+            return
+        if below(stream, -1 - step, step + 1) == 0:
+            assign(state, ahead)
+        count = candidates(ahead, moves)
+        move = moves[0]
+        for other in moves[:count]:
+            move = other if derive(stream, other) > derive(stream, move) else move
+        play(ahead, move)
 
 
 @kernel

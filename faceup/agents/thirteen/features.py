@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceup.agents.thirteen import endgame, leftovers
+from faceup.agents.thirteen import duel_features, endgame, leftovers
 from faceup.agents.thirteen.leftovers import (
     MOST,
     PLACE,
@@ -19,6 +19,7 @@ from faceup.games.thirteen.moves import FILL, RANKS, RECALL, SETS, TARGET
 from faceup.jit import kernel, prefetch, put_bits, scratch
 
 VERSION = 1
+LATER_VERSIONS = (duel_features,)
 
 FEATURES = {  # each feature's highest level, in order
     "table": [2] + [6] * 13,
@@ -69,8 +70,16 @@ solve_if_near = endgame.solve_if_near
 
 
 @kernel
-def describe(state: State, heaps: Array, levels: Array) -> None:
-    """Write the level of every feature. `heaps` is `tables()`."""
+def describe(state: State, tables: Array, levels: Array) -> None:
+    """Write the level of every feature, in the version whose `tables()` these are."""
+    if tables.ndim == 2:  # Numba compiles only the branch that is taken
+        duel_features.describe(state, tables, levels)
+    else:
+        _describe(state, tables, levels)
+
+
+@kernel
+def _describe(state: State, heaps: Array, levels: Array) -> None:
     in_play, found = scratch(RANKS, np.int8), scratch(_COUNT, np.uint8)
     found.fill(0)
     for rank in range(RANKS):

@@ -19,10 +19,10 @@ PLACE = np.array([0, *(5 ** (TEN - rank) for rank in range(ACE, TEN + 1))])
 """What one card of each rank adds to a heap's index."""
 SET_INDEX = SET_NEEDS[:, : TEN + 1].astype(np.int64) @ PLACE
 
-_HIGH = 7  # no set has two cards of this rank or more, and none has only one card
-_BLOCK = 5 ** (TEN + 1 - _HIGH)  # the heaps that differ only in their high cards
-_BLOCK_DIGITS = np.arange(_BLOCK)[:, None] // PLACE[_HIGH:] % 5
-_HOLDS = np.array([255 * (needs[_HIGH : TEN + 1] <= _BLOCK_DIGITS).all(1) for needs in SET_NEEDS])
+HIGH = 7  # no set has two cards of this rank or more, and none has only one card
+BLOCK = 5 ** (TEN + 1 - HIGH)  # the heaps that differ only in their high cards
+BLOCK_DIGITS = np.arange(BLOCK)[:, None] // PLACE[HIGH:] % 5
+_HOLDS = np.array([255 * (needs[HIGH : TEN + 1] <= BLOCK_DIGITS).all(1) for needs in SET_NEEDS])
 _HOLDS = _HOLDS.astype(np.uint8)
 
 
@@ -56,26 +56,35 @@ def table() -> np.ndarray:
 @kernel
 def _work_out(entries: Array) -> None:
     """A set leads to an earlier block, so whole blocks can be worked out at once, in order."""
-    most, wins = scratch(_BLOCK, np.uint8), scratch(_BLOCK, np.uint8)
-    counts = scratch(_HIGH, np.int64)
-    for block in range(0, len(entries), _BLOCK):
-        for rank in range(ACE, _HIGH):
-            counts[rank] = block // PLACE[rank] % 5
+    most, wins = scratch(BLOCK, np.uint8), scratch(BLOCK, np.uint8)
+    counts = scratch(HIGH, np.int64)
+    for block in range(0, len(entries), BLOCK):
+        count_low_cards(block, counts)
         most.fill(0)
         wins.fill(0)
         for move in range(SETS):
-            if _has_low_cards(counts, move):
-                skip = SET_INDEX[move] % _BLOCK
+            if has_low_cards(counts, move):
+                skip = SET_INDEX[move] % BLOCK
                 after = entries[block + skip - SET_INDEX[move] :]
                 _consider(most[skip:], wins[skip:], after, _HOLDS[move, skip:])
         done = entries[block:]
-        for heap in range(_BLOCK):
+        for heap in range(BLOCK):
             done[heap] = most[heap] & 254 | wins[heap] & 1
 
 
 @kernel
-def _has_low_cards(counts: Array, move: int) -> bool:
-    for rank in range(ACE, _HIGH):
+def count_low_cards(block: int, counts: Array) -> int:
+    """Write how many of each low rank a block's heaps have, and return their sum."""
+    cards = 0
+    for rank in range(ACE, HIGH):
+        counts[rank] = block // PLACE[rank] % 5
+        cards += counts[rank]
+    return cards
+
+
+@kernel
+def has_low_cards(counts: Array, move: int) -> bool:
+    for rank in range(ACE, HIGH):
         if SET_NEEDS[move, rank] > counts[rank]:
             return False
     return True

@@ -1,0 +1,184 @@
+"""Version 2 of what a value network sees of 13, for two players and one deck.
+
+It has half as many features as version 1, and they know who is likely to make the last set. So a
+far smaller network plays better.
+"""
+
+import math
+
+import numpy as np
+
+from faceup.agents.thirteen import last_set_odds
+from faceup.agents.thirteen.last_set_odds import is_winning
+from faceup.agents.thirteen.leftovers import MOST, PLACE, SET_INDEX, index_of
+from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
+from faceup.games.state import Array, State
+from faceup.games.thirteen import rules, scores
+from faceup.games.thirteen.moves import (
+    FILL,
+    RANKS,
+    RECALL,
+    SET_NEEDS,
+    SETS_WITHIN,
+    SPACES,
+    TARGET,
+    WORD,
+)
+from faceup.jit import count_bits, kernel, lowest_bit, scratch
+
+VERSION = 2
+RULES = {"players": 2, "decks": 1}
+
+FEATURES = {  # each feature's highest level, in order
+    "table": [2] + [4] * 13,
+    "in_play": [2] + [4] * 13,
+    "phase": [1, 2],  # set made; a fill or a recall pending
+    "sizes": [10, 22, 10],  # spaces, deck, faces
+    "pips": [16, TARGET - 1, 1],  # in whole sets; what is over; whether the last is the mover's
+    "at_hand": [6, 1],  # sets on the table, and whether the last of them is surely the mover's
+    "uses": [2, 1, 2],  # recalls, rescues and pairs left
+    "danger": [6, 6],  # how near the mover and the other player are to -500
+    "last_set": [24, 1],  # the mover's odds of it, and whether it is sure with every card at hand
+    "next_set": [16, 16, 8, 3],  # the best's odds now and after a fill; that none comes; sure ones
+    "recall": [32, 32],  # what a recall would make of `last_set`, on average
+}
+LEVELS = np.concatenate(list(FEATURES.values()))
+(
+    _TABLE,
+    _IN_PLAY,
+    _PHASE,
+    _SIZES,
+    _PIPS,
+    _AT_HAND,
+    _USES,
+    _DANGER,
+    _LAST_SET,
+    _NEXT_SET,
+    _RECALL,
+    _COUNT,
+) = np.cumsum([0, *map(len, FEATURES.values())]).tolist()
+
+# With more number cards than these in the deck, the odds say too little to be worth looking up.
+ODDS_DECK, RECALL_DECK = 16, 10
+
+_HIGHEST = LEVELS.astype(np.uint8)
+_DECK_LEVEL = np.searchsorted([*range(1, 17), 18, 20, 23, 26, 30, 34], np.arange(256), side="right")
+_DECK_LEVEL = _DECK_LEVEL.astype(np.uint8)
+
+# Counts by rank as hex digits, so that one subtraction shows the rank that a set lacks.
+_SET_DIGITS = SET_NEEDS[:, : TEN + 1].astype(np.int64) @ 16 ** np.arange(TEN + 1)
+_SPARE = int("8" * (TEN + 1), 16)
+_NONE_LACKING = TEN + 1
+_BEST_ROOM = _NONE_LACKING + 1
+
+
+def _drawn(cards: int, spaces: int, copies: int) -> int:
+    """The chance in 256ths that a fill brings a rank."""
+    if not 0 < copies <= cards:
+        return 0
+    return 256 - 256 * math.perm(max(cards - spaces, 0), copies) // math.perm(cards, copies)
+
+
+_DRAWN_SHAPE = ODDS_DECK + 3 * MOST + 2 + 1, SPACES + 1, MOST + 1  # with the faces and the jokers
+_DRAWN = np.array([_drawn(*each) for each in np.ndindex(_DRAWN_SHAPE)], np.int16)
+_DRAWN = _DRAWN.reshape(_DRAWN_SHAPE)
+
+tables = last_set_odds.table
+
+
+@kernel
+def describe(state: State, odds: Array, levels: Array) -> None:
+    """Write the level of every feature. `odds` is `tables()`."""
+    found = scratch(_COUNT, np.uint8)
+    for feature in range(_COUNT):
+        found[feature] = 0
+    for rank in range(RANKS):
+        found[_TABLE + rank] = state.table[rank]
+        found[_IN_PLAY + rank] = rules.in_play(state, rank)
+    found[_PHASE] = state.set_made
+    found[_PHASE + 1] = (state.pending == FILL) + 2 * (state.pending == RECALL)
+    low, high = rules.sets_among(state.table)
+    found[_SIZES] = rules.empty_spaces(state)
+    found[_SIZES + 1] = _DECK_LEVEL[np.uint8(state.deck_size)]
+    found[_SIZES + 2] = rules.total(state.table, JACK, KING)
+    sets, over = divmod(np.uint16(rules.pips(state)), np.uint16(TARGET))
+    found[_PIPS], found[_PIPS + 1], found[_PIPS + 2] = sets, over, sets + state.set_made & 1
+    found[_AT_HAND] = count_bits(low) + count_bits(high)
+    if state.decks == 1:
+        found[_AT_HAND + 1] = is_winning(
+            _for_mover(state, odds.flat[np.uint32(index_of(state.table))])
+        )
+    jokers = rules.in_play(state, JOKER) > 0
+    found[_USES] = jokers * (scores.RECALL_LIMIT - state.recalls)
+    found[_USES + 1] = jokers * (rules.rescue_limit(state) - state.rescues)
+    found[_USES + 2] = jokers * (state.pair_limit - state.pairs)
+    for ahead in range(2):
+        found[_DANGER + ahead] = max(0, 400 - state.scores[state.seat ^ ahead]) // 130
+
+    numbers = rules.total(state.deck, ACE, TEN)
+    if numbers <= ODDS_DECK and state.decks == 1:
+        heap = 0
+        for rank in range(ACE, TEN + 1):
+            heap += PLACE[rank] * rules.in_play(state, rank)
+        entry = _for_mover(state, odds.flat[np.uint32(heap)])
+        found[_LAST_SET], found[_LAST_SET + 1] = 1 + (24 * entry >> 8), is_winning(entry)
+        _describe_next_set(state, odds, heap, found)
+        if found[_USES] and numbers <= RECALL_DECK:
+            _describe_recall(state, odds, heap, found)
+    for feature in range(_COUNT):
+        levels[feature] = min(found[feature], _HIGHEST[feature])
+
+
+@kernel
+def _for_mover(state: State, entry: int) -> int:
+    return entry if state.set_made else 255 - entry
+
+
+@kernel
+def _describe_next_set(state: State, odds: Array, heap: int, levels: Array) -> None:
+    """What whoever makes the next set can hope for, of the sets that lack at most one card."""
+    best = scratch(_BEST_ROOM, np.uint8)  # by the rank that is lacking
+    for rank in range(_BEST_ROOM):
+        best[rank] = 0
+    digits, sure = _SPARE, 0
+    for rank in range(ACE, TEN + 1):
+        digits += state.table[rank] << 4 * rank
+    for word in range(2):
+        at_hand = near = -1
+        for rank in range(ACE, TEN + 1):
+            cards = np.uint8(state.table[rank])
+            one_more = np.uint8(cards + (state.deck[rank] > 0))
+            near = near & SETS_WITHIN[rank, cards, word]
+            near |= at_hand & SETS_WITHIN[rank, one_more, word]
+            at_hand &= SETS_WITHIN[rank, cards, word]
+        while near:
+            move = np.uint8(word * WORD + lowest_bit(near))
+            near &= near - 1
+            entry = odds.flat[np.uint32(heap - SET_INDEX[move])]
+            lacking = lowest_bit(~(digits - _SET_DIGITS[move]) & _SPARE | 1 << 4 * _NONE_LACKING)
+            rank = np.uint8(lacking >> 2)
+            best[rank] = max(best[rank], entry, 1)
+            sure += is_winning(entry) & (rank == _NONE_LACKING)
+
+    hope = np.int64(best[_NONE_LACKING])
+    levels[_NEXT_SET], none = hope + 15 >> 4, 0 if hope else 256
+    cards, spaces = np.uint8(state.deck_size), np.uint8(rules.empty_spaces(state))
+    for rank in range(ACE, TEN + 1):
+        drawn = _DRAWN[cards, spaces, np.uint8(state.deck[rank])] * (best[rank] > 0)
+        hope += drawn * max(0, best[rank] - hope) >> 8
+        none -= drawn * none >> 8
+    levels[_NEXT_SET + 1], levels[_NEXT_SET + 2] = hope + 15 >> 4, none + 31 >> 5
+    levels[_NEXT_SET + 3] = sure
+
+
+@kernel
+def _describe_recall(state: State, odds: Array, heap: int, levels: Array) -> None:
+    hope = sure = 0
+    for rank in range(ACE, KING + 1):
+        added = PLACE[rank] * (state.discards[rank] > 0) if rank <= TEN else 0
+        entry = _for_mover(state, odds.flat[np.uint32(heap + added)])
+        hope += state.discards[rank] * entry
+        sure += state.discards[rank] * is_winning(entry)
+    discarded = np.uint32(max(1, rules.total(state.discards, ACE, KING)))
+    levels[_RECALL] = 1 + (np.uint32(hope) // discarded >> 3)
+    levels[_RECALL + 1] = 1 + np.uint32(31 * sure) // discarded
