@@ -39,9 +39,22 @@ def kernel(function: Function) -> Function:
     Args:
         function: Python that Numba can compile, over numbers, tuples, arrays and records.
     """
+    return _with_options(function, _OPTIONS)
+
+
+def inlined(function: Function) -> Function:
+    """A `kernel` that is copied into each of its callers, so that they can share its work.
+
+    Args:
+        function: As for `kernel`.
+    """
+    return _with_options(function, _OPTIONS | {"forceinline": True})
+
+
+def _with_options(function: Function, options: dict[str, Any]) -> Function:
     if numba.config.DISABLE_JIT:
         return cast(Function, interpreted(function))
-    return cast(Function, _compiled(function, _OPTIONS))
+    return cast(Function, _compiled(function, options))
 
 
 def specialised(function: Function, *arguments: Any) -> Function:

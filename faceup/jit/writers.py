@@ -50,8 +50,7 @@ def put_levels(_typing: Any, out: Any, _start: Any, fields: Any, levels: Any) ->
     places = range(lanes * levels.literal_value)
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        each = cgutils.unpack_tuple(builder, args[2])
-        total = reduce(builder.add, (_load(context, builder, fields.dtype, one) for one in each))
+        total = _add(context, builder, fields, args[2])
         repeated = _picked(builder, total, [place % lanes for place in places])
         floors = repeated.type([place // lanes for place in places])
         return _store_flags(context, builder, out, args, builder.icmp_signed(">", repeated, floors))
@@ -92,13 +91,72 @@ def owner_of(_typing: Any, counts: Any, _place: Any) -> Any:
             earlier = [lane - step if lane >= step else lanes for lane in range(lanes)]
             indices = ir.VectorType(ir.IntType(32), lanes)(earlier)
             sums = builder.add(sums, builder.shuffle_vector(sums, sums.type(0), indices))
-        place = builder.trunc(args[1], ir.IntType(8))
-        places = builder.insert_element(sums.type(0), place, ir.IntType(32)(0))
-        passed = builder.icmp_unsigned("<=", sums, _picked(builder, places, [0] * lanes))
+        passed = builder.icmp_unsigned("<=", sums, _in_every_lane(builder, args[1], sums.type))
         word = builder.zext(builder.bitcast(passed, ir.IntType(lanes)), cgutils.intp_t)
         return builder.ctpop(word)
 
     return types.int64(counts, types.int64), build
+
+
+@native(lambda fields, weights: int(np.asarray(sum(fields), np.int64) @ weights))
+def dot(_typing: Any, fields: Any, weights: Any) -> Any:
+    """`dot(fields, weights)` adds fields of a state, and then each count times its int32 weight."""
+    if weights.dtype != types.int32:
+        return None
+    lanes = fields.dtype.nitems
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        wide = ir.VectorType(cgutils.int32_t, lanes)
+        factors = context.make_array(weights)(context, builder, args[1])
+        check_span(context, builder, factors, cgutils.intp_t(0), cgutils.intp_t(lanes))
+        factors = builder.load(builder.bitcast(factors.data, wide.as_pointer()), align=1)
+        # Padded with zeros to a power of two, the terms add up in a few halvings.
+        room = 1 << (lanes - 1).bit_length()
+        places = ir.VectorType(cgutils.int32_t, room)([min(lane, lanes) for lane in range(room)])
+        counts = _add(context, builder, fields, args[0])
+        counts = builder.shuffle_vector(counts, counts.type(0), places)
+        factors = builder.shuffle_vector(factors, wide(0), places)
+        terms = builder.mul(builder.sext(counts, factors.type), factors)
+        kind = ir.FunctionType(cgutils.int32_t, [terms.type])
+        name = f"llvm.vector.reduce.add.v{room}i32"
+        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.sext(builder.call(add_up, [terms]), cgutils.intp_t)
+
+    return types.int64(fields, weights), build
+
+
+@native(lambda counts, place, amount: np.add.at(counts, span(int(place), 1), amount))
+def add_at(_typing: Any, counts: Any, _place: Any, _amount: Any) -> Any:
+    """`add_at(counts, place, amount)` is `counts[place] += amount`, for a field of a state.
+
+    It rewrites the whole field, since reading a field just after one byte has changed is slow.
+    """
+    if not isinstance(counts, types.NestedArray):
+        return None
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        array = context.make_array(counts)(context, builder, args[0])
+        check_span(context, builder, array, args[1], cgutils.intp_t(1))
+        before = _load(context, builder, counts, args[0])
+        place, amount = (_in_every_lane(builder, each, before.type) for each in args[1:])
+        there = builder.icmp_unsigned("==", place, before.type(list(range(counts.nitems))))
+        after = builder.add(before, builder.select(there, amount, before.type(0)))
+        builder.store(after, builder.bitcast(array.data, after.type.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.none(counts, types.int64, types.int64), build
+
+
+def _in_every_lane(builder: Any, number: Any, vector: Any) -> Any:
+    one = builder.insert_element(
+        vector(0), builder.trunc(number, vector.element), ir.IntType(32)(0)
+    )
+    return _picked(builder, one, [0] * vector.count)
+
+
+def _add(context: Any, builder: Any, kind: Any, fields: Any) -> Any:
+    each = cgutils.unpack_tuple(builder, fields)
+    return reduce(builder.add, (_load(context, builder, kind.dtype, one) for one in each))
 
 
 def _picked(builder: Any, vector: Any, places: list[int]) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from faceup.agents.thirteen import last_set_odds
 from faceup.agents.thirteen.last_set_odds import is_winning
-from faceup.agents.thirteen.leftovers import MOST, PLACE, SET_INDEX, index_of
+from faceup.agents.thirteen.leftovers import MOST, PLACE, SET_INDEX, heap_in_play
 from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import Array, State
 from faceup.games.thirteen import rules, scores
@@ -24,7 +24,7 @@ from faceup.games.thirteen.moves import (
     TARGET,
     WORD,
 )
-from faceup.jit import count_bits, kernel, lowest_bit, scratch
+from faceup.jit import count_bits, dot, kernel, lowest_bit, scratch
 
 VERSION = 2
 RULES = {"players": 2, "decks": 1}
@@ -106,7 +106,7 @@ def describe(state: State, odds: Array, levels: Array) -> None:
     found[_AT_HAND] = count_bits(low) + count_bits(high)
     if state.decks == 1:
         found[_AT_HAND + 1] = is_winning(
-            _for_mover(state, odds.flat[np.uint32(index_of(state.table))])
+            _for_mover(state, odds.flat[np.uint32(dot((state.table,), PLACE))])
         )
     jokers = rules.in_play(state, JOKER) > 0
     found[_USES] = jokers * (scores.RECALL_LIMIT - state.recalls)
@@ -117,9 +117,7 @@ def describe(state: State, odds: Array, levels: Array) -> None:
 
     numbers = rules.total(state.deck, ACE, TEN)
     if numbers <= ODDS_DECK and state.decks == 1:
-        heap = 0
-        for rank in range(ACE, TEN + 1):
-            heap += PLACE[rank] * rules.in_play(state, rank)
+        heap = heap_in_play(state)
         entry = _for_mover(state, odds.flat[np.uint32(heap)])
         found[_LAST_SET], found[_LAST_SET + 1] = 1 + (24 * entry >> 8), is_winning(entry)
         _describe_next_set(state, odds, heap, found)
@@ -175,7 +173,7 @@ def _describe_next_set(state: State, odds: Array, heap: int, levels: Array) -> N
 def _describe_recall(state: State, odds: Array, heap: int, levels: Array) -> None:
     hope = sure = 0
     for rank in range(ACE, KING + 1):
-        added = PLACE[rank] * (state.discards[rank] > 0) if rank <= TEN else 0
+        added = PLACE[rank] * (state.discards[rank] > 0)
         entry = _for_mover(state, odds.flat[np.uint32(heap + added)])
         hope += state.discards[rank] * entry
         sure += state.discards[rank] * is_winning(entry)

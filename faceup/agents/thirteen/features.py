@@ -90,7 +90,11 @@ def _describe(state: State, heaps: Array, levels: Array) -> None:
     _describe_progress(state, found)
 
     # The lookups are too large for the cache, so they are sent for now and read last.
-    table, heap, after_sets = index_of(state.table), index_of(in_play), scratch(SETS, np.int64)
+    table, heap, after_sets = (
+        index_of(state.table),
+        leftovers.heap_in_play(state),
+        scratch(SETS, np.int64),
+    )
     prefetch(heaps, table)
     prefetch(heaps, heap)
     sets = rules.list_moves(rules.sets_among(state.table), after_sets)
@@ -199,7 +203,7 @@ def _describe_recalls(state: State, pips: int, heaps: Array, heap: int, levels: 
     winning = splitting = 0
     for rank in range(ACE, KING + 1):
         counts = (rank <= TEN) & (rules.in_play(state, rank) < MOST)
-        entry = heaps[heap + PLACE[min(rank, TEN)] * counts]
+        entry = heaps[heap + PLACE[rank] * counts]
         winning += state.discards[rank] * _mover_makes_last(state, entry)
         splitting += state.discards[rank] * (pips + rank * counts == TARGET * most_sets(entry))
     discarded = rules.total(state.discards, ACE, KING)

@@ -9,19 +9,20 @@ import functools
 import numpy as np
 
 from faceup.games.cards import ACE, TEN
-from faceup.games.state import Array
+from faceup.games.state import Array, State
+from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import SET_NEEDS, SETS
-from faceup.jit import kernel, scratch
+from faceup.jit import dot, inlined, kernel, scratch
 
 MOST = 4
 UNKNOWN = -1
-PLACE = np.array([0, *(5 ** (TEN - rank) for rank in range(ACE, TEN + 1))])
+PLACE = np.array([0, *(5 ** (TEN - rank) for rank in range(ACE, TEN + 1)), 0, 0, 0], np.int32)
 """What one card of each rank adds to a heap's index."""
-SET_INDEX = SET_NEEDS[:, : TEN + 1].astype(np.int64) @ PLACE
+SET_INDEX = SET_NEEDS.astype(np.int64) @ PLACE
 
 HIGH = 7  # no set has two cards of this rank or more, and none has only one card
 BLOCK = 5 ** (TEN + 1 - HIGH)  # the heaps that differ only in their high cards
-BLOCK_DIGITS = np.arange(BLOCK)[:, None] // PLACE[HIGH:] % 5
+BLOCK_DIGITS = np.arange(BLOCK)[:, None] // PLACE[HIGH : TEN + 1] % 5
 _HOLDS = np.array([255 * (needs[HIGH : TEN + 1] <= BLOCK_DIGITS).all(1) for needs in SET_NEEDS])
 _HOLDS = _HOLDS.astype(np.uint8)
 
@@ -44,6 +45,16 @@ def index_of(counts: Array) -> int:
     for rank in range(ACE, TEN + 1):
         index, most = index + counts[rank] * PLACE[rank], max(most, counts[rank])
     return UNKNOWN if most > MOST else index
+
+
+@inlined
+def heap_in_play(state: State) -> int:
+    """The index of the number cards that are on the table or in the deck."""
+    if state.decks > 1:
+        for rank in range(ACE, TEN + 1):
+            if rules.in_play(state, rank) > MOST:
+                return UNKNOWN
+    return int(dot((state.table, state.deck), PLACE))
 
 
 @functools.cache

@@ -16,7 +16,7 @@ from faceup.games.kernels import (
 from faceup.games.rng import below, derive
 from faceup.games.spec import specs_with
 from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
-from faceup.jit import by_game, clone, kernel
+from faceup.jit import by_game, clone, inlined, kernel
 
 REWARDS = ("shaped", "win", "score")
 SHAPED, WIN, SCORE = range(3)
@@ -131,7 +131,7 @@ def terminal_reward(state: State, seat: int) -> float:
     return share if state.players == 1 else 2 * share - 1
 
 
-@kernel
+@inlined
 def reward(
     state: State, episode: Episode, seat: int, account: State, last: bool, lookup: Array
 ) -> float:

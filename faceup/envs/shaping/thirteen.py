@@ -3,14 +3,14 @@
 import numpy as np
 
 from faceup.agents.thirteen import leftovers
-from faceup.games.cards import ACE, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules
-from faceup.games.thirteen.moves import RANKS, TARGET
-from faceup.jit import kernel, prefetch, scratch
+from faceup.games.thirteen.moves import TARGET
+from faceup.jit import inlined, kernel, prefetch
 
 POINTS_PER_DECK = 4000  # about what clearing one deck earns
 LAST_SET = 0.25  # about what it adds to the expected result
+_IF_MINE = np.array([-LAST_SET, LAST_SET])  # a lookup, since a branch would be mispredicted
 
 OTHERS = {"last_set": leftovers.table}
 
@@ -29,32 +29,24 @@ def points(state: State, seat: int) -> float:
 
 
 @kernel
-def _heap_in_play(state: State) -> int:
-    in_play = scratch(RANKS, np.int8)
-    for rank in range(ACE, TEN + 1):
-        in_play[rank] = rules.in_play(state, rank)
-    return leftovers.index_of(in_play)
-
-
-@kernel
 def look_ahead(state: State, heaps: Array) -> None:
-    prefetch(heaps, _heap_in_play(state))
+    prefetch(heaps, leftovers.heap_in_play(state))
 
 
-@kernel
+@inlined
 def other(state: State, seat: int, number: int, heaps: Array) -> float:
     """Whether this seat would be paid for the last set, if all the cards in play were at hand.
 
     Two players fight for it. More are taken to make as many sets as they can, and one player
     needs the sets to use every number card.
     """
-    heap = _heap_in_play(state)
+    heap = leftovers.heap_in_play(state)
     if heap == leftovers.UNKNOWN:
         return 0.0
     entry = heaps[np.uint32(heap)]
     if state.players == 2:
         mine = leftovers.first_makes_last(entry) ^ state.set_made ^ (seat != state.seat)
-        return LAST_SET * (2 * mine - 1)  # type: ignore[no-any-return]
+        return float(_IF_MINE[np.uint8(mine)])
     sets = leftovers.most_sets(entry)
     if state.players == 1:
         return LAST_SET * (rules.pips(state) == TARGET * sets)

@@ -44,8 +44,9 @@ def observe(state: State, seat: int, out: Array) -> None:
     put_bits(out, _AT.deck_size, 4, thermometer((state.deck_size + 3) // 4, 4))
     out[_AT.deck_size + 4] = state.deck_size / (52 * state.decks + 2)
     put_bits(out, _AT.turn, 4, thermometer(state.turn - 1, 4))
-    out[_AT.set_made] = state.set_made
-    out[_AT.set_on_table] = rules.sets_among(state.table) != (0, 0)
+    # As bits, since a flag that is stored as a float costs a branch.
+    low, high = rules.sets_among(state.table)
+    put_bits(out, _AT.set_made, 2, state.set_made | (low | high != 0) << 1)
     _observe_uses(state, out)
     _observe_seats(state, seat, out)
     if len(out) > REMEMBERED:
@@ -55,10 +56,11 @@ def observe(state: State, seat: int, out: Array) -> None:
 @kernel
 def _observe_uses(state: State, out: Array) -> None:
     pairs = state.pair_limit - state.pairs
-    out[_AT.uses_left] = pairs > 0
+    out[_AT.uses_left] = min(pairs, 1)
     out[_AT.uses_left + 1] = pairs / max(state.pair_limit, 1)
-    put_bits(out, _AT.uses_left + 2, 2, thermometer(rules.rescue_limit(state) - state.rescues, 2))
-    put_bits(out, _AT.uses_left + 4, 2, thermometer(scores.RECALL_LIMIT - state.recalls, 2))
+    rescues = thermometer(rules.rescue_limit(state) - state.rescues, 2)
+    recalls = thermometer(scores.RECALL_LIMIT - state.recalls, 2)
+    put_bits(out, _AT.uses_left + 2, 4, rescues | recalls << 2)
 
 
 @kernel
@@ -66,18 +68,20 @@ def _observe_seats(state: State, seat: int, out: Array) -> None:
     """In order of play, from the observer."""
     put_bits(out, _AT.playing, MAX_SEATS, 0)
     put_bits(out, _AT.scores, MAX_SEATS, 0)
-    for place in range(state.players):
-        margin = max(state.scores[seat] - scores.BUST, 0)
-        out[_AT.playing + place] = not state.out[seat]
-        out[_AT.scores + place] = margin / (margin + 1000)
-        seat = seat + 1 if seat + 1 < state.players else 0
+    players = state.players
+    for place in range(players):
+        margin = max(state.scores[np.uint8(seat)] - scores.BUST, 0)
+        out[_AT.playing + place] = 1 - state.out[np.uint8(seat)]
+        out[_AT.scores + place] = np.float32(margin) / np.float32(margin + 1000)
+        seat = seat + 1 if seat + 1 < players else 0
 
 
 @kernel
 def _observe_memory(state: State, out: Array) -> None:
     pips = rules.pips(state)
-    put_shares(out, _AT.discards, state.discards, 1 / (4 * state.decks))
-    put_shares(out, _AT.deck, state.deck, 1 / (4 * state.decks))
+    share = 1 / (4 * state.decks)
+    put_shares(out, _AT.discards, state.discards, share)
+    put_shares(out, _AT.deck, state.deck, share)
     put_levels(out, _AT.in_play, (state.table, state.deck), LEVELS)
     thirteens = pips // TARGET
     put_bits(out, _AT.remainder, TARGET, 1 << pips - TARGET * thirteens)

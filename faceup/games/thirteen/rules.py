@@ -37,10 +37,11 @@ from faceup.games.thirteen.moves import (
     WORD,
 )
 from faceup.games.thirteen.scores import BUST, FIRST_FACE_PENALTY, OVERDUE, RECALL_LIMIT
-from faceup.jit import kernel, lowest_bit, owner_of
+from faceup.jit import add_at, dot, inlined, kernel, lowest_bit, owner_of
 
 VALUE = np.array([*(scores.PIP * np.arange(TEN + 1)), scores.JACK, scores.QUEEN, scores.KING])
 """Each rank's points."""
+_PIPS = np.array([*range(TEN + 1), 0, 0, 0], np.int32)
 BY_THE_CARD = 1  # as a state's `face_points`
 
 STATE = state_type(
@@ -113,10 +114,7 @@ def in_play(state: State, rank: int) -> int:
 @kernel
 def pips(state: State) -> int:
     """The total of the number cards outside the discards."""
-    found = 0
-    for rank in range(ACE, TEN + 1):
-        found += rank * in_play(state, rank)
-    return found
+    return np.int64(np.uint16(dot((state.table, state.deck), _PIPS)))  # unsigned divides quicker
 
 
 @kernel
@@ -136,7 +134,7 @@ def rescue_limit(state: State) -> int:
     return 1 if state.decks == 1 else 2
 
 
-@kernel
+@inlined
 def sets_among(counts: Array) -> tuple[int, int]:
     """The sets that these cards can make, as two words of bits."""
     low, high = -1, -1
@@ -197,12 +195,13 @@ def _other_refusal(state: State, move: int) -> int:
     return ALLOWED if in_play(state, face_of(move)) else NO_FACE_LEFT
 
 
-@kernel
+@inlined
 def legal_bits(state: State) -> tuple[int, int]:
     """The moves that `refusal` allows, as two words of bits."""
     if state.ending != PLAYING:
         return 0, 0
-    low, high = (0, 0) if state.set_made else sets_among(state.table)
+    low, high = sets_among(state.table)
+    low, high = low * (not state.set_made), high * (not state.set_made)
     # Spelt out, each test is compiled for its one move, and most need no branch.
     high |= _bit(state, FILL) | _bits_by_face(state, FOUR) | _bit(state, END)
     if state.table[JOKER]:
@@ -238,7 +237,7 @@ def list_moves(words: tuple[int, int], moves: Array) -> int:
     return count
 
 
-@kernel
+@inlined
 def _can_move(state: State) -> bool:
     if state.set_made or sets_among(state.table) != (0, 0):
         return True
@@ -248,7 +247,7 @@ def _can_move(state: State) -> bool:
 # ---- Points
 
 
-@kernel
+@inlined
 def points(state: State, move: int) -> int:
     """What a move pays. `recall` also pays its card's `VALUE`, and `end` costs `penalties`."""
     if move < SETS:
@@ -349,7 +348,7 @@ def outcomes(state: State, ranks: Array, odds: Array) -> int:
     return count
 
 
-@kernel
+@inlined
 def reveal(state: State, rank: int) -> None:
     """Put a card on the table for the pending move. A `fill` stays pending until it is done."""
     if state.pending == FILL:
@@ -371,13 +370,13 @@ def reveal(state: State, rank: int) -> None:
 @kernel
 def lay(state: State, rank: int) -> None:
     """Move a card from the deck to the oldest space."""
-    state.deck[np.uint8(rank)] -= 1
+    add_at(state.deck, rank, -1)
     state.deck_size -= 1
     state.table[np.uint8(rank)] += 1
     oldest = 0
     for age in range(1, OVERDUE + 1):  # no early exit: it would be mispredicted
         oldest = age if state.spaces[age] else oldest
-    state.spaces[oldest] -= 1
+    add_at(state.spaces, oldest, -1)
 
 
 @kernel
@@ -428,7 +427,7 @@ def _end_turn(state: State) -> None:
 # ---- The end
 
 
-@kernel
+@inlined
 def settle(state: State) -> None:
     """End the game if the last card has gone, or if nobody can move."""
     if state.deck_size == 0 and empty_spaces(state) == SPACES:
