@@ -38,7 +38,7 @@ FEATURES = {  # each feature's highest level, in order
     "at_hand": [6, 1],  # sets on the table, and whether the last of them is surely the mover's
     "uses": [2, 1, 2],  # recalls, rescues and pairs left
     "danger": [6, 6],  # how near the mover and the other player are to -500
-    "last_set": [24, 1],  # the mover's odds of it, and whether it is sure with every card at hand
+    "last_set": [31, 1],  # the mover's odds of it, and whether it is sure with every card at hand
     "next_set": [16, 16, 8, 3],  # the best's odds now and after a fill; that none comes; sure ones
     "recall": [32, 32],  # what a recall would make of `last_set`, on average
 }
@@ -58,8 +58,8 @@ LEVELS = np.concatenate(list(FEATURES.values()))
     _COUNT,
 ) = np.cumsum([0, *map(len, FEATURES.values())]).tolist()
 
-# With more number cards than these in the deck, the odds say too little to be worth looking up.
-ODDS_DECK, RECALL_DECK = 16, 10
+# With more number cards than these in the deck, `next_set` and `recall` add little, and are 0.
+NEXT_SET_DECK, RECALL_DECK = 16, 10
 
 _HIGHEST = LEVELS.astype(np.uint8)
 _DECK_LEVEL = np.searchsorted([*range(1, 17), 18, 20, 23, 26, 30, 34], np.arange(256), side="right")
@@ -79,7 +79,7 @@ def _drawn(cards: int, spaces: int, copies: int) -> int:
     return 256 - 256 * math.perm(max(cards - spaces, 0), copies) // math.perm(cards, copies)
 
 
-_DRAWN_SHAPE = ODDS_DECK + 3 * MOST + 2 + 1, SPACES + 1, MOST + 1  # with the faces and the jokers
+_DRAWN_SHAPE = NEXT_SET_DECK + 3 * MOST + 3, SPACES + 1, MOST + 1  # with faces and jokers
 _DRAWN = np.array([_drawn(*each) for each in np.ndindex(_DRAWN_SHAPE)], np.int16)
 _DRAWN = _DRAWN.reshape(_DRAWN_SHAPE)
 
@@ -92,44 +92,52 @@ def describe(state: State, odds: Array, levels: Array) -> None:
     found = scratch(_COUNT, np.uint8)
     for feature in range(_COUNT):
         found[feature] = 0
+    if state.decks == 1:  # or the lookups would be out of bounds
+        _describe_odds(state, odds, found)
     for rank in range(RANKS):
         found[_TABLE + rank] = state.table[rank]
         found[_IN_PLAY + rank] = rules.in_play(state, rank)
     found[_PHASE] = state.set_made
     found[_PHASE + 1] = (state.pending == FILL) + 2 * (state.pending == RECALL)
-    low, high = rules.sets_among(state.table)
     found[_SIZES] = rules.empty_spaces(state)
     found[_SIZES + 1] = _DECK_LEVEL[np.uint8(state.deck_size)]
     found[_SIZES + 2] = rules.total(state.table, JACK, KING)
-    sets, over = divmod(np.uint16(rules.pips(state)), np.uint16(TARGET))
-    found[_PIPS], found[_PIPS + 1], found[_PIPS + 2] = sets, over, sets + state.set_made & 1
+    pips = rules.pips(state)
+    found[_PIPS], found[_PIPS + 1] = pips // TARGET, pips % TARGET
+    found[_PIPS + 2] = found[_PIPS] + state.set_made & 1
+    low, high = rules.sets_among(state.table)
     found[_AT_HAND] = count_bits(low) + count_bits(high)
-    if state.decks == 1:
-        found[_AT_HAND + 1] = is_winning(
-            _for_mover(state, odds.flat[np.uint32(dot((state.table,), PLACE))])
-        )
+    found[_USES] = _recalls_left(state)
     jokers = rules.in_play(state, JOKER) > 0
-    found[_USES] = jokers * (scores.RECALL_LIMIT - state.recalls)
     found[_USES + 1] = jokers * (rules.rescue_limit(state) - state.rescues)
     found[_USES + 2] = jokers * (state.pair_limit - state.pairs)
     for ahead in range(2):
-        found[_DANGER + ahead] = max(0, 400 - state.scores[state.seat ^ ahead]) // 130
-
-    numbers = rules.total(state.deck, ACE, TEN)
-    if numbers <= ODDS_DECK and state.decks == 1:
-        heap = heap_in_play(state)
-        entry = _for_mover(state, odds.flat[np.uint32(heap)])
-        found[_LAST_SET], found[_LAST_SET + 1] = 1 + (24 * entry >> 8), is_winning(entry)
-        _describe_next_set(state, odds, heap, found)
-        if found[_USES] and numbers <= RECALL_DECK:
-            _describe_recall(state, odds, heap, found)
+        found[_DANGER + ahead] = max(0, 400 - state.scores[np.uint8(state.seat ^ ahead)]) // 130
     for feature in range(_COUNT):
         levels[feature] = min(found[feature], _HIGHEST[feature])
 
 
 @kernel
+def _recalls_left(state: State) -> int:
+    return int((rules.in_play(state, JOKER) > 0) * (scores.RECALL_LIMIT - state.recalls))
+
+
+@kernel
+def _describe_odds(state: State, odds: Array, levels: Array) -> None:
+    heap, table = heap_in_play(state), dot((state.table,), PLACE)
+    entry = _for_mover(state, odds.flat[np.uint32(heap)])
+    levels[_LAST_SET], levels[_LAST_SET + 1] = entry >> 3, is_winning(entry)
+    levels[_AT_HAND + 1] = is_winning(_for_mover(state, odds.flat[np.uint32(table)]))
+    numbers = rules.total(state.deck, ACE, TEN)
+    if numbers <= NEXT_SET_DECK:
+        _describe_next_set(state, odds, heap, levels)
+        if numbers <= RECALL_DECK and _recalls_left(state):
+            _describe_recall(state, odds, heap, levels)
+
+
+@kernel
 def _for_mover(state: State, entry: int) -> int:
-    return entry if state.set_made else 255 - entry
+    return entry ^ 255 * (not state.set_made)
 
 
 @kernel
