@@ -2,7 +2,7 @@
 
 It has `VERSION`, `LEVELS` (each feature's highest level), `tables()` (lookups worked out once) and
 the kernel `describe(state, tables, levels)`, which never reads a hidden card. It may add the
-kernels `candidates` and `solve_if_near`.
+kernels `candidates`, `look_ahead` and `solve_if_near`.
 
 `LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
 that they are for. Given their tables, the game's `describe` writes their features.
@@ -55,6 +55,14 @@ def _every_legal_move(state: State, moves: Array) -> int:
 def _never_solved(state: State, solved: Solved, values: Array) -> bool:
     return False
 
+
+@kernel
+def _no_look_ahead(state: State, moves: Array, tables: Array) -> None:
+    pass
+
+
+look_ahead = dispatch("features", "look_ahead", _no_look_ahead)
+"""`look_ahead(state, moves, tables)` may prefetch what `describe` will read after those moves."""
 
 solve_if_near = dispatch("features", "solve_if_near", _never_solved)
 """`solve_if_near(state, solved, values)` writes each seat's exact value and returns True, if the

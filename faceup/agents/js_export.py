@@ -74,8 +74,9 @@ def _contents(exported: Exported) -> dict[str, bytes]:
     def source(name: str) -> str:
         return resources.files(package).joinpath(name).read_text("utf-8")
 
+    module = _with_constant(source("index.js"), "DEFAULT_LEVEL", json.dumps(level))
     texts = {
-        "index.js": _with_constant(source("index.js"), "DEFAULT_LEVEL", json.dumps(level)),
+        "index.js": _with_constant(module, "DEFAULT_FEATURES", str(checks["features_version"])),
         "index.d.ts": source("index.d.ts"),
         "index.html": _with_constant(source("index.html"), "RULES", f"{{ {literal} }}"),
         "package.json": _json(_package(game.name)),

@@ -8,7 +8,7 @@ import numpy as np
 from faceup import __version__
 from faceup.agents import value_network
 from faceup.agents.base import check_states
-from faceup.agents.features import FEATURES, candidates, describe
+from faceup.agents.features import candidates, describe, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.errors import FaceupError
 from faceup.files import StrPath, write_atomically
@@ -69,7 +69,7 @@ def export_onnx(file: OpponentFile, path: StrPath) -> None:
     constants = {name.replace(".", "_"): t.astype(np.float32) for name, t in file.tensors.items()}
     depth = len(file.tensors) // 2
     if file.architecture["kind"] == value_network.KIND:
-        levels = FEATURES[file.game].LEVELS
+        levels = features_read(file.game, file.tensors).LEVELS
         feature, level = value_network.thermometer(levels)
         constants |= {"feature_of_input": feature, "level_of_input": level.astype(np.float32)}
         graph = _VALUE_GRAPH.format(features=len(levels), layers=_layers(depth, "relu"))
@@ -111,7 +111,7 @@ def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
         offered = actions if file.architecture.get("candidates_only") else game.legal_actions()
         mask = np.isin(np.arange(len(game.MOVES)), offered)
         return {"observation": observation, "action_mask": mask[None]}
-    features = FEATURES[file.game]
+    features = features_read(file.game, file.tensors)
     afterstates = np.full(len(actions), game.state)
     levels = np.zeros((len(actions), len(features.LEVELS)), np.uint8)
     outcome = np.full(len(actions), GOES_ON, np.float32)

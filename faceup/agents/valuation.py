@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents import mlp
-from faceup.agents.features import candidates, describe
+from faceup.agents.features import candidates, describe, look_ahead
 from faceup.games.kernels import begin, result
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
 from faceup.jit import LANES, add_rows, clone, kernel, list_positive, scratch
@@ -41,6 +41,7 @@ def appraise_moves(state: State, moves: Array, network: Network, values: Array) 
     levels = scratch(_ALL_LEVELS, np.uint8)
     places, seats = scratch(MAX_MOVES, np.int64), scratch(MAX_MOVES, np.int64)
     count = 0
+    look_ahead(state, moves, network.tables)
     for place, move in enumerate(moves):
         after = clone(state)
         if move != STAY:

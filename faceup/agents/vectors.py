@@ -8,7 +8,7 @@ import numpy as np
 
 from faceup.agents import value_network
 from faceup.agents.base import PolicyAgent
-from faceup.agents.features import FEATURES, describe
+from faceup.agents.features import describe, features_read
 from faceup.agents.loader import load_opponent
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.policy_network import NetworkPolicy
@@ -24,14 +24,15 @@ DIGITS = 7  # as many as a 32-bit float has
 
 def vectors(agent: PolicyAgent, file: OpponentFile, like: Game) -> dict[str, Any]:
     """The vectors of an `agent` whose network is `file`, in games `like` this one."""
-    games = _varied_positions(like)
+    games, features = _varied_positions(like), features_read(file.game, file.tensors)
     return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "game": like.name,
         "kind": file.architecture["kind"],
         "moves": like.MOVES,
-        "feature_levels": FEATURES[like.name].FEATURES,
+        "features_version": features.VERSION,
+        "feature_levels": features.FEATURES,
         "observation_slices": {
             name: [at.start, at.stop] for name, at in like.spec.load("observation").SLICES.items()
         },
@@ -49,7 +50,7 @@ def case(agent: PolicyAgent, file: OpponentFile, game: Game, seed: int) -> dict[
     return {
         "position": position,
         "legal_moves": game.legal_moves(),
-        "features": [_features(game, action) for action in game.legal_actions()],
+        "features": [_features(file, game, action) for action in game.legal_actions()],
         "observation": _rounded(observation.tolist()),
         "values": _rounded(_values(file, game, observation)),
         "seed": seed,
@@ -57,8 +58,8 @@ def case(agent: PolicyAgent, file: OpponentFile, game: Game, seed: int) -> dict[
     }
 
 
-def _features(game: Game, action: int) -> list[int] | None:
-    features, after = FEATURES[game.name], game.copy().state
+def _features(file: OpponentFile, game: Game, action: int) -> list[int] | None:
+    features, after = features_read(file.game, file.tensors), game.copy().state
     begin(after, action)
     if after["ending"] != PLAYING:
         return None

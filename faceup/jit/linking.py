@@ -9,7 +9,9 @@ Importing this module raises `ImportError` or `AttributeError` if Numba lacks on
 
 import functools
 import gc
+import re
 import secrets
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from operator import attrgetter
@@ -32,6 +34,7 @@ attrgetter(
 attrgetter("_get_module_for_linking", "add_linking_library", "_get_compiled_object")(JITCodeLibrary)
 
 _RANDOM_IDS = iter(lambda: secrets.randbits(63), None)
+_CALL = re.compile(r'call i32 @"?([^"(]+)"?\(')  # Numba's functions return a status
 
 
 class _Part(JITCodeLibrary):  # type: ignore[misc]
@@ -73,9 +76,13 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         self._own |= {each.name for each in module.functions if not each.is_declaration}
 
     def _optimize_final_module(self) -> None:
+        calls = Counter(_CALL.findall(str(self._final_module)))
         for function in self._final_module.functions:
             if not function.is_declaration and function.name not in self._own:
                 function.linkage = "internal"  # so LLVM may change its arguments, or drop it
+                # LLVM would inline it too, but only after optimizing it again at every depth.
+                if calls[function.name] == 1 and b"noinline" not in b"".join(function.attributes):
+                    function.add_function_attribute("alwaysinline")
         # Level 3 takes longer, and its code is no faster.
         level = min(2, int(config.OPT))
         passes = self._codegen._module_pass_manager(opt=level, slp_vectorize=True)

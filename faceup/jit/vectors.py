@@ -14,7 +14,8 @@ LANES = 16
 """These work on whole multiples of so many values."""
 
 # For each byte, the places of its ones, and then those of its zeros.
-_BITS_OF = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable")
+_BIT_PLACES = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable")
+_BITS_OF = bytes(_BIT_PLACES.astype(np.uint8))
 
 
 def _add_rows(sums: Any, first: Any, weights: Any, rows: Any, scales: Any) -> None:
@@ -83,8 +84,8 @@ def list_positive(_typing: Any, values: Any, places: Any) -> Any:
         check_span(context, builder, places, cgutils.intp_t(0), values.nitems)
         kind = signature.args[0].dtype
         vector, octet = ir.VectorType(context.get_data_type(kind), LANES), ir.IntType(8)
-        rows = ir.ArrayType(ir.VectorType(octet, 8), 256)(_BITS_OF.tolist())
-        lookup = cgutils.global_constant(builder, "bits_of", rows)
+        lookup = cgutils.global_constant(builder, "bits_of", cgutils.make_bytearray(_BITS_OF))
+        lookup = builder.bitcast(lookup, ir.VectorType(octet, 8).as_pointer())
         at, count = (cgutils.alloca_once_value(builder, cgutils.intp_t(0)) for _ in range(2))
         with _blocks(builder, at, LANES, values.nitems) as start:
             above = builder.fcmp_ordered if kind == types.float32 else builder.icmp_unsigned
@@ -92,7 +93,7 @@ def list_positive(_typing: Any, values: Any, places: Any) -> Any:
             word = builder.zext(builder.bitcast(flags, ir.IntType(LANES)), cgutils.intp_t)
             for half in (0, 8):
                 byte = builder.and_(builder.lshr(word, word.type(half)), word.type(255))
-                bits = builder.load(builder.gep(lookup, [word.type(0), byte]))
+                bits = builder.load(builder.gep(lookup, [byte]), align=1)
                 base = builder.trunc(builder.add(start, start.type(half)), cgutils.int32_t)
                 found = builder.zext(bits, ir.VectorType(cgutils.int32_t, 8))
                 found = builder.add(found, _spread(builder, base, 8))

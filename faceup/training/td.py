@@ -13,7 +13,7 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from faceup.agents import load_opponent
+from faceup.agents import PolicyAgent, load_opponent
 from faceup.agents.features import FEATURES, feature_versions, features_read, versions_for
 from faceup.agents.opponent_file import (
     MAX_HEADER_BYTES,
@@ -58,7 +58,8 @@ class Options(LearnerOptions):
         shard_steps: Moves in a shard of self-play.
         shards: Shards in a round. More workers help only if there are several.
         start_from: A run, a file or a built-in agent to begin as. A value network gives its
-            weights, and its layers replace `hidden`. Any other agent is imitated first.
+            weights, and its layers replace `hidden`. Any other agent is imitated first, and so is
+            a network that reads another version than `features`.
         imitation_steps: How many of that agent's moves to learn from, outside the budget.
         against: A frozen value network to take the other seats. This trains an exploiter.
     """
@@ -144,12 +145,11 @@ class Learner(BaseLearner):
         super().__init__(settings, executor)
         self.options = options = Options(**settings.td)
         self.games = settings.games()
-        self.frozen = self._weights_of(options.against)
+        self.frozen = self._frozen_weights()
         teacher = load_opponent(options.start_from) if options.start_from and not saved else None
-        policy = teacher and teacher.policy(self.games[0])
-        start = dict(policy.tensors) if isinstance(policy, ValuePolicy) else None
-        self.hidden = self.hidden_layers(options.hidden, saved or start)
+        start = self._weights_of(teacher, options.features) if teacher else None
         weights = saved or start
+        self.hidden = self.hidden_layers(options.hidden, weights)
         self.features = (
             features_read(settings.game, weights) if weights else options.features_for(settings)
         )
@@ -214,13 +214,22 @@ class Learner(BaseLearner):
             losses.append(loss.item())
         return float(np.mean(losses))
 
-    def _weights_of(self, agent: str | None) -> Tensors | None:
-        if agent is None:
+    def _frozen_weights(self) -> Tensors | None:
+        if (agent := self.options.against) is None:
             return None
-        policy = load_opponent(agent).policy(self.games[0])
-        if not isinstance(policy, ValuePolicy):
+        if not (weights := self._weights_of(load_opponent(agent))):
             raise OptionError(f"{agent} is not a value network; use `expert` or a file made by td")
-        return dict(policy.tensors)
+        return weights
+
+    def _weights_of(self, agent: PolicyAgent, version: int | None = None) -> Tensors | None:
+        """Those of its first value network whose features suit all of the run's games."""
+        for policy in map(agent.policy, self.games):
+            if not isinstance(policy, ValuePolicy):
+                return None
+            read = features_read(self.settings.game, policy.tensors).VERSION
+            if read in ([version] if version else versions_for(self.games)):
+                return dict(policy.tensors)
+        return None
 
     def opponent(self) -> OpponentFile:
         game = self.settings.game

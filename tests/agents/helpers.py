@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 
 from faceup.agents import load_opponent
-from faceup.agents.features import FEATURES
+from faceup.agents.features import feature_versions
 from faceup.agents.opponent_file import OpponentFile, rules_of
 from faceup.agents.runner import play_out
 from faceup.games import new_game
@@ -18,8 +18,8 @@ def random_layers(widths, seed=0):
     return {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
 
 
-def untrained_file(game, hidden=(70, 9)):
-    features = FEATURES[game.name]
+def untrained_file(game, hidden=(70, 9), version=1):
+    features = feature_versions(game.name)[version]
     tensors = random_layers([features.LEVELS.sum(), *hidden, 5])
     architecture = {"kind": "afterstate-value", "hidden": list(hidden)}
     return OpponentFile(game.name, rules_of(game), features.VERSION, architecture, tensors)

@@ -56,7 +56,7 @@ def test_shipped_networks_export_by_name(cli, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "name", "rules", "network"),
     [
-        ("", "thirteen", {"players": 2}, "thirteen-duel"),
+        ("", "thirteen", {"players": 2}, "thirteen-duel-2"),
         ("--players 1", "thirteen", {"players": 1}, "thirteen-solo"),
         ("--players 3 --decks 4", "thirteen", {"players": 3, "decks": 4}, "thirteen-long"),
         ("--game quicky --hard", "quicky", {"hard": True}, "quicky-hard"),

@@ -102,7 +102,7 @@ def test_a_zip_is_refused_with_the_cure_and_nothing_is_unpickled(path, tmp_path)
     ("metadata", "message"),
     [
         ({"format_version": "2"}, "newer than this faceup"),
-        ({"observation_version": "2"}, "observation version 2"),
+        ({"observation_version": "3"}, "observation version 3"),
         ({"game": "chess"}, "a game that this faceup lacks"),
         ({"game": "patience"}, "don't fit its game"),
         ({"architecture": '{"kind": "oracle"}'}, "architecture, 'oracle', is unknown"),

@@ -5,7 +5,7 @@ import pytest
 import torch
 from faceup.training.value_model import ValueModel
 
-from faceup.agents.features import FEATURES
+from faceup.agents.features import feature_versions
 from faceup.agents.onnx_export import onnx_inputs
 from faceup.agents.thirteen import leftovers
 from faceup.games.thirteen.moves import SET_NEEDS
@@ -13,17 +13,22 @@ from tests.agents.helpers import positions_of, untrained_file
 
 
 @pytest.mark.parametrize(
-    ("name", "rules"), [("thirteen", {"players": 3, "decks": 4}), ("patience", {"limit": 40})]
+    ("name", "rules", "version"),
+    [
+        ("thirteen", {"players": 3, "decks": 4}, 1),
+        ("thirteen", {"players": 2, "pair_limit": 99}, 2),
+        ("patience", {"limit": 40}, 1),
+    ],
 )
-def test_compiled_values_are_those_that_torch_trains(name, rules):
+def test_compiled_values_are_those_that_torch_trains(name, rules, version):
     games = list(positions_of(name, 5, **rules))
-    file = untrained_file(games[0])
-    model = ValueModel(FEATURES[name].LEVELS, [70, 9], torch.device("cpu"))
+    file, levels = untrained_file(games[0], version=version), feature_versions(name)[version].LEVELS
+    model = ValueModel(levels, [70, 9], torch.device("cpu"))
     model.quick_type = torch.float32
     model.load(file.tensors)
     for game in games:
         inputs = onnx_inputs(file, game)
-        assert (inputs["features"] <= FEATURES[name].LEVELS).all()
+        assert (inputs["features"] <= levels).all()
         shares = model(inputs["features"]).softmax(1).detach().numpy()
         estimates = shares[np.arange(len(shares)), inputs["mover"]]
         expected = np.where(inputs["outcome"] < 0, estimates, inputs["outcome"])

@@ -29,11 +29,12 @@ AGENTS = {
     "easy": (THIRTEEN[1:2], 3),
     "medium": (THIRTEEN[1:2], 3),
     "expert": (THIRTEEN + PATIENCE, 2),
+    "thirteen-duel": (THIRTEEN[1:2], 2),
 }
 
 # Between moves that a network values alike, rounding decides, and that differs by processor. So
 # a small share of its moves may differ, if only by so much in value.
-BY_NETWORK = {"easy", "medium", "expert"}
+BY_NETWORK = {"easy", "medium", "expert", "thirteen-duel"}
 SHARE, ROUNDING = 0.01, 1e-5
 
 
@@ -56,8 +57,9 @@ def write():
         path_of(agent).write_text("".join(lines))
 
 
-def valued_alike(game, one, other):
-    values = {advice.move: advice.value for advice in load_opponent("expert").advise(game)}
+def valued_alike(agent, game, one, other):
+    judge = load_opponent("expert" if agent in ("easy", "medium") else agent)
+    values = {advice.move: advice.value for advice in judge.advise(game)}
     return abs(values[one] - values[other]) < ROUNDING
 
 
@@ -72,7 +74,7 @@ def drift(agent, path):
         for number, recorded in enumerate(moves.split(", "), 1):
             total += 1
             if (move := player.choose(game)) != recorded:
-                tie = agent in BY_NETWORK and valued_alike(game, move, recorded)
+                tie = agent in BY_NETWORK and valued_alike(agent, game, move, recorded)
                 found = f"{deal}, move {number}: recorded {recorded}, now {move}"
                 (ties if tie else differences).append(found)
             game.play(recorded)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from faceup.agents import load_opponent
+from faceup.agents.features import features_read
 from faceup.agents.mlp import ACTIVATIONS
 from faceup.agents.opponent_file import read_opponent_file
 from faceup.agents.policy_network import opponent_file
@@ -23,7 +24,7 @@ from tests.games.sample_positions import EXAMPLE
 from tests.javascript.agreement import SIZES, compare, varied_positions
 from tests.javascript.node import call
 
-DUEL = FOLDER / "thirteen-duel.safetensors"
+DUEL = FOLDER / "thirteen-duel-2.safetensors"
 RELEASED = Path(__file__).parents[1] / "released" / "6642f1d"
 
 
@@ -31,9 +32,10 @@ def assert_same_workings(path, games):
     """All that the test vectors hold, for the opponent in a file."""
     file, agent = read_opponent_file(path), load_opponent(path)
     cases, calls = [case(agent, file, game, 0) for game in games], [["load", path]]
+    version = features_read(file.game, file.tensors).VERSION
     for each in cases:
         calls += [[name, each["position"]] for name in ("observation", "advise", "choose")]
-        calls += [["features", each["position"], move] for move in each["legal_moves"]]
+        calls += [["features", each["position"], move, version] for move in each["legal_moves"]]
     answers = iter(call(calls)[1:])
     for each in cases:
         assert np.allclose(next(answers), each["observation"], atol=1e-6)
@@ -56,7 +58,14 @@ def test_the_features_and_observation_are_the_same_at_every_size(tmp_path):
     assert_same_workings(tmp_path / "any", games)
 
 
-@pytest.mark.parametrize(("network", "players"), [("solo", 1), ("duel", 2), ("any", 3)])
+def test_the_duels_own_features_are_the_same(tmp_path):
+    file = untrained_file(new_game("thirteen", players=2), version=2)
+    replace(file, rules={"players": [2], "decks": [1]}).write(tmp_path / "duel")
+    games = varied_positions({"players": 2, "decks": 1}, 600)
+    assert_same_workings(tmp_path / "duel", games)
+
+
+@pytest.mark.parametrize(("network", "players"), [("solo", 1), ("duel-2", 2), ("any", 3)])
 def test_each_level_makes_the_same_moves_from_the_same_seed(network, players):
     games = [game for seed in range(3) for game in positions_of("thirteen", seed, players=players)]
     calls, expected = [], []
@@ -107,7 +116,9 @@ def damaged_files():
         (data[:-4] + b"\xff" * 4, "expected finite floats"),
         (with_metadata(format="other"), "not a faceup opponent"),
         (with_metadata(format_version="2"), "newer"),
-        (with_metadata(observation_version="2"), "newer"),
+        (with_metadata(observation_version="3"), "newer"),
+        (with_metadata(observation_version="2"), "don't fit"),
+        (with_metadata(observation_version="2", rules="{}"), "`rules` are not those"),
         (with_metadata(rules='{"players": 2}'), "`rules`"),
         (with_metadata(architecture='{"kind": "tree"}'), "unknown"),
         (with_metadata(architecture='{"kind": "policy-mlp"}'), "`architecture` is damaged"),
@@ -138,6 +149,7 @@ def test_a_wrong_option_size_or_moment_is_refused():
         "seed must be": ["load", DUEL, {"seed": -1}],
         'no option "levle"': ["load", DUEL, {"levle": 3}],
         "other rules: decks 1, not 2": ["choose", EXAMPLE | {"decks": 2}],
+        "version 2 of the features is not": ["features", EXAMPLE | {"decks": 2}, "8+5", 2],
         "the game is over": ["advise", EXAMPLE | {"out": [0]}],
     }
     for cause, refusal in zip(causes, call([["load", DUEL], *causes.values()])[1:], strict=True):

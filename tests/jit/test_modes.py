@@ -8,6 +8,7 @@ INTERPRETED, CHECKED = {"NUMBA_DISABLE_JIT": 1}, {"NUMBA_BOUNDSCHECK": 1}
 KERNELS = """
     STATE = np.dtype([("cards", np.int8, 4), ("seat", np.int8), ("done", np.bool_)])
     SMALL = np.array([40, -3], np.int8)
+    WEIGHTS = np.array([5**9, -1, 7, 1000], np.int32)
 
     @kernel
     def card(state, place):
@@ -32,6 +33,7 @@ KERNELS = """
     def intrinsics(states, out):
         copy, starts = clone(states[0]), scratch(2, np.uint32)
         copy.cards[1] = 3
+        add_at(copy.cards, 3, -1)
         assign(states[1], copy)
         put_bits(out, 0, 5, -6)
         put_levels(out, 5, (copy.cards, states[0].cards), 3)
@@ -44,7 +46,12 @@ KERNELS = """
         prefetch(out, 10**9)
         lists = positive, places[0], places[positive - 1], batch_of(copy)[0].cards[1]
         owners = owner_of(copy.cards, 49), owner_of(copy.cards, 50), owner_of(copy.cards, 53)
-        return lowest_bit(-8), lowest_bit(0), count_bits(-2), lists, owners
+        weighed = dot((copy.cards, states[0].cards), WEIGHTS), doubled(3)
+        return lowest_bit(-8), lowest_bit(0), count_bits(-2), lists, owners, weighed
+
+    @inlined
+    def doubled(number):
+        return 2 * number
 
     @kernel
     def write(out, start):

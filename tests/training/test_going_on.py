@@ -6,6 +6,7 @@ import rich.console
 
 from faceup import FaceupError
 from faceup.agents import load_opponent
+from faceup.agents.opponent_file import read_opponent_file
 from faceup.arena import evaluate
 from faceup.training import progress_bar, resume, settings_for, train
 from faceup.training.run_folder import RunFolder
@@ -121,3 +122,29 @@ def test_in_a_notebook_the_bar_is_one_line_of_plain_text(tmp_path, capsys, monke
     out = capsys.readouterr().out
     assert (out.count("\n"), "\x1b" in out, out.count("\r") > 3) == (1, False, True)
     assert out.split("\r")[-1].startswith("█" * 20 + " 100%  wins")
+
+
+@pytest.mark.parametrize(
+    ("rules", "td", "version", "hidden"),
+    [
+        ({}, {}, 2, [16]),
+        ({}, {"features": 1}, 1, [16]),
+        ({"players": [2, 3]}, {}, 1, [16]),
+        ({}, {"start_from": "thirteen-duel"}, 1, [384, 128, 64]),
+        ({}, {"start_from": "thirteen-duel", "features": 2, "imitation_steps": 1}, 2, [16]),
+        ({"players": [2, 3]}, {"start_from": "expert", "against": "expert"}, 1, [256, 128, 64]),
+    ],
+)
+def test_a_run_reads_features_that_suit_its_rules_and_its_start(
+    tmp_path, rules, td, version, hidden
+):
+    train(tiny(td=td, rules=rules, steps=1), tmp_path)
+    resume(tmp_path, steps=2000)
+    file = read_opponent_file(tmp_path / "opponent.safetensors")
+    assert (file.observation_version, file.architecture["hidden"]) == (version, hidden)
+
+
+@pytest.mark.parametrize(("rules", "version"), [({"decks": 2}, 2), ({}, 3), ({}, 0)])
+def test_features_that_do_not_suit_the_rules_are_refused(rules, version):
+    with pytest.raises(FaceupError, match=f"td.features must be 1.* not {version}"):
+        tiny(td={"features": version}, rules=rules)

@@ -1,7 +1,7 @@
 """Version 2 of what a value network sees of 13, for two players and one deck.
 
-It has half as many features as version 1, and they know who is likely to make the last set. So a
-far smaller network plays better.
+It has half as many features as version 1, but they tell who is likely to make the last set. So a
+much smaller network plays better.
 """
 
 import math
@@ -24,7 +24,7 @@ from faceup.games.thirteen.moves import (
     TARGET,
     WORD,
 )
-from faceup.jit import count_bits, dot, kernel, lowest_bit, scratch
+from faceup.jit import count_bits, dot, kernel, lowest_bit, prefetch, scratch
 
 VERSION = 2
 RULES = {"players": 2, "decks": 1}
@@ -61,7 +61,7 @@ LEVELS = np.concatenate(list(FEATURES.values()))
 # With more number cards than these in the deck, `next_set` and `recall` add little, and are 0.
 NEXT_SET_DECK, RECALL_DECK = 16, 10
 
-_HIGHEST = LEVELS.astype(np.uint8)
+_TAKEN = np.pad(SET_INDEX, (0, 256 - len(SET_INDEX)))  # from a heap's index, by any move
 _DECK_LEVEL = np.searchsorted([*range(1, 17), 18, 20, 23, 26, 30, 34], np.arange(256), side="right")
 _DECK_LEVEL = _DECK_LEVEL.astype(np.uint8)
 
@@ -87,39 +87,47 @@ tables = last_set_odds.table
 
 
 @kernel
-def describe(state: State, odds: Array, levels: Array) -> None:
-    """Write the level of every feature. `odds` is `tables()`."""
-    found = scratch(_COUNT, np.uint8)
-    for feature in range(_COUNT):
-        found[feature] = 0
-    if state.decks == 1:  # or the lookups would be out of bounds
-        _describe_odds(state, odds, found)
-    for rank in range(RANKS):
-        found[_TABLE + rank] = state.table[rank]
-        found[_IN_PLAY + rank] = rules.in_play(state, rank)
-    found[_PHASE] = state.set_made
-    found[_PHASE + 1] = (state.pending == FILL) + 2 * (state.pending == RECALL)
-    found[_SIZES] = rules.empty_spaces(state)
-    found[_SIZES + 1] = _DECK_LEVEL[np.uint8(state.deck_size)]
-    found[_SIZES + 2] = rules.total(state.table, JACK, KING)
-    pips = rules.pips(state)
-    found[_PIPS], found[_PIPS + 1] = pips // TARGET, pips % TARGET
-    found[_PIPS + 2] = found[_PIPS] + state.set_made & 1
-    low, high = rules.sets_among(state.table)
-    found[_AT_HAND] = count_bits(low) + count_bits(high)
-    found[_USES] = _recalls_left(state)
-    jokers = rules.in_play(state, JOKER) > 0
-    found[_USES + 1] = jokers * (rules.rescue_limit(state) - state.rescues)
-    found[_USES + 2] = jokers * (state.pair_limit - state.pairs)
-    for ahead in range(2):
-        found[_DANGER + ahead] = max(0, 400 - state.scores[np.uint8(state.seat ^ ahead)]) // 130
-    for feature in range(_COUNT):
-        levels[feature] = min(found[feature], _HIGHEST[feature])
+def look_ahead(state: State, moves: Array, odds: Array) -> None:
+    """Send for the odds that these moves' afterstates will need, which are seldom in the cache."""
+    heap, table = heap_in_play(state), dot((state.table,), PLACE)
+    for move in moves:
+        taken = _TAKEN[np.uint8(move)]
+        prefetch(odds, heap - taken)
+        prefetch(odds, table - taken)
 
 
 @kernel
-def _recalls_left(state: State) -> int:
-    return int((rules.in_play(state, JOKER) > 0) * (scores.RECALL_LIMIT - state.recalls))
+def describe(state: State, odds: Array, levels: Array) -> None:
+    """Write the level of every feature. `odds` is `tables()`."""
+    for feature in range(_COUNT):
+        levels[feature] = 0
+    if state.decks > 1:  # the levels and the lookups would be out of bounds
+        return
+    for rank in range(RANKS):
+        levels[_TABLE + rank] = state.table[rank]
+        levels[_IN_PLAY + rank] = rules.in_play(state, rank)
+    levels[_PHASE] = state.set_made
+    levels[_PHASE + 1] = (state.pending == FILL) + 2 * (state.pending == RECALL)
+    _put(levels, _SIZES, rules.empty_spaces(state))
+    levels[_SIZES + 1] = _DECK_LEVEL[np.uint8(state.deck_size)]
+    _put(levels, _SIZES + 2, rules.total(state.table, JACK, KING))
+    pips = rules.pips(state)
+    levels[_PIPS], levels[_PIPS + 1] = pips // TARGET, pips % TARGET
+    levels[_PIPS + 2] = pips // TARGET + state.set_made & 1
+    low, high = rules.sets_among(state.table)
+    _put(levels, _AT_HAND, count_bits(low) + count_bits(high))
+    jokers = rules.in_play(state, JOKER) > 0
+    _put(levels, _USES, jokers * (scores.RECALL_LIMIT - state.recalls))
+    _put(levels, _USES + 1, jokers * (rules.rescue_limit(state) - state.rescues))
+    _put(levels, _USES + 2, jokers * (state.pair_limit - state.pairs))
+    for ahead in range(2):
+        _put(levels, _DANGER + ahead, max(0, 400 - state.scores[state.seat ^ ahead]) // 130)
+    _describe_odds(state, odds, levels)
+
+
+@kernel
+def _put(levels: Array, feature: int, level: int) -> None:
+    levels[feature] = min(level, LEVELS[feature])
 
 
 @kernel
@@ -131,7 +139,7 @@ def _describe_odds(state: State, odds: Array, levels: Array) -> None:
     numbers = rules.total(state.deck, ACE, TEN)
     if numbers <= NEXT_SET_DECK:
         _describe_next_set(state, odds, heap, levels)
-        if numbers <= RECALL_DECK and _recalls_left(state):
+        if numbers <= RECALL_DECK and levels[_USES]:
             _describe_recall(state, odds, heap, levels)
 
 
@@ -162,9 +170,8 @@ def _describe_next_set(state: State, odds: Array, heap: int, levels: Array) -> N
             near &= near - 1
             entry = odds.flat[np.uint32(heap - SET_INDEX[move])]
             lacking = lowest_bit(~(digits - _SET_DIGITS[move]) & _SPARE | 1 << 4 * _NONE_LACKING)
-            rank = np.uint8(lacking >> 2)
-            best[rank] = max(best[rank], entry, 1)
-            sure += is_winning(entry) & (rank == _NONE_LACKING)
+            best[lacking >> 2] = max(best[lacking >> 2], entry, 1)
+            sure += is_winning(entry) & (lacking >> 2 == _NONE_LACKING)
 
     hope = np.int64(best[_NONE_LACKING])
     levels[_NEXT_SET], none = hope + 15 >> 4, 0 if hope else 256
@@ -174,7 +181,7 @@ def _describe_next_set(state: State, odds: Array, heap: int, levels: Array) -> N
         hope += drawn * max(0, best[rank] - hope) >> 8
         none -= drawn * none >> 8
     levels[_NEXT_SET + 1], levels[_NEXT_SET + 2] = hope + 15 >> 4, none + 31 >> 5
-    levels[_NEXT_SET + 3] = sure
+    _put(levels, _NEXT_SET + 3, sure)
 
 
 @kernel

@@ -79,6 +79,12 @@ def describe(state: State, tables: Array, levels: Array) -> None:
 
 
 @kernel
+def look_ahead(state: State, moves: Array, tables: Array) -> None:
+    if tables.ndim == 2:
+        duel_features.look_ahead(state, moves, tables)
+
+
+@kernel
 def _describe(state: State, heaps: Array, levels: Array) -> None:
     in_play, found = scratch(RANKS, np.int8), scratch(_COUNT, np.uint8)
     found.fill(0)

@@ -21,6 +21,7 @@ SHOWN = 12  # of the table's 16 places; faces and jokers take about four
 SURE = 2**16 - 1
 
 _COUNTS = MOST + 1
+_LOW_ROWS = _COUNTS**2
 _LOW_CARDS = MOST * (HIGH - ACE)
 _RANKS_A_SET = 4  # five different ranks add to 15 or more
 _SET_RANKS = np.array([np.argsort(needs == 0, kind="stable")[:_RANKS_A_SET] for needs in SET_NEEDS])
@@ -82,7 +83,7 @@ def _work_out(odds: Array, chances: Array, exact: Array) -> None:
                 elif rank < HIGH:
                     rows[place] = counts[rank] * _COUNTS + needed
                 else:
-                    rows[place] = _COUNTS**2 + rank - HIGH
+                    rows[place] = _LOW_ROWS + rank - HIGH
             skip = SET_INDEX[move] % BLOCK
             _consider(best, odds[block + skip - SET_INDEX[move] :], chances[cards], rows, skip)
         done, wins = odds[block:], exact[block:]

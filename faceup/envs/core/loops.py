@@ -17,7 +17,7 @@ from faceup.envs.core.episodes import (
 )
 from faceup.games.kernels import refusal, write_mask
 from faceup.games.state import ALLOWED, MAX_MOVES, NOBODY, PLAYING, Array
-from faceup.jit import assign, kernel, scratch
+from faceup.jit import assign, kernel, prefetch, scratch
 
 NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
@@ -62,7 +62,8 @@ def move_rows(
     for first in range(0, len(rows), _SORTED):
         some = rows[first : first + _SORTED]
         _sort_by_action(episodes, some, actions, order)
-        for row in order[: len(some)]:
+        for place, row in enumerate(order[: len(some)]):
+            prefetch(states, order[min(place + _AHEAD, len(some) - 1)])
             state, episode = states[row], episodes[row]
             if episode.over:
                 start(state, episode, next_seed(state, episode), pool)

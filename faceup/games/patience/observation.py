@@ -9,7 +9,7 @@ from faceup.games.encoding import named_slices, starts_of, thermometer
 from faceup.games.patience import rules
 from faceup.games.patience.moves import ALONE, CARDS, DRAW, KIND, MOVES, ON_SUIT, ON_TWIN, OUT
 from faceup.games.state import ALLOWED, PLAYING, Array, State
-from faceup.jit import kernel, lowest_bit, put_bits
+from faceup.jit import kernel, put_bits, scratch
 
 VERSION = 1
 
@@ -37,8 +37,6 @@ REMEMBERED = _AT.waste
 _ON_SUIT, _ON_TWIN, _ALONE, _OUT = (
     KIND.tolist().index(kind) for kind in (ON_SUIT, ON_TWIN, ALONE, OUT)
 )
-_COLUMN_SHARE = (np.arange(1, rules.MAX_COLUMNS + 1) * (1 / rules.MAX_COLUMNS)).astype(np.float32)
-_COVER_SHARE = (np.arange(rules.MAX_HEIGHT) * (1 / (rules.MAX_HEIGHT - 1))).astype(np.float32)
 # By a card's place in the stock, where the next card of the pool is in the middle.
 _PILE = np.repeat([_AT.waste, _AT.pool], rules.POOL)
 _NEARNESS = (1 - np.r_[rules.POOL - 1 : -1 : -1, : rules.POOL] * (1 / rules.POOL)).astype(
@@ -52,11 +50,10 @@ def observe(state: State, seat: int, out: Array) -> None:
     put_bits(out, _AT.up, CARDS, state.up)
     _observe_columns(state, out)
     put_bits(out, _AT.waste_top, CARDS, rules.waste_top(state))
-    for suit in range(4):
-        out[_AT.tens_out + suit] = state.out >> 10 * suit + 9 & 1
+    put_bits(out, _AT.tens_out, 4, _only_tens(state.out))
     pool_size = state.stock_size - state.waste
-    out[_AT.pool_size], out[_AT.pool_size + 1] = pool_size > 0, pool_size / rules.POOL
-    out[_AT.waste_size], out[_AT.waste_size + 1] = state.waste > 0, state.waste / rules.POOL
+    out[_AT.pool_size], out[_AT.pool_size + 1] = min(pool_size, 1), pool_size / rules.POOL
+    out[_AT.waste_size], out[_AT.waste_size + 1] = min(state.waste, 1), state.waste / rules.POOL
     out[_AT.marks] = state.marks / (state.marks + 1)
     out[_AT.moves_left] = 1 if state.limit == rules.NO_LIMIT else 1 - state.moves / state.limit
     if len(out) > REMEMBERED:
@@ -71,16 +68,23 @@ def _observe_columns(state: State, out: Array) -> None:
     put_bits(out, _AT.heads, CARDS, heads)
     put_bits(out, _AT.empty_columns, 4, thermometer(empty, 4))
     put_bits(out, _AT.unopened_columns, 2, thermometer(rules.MAX_COLUMNS - state.open_columns, 2))
-    put_bits(out, _AT.column, CARDS, 0)
-    put_bits(out, _AT.covered_by, CARDS, 0)
-    cards = rules.column_cards(state)
-    while cards:
-        card = np.uint8(lowest_bit(cards))
-        cards &= cards - 1
-        column = np.uint8(state.column_of[card])
-        cover = np.uint8(state.heights[column] - 1 - state.place_of[card])
-        out[np.uint16(_AT.column + card)] = _COLUMN_SHARE[column]
-        out[np.uint16(_AT.covered_by + card)] = _COVER_SHARE[cover]
+    _observe_places(state, out[_AT.column :])
+
+
+@kernel
+def _observe_places(state: State, out: Array) -> None:
+    """`column` and then `covered_by`. A loop over all the cards can be vectorized."""
+    heights = 0  # as hex digits
+    for column in range(rules.MAX_COLUMNS):
+        heights |= state.heights[column] << 4 * column
+    there = scratch(CARDS, np.float32)
+    put_bits(there, 0, CARDS, rules.column_cards(state))
+    for card in range(CARDS):
+        its = state.column_of[card] & 7
+        height = np.uint8(np.uint32(heights) >> np.uint8(4 * its)) & 15
+        cover = np.uint8(height - 1 - state.place_of[card])
+        out[card] = there[card] * np.float32(its + 1) / np.float32(rules.MAX_COLUMNS)
+        out[CARDS + card] = there[card] * np.float32(cover) / np.float32(rules.MAX_HEIGHT - 1)
 
 
 @kernel
@@ -104,8 +108,7 @@ def write_mask(state: State, mask: Array) -> None:
     put_bits(mask, _ON_SUIT, _LOWER, _without_tens(on_suit) & playing)
     put_bits(mask, _ON_TWIN, _LOWER, _without_tens(on_twin) & playing)
     put_bits(mask, _ALONE, CARDS, alone & playing)
-    for suit in range(4):
-        mask[_OUT + suit] = (out & playing) >> 10 * suit + 9 & 1
+    put_bits(mask, _OUT, 4, _only_tens(out) & playing)
     for move in range(DRAW, MOVES):
         mask[move] = (rules.refusal(state, move) == ALLOWED) & playing
 
@@ -117,3 +120,12 @@ def _without_tens(cards: int) -> int:
     for suit in range(4):
         lower |= (cards >> 10 * suit & 511) << 9 * suit
     return lower
+
+
+@kernel
+def _only_tens(cards: int) -> int:
+    """A set of tens with one bit to a suit."""
+    tens = 0
+    for suit in range(4):
+        tens |= (cards >> 10 * suit + 9 & 1) << suit
+    return tens

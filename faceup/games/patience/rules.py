@@ -77,7 +77,7 @@ CARD_CANT, POOL_EMPTY, POOL_NOT_EMPTY, WASTE_EMPTY, NO_FLIP_IN_QUICKY = range(1,
 @kernel
 def waste_top(state: State) -> int:
     """The waste's top card, as a set of one card or none."""
-    top: int = 1 << state.stock[state.waste - 1] if state.waste else 0
+    top: int = (state.waste > 0) << (state.stock[max(state.waste - 1, 0)] & 63)
     return top
 
 

@@ -114,7 +114,8 @@ def in_play(state: State, rank: int) -> int:
 @kernel
 def pips(state: State) -> int:
     """The total of the number cards outside the discards."""
-    return np.int64(np.uint16(dot((state.table, state.deck), _PIPS)))  # unsigned divides quicker
+    found: int = dot((state.table, state.deck), _PIPS)
+    return max(found, 0)  # known not to be negative, it divides quicker
 
 
 @kernel

@@ -110,8 +110,12 @@ export function play(position: Position, move: string, random?: () => number): F
 /** Whether the game has ended, and the seat that won, if any has. */
 export function outcome(position: Position): { over: boolean; winner: number | null };
 
-/** For checking a port: what an "afterstate-value" network sees after a move, or null if it ends the game. */
-export function features(position: Position, move: string): number[] | null;
+/**
+ * For checking a port: what an "afterstate-value" network sees after a move, or null if it ends the game.
+ * @param version Of the features. By default it is the one that the exported opponent reads.
+ * @throws {RangeError} If the move is not legal, or that version is not for this game.
+ */
+export function features(position: Position, move: string, version?: number): number[] | null;
 
 /** For checking a port: what a "policy-mlp" network sees. One with no memory reads only the first 99. */
 export function observation(position: Position): number[];

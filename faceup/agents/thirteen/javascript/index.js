@@ -549,9 +549,69 @@ const WORD_STEPS = SMALL_SETS.map((set) => ({
   heaps: sum(range(0, 25).map((bit) => (bit >= 5 * SET_NEEDS[set][9] && bit % 5 >= SET_NEEDS[set][TEN] ? 1 << bit : 0))),
 }));
 
-// ---- What a value network sees: 109 small whole numbers, of the game after a move
+// ---- The odds of the last set, if only some of the heap's cards are at hand in each turn
 
-const FEATURES_VERSION = 1;
+const SHOWN = 12, SURE = 65535, SPARE_BITS = 0x88888;
+
+/** The ways to pick so many in order. @type {(from: number, picks: number) => number} */
+const arrangements = (from, picks) => (picks ? from * arrangements(Math.max(from - 1, 0), picks - 1) : 1);
+/** The chance that a heap shows enough of a rank, at 25 × its cards + 5 × the rank's + those needed. */
+const AT_HAND = Uint16Array.from(range(0, 41 * 25), (at) => {
+  const cards = Math.max(Math.floor(at / 25), SHOWN), copies = Math.floor(at / 5) % 5;
+  const ways = range(0, copies + 1).slice(at % 5).map((shown) => (
+    (arrangements(copies, shown) / arrangements(shown, shown)) * SHOWN ** shown * (cards - SHOWN) ** (copies - shown)));
+  return Math.floor((SURE * sum(ways)) / cards ** copies);
+});
+/** Five digits of a heap's index as hex digits, so that a subtraction compares them all. */
+const IN_HEX = Int32Array.from(range(0, 5 ** 5), (digits) => parseInt(digits.toString(5), 16));
+const DIGIT_SUMS = Uint8Array.from(range(0, 5 ** 5), (digits) => sum([...digits.toString(5)].map(Number)));
+/** For each set, its cards as an index and in hex, and four ranks: its own, and then others. */
+const ODDS_STEPS = SMALL_SETS.map((set) => ({
+  back: SET_HEAPS[set] | 0,
+  low: IN_HEX[Math.floor(SET_HEAPS[set] / 5 ** 5)],
+  high: IN_HEX[SET_HEAPS[set] % 5 ** 5],
+  ranks: [...NUMBERS.filter((rank) => SET_NEEDS[set][rank]), ...NUMBERS.filter((rank) => !SET_NEEDS[set][rank])].slice(0, 4),
+  needs: SET_NEEDS[set],
+}));
+
+/** @type {Uint8Array | undefined} */
+let oddsFound; // by heap, with the lowest bit flipped, so that 0 is rare enough to mean unknown
+
+/**
+ * The chance in 255ths that whoever leaves a heap makes the last set. The lowest bit says whether
+ * that is sure with every card at hand.
+ * @type {(heap: number) => number}
+ */
+function lastSetOdds(heap) {
+  const found = (oddsFound ??= new Uint8Array(HEAPS));
+  if (found[heap]) return found[heap] ^ 1;
+  const lows = (heap / 5 ** 5) | 0, highs = heap % 5 ** 5, cards = DIGIT_SUMS[lows] + DIGIT_SUMS[highs];
+  const lowCards = IN_HEX[lows] | SPARE_BITS, highCards = IN_HEX[highs] | SPARE_BITS;
+  let best = 0, loses = 0;
+  for (let n = 0; n < ODDS_STEPS.length; n++) {
+    const { back, low, high, ranks, needs } = ODDS_STEPS[n];
+    if (((lowCards - low) & (highCards - high) & SPARE_BITS) !== SPARE_BITS) continue;
+    const rest = heap - back, left = found[rest] ? found[rest] ^ 1 : lastSetOdds(rest), gain = 257 * left - best;
+    loses |= left & 1;
+    if (gain <= 0) continue;
+    const first = times(atHand(lowCards, highCards, cards, ranks[0], needs), atHand(lowCards, highCards, cards, ranks[1], needs));
+    const second = times(atHand(lowCards, highCards, cards, ranks[2], needs), atHand(lowCards, highCards, cards, ranks[3], needs));
+    best += times(times(first, second), gain);
+  }
+  return (found[heap] = ((255 - (best >> 8)) & 254) | loses) ^ 1;
+}
+
+/** @type {(lowCards: number, highCards: number, cards: number, rank: number, needs: number[]) => number} */
+function atHand(lowCards, highCards, cards, rank, needs) {
+  const copies = (rank <= 5 ? lowCards >> (4 * (5 - rank)) : highCards >> (4 * (TEN - rank))) & 7;
+  return AT_HAND[25 * cards + 5 * copies + needs[rank]];
+}
+
+/** Of two chances in 65,536ths. @type {(one: number, other: number) => number} */
+const times = (one, other) => Math.imul(one, other) >>> 16;
+
+// ---- Version 1 of what a value network sees: 109 small whole numbers, of the game after a move
+
 /** @type {(value: number, times: number) => number[]} */
 const repeat = (value, times) => Array(times).fill(value);
 const HIGHEST_LEVELS = Object.values({
@@ -572,9 +632,8 @@ const share = (part, all, steps) => (all ? Math.ceil((part * steps) / all) : 0);
 /** @type {(s: State) => number[]} */
 function describe(s) {
   const playing = RANKS.map((rank) => inPlay(s, rank)), pips = pipsInPlay(s), sets = setsAmong(s.table);
-  const { rules, used } = s;
-  const uses = playing[JOKER] ? [RECALL_LIMIT - used.recall, rescueLimit(rules) - used.rescue, rules.pair_limit - used.pair] : [0, 0, 0];
-  const levels = s.table.concat(
+  const uses = usesLeft(s);
+  return s.table.concat(
     s.deck,
     playing.map((cards) => levelOf(cards, CARDS_STEPS)),
     [+s.setMade, +(s.pending === FILL), +(s.pending === RECALL)],
@@ -586,8 +645,16 @@ function describe(s) {
     describeLeftovers(s, playing, pips, sets, uses[0] > 0),
     describeTableLeftovers(s),
   );
-  return levels.map((level, feature) => Math.min(level, HIGHEST_LEVELS[feature]));
 }
+
+/** Of recall, rescue and pair. @type {(s: State) => number[]} */
+function usesLeft(s) {
+  const { rules, used } = s;
+  return inPlay(s, JOKER) ? [RECALL_LIMIT - used.recall, rescueLimit(rules) - used.rescue, rules.pair_limit - used.pair] : [0, 0, 0];
+}
+
+/** How near a seat is to going bust. @type {(s: State, seat: number) => number} */
+const dangerOf = (s, seat) => Math.max(0, Math.floor((400 - s.scores[seat]) / 130));
 
 /** In order of play, from the mover. @type {(s: State) => number[]} */
 function describeSeats(s) {
@@ -595,7 +662,7 @@ function describeSeats(s) {
   for (let ahead = 0; ahead < players; ahead++) {
     const seat = (s.seat + ahead) % players;
     if (s.out[seat]) out[ahead] = 1;
-    else danger[ahead] = Math.max(0, Math.floor((400 - s.scores[seat]) / 130));
+    else danger[ahead] = dangerOf(s, seat);
   }
   return [players - 1, sum(out), ...out.slice(1), ...danger];
 }
@@ -652,10 +719,98 @@ function describeTableLeftovers(s) {
   return heap === NONE ? [0, 0, 0] : [...oneHot(moverMakesLast(s, heap), 2), mostSets(heap)];
 }
 
+// ---- Version 2, for two players and one deck: 51 numbers
+
+const DUEL_LEVELS = Object.values({
+  table: [2, ...repeat(4, 13)], inPlay: [2, ...repeat(4, 13)], phase: [1, 2], sizes: [10, 22, 10], pips: [16, 12, 1],
+  atHand: [6, 1], uses: [2, 1, 2], danger: [6, 6], lastSet: [31, 1], nextSet: [16, 16, 8, 3], recall: [32, 32],
+}).flat();
+const DUEL_DECK_STEPS = [...range(1, 17), 18, 20, 23, 26, 30, 34];
+const NEXT_SET_DECK = 16, RECALL_DECK = 10; // with more number cards in the deck, those features are 0
+
+/** @type {(s: State, heap: number) => number} */
+const moversOdds = (s, heap) => (s.setMade ? lastSetOdds(heap) : 255 - lastSetOdds(heap));
+
+/** @type {(s: State) => number[]} */
+function describeDuel(s) {
+  const playing = RANKS.map((rank) => inPlay(s, rank)), heap = heapOf(playing), odds = moversOdds(s, heap);
+  const pips = pipsInPlay(s), setsLeft = Math.floor(pips / TARGET), uses = usesLeft(s), numbers = sum(s.deck.slice(ACE, JACK));
+  return s.table.concat(
+    playing,
+    [+s.setMade, +(s.pending === FILL) + 2 * +(s.pending === RECALL)],
+    [sum(s.spaces), levelOf(sum(s.deck), DUEL_DECK_STEPS), sum(s.table.slice(JACK))],
+    [setsLeft, pips % TARGET, (setsLeft + +s.setMade) % 2],
+    [setsAmong(s.table).length, moversOdds(s, heapOf(s.table)) & 1],
+    uses,
+    [dangerOf(s, s.seat), dangerOf(s, 1 - s.seat)],
+    [odds >> 3, odds & 1],
+    numbers <= NEXT_SET_DECK ? describeNextSet(s, playing, heap) : [0, 0, 0, 0],
+    numbers <= RECALL_DECK && uses[0] ? describeRecall(s, heap) : [0, 0],
+  );
+}
+
+/**
+ * What whoever makes the next set can hope for, of the sets that lack at most one card.
+ * @type {(s: State, playing: number[], heap: number) => number[]}
+ */
+function describeNextSet(s, playing, heap) {
+  const best = repeat(0, JACK); // by the rank that is lacking, or at 0 if none is
+  let sure = 0;
+  for (const set of setsAmong(playing)) {
+    const lacking = NUMBERS.filter((rank) => SET_NEEDS[set][rank] > s.table[rank]), [rank = 0] = lacking;
+    if (lacking.length > 1 || SET_NEEDS[set][rank] > s.table[rank] + 1) continue;
+    const odds = lastSetOdds(heap - SET_HEAPS[set]);
+    best[rank] = Math.max(best[rank], odds, 1);
+    if (!rank) sure += odds & 1;
+  }
+  const cards = sum(s.deck), staying = Math.max(cards - sum(s.spaces), 0);
+  let hope = best[0], none = hope ? 0 : 256;
+  for (const rank of NUMBERS.filter((each) => best[each])) {
+    const drawn = 256 - Math.floor((256 * arrangements(staying, s.deck[rank])) / arrangements(cards, s.deck[rank]));
+    hope += (drawn * Math.max(0, best[rank] - hope)) >> 8;
+    none -= (drawn * none) >> 8;
+  }
+  return [(best[0] + 15) >> 4, (hope + 15) >> 4, (none + 31) >> 5, sure];
+}
+
+/** @type {(s: State, heap: number) => number[]} */
+function describeRecall(s, heap) {
+  let hope = 0, sure = 0;
+  for (const rank of RANKS.filter((each) => each !== JOKER && s.discards[each])) {
+    const odds = moversOdds(s, heap + DIGIT[rank]);
+    hope += s.discards[rank] * odds;
+    sure += s.discards[rank] * (odds & 1);
+  }
+  const discarded = Math.max(1, recallable(s));
+  return [1 + (Math.floor(hope / discarded) >> 3), 1 + Math.floor((31 * sure) / discarded)];
+}
+
+// ---- Either version
+
+/**
+ * @typedef {object} Features
+ * @property {number[]} highest Each feature's highest level.
+ * @property {Record<string, number>} rules Those that it is for.
+ * @property {(s: State) => number[]} describe
+ * @property {() => unknown} prepare Does the slow work that the first move would.
+ */
+/** @type {Record<number, Features>} */
+const FEATURES = {
+  1: { highest: HIGHEST_LEVELS, rules: {}, describe, prepare: solvedHeaps },
+  2: { highest: DUEL_LEVELS, rules: { players: 2, decks: 1 }, describe: describeDuel, prepare: () => lastSetOdds(HEAPS - 1) },
+};
+const DEFAULT_FEATURES = 1;
+
+/** @type {(features: Features, s: State) => number[]} */
+const levelsOf = (features, s) => features.describe(s).map((level, feature) => Math.min(level, features.highest[feature]));
+
 /** @type {typeof Api.features} */
-export function features(position, move) {
-  const s = afterNamed(readPosition(position), move);
-  return s.over ? null : describe(s);
+export function features(position, move, version = DEFAULT_FEATURES) {
+  const s = afterNamed(readPosition(position), move), wanted = Number.isInteger(version) && FEATURES[version];
+  if (!wanted || Object.entries(s.rules).some(([rule, value]) => (wanted.rules[rule] ?? value) !== value)) {
+    throw new RangeError(`version ${brief(version)} of the features is not for this game; version 1 is for every game`);
+  }
+  return s.over ? null : levelsOf(wanted, s);
 }
 
 // ---- What a policy network sees: the mover's observation, each number from 0 to 1
@@ -733,6 +888,7 @@ function erf(x) {
  * @typedef {object} Network
  * @property {Api.Kind} kind
  * @property {Record<string, any[]>} rules The values that it plays of each rule.
+ * @property {Features} [features] What a value network reads.
  * @property {(inputs: number[]) => Float64Array} run
  */
 
@@ -751,11 +907,12 @@ function readNetwork(bytes) {
   const header = parse(new TextDecoder().decode(new Uint8Array(file.buffer, file.byteOffset + 8, start - 8)));
   if (!isObject(header)) unusable("its header is damaged; copy it again");
   const { __metadata__: metadata, ...entries } = header;
-  const { kind, rules, activation, inputs, outputs } = readMetadata(metadata);
+  const { kind, rules, features, activation, inputs, outputs } = readMetadata(metadata);
   const tensors = readTensors(entries, new DataView(file.buffer, file.byteOffset + start, file.byteLength - start));
   const layers = chainLayers(tensors, inputs, outputs);
   checkRange(layers, inputs, activation);
-  return { kind, rules, run: (kind === "afterstate-value" ? runOnLevels : runOnNumbers)(layers, ACTIVATIONS[activation]) };
+  const run = features ? runOnLevels(layers, features.highest) : runOnNumbers(layers, ACTIVATIONS[activation]);
+  return { kind, rules, features, run };
 }
 
 /** @type {(text: any) => any} */
@@ -772,18 +929,21 @@ function readMetadata(metadata) {
   if (metadata?.format !== "faceup-opponent") unusable("it is a safetensors file, but not a faceup opponent");
   /** @type {(name: string, sound: (value: any) => boolean) => any} */
   const read = (name, sound) => (sound(parse(metadata[name])) ? parse(metadata[name]) : unusable(`its \`${name}\` is missing or damaged`));
-  /** @type {(name: string, known: number) => void} */
-  const requireVersion = (name, known) => {
+  /** @type {(name: string, latest: number) => number} */
+  const requireVersion = (name, latest) => {
     const version = read(name, (number) => Number.isInteger(number) && number >= 1);
-    if (version !== known) unusable(`its \`${name}\` is ${version}, newer than this module reads; export it again`);
+    return version <= latest ? version : unusable(`its \`${name}\` is ${version}, newer than this module reads; export it again`);
   };
   requireVersion("format_version", FILE_FORMAT);
   if (metadata.game !== "thirteen") unusable(`it plays ${brief(metadata.game)}, and this module plays thirteen`);
   const rules = read("rules", (each) => isObject(each) && Object.values(each).every(Array.isArray));
   const { kind, activation, memory } = read("architecture", isObject);
   if (kind === "afterstate-value") {
-    requireVersion("observation_version", FEATURES_VERSION);
-    return { kind, rules, activation: "relu", inputs: sum(HIGHEST_LEVELS), outputs: MAX_SEATS + 1 };
+    const features = FEATURES[requireVersion("observation_version", Object.keys(FEATURES).length)];
+    if (Object.entries(features.rules).some(([rule, only]) => rules[rule]?.length !== 1 || rules[rule][0] !== only)) {
+      unusable("its `rules` are not those that its features are for, so it is damaged");
+    }
+    return { kind, rules, features, activation: "relu", inputs: sum(features.highest), outputs: MAX_SEATS + 1 };
   }
   if (kind !== "policy-mlp") unusable(`its architecture, ${brief(kind)}, is unknown; export it again`);
   requireVersion("observation_version", OBSERVATION_VERSION);
@@ -885,18 +1045,18 @@ function runOnNumbers(layers, activate) {
 
 /**
  * Each feature is thermometer-coded. With running sums, one row stands for all below it too.
- * @type {(layers: Layer[], activate: (x: number) => number) => Network["run"]}
+ * @type {(layers: Layer[], tops: number[]) => Network["run"]}
  */
-function runOnLevels(layers, activate) {
+function runOnLevels(layers, tops) {
   const [first] = layers, { rows } = first, size = first.bias.length;
-  const starts = HIGHEST_LEVELS.map((_, feature) => sum(HIGHEST_LEVELS.slice(0, feature)));
+  const starts = tops.map((_, feature) => sum(tops.slice(0, feature)));
   starts.forEach((start, feature) => {
-    for (let at = (start + 1) * size; at < (start + HIGHEST_LEVELS[feature]) * size; at++) rows[at] += rows[at - size];
+    for (let at = (start + 1) * size; at < (start + tops[feature]) * size; at++) rows[at] += rows[at - size];
   });
   return (levels) => {
     first.units.set(first.bias);
     levels.forEach((level, feature) => level && addRow(first, starts[feature] + level - 1, 1));
-    return forward(layers, activate);
+    return forward(layers, ACTIVATIONS.relu);
   };
 }
 
@@ -910,8 +1070,8 @@ function softmax(logits) {
  * The mover's chance of winning after each move; or, from a policy network, how much it likes each.
  * @type {(network: Network, s: State, moves: number[]) => number[]}
  */
-function valuesOf({ kind, run }, s, moves) {
-  if (kind === "policy-mlp") {
+function valuesOf({ features, run }, s, moves) {
+  if (!features) {
     const logits = run(observe(s));
     return softmax(moves.map((move) => logits[move]));
   }
@@ -919,7 +1079,7 @@ function valuesOf({ kind, run }, s, moves) {
     const next = after(s, move);
     if (next.over) return +(next.winner === s.seat);
     // The outputs are the seats from the next to move, and nobody. Python keeps 32 bits of each.
-    return Math.fround(softmax([...run(describe(next))])[modulo(s.seat - next.seat, s.rules.players)]);
+    return Math.fround(softmax([...run(levelsOf(features, next))])[modulo(s.seat - next.seat, s.rules.players)]);
   });
 }
 
@@ -1004,7 +1164,7 @@ export function loadOpponent(bytes, options = {}) {
   }
   if (!Number.isSafeInteger(seed) || seed < 0) unusable(`seed must be a whole number from 0 up to 2 ** 53, not ${brief(seed)}`);
   const network = readNetwork(bytes);
-  if (network.kind === "afterstate-value") solvedHeaps(); // now, so that the first move is quick too
+  network.features?.prepare(); // now, so that the first move is quick too
   let asked = 0;
 
   /** @type {(position: Api.Position) => {s: State, moves: number[], luck: number}} */
