@@ -30,6 +30,11 @@ def wins(file, game, **rules):
     return evaluate(game, file, "greedy", games=1000, **rules).win_rate.value
 
 
+def wins_against_a_network(file, game):
+    """The duel's features say so much that even an untrained network may beat `greedy`."""
+    return evaluate(game, file, "thirteen-duel", games=1000).win_rate.value
+
+
 def wins_with_no_mark(file, game, **rules):
     """With marks allowed, any network wins patience, since it chooses only among the candidates."""
     return evaluate(game, file, "greedy", games=300, **rules).clean_win_rate.value
@@ -54,7 +59,7 @@ def wins_by_sampling(file, game, games=200):
 
 
 CASES = {
-    "td-thirteen": ("td", "thirteen", {}, 200_000, wins, 0.68),
+    "td-thirteen": ("td", "thirteen", {}, 200_000, wins_against_a_network, 0.33),
     "td-patience": ("td", "patience", {}, 200_000, wins_with_no_mark, 0.85),
     "td-quicky": ("td", "quicky", {"hard": True}, 250_000, wins, 0.45),
     "ppo-thirteen": ("ppo", "thirteen", {}, 800_000, wins, 0.58),

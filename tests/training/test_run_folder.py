@@ -89,7 +89,8 @@ def test_python_is_told_of_arguments_and_the_command_line_of_flags(cli, finished
 
 def test_an_opponent_that_would_not_load_never_replaces_one_that_does(stopped, monkeypatch):
     snapshot, before = td.Learner.opponent, weights(stopped)
-    monkeypatch.setattr(td.Learner, "opponent", lambda self: replace(snapshot(self), rules=[]))
+    damaged = {"players": [2], "decks": [1], "pair_limit": 2}
+    monkeypatch.setattr(td.Learner, "opponent", lambda self: replace(snapshot(self), rules=damaged))
     with pytest.raises(FaceupError, match="was not saved"):
         resume(stopped)
     assert np.array_equal(weights(stopped), before)

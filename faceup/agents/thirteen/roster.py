@@ -12,7 +12,7 @@ from faceup.games.thirteen.rules import STATE
 
 _SPECIALISTS = {  # by players and decks, whatever the house rules
     (1, 1): "thirteen-solo",
-    (2, 1): "thirteen-duel",
+    (2, 1): "thirteen-duel-2",
     **{(players, decks): "thirteen-long" for players in (2, 3, 4) for decks in (3, 4)},
 }
 
