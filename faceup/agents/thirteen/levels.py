@@ -2,7 +2,8 @@
 
 In a lapse `easy` and `medium` play as `heuristic`, going by the table and counting no cards.
 Careless play still wins half its games against a beginner, so a numbered level goes easy on
-purpose: of the moves that look sensible, it makes the one that suits it least.
+purpose: of the moves that look sensible, it makes the one that suits it least on average
+over the next player's sets.
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from faceup.agents.valuation import Network, appraise_move, choose_by_value
 from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game
 from faceup.games.rng import uniform
-from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, Array, State
+from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, PLAYING, Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import END, FILL, FOUR, PAIR, SETS
 from faceup.jit import clone, kernel, scratch
@@ -68,10 +69,28 @@ def _choose(state: State, network: Network, lapse: bool) -> int:
             return int(move)
         if _looks_sensible(state, move, lapse):
             appraise_move(state, move, network, values)
-            value = -values[state.seat] if lapse else values[state.seat]
+            value = values[state.seat]
+            if lapse:
+                value = -(_after_any_reply(state, move, network, value) if move < SETS else value)
             if value > highest:
                 chosen, highest = move, value
     return choose_by_value(state, network) if chosen == _NONE else chosen
+
+
+@kernel
+def _after_any_reply(state: State, move: int, network: Network, otherwise: float) -> float:
+    """A set's mean value over the sets that it leaves the next player, who may not see the best."""
+    after, replies = clone(state), scratch(SETS, np.int64)
+    rules.begin(after, move)
+    rules.begin(after, END)
+    count = rules.list_moves(rules.sets_among(after.table), replies)
+    if not count or after.ending != PLAYING or after.seat == state.seat:
+        return otherwise
+    values, total = scratch(MAX_SEATS, np.float32), 0.0
+    for reply in replies[:count]:
+        appraise_move(after, reply, network, values)
+        total += values[state.seat]
+    return total / count
 
 
 @kernel

@@ -1067,19 +1067,19 @@ function softmax(logits) {
 }
 
 /**
- * The mover's chance of winning after each move; or, from a policy network, how much it likes each.
- * @type {(network: Network, s: State, moves: number[]) => number[]}
+ * The mover's chance of winning after each move, or another seat's; or how much a policy network likes each.
+ * @type {(network: Network, s: State, moves: number[], seat?: number) => number[]}
  */
-function valuesOf({ features, run }, s, moves) {
+function valuesOf({ features, run }, s, moves, seat = s.seat) {
   if (!features) {
     const logits = run(observe(s));
     return softmax(moves.map((move) => logits[move]));
   }
   return moves.map((move) => {
     const next = after(s, move);
-    if (next.over) return +(next.winner === s.seat);
+    if (next.over) return +(next.winner === seat);
     // The outputs are the seats from the next to move, and nobody. Python keeps 32 bits of each.
-    return Math.fround(softmax([...run(levelsOf(features, next))])[modulo(s.seat - next.seat, s.rules.players)]);
+    return Math.fround(softmax([...run(levelsOf(features, next))])[modulo(seat - next.seat, s.rules.players)]);
   });
 }
 
@@ -1109,7 +1109,19 @@ function sensibleMove(network, s, moves, lapse) {
   const chores = moves.some((move) => move >= (lapse ? FILL : FOUR) && move < PAIR); // left undone by `end`
   const sensible = moves.filter((move) => !(move === END && chores) && !after(s, move).out[s.seat]);
   if (!sensible.length) return bestMove(network, s, moves);
-  return highest(sensible, valuesOf(network, s, sensible).map((value) => (lapse ? -value : value)));
+  const values = valuesOf(network, s, sensible);
+  return highest(sensible, lapse ? sensible.map((move, n) => -(afterAnyReply(network, s, move) ?? values[n])) : values);
+}
+
+/**
+ * A set's mean value over the sets that it leaves the next player, who may not see the best.
+ * @type {(network: Network, s: State, move: number) => number | undefined}
+ */
+function afterAnyReply(network, s, move) {
+  if (move >= FILL || !network.features) return undefined;
+  const next = after(after(s, move), END), replies = setsAmong(next.table);
+  if (!replies.length || next.over || next.seat === s.seat) return undefined;
+  return sum(valuesOf(network, next, replies, s.seat)) / replies.length;
 }
 
 /** Four, fill, pair or rescue on the commonest face, the smallest set, end, the rest. @type {(s: State, moves: number[]) => number} */
