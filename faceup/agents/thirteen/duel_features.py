@@ -58,7 +58,7 @@ LEVELS = np.concatenate(list(FEATURES.values()))
     _COUNT,
 ) = np.cumsum([0, *map(len, FEATURES.values())]).tolist()
 
-# With more number cards than these in the deck, `next_set` and `recall` add little, and are 0.
+# With more number cards than these in the deck, `next_set` and `recall` are 0, to save time.
 NEXT_SET_DECK, RECALL_DECK = 16, 10
 
 _TAKEN = np.pad(SET_INDEX, (0, 256 - len(SET_INDEX)))  # from a heap's index, by any move
@@ -145,6 +145,7 @@ def _describe_odds(state: State, odds: Array, levels: Array) -> None:
 
 @kernel
 def _for_mover(state: State, entry: int) -> int:
+    """An entry is for whoever has just made a set, and its opposite for the other player."""
     return entry ^ 255 * (not state.set_made)
 
 

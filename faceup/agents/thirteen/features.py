@@ -96,11 +96,8 @@ def _describe(state: State, heaps: Array, levels: Array) -> None:
     _describe_progress(state, found)
 
     # The lookups are too large for the cache, so they are sent for now and read last.
-    table, heap, after_sets = (
-        index_of(state.table),
-        leftovers.heap_in_play(state),
-        scratch(SETS, np.int64),
-    )
+    table, heap = index_of(state.table), leftovers.heap_in_play(state)
+    after_sets = scratch(SETS, np.int64)
     prefetch(heaps, table)
     prefetch(heaps, heap)
     sets = rules.list_moves(rules.sets_among(state.table), after_sets)

@@ -94,12 +94,8 @@ def _work_out(odds: Array, chances: Array, exact: Array) -> None:
 @kernel
 def _consider(best: Array, after: Array, chances: Array, rows: Array, skip: int) -> None:
     """Raise the mover's hopes by what one more set would add, if it is at hand."""
-    a, b, c, d = (
-        chances[rows[0]][skip:],
-        chances[rows[1]][skip:],
-        chances[rows[2]][skip:],
-        chances[rows[3]][skip:],
-    )
+    a, b = chances[rows[0]][skip:], chances[rows[1]][skip:]
+    c, d = chances[rows[2]][skip:], chances[rows[3]][skip:]
     best = best[skip:]
     for heap in range(len(best)):
         at_hand = _times(_times(a[heap], b[heap]), _times(c[heap], d[heap]))
