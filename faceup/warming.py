@@ -11,6 +11,7 @@ import numpy as np
 
 from faceup.agents import PolicyAgent, load_opponent
 from faceup.agents.base import KernelPolicy
+from faceup.agents.features import FEATURES, feature_versions, versions_for
 from faceup.agents.loader import built_in_names
 from faceup.agents.policy_network import opponent_file
 from faceup.arena import Executor, evaluate
@@ -26,8 +27,21 @@ def warm_up(games: Iterable[str], executor: Executor) -> Iterator[Task]:
     variants = [Variant.of(game) for game in games]
     # Games that share their kernels need them only once.
     unique = {variant.blank().dtype: variant for variant in reversed(variants)}
-    tasks = [(variant, part) for variant in reversed(unique.values()) for part in _PARTS]
+    usual = list(reversed(unique.values()))
+    tasks = [(variant, part) for variant in usual + _with_other_features(usual) for part in _PARTS]
     return (tasks[index] for index, _ in executor.as_finished(_compile, tasks))
+
+
+def _with_other_features(variants: list[Variant]) -> list[Variant]:
+    """Where the usual rules have features of their own, rules that use the first version."""
+    others = []
+    for variant in variants:
+        if variant.game in FEATURES:
+            latest = feature_versions(variant.game)[versions_for([variant.deal(0)])[-1]]
+            if rules := getattr(latest, "RULES", {}):
+                highest = {rule: variant.spec.rules[rule].high for rule in rules}
+                others.append(Variant.of(variant.game, **highest))
+    return others
 
 
 def _compile(task: Task) -> None:
@@ -92,7 +106,8 @@ def _train(variant: Variant) -> None:
         return
     from faceup.training import settings_for, train
 
-    small = {"steps": 1, "check_games": 1, "threads": 1, "device": "cpu"}
+    small: dict[str, Any] = {"steps": 1, "check_games": 1, "threads": 1, "device": "cpu"}
+    small["rules"] = {rule: value for rule, value in variant.rules.items() if value is not None}
     for algo in ("td", "ppo") if variant.spec.features else ("ppo",):
         settings = settings_for(variant.game, overrides=small | {"algo": algo})
         with tempfile.TemporaryDirectory() as folder:

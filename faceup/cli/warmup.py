@@ -22,5 +22,5 @@ def warmup(
     began = time.monotonic()
     with Executor(workers) as executor:
         for variant, part in warm_up(games or SPECS, executor):
-            print(f"{time.monotonic() - began:4.0f} s  {variant.game}: {part}", flush=True)
+            print(f"{time.monotonic() - began:4.0f} s  {variant}: {part}", flush=True)
     print("Ready.")

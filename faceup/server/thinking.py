@@ -45,10 +45,11 @@ class Thinker:
 
     async def warm_up(self) -> None:
         """Compile the usual agents while the first visitor is still on the front page."""
-        duel = new_game("thirteen", players=2)
-        with suppress(Refusal):
-            await self.take_turn(STAND_IN, duel)
-            await self.hint(duel)
+        for players in (2, 3):  # the duel's network has code of its own
+            game = new_game("thirteen", players=players)
+            with suppress(Refusal):
+                await self.take_turn(STAND_IN, game)
+                await self.hint(game)
 
     async def admit(self, agents: Iterable[str], game: Game) -> None:
         """Refuse a new table's agents if they can't play its game, or have no time to."""

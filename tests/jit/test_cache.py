@@ -4,6 +4,9 @@ import random
 
 import pytest
 
+from faceup.agents.features import versions_for
+from faceup.warming import warm_up
+
 SHOW = "def show(k, *args): print(k(*args), 'cached' if k.stats.cache_hits else 'new')\n"
 WORTH = SHOW + "from rule import worth; show(worth)"
 
@@ -220,3 +223,12 @@ def test_warmup_leaves_nothing_to_compile_for_a_game(site):
         print(evaluate("nim", "random", "random", games=8).games)
     """
     assert site.run(use, **cache) == "8"
+
+
+def test_warmup_covers_both_versions_of_the_features():
+    class Listing:
+        def as_finished(self, job, tasks):
+            return enumerate(tasks)
+
+    games = {repr(variant): variant.deal(0) for variant, _ in warm_up(["13"], Listing())}
+    assert [versions_for([game])[-1] for game in games.values()] == [2, 1]
