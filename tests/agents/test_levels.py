@@ -14,7 +14,7 @@ from tests.games.positions import thirteen
 
 @pytest.mark.parametrize(("lower", "higher"), list(itertools.pairwise(LEVELS)))
 def test_each_level_is_one_even_step_above_the_last(lower, higher):
-    assert 0.54 <= win_rate(higher, lower, 1000) <= 0.64
+    assert 0.54 <= win_rate(higher, lower, 4000) <= 0.64
 
 
 def test_level_1_loses_to_a_beginner():
