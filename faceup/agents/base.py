@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from faceup.games.rng import below, checked_seed, derive
 from faceup.games.spec import specs_with
 from faceup.games.state import MAX_MOVES, NOTHING, Array
 from faceup.jit import Specialised, kernel, scratch
+
+Act = TypeVar("Act", bound=Callable[..., None])
 
 
 @runtime_checkable
@@ -116,6 +118,16 @@ class KernelPolicy(CompiledPolicy):
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_code": {}}
+
+
+def luckless(act: Act) -> Act:
+    """Mark a policy's kernel as reading no seed and no hidden card, so that none need be drawn."""
+    act.luckless = True  # type: ignore[attr-defined]
+    return act
+
+
+def takes_luck(act: Callable[..., None] | None) -> bool:
+    return not hasattr(act, "luckless")
 
 
 class PolicyAgent:

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from faceup.agents.asking import AGENTS, SeatedAgent, Seeds, seeds_at
-from faceup.agents.base import Policy
+from faceup.agents.base import Policy, takes_luck
 from faceup.games import Game, game_at
 from faceup.games.base import SAMPLES
 from faceup.games.kernels import deal, play, refusal, resample
@@ -26,6 +26,7 @@ Watcher = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
 _ROWS, _SAMPLE_SEEDS, _CHOICE_SEEDS = range(3)  # the lines of a queue
 _DONE, _REFUSED = -1, -2  # in place of an agent
 LONGEST_ANSWER = 256  # in moves; a longer one goes on by way of Python
+_LISTED = 256  # rows at a time
 _NO_ACTIONS = np.empty(0, np.int64)
 
 
@@ -93,9 +94,10 @@ class Runner:
         for number, agent in enumerate([] if self.transcripts else self.agents):
             if agent.compiled:
                 act, arguments = agent.compiled.as_kernel()
-                code = self._answering.get(agent) or Specialised(_answer_rows)
-                self._answering[agent], games = code, (self.states, self.seating, rows)
-                waiting = code(act, arguments, number, *games, self._moves)
+                if not (code := self._answering.get(agent)):
+                    code = self._answering[agent] = Specialised(_answer_rows)
+                games = self.states, self.seating, rows
+                waiting = code(act, arguments, takes_luck(act), number, *games, self._moves)
         if waiting:
             self.run(rows)
 
@@ -150,7 +152,7 @@ def _deal_all(states: Array, seating: Array, deals: Array, seed: int) -> None:
 
 @kernel
 def waits_for_an_agent(state: State, seating: State) -> bool:
-    return bool(state.ending == PLAYING and state.seat != seating.seat)
+    return bool((state.ending == PLAYING) & (state.seat != seating.seat))
 
 
 @kernel
@@ -160,15 +162,20 @@ def _seed_in_an_env(state: State, seating: State) -> int:
 
 
 @kernel
-def answer(act: Any, arguments: Any, state: State, seating: State, moves: int, log: Array) -> int:
+def answer(
+    act: Any, arguments: Any, luck: bool, state: State, seating: State, moves: int, log: Array
+) -> int:
     """Play a `KernelPolicy`'s moves until it is the caller's turn, and log and count them.
 
-    It stops short of an illegal one, for `Runner.run` to ask again and say what is wrong.
+    It stops short of an illegal one, for `Runner.run` to ask again and say what is wrong. A kernel
+    that takes no `luck` needs no sample.
     """
     seeds, actions, count = scratch(1, np.int64), scratch(1, np.int64), 0
     while waits_for_an_agent(state, seating) and count < len(log):
-        sample, seeds[0] = clone(state), _seed_in_an_env(state, seating)
-        resample(sample, derive(seeds[0], SAMPLES))
+        sample, seeds[0] = state, 0
+        if luck:
+            sample, seeds[0] = clone(state), _seed_in_an_env(state, seating)
+            resample(sample, derive(seeds[0], SAMPLES))
         act(batch_of(sample), seeds, actions, *arguments)
         if not 0 <= actions[0] < moves or refusal(state, actions[0]) != ALLOWED:
             break
@@ -180,15 +187,31 @@ def answer(act: Any, arguments: Any, state: State, seating: State, moves: int, l
 
 @kernel
 def _answer_rows(
-    act: Any, arguments: Any, agent: int, states: Array, seating: Array, rows: Array, moves: int
+    act: Any,
+    arguments: Any,
+    luck: bool,
+    agent: int,
+    states: Array,
+    seating: Array,
+    rows: Array,
+    moves: int,
 ) -> bool:
     """Let one agent answer in its games. Returns whether any game still waits for an agent."""
     log, waiting = scratch(LONGEST_ANSWER, np.uint8), False
-    for row in rows.view(np.uint64):
-        state, seats = states[row], seating[row]
-        if seats.opponent == agent:
-            answer(act, arguments, state, seats, moves, log)
-        waiting |= waits_for_an_agent(state, seats)
+    due = scratch(_LISTED, np.uint32)
+    for first in range(0, len(rows), _LISTED):
+        count = 0
+        for row in rows[first : first + _LISTED].view(np.uint64):  # no branch to mispredict
+            waits, its = (
+                waits_for_an_agent(states[row], seating[row]),
+                seating[row].opponent == agent,
+            )
+            due[np.uint32(count)] = row
+            count += waits & its
+            waiting |= waits & (not its)
+        for row in due[:count]:
+            answer(act, arguments, luck, states[row], seating[row], moves, log)
+            waiting |= waits_for_an_agent(states[row], seating[row])
     return waiting
 
 

@@ -13,7 +13,7 @@ from faceup.arena.executor import Executor, executor_for
 from faceup.arena.matches import play_deals
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
-from faceup.envs.core.episodes import reward
+from faceup.envs.core.episodes import NO_ENTRY, entry_at, lookup_index, reward
 from faceup.envs.core.options import Options
 from faceup.errors import OpponentError, OptionError, true_or_false, whole_number
 from faceup.games import game_at
@@ -153,7 +153,10 @@ def _reward_all(
             after == place or rows[after] != rows[place] or states[after].seat != state.seat
         )
         if last[place]:
-            rewards[place] = reward(finals[rows[place]], episode, state.seat, episode, True, lookup)
+            rewards[place] = reward(
+                finals[rows[place]], episode, state.seat, episode, True, NO_ENTRY
+            )
             episode.rewarded = 0
         else:
-            rewards[place] = reward(states[after], episode, state.seat, episode, False, lookup)
+            entry = entry_at(lookup, lookup_index(states[after], lookup))
+            rewards[place] = reward(states[after], episode, state.seat, episode, False, entry)

@@ -65,8 +65,8 @@ class GameSpec:
             `"points"`. By default it is 0.
         shaping: A module whose `default(state)` gives the potential and the weight that envs of
             version 1 use. It may add `OTHERS`, from more potentials' names to functions that
-            return their lookups, and the kernel `other(state, seat, number, lookup)`. If the
-            lookup is large, `look_ahead(state, lookup)` may prefetch from it.
+            return their lookups of bytes, and the kernel `other(state, seat, number, entry)`.
+            The entry is the lookup's at the kernel `lookup_index(state)`, or -1 if that is -1.
         agents: A mapping from each built-in agent's name to a function from a game to a
             `Policy`. Every game has `random`. Commands compare with `heuristic` by default.
         features: A module of a value network's inputs, as `faceup.agents.features` describes.

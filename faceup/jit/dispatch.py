@@ -51,6 +51,19 @@ def inlined(function: Function) -> Function:
     return _with_options(function, _OPTIONS | {"forceinline": True})
 
 
+def unaliased(function: Function) -> Function:
+    """A `kernel` that never writes through one argument what it reaches by another.
+
+    What it has read from a state then still holds after it writes to an array.
+
+    Args:
+        function: As for `kernel`.
+    """
+    compiled: Any = kernel(function)
+    compiled.unaliased = True
+    return cast(Function, compiled)
+
+
 def _with_options(function: Function, options: dict[str, Any]) -> Function:
     if numba.config.DISABLE_JIT:
         return cast(Function, interpreted(function))

@@ -81,7 +81,7 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
             if not function.is_declaration and function.name not in self._own:
                 function.linkage = "internal"  # so LLVM may change its arguments, or drop it
                 # LLVM would inline it too, but only after optimizing it again at every depth.
-                if calls[function.name] == 1 and b"noinline" not in b"".join(function.attributes):
+                if calls[function.name] == 1 and not _inlined_late(function):
                     function.add_function_attribute("alwaysinline")
         # Level 3 takes longer, and its code is no faster.
         level = min(2, int(config.OPT))
@@ -94,6 +94,12 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         self._compiled_object = code = _machine(self._codegen).emit_object(self._final_module)
         super()._finalize_final_module()
         self._compiled_object = code
+
+
+def _inlined_late(function: Any) -> bool:
+    """If it were inlined before its callees, they would not hear that it is `unaliased`."""
+    own = (b"".join(each.attributes) for each in list(function.arguments)[2:])  # after the results
+    return b"noinline" in b"".join(function.attributes) or b"noalias" in b"".join(own)
 
 
 @functools.cache
@@ -115,6 +121,8 @@ class _Pipeline(compiler.Compiler):  # type: ignore[misc]
 
 
 class LinkedKernel(CPUDispatcher):  # type: ignore[misc]
+    unaliased = False
+
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         super().__init__(function, targetoptions=options, pipeline_class=_Pipeline)
         self._parts: dict[Any, Any] = {}  # by the types of the arguments
@@ -144,6 +152,7 @@ class LinkedKernel(CPUDispatcher):  # type: ignore[misc]
         flags = compiler.Flags()
         self.targetdescr.options.parse_as_flags(flags, self.targetoptions)
         flags.no_compile = flags.no_cpython_wrapper = True
+        flags.noalias = self.unaliased
         contexts = self.typingctx, self.targetctx
         part = compiler.compile_extra(
             *contexts, self.py_func, args, None, flags, {}, pipeline_class=_Pipeline

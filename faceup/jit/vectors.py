@@ -8,7 +8,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from faceup.jit.intrinsics import check_span, native, span
+from faceup.jit.intrinsics import check_span, native, span, spread
 
 LANES = 16
 """These work on whole multiples of so many values."""
@@ -54,7 +54,7 @@ def add_rows(_typing: Any, sums: Any, first: Any, weights: Any, rows: Any, scale
                         check_span(context, builder, scales, row, cgutils.intp_t(1))
                         scale = builder.load(builder.gep(scales.data, [row]))
                         term = builder.fmul(
-                            term, _spread(builder, scale, lanes), flags=["contract"]
+                            term, spread(builder, scale, vector), flags=["contract"]
                         )
                     builder.store(
                         builder.fadd(builder.load(total), term, flags=["contract"]), total
@@ -96,7 +96,7 @@ def list_positive(_typing: Any, values: Any, places: Any) -> Any:
                 bits = builder.load(builder.gep(lookup, [byte]), align=1)
                 base = builder.trunc(builder.add(start, start.type(half)), cgutils.int32_t)
                 found = builder.zext(bits, ir.VectorType(cgutils.int32_t, 8))
-                found = builder.add(found, _spread(builder, base, 8))
+                found = builder.add(found, spread(builder, base, found.type))
                 _store(builder, places, builder.load(count), found)
                 builder.store(builder.add(builder.load(count), builder.ctpop(byte)), count)
         return builder.load(count)
@@ -124,11 +124,6 @@ def _blocks(builder: Any, at: Any, size: int, end: Any) -> Iterator[Any]:
     with cgutils.for_range(builder, count) as loop:
         yield builder.add(first, builder.mul(loop.index, size))
     builder.store(builder.add(first, builder.mul(count, size)), at)
-
-
-def _spread(builder: Any, value: Any, lanes: int) -> Any:
-    one = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, cgutils.int32_t(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, lanes)(None))
 
 
 def _load(builder: Any, array: Any, start: Any, vector: Any) -> Any:

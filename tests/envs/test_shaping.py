@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from faceup import FaceupError
-from faceup.envs.shaping.thirteen import LAST_SET, OTHERS, other
+from faceup.envs.shaping.thirteen import LAST_SET, OTHERS, lookup_index, other
 from faceup.games import from_position
 
 from .helpers import V0, V1, legal_action
@@ -72,7 +72,8 @@ def test_the_last_set_goes_to_whoever_can_force_it(table, set_made, movers):
         discards.remove(card)
     position = {"players": 2, "turn": 12, "set_made": set_made, "table": table.split()}
     state = from_position(position | {"discards": discards}).state
-    mine, theirs = (other(state, (state["seat"] + n) % 2, 1, OTHERS["last_set"]()) for n in (0, 1))
+    entry = int(OTHERS["last_set"]()[lookup_index(state)])
+    mine, theirs = (other(state, (state["seat"] + n) % 2, 1, entry) for n in (0, 1))
     assert mine == -theirs == (LAST_SET if movers else -LAST_SET)
 
 

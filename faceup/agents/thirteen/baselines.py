@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from faceup.agents.base import luckless
 from faceup.games.cards import ACE, JOKER, KING, TEN
-from faceup.games.state import ALLOWED, MAX_MOVES, Array, State
+from faceup.games.state import ALLOWED, Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import (
     END,
     FILL,
     FOUR,
     MATCH,
+    MOVES,
     PAIR,
     RANKS,
     RECALL,
@@ -23,7 +25,6 @@ from faceup.games.thirteen.moves import (
 from faceup.jit import kernel, lowest_bit, scratch
 
 _NONE = -1
-_HIGH_SETS = (1 << SETS - WORD) - 1
 # For each set, the sets that share no rank with it, as two words of bits.
 _APART = np.array(
     [
@@ -33,32 +34,55 @@ _APART = np.array(
 )
 
 
+def _bits(first: int, stop: int) -> int:
+    """Some moves, as bits of the high word."""
+    return (1 << stop - WORD) - (1 << first - WORD)
+
+
+_HIGH_SETS, _FILL, _FOURS = _bits(WORD, SETS), _bits(FILL, FOUR), _bits(FOUR, PAIR)
+_PAIRS_AND_RESCUES, _END = _bits(PAIR, RECALL), _bits(END, MOVES)
+_USING_JOKERS_UP = _bits(RESCUE, RECALL) | _bits(MATCH, END)
+
+
+@kernel
+def _greedy_of(state: State, low: int, high: int) -> int:
+    """Four, fill, pair or rescue on the commonest face, the smallest set, end, recall, match."""
+    if high & _FILL and not high & _FOURS:
+        return FILL
+    if high & (_FOURS | _PAIRS_AND_RESCUES):
+        return _on_the_commonest_face(state, high & _FOURS or high & _PAIRS_AND_RESCUES)
+    if low:
+        return int(lowest_bit(low))
+    return int(WORD + lowest_bit(high & (_HIGH_SETS | _END) or high))
+
+
+@kernel
+def _on_the_commonest_face(state: State, high: int) -> int:
+    best = most = _NONE
+    while high:
+        move, high = WORD + lowest_bit(high), high & high - 1
+        cards = state.table[rules.face_of(move)]
+        if cards > most:
+            best, most = move, cards
+    return best
+
+
 @kernel
 def greedy_among(state: State, moves: Array, count: int) -> int:
-    """Four, fill, pair or rescue on the commonest face, the smallest set, end, recall, match."""
-    best, best_priority = moves[0], 0
+    """`greedy`, if these were the only legal moves."""
+    low = high = 0
     for move in moves[:count]:
-        if move < SETS:
-            priority = 3  # the first has the fewest cards
-        elif move == FILL:
-            priority = 100
-        elif FOUR <= move < RECALL:
-            priority = (200 if move < PAIR else 10) + state.table[rules.face_of(move)]
+        if move < WORD:
+            low |= 1 << move
         else:
-            priority = 2 if move == END else 1
-        if priority > best_priority:
-            best, best_priority = move, priority
-    chosen: int = best
-    return chosen
+            high |= 1 << move - WORD
+    return _greedy_of(state, low, high)
 
 
 @kernel
 def greedy(state: State) -> int:
-    moves = scratch(MAX_MOVES, np.int64)
     low, high = rules.legal_bits(state)
-    sets = 0 if low else high & _HIGH_SETS
-    first_set_only = low & -low, sets & -sets | high & ~_HIGH_SETS  # it would take no later one
-    return greedy_among(state, moves, rules.list_moves(first_set_only, moves))
+    return _greedy_of(state, low, high)
 
 
 @kernel
@@ -117,17 +141,13 @@ def _steer(state: State, move: int) -> int:
         return move
     if rules.refusal(state, RECALL) == ALLOWED and _recall_looks_good(state, short):
         return RECALL
-    moves = scratch(MAX_MOVES, np.int64)
-    count = 0
-    for legal in moves[: rules.legal_moves(state, moves)]:
-        if not (RESCUE <= legal < RECALL or legal == MATCH):  # these use the jokers up
-            moves[count] = legal
-            count += 1
-    if count:
-        move = greedy_among(state, moves, count)
+    low, high = rules.legal_bits(state)
+    if low or high & ~_USING_JOKERS_UP:
+        move = _greedy_of(state, low, high & ~_USING_JOKERS_UP)
     if move < SETS and short <= TEN and state.table[JOKER]:
-        for legal in moves[:count]:  # discard the card that a recall should bring
-            if legal < SETS and SET_NEEDS[legal, short]:
+        sets = scratch(SETS, np.int64)
+        for legal in sets[: rules.list_moves((low, high & _HIGH_SETS), sets)]:
+            if SET_NEEDS[legal, short]:  # discard the card that a recall should bring
                 return int(legal)
     return move
 
@@ -139,12 +159,14 @@ def _recall_looks_good(state: State, short: int) -> bool:
     return bool(5 * wanted >= rules.total(state.discards, ACE, KING) or state.deck_size == 0)
 
 
+@luckless
 @kernel
 def act_greedily(states: Array, seeds: Array, actions: Array) -> None:
     for index in range(len(states)):
         actions[index] = greedy(states[index])
 
 
+@luckless
 @kernel
 def act_by_heuristic(states: Array, seeds: Array, actions: Array) -> None:
     for index in range(len(states)):

@@ -15,15 +15,15 @@ from faceup.games.kernels import (
 )
 from faceup.games.rng import below, derive
 from faceup.games.spec import specs_with
-from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
-from faceup.jit import by_game, clone, inlined, kernel
+from faceup.games.state import ALLOWED, MAX_SEATS, NOBODY, PLAYING, Array, State
+from faceup.jit import by_game, clone, inlined, kernel, prefetch, unaliased
 
 REWARDS = ("shaped", "win", "score")
 SHAPED, WIN, SCORE = range(3)
 
 ILLEGAL_PENALTY = 0.01
 FORFEIT_STREAK = 100  # illegal actions in a row
-ANY_SEAT = -1
+ANY_SEAT = NO_ENTRY = -1
 
 EPISODE = np.dtype(
     [
@@ -68,17 +68,30 @@ potential = by_game(lambda dtype: specs_with(dtype)[0].load("potential") or _no_
 
 
 @kernel
-def _no_other(state: State, seat: int, number: int, lookup: Array) -> float:
+def _no_other(state: State, seat: int, number: int, entry: int) -> float:
     return 0.0
 
 
 @kernel
-def _no_look_ahead(state: State, lookup: Array) -> None:
-    pass
+def _no_index(state: State) -> int:
+    return NO_ENTRY
 
 
 _other_potential = dispatch("shaping", "other", _no_other)
-look_ahead = dispatch("shaping", "look_ahead", _no_look_ahead)
+_lookup_index = dispatch("shaping", "lookup_index", _no_index)
+
+
+@kernel
+def lookup_index(state: State, lookup: Array) -> int:
+    """Where the potential's lookup has this state's entry. It starts to fetch that, too."""
+    index: int = _lookup_index(state) if len(lookup) else NO_ENTRY
+    prefetch(lookup, index)
+    return index
+
+
+@kernel
+def entry_at(lookup: Array, index: int) -> int:
+    return NO_ENTRY if index == NO_ENTRY else int(lookup[np.uint64(index)])
 
 
 @kernel
@@ -133,7 +146,7 @@ def terminal_reward(state: State, seat: int) -> float:
 
 @inlined
 def reward(
-    state: State, episode: Episode, seat: int, account: State, last: bool, lookup: Array
+    state: State, episode: Episode, seat: int, account: State, last: bool, entry: int
 ) -> float:
     """A seat's reward since its last, which `account.rewarded` remembers.
 
@@ -151,7 +164,7 @@ def reward(
             worth = terminal_reward(state, seat)
     elif episode.reward == SHAPED:
         if episode.potential:
-            worth = _other_potential(state, seat, episode.potential, lookup)
+            worth = _other_potential(state, seat, episode.potential, entry)
         else:
             worth = potential(state, seat)
         account.rewarded = episode.shaping_weight * worth
@@ -161,35 +174,38 @@ def reward(
 
 @kernel
 def _reward_every_seat(
-    state: State, episode: Episode, seats: Array, ended: bool, lookup: Array
+    state: State, episode: Episode, seats: Array, ended: bool, entry: int
 ) -> None:
-    for number, seat in enumerate(seats):
+    for number in range(min(len(seats), MAX_SEATS)):
+        seat = seats[number]
         was_done, seat.done = seat.done, ended or is_out(state, number)
         if episode.steps == 0:
             seat.rewarded = seat.reward = 0.0
         else:
             seat.reward = (
-                0.0 if was_done else reward(state, episode, number, seat, seat.done, lookup)
+                0.0 if was_done else reward(state, episode, number, seat, seat.done, entry)
             )
 
 
-@kernel
-def show(state: State, episode: Episode, seats: Array, observation: Array, mask: Array) -> None:
-    """Write what the caller now sees."""
-    observe(state, state.seat if len(seats) else episode.seat, observation)
-    write_mask(state, mask)
-
-
-@kernel
+@unaliased
 def report(
-    state: State, episode: Episode, seats: Array, lookup: Array, points: Array
+    state: State,
+    episode: Episode,
+    seats: Array,
+    entry: int,
+    observation: Array,
+    mask: Array,
+    points: Array,
 ) -> StepResult:
-    """Settle the rewards, and give the rest of the step's results."""
+    """Write what the caller now sees, settle the rewards, and give the rest of the results."""
+    observer = state.seat if len(seats) else episode.seat
+    observe(state, observer, observation)
+    write_mask(state, mask)
     ending = episode.forfeit if episode.streak >= FORFEIT_STREAK else state.ending
-    ended, observer = ending != PLAYING, state.seat if len(seats) else episode.seat
+    ended = ending != PLAYING
     episode.over = ended or episode.steps >= episode.max_steps
     if len(seats):
-        _reward_every_seat(state, episode, seats, ended, lookup)
+        _reward_every_seat(state, episode, seats, ended, entry)
     score = state.scores[observer]
     if episode.steps == 0:
         if len(points):
@@ -197,7 +213,5 @@ def report(
             points[-1] = score
         return 0.0, False, score, observer, False, False, PLAYING
     seat = episode.seat
-    gain = (
-        seats[seat].reward if len(seats) else reward(state, episode, seat, episode, ended, lookup)
-    )
+    gain = seats[seat].reward if len(seats) else reward(state, episode, seat, episode, ended, entry)
     return gain, ended, score, observer, episode.streak > 0, state.winner == seat, ending

@@ -9,20 +9,21 @@ from faceup.agents.runner import answer, waits_for_an_agent
 from faceup.envs.core.episodes import (
     StepResult,
     attempt,
-    look_ahead,
+    entry_at,
+    lookup_index,
     next_seed,
     report,
-    show,
     start,
 )
 from faceup.games.kernels import refusal, write_mask
-from faceup.games.state import ALLOWED, MAX_MOVES, NOBODY, PLAYING, Array
+from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, NOBODY, PLAYING, Array
 from faceup.jit import assign, kernel, prefetch, scratch
 
 NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
 _SORTED, _KEYS = 1024, MAX_MOVES + 1  # rows at a time, and their actions or a new deal
+_LOOKED_UP = 32
 _AHEAD = 4  # rows, by when what was prefetched has come
 
 NUMBERS = ("score", "seat", "ending", "opponent", "acted")
@@ -105,13 +106,21 @@ def report_rows(
     seats_done: Array,
 ) -> None:
     """`numbers` and `flags` have a line for each of their names, and `ends` for each way to end."""
-    for row in rows.view(np.uint64):
-        if len(lookup):
-            look_ahead(states[min(np.int64(row) + _AHEAD, len(states) - 1)], lookup)
-        show(states[row], episodes[row], seats[row], observations[row], masks[row])
+    indices = scratch(_LOOKED_UP, np.int64)
+    for place, row in enumerate(rows.view(np.uint64)):
+        if place % _LOOKED_UP == 0:
+            for ahead in range(min(_LOOKED_UP, len(rows) - place)):
+                indices[ahead] = lookup_index(states[np.uint64(rows[place + ahead])], lookup)
+        entry = entry_at(lookup, indices[place % _LOOKED_UP])
         episode = episodes[row]
         rewards[row], ends[0, row], score, seat, illegal, won, ending = report(
-            states[row], episode, seats[row], lookup, points[row]
+            states[row],
+            episode,
+            seats[row],
+            entry,
+            observations[row],
+            masks[row],
+            points[row],
         )
         ends[1, row] = episode.steps >= episode.max_steps
         numbers[0, row], numbers[1, row] = score, seat
@@ -119,7 +128,8 @@ def report_rows(
         flags[0, row], flags[1, row], flags[2, row] = illegal, won, won
         if seats.shape[1]:
             numbers[4, row] = episode.seat if episode.steps else NOBODY
-            for number, each in enumerate(seats[row]):
+            for number in range(min(seats.shape[1], MAX_SEATS)):
+                each = seats[row, number]
                 seat_rewards[row, number], seats_done[row, number] = each.reward, each.done
 
 
@@ -131,6 +141,7 @@ def step_one(
     lookup: Array,
     act: Any,
     arguments: Any,
+    luck: bool,
     log: Array,
     action: int,
     observation: Array,
@@ -146,11 +157,18 @@ def step_one(
     if action != NONE:
         attempt(state, episode, action, points)
     if act is not None:
-        replies = answer(act, arguments, state, episode, len(mask), log)
+        replies = answer(act, arguments, luck, state, episode, len(mask), log)
     if episode.opponent != NOBODY and waits_for_an_agent(state, episode):
         return (math.nan, False, 0, 0, False, False, PLAYING), replies
-    show(state, episode, seats[0], observation, mask)
-    return report(state, episode, seats[0], lookup, points), replies
+    return report(
+        state,
+        episode,
+        seats[0],
+        entry_at(lookup, lookup_index(state, lookup)),
+        observation,
+        mask,
+        points,
+    ), replies
 
 
 @kernel
@@ -159,7 +177,7 @@ def deal_again(states: Array, episodes: Array, rows: Array, pool: Array, dealt: 
     count = 0
     for row in rows:
         state, episode = states[row], episodes[row]
-        if episode.steps == 0 and state.ending != PLAYING:
+        if (episode.steps == 0) & (state.ending != PLAYING):
             start(state, episode, next_seed(state, episode), pool)
             dealt[count] = row
             count += 1

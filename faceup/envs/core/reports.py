@@ -1,5 +1,6 @@
 """The arrays that a batch's step fills, and the observations and infos made of them."""
 
+import functools
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -54,33 +55,42 @@ class Report(NamedTuple):
 
     def info(self, core: EnvCore, chosen: np.ndarray | None = None, endings: bool = True) -> Info:
         """The info of every game, or a copy of the chosen games' with zeros between."""
-        numbers, flags = self.numbers, self.flags
+        numbers, flags, version = self.numbers, self.flags, core.options.version
         info = {
             "action_mask": self.masks,
             "score": numbers[0],
             "seat": numbers[1],
             "illegal": flags[0],
         }
-        if core.options.version:
-            info |= {"won": flags[1], "is_success": flags[2], "ending": numbers[2]}
-            info |= {"opponent": numbers[3], "points": self.points}
+        if version:
+            info["won"], info["is_success"], info["ending"] = flags[1], flags[2], numbers[2]
+            info["opponent"], info["points"] = numbers[3], self.points
         if core.seats.size:
-            info |= {"rewards": self.seat_rewards, "done": self.seats_done, "acted": numbers[4]}
-        info = (
-            paired(info, np.ones(len(core.rows), np.bool_)) if chosen is None else _of(chosen, info)
-        )
-        if endings and not core.options.version and (ended := self.ends[0]).any():
+            info["rewards"], info["done"] = self.seat_rewards, self.seats_done
+            info["acted"] = numbers[4]
+        info = paired(info) if chosen is None else _of(chosen, info)
+        if endings and not version and (ended := self.ends[0]).any():
             names = np.full(len(ended), None, object)
             names[ended] = np.array(core.options.endings, object)[numbers[2, ended]]
             info |= paired({"ending": names, "won": flags[1] & ended}, ended)
         return info
 
 
-def paired(info: Info, present: np.ndarray) -> Info:
-    """Gymnasium's form of a vector info: beside each `key`, `_key` says which games have it."""
-    copies = np.empty((len(info), len(present)), np.bool_)
-    copies[:] = present
-    return info | {"_" + key: copy for key, copy in zip(info, copies, strict=True)}
+def paired(info: Info, present: np.ndarray | None = None) -> Info:
+    """Add Gymnasium's `_key` beside each `key`: which games have it. By default all do."""
+    if present is None:
+        copies = np.empty((len(info), len(info["seat"])), np.bool_)
+        copies.fill(True)
+    else:
+        copies = np.tile(present, (len(info), 1))
+    for place, key in enumerate(_marked(*info)):
+        info[key] = copies[place]
+    return info
+
+
+@functools.cache
+def _marked(*keys: str) -> list[str]:
+    return ["_" + key for key in keys]
 
 
 def _of(chosen: np.ndarray, info: Info) -> Info:

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import gymnasium
 import numpy as np
 
+from faceup.agents.base import takes_luck
 from faceup.agents.runner import LONGEST_ANSWER
 from faceup.envs.core.base import EnvBase, Info
 from faceup.envs.core.env_core import EnvCore
@@ -163,6 +164,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             given: Any = (
                 *games,
                 *opponent,
+                takes_luck(opponent[0]),
                 np.frombuffer(self._replies, np.uint8) if compiled else None,
             )
             code = partial(specialised(step_one, *given, NONE, *next(self._arrays)), *given)

@@ -3,16 +3,17 @@
 import numpy as np
 
 from faceup.agents.thirteen import leftovers
-from faceup.games.state import MAX_SEATS, Array, State
+from faceup.games.state import MAX_SEATS, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import TARGET
-from faceup.jit import inlined, kernel, prefetch
+from faceup.jit import inlined, kernel
 
 POINTS_PER_DECK = 4000  # about what clearing one deck earns
 LAST_SET = 0.25  # about what it adds to the expected result
 _IF_MINE = np.array([-LAST_SET, LAST_SET])  # a lookup, since a branch would be mispredicted
 
 OTHERS = {"last_set": leftovers.table}
+lookup_index = leftovers.heap_in_play
 
 
 def default(state: State) -> tuple[str, float]:
@@ -28,22 +29,15 @@ def points(state: State, seat: int) -> float:
     return lead / (POINTS_PER_DECK * state.decks)  # type: ignore[no-any-return]
 
 
-@kernel
-def look_ahead(state: State, heaps: Array) -> None:
-    prefetch(heaps, leftovers.heap_in_play(state))
-
-
 @inlined
-def other(state: State, seat: int, number: int, heaps: Array) -> float:
+def other(state: State, seat: int, number: int, entry: int) -> float:
     """Whether this seat would be paid for the last set, if all the cards in play were at hand.
 
     Two players fight for it. More are taken to make as many sets as they can, and one player
     needs the sets to use every number card.
     """
-    heap = leftovers.heap_in_play(state)
-    if heap == leftovers.UNKNOWN:
+    if entry == leftovers.UNKNOWN:
         return 0.0
-    entry = heaps[np.uint32(heap)]
     if state.players == 2:
         mine = leftovers.first_makes_last(entry) ^ state.set_made ^ (seat != state.seat)
         return float(_IF_MINE[np.uint8(mine)])

@@ -33,6 +33,8 @@ SLICES = named_slices(
 )
 _AT = starts_of(SLICES)
 REMEMBERED = _AT.discards
+_ODD_TURNS = _AT.odd_turns - _AT.remainder
+_FROM_REMAINDER = _ODD_TURNS + MAX_SEATS
 _IN_HIGH_WORD = MOVES - WORD
 
 
@@ -41,23 +43,27 @@ def observe(state: State, seat: int, out: Array) -> None:
     put_levels(out, _AT.table, (state.table,), LEVELS)
     put_shares(out, _AT.table_share, state.table, 1 / SPACES)
     put_shares(out, _AT.spaces, state.spaces, 1 / SPACES)
-    put_bits(out, _AT.deck_size, 4, thermometer((state.deck_size + 3) // 4, 4))
-    out[_AT.deck_size + 4] = state.deck_size / (52 * state.decks + 2)
-    put_bits(out, _AT.turn, 4, thermometer(state.turn - 1, 4))
-    # As bits, since a flag that is stored as a float costs a branch.
-    low, high = rules.sets_among(state.table)
-    put_bits(out, _AT.set_made, 2, state.set_made | (low | high != 0) << 1)
-    _observe_uses(state, out)
+    put_bits(out, _AT.deck_size, 4, thermometer(state.deck_size + 3 >> 2, 4))
+    out[_AT.deck_size + 4] = _ratio(state.deck_size, 52 * state.decks + 2)
+    _observe_turn(state, out)
     _observe_seats(state, seat, out)
     if len(out) > REMEMBERED:
         _observe_memory(state, out)
 
 
 @kernel
-def _observe_uses(state: State, out: Array) -> None:
+def _ratio(part: int, whole: int) -> np.float32:
+    return np.float32(part) / np.float32(whole)
+
+
+@kernel
+def _observe_turn(state: State, out: Array) -> None:
+    """From `turn` to `uses_left`. Flags go as bits, since one stored as a float costs a branch."""
+    low, high = rules.sets_among(state.table)
     pairs = state.pair_limit - state.pairs
-    out[_AT.uses_left] = min(pairs, 1)
-    out[_AT.uses_left + 1] = pairs / max(state.pair_limit, 1)
+    flags = state.set_made | (low | high != 0) << 1 | (pairs > 0) << 2
+    put_bits(out, _AT.turn, 8, thermometer(state.turn - 1, 4) | flags << 4)
+    out[_AT.uses_left + 1] = _ratio(pairs, max(state.pair_limit, 1))
     rescues = thermometer(rules.rescue_limit(state) - state.rescues, 2)
     recalls = thermometer(scores.RECALL_LIMIT - state.recalls, 2)
     put_bits(out, _AT.uses_left + 2, 4, rescues | recalls << 2)
@@ -68,26 +74,25 @@ def _observe_seats(state: State, seat: int, out: Array) -> None:
     """In order of play, from the observer."""
     put_bits(out, _AT.playing, MAX_SEATS, 0)
     put_bits(out, _AT.scores, MAX_SEATS, 0)
-    players = state.players
-    for place in range(players):
-        margin = max(state.scores[np.uint8(seat)] - scores.BUST, 0)
+    for place in range(min(state.players, MAX_SEATS)):
+        margin = np.float32(max(state.scores[np.uint8(seat)] - scores.BUST, 0))
         out[_AT.playing + place] = 1 - state.out[np.uint8(seat)]
-        out[_AT.scores + place] = np.float32(margin) / np.float32(margin + 1000)
-        seat = seat + 1 if seat + 1 < players else 0
+        out[_AT.scores + place] = margin / (margin + np.float32(1000))
+        seat = seat + 1 if seat + 1 < state.players else 0
 
 
 @kernel
 def _observe_memory(state: State, out: Array) -> None:
     pips = rules.pips(state)
-    share = 1 / (4 * state.decks)
+    share = _ratio(1, 4 * state.decks)
     put_shares(out, _AT.discards, state.discards, share)
     put_shares(out, _AT.deck, state.deck, share)
     put_levels(out, _AT.in_play, (state.table, state.deck), LEVELS)
     thirteens = pips // TARGET
-    put_bits(out, _AT.remainder, TARGET, 1 << pips - TARGET * thirteens)
-    put_bits(out, _AT.thirteens, 8, 1 << min(thirteens, MOST_THIRTEENS))
     turns = np.uint32(thirteens + state.set_made)  # counted from the mover's own
-    put_bits(out, _AT.odd_turns, MAX_SEATS, 1 << turns % np.uint32(state.players))
+    ones = 1 << pips - TARGET * thirteens | 1 << TARGET + min(thirteens, MOST_THIRTEENS)
+    ones |= 1 << _ODD_TURNS + turns % np.uint32(state.players)
+    put_bits(out, _AT.remainder, _FROM_REMAINDER, ones)
 
 
 @kernel

@@ -31,13 +31,13 @@ from faceup.games.thirteen.moves import (
     SET_NEEDS,
     SET_SIZE,
     SETS,
-    SETS_WITHIN,
+    SETS_BY_COUNT,
     SPACES,
     TARGET,
     WORD,
 )
 from faceup.games.thirteen.scores import BUST, FIRST_FACE_PENALTY, OVERDUE, RECALL_LIMIT
-from faceup.jit import add_at, dot, inlined, kernel, lowest_bit, owner_of
+from faceup.jit import add_at, common_bits, dot, inlined, kernel, lowest_bit, owner_of
 
 VALUE = np.array([*(scores.PIP * np.arange(TEN + 1)), scores.JACK, scores.QUEEN, scores.KING])
 """Each rank's points."""
@@ -138,12 +138,8 @@ def rescue_limit(state: State) -> int:
 @inlined
 def sets_among(counts: Array) -> tuple[int, int]:
     """The sets that these cards can make, as two words of bits."""
-    low, high = -1, -1
-    for rank in range(ACE, TEN + 1):
-        cards = np.uint8(counts[rank])  # an unsigned index needs no test for wrapping round
-        low &= SETS_WITHIN[rank, cards, 0]
-        high &= SETS_WITHIN[rank, cards, 1]
-    return low, high
+    words: tuple[int, int] = common_bits(SETS_BY_COUNT, counts, ACE, TEN)
+    return words
 
 
 # ---- What is legal
@@ -323,15 +319,30 @@ def begin(state: State, move: int) -> None:
 @kernel
 def finish(state: State) -> None:
     """The chance step: turn the cards of a pending move."""
-    while state.pending != NOTHING:
-        reveal(state, chance(state))
+    if state.pending == FILL:
+        for _ in range(min(state.deck_size, empty_spaces(state))):
+            _draw(state, _next_from_deck(state))
+    elif state.pending == RECALL:
+        _recall(state, _next_from_discards(state))
+    else:
+        return
+    state.pending = NOTHING
+    settle(state)
 
 
 @kernel
 def chance(state: State) -> int:
     """The rank that the pending move turns up next."""
-    if state.pending == FILL:
-        return int(owner_of(state.deck, below(state.stream, state.drawn, state.deck_size)))
+    return _next_from_deck(state) if state.pending == FILL else _next_from_discards(state)
+
+
+@kernel
+def _next_from_deck(state: State) -> int:
+    return int(owner_of(state.deck, below(state.stream, state.drawn, state.deck_size)))
+
+
+@kernel
+def _next_from_discards(state: State) -> int:
     cards = total(state.discards, ACE, KING)
     place = below(state.stream, _RECALLS + state.recalls, cards)
     return int(owner_of(state.discards, state.discards[JOKER] + place))
@@ -353,19 +364,29 @@ def outcomes(state: State, ranks: Array, odds: Array) -> int:
 def reveal(state: State, rank: int) -> None:
     """Put a card on the table for the pending move. A `fill` stays pending until it is done."""
     if state.pending == FILL:
-        lay(state, rank)
-        state.drawn += 1
+        _draw(state, rank)
         if state.deck_size and empty_spaces(state):
             return
     else:
-        state.table[JOKER] -= 1
-        state.discards[JOKER] += 1
-        state.discards[rank] -= 1
-        state.table[rank] += 1
-        state.recalls += 1
-        state.scores[state.seat] += VALUE[rank]
+        _recall(state, rank)
     state.pending = NOTHING
     settle(state)
+
+
+@kernel
+def _draw(state: State, rank: int) -> None:
+    lay(state, rank)
+    state.drawn += 1
+
+
+@kernel
+def _recall(state: State, rank: int) -> None:
+    state.table[JOKER] -= 1
+    state.discards[JOKER] += 1
+    state.discards[rank] -= 1
+    state.table[rank] += 1
+    state.recalls += 1
+    state.scores[state.seat] += VALUE[rank]
 
 
 @kernel
