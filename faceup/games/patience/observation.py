@@ -76,15 +76,14 @@ def _observe_places(state: State, out: Array) -> None:
     """`column` and then `covered_by`. A loop over all the cards can be vectorized."""
     heights = 0  # as hex digits
     for column in range(rules.MAX_COLUMNS):
-        heights |= state.heights[column] << 4 * column
+        heights |= (state.heights[column] & 15) << 4 * column
     there = scratch(CARDS, np.float32)
     put_bits(there, 0, CARDS, rules.column_cards(state))
     for card in range(CARDS):
         its = state.column_of[card] & 7
-        height = np.uint8(np.uint32(heights) >> np.uint8(4 * its)) & 15
-        cover = np.uint8(height - 1 - state.place_of[card])
-        out[card] = there[card] * np.float32(its + 1) / np.float32(rules.MAX_COLUMNS)
-        out[CARDS + card] = there[card] * np.float32(cover) / np.float32(rules.MAX_HEIGHT - 1)
+        cover = np.int32((np.uint32(heights) >> 4 * its) - 1 - state.place_of[card]) & 15
+        out[card] = there[card] * np.float32(np.int32(its + 1)) / np.float32(rules.MAX_COLUMNS)
+        out[CARDS + card] = there[card] * np.float32(np.int32(cover)) / np.float32(rules.MAX_HEIGHT - 1)
 
 
 @kernel
