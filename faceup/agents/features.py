@@ -5,7 +5,8 @@ the kernel `describe(state, tables, levels)`, which never reads a hidden card. I
 kernels `candidates`, `look_ahead` and `solve_if_near`.
 
 `LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
-that they are for. Given their tables, the game's `describe` writes their features.
+that they are for. Given their tables, the game's `describe` writes their features. If one has
+`ROUNDED = True`, training plays and saves its networks as `value_network.rounded` leaves them.
 """
 
 from collections.abc import Mapping, Sequence

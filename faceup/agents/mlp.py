@@ -8,15 +8,17 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from faceup.errors import OpponentError
 from faceup.games.state import Array
-from faceup.jit import LANES, add_rows, kernel, list_positive
+from faceup.jit import LANES, add_scaled, kernel, part
 
 Layers = Sequence[Sequence[np.ndarray]]
 """Each layer's weight, outputs by inputs, and its bias."""
 
 MAX_LAYERS = 16
+NO_FLOOR = -math.inf
 ACTIVATIONS = ("relu", "tanh", "leaky_relu", "elu", "sigmoid", "silu", "gelu")
 RELU, TANH, LEAKY_RELU, ELU, SIGMOID, SILU, GELU = range(len(ACTIVATIONS))
 
@@ -64,29 +66,39 @@ def pack(layers: Layers) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(matrices, out=aligned(sum(map(len, matrices)))), sizes
 
 
-def aligned(length: int) -> np.ndarray:
-    """Room for so many float32, placed so that no block of `LANES` straddles a cache line."""
-    room = np.empty(length + LANES, np.float32)
-    return room[-room.ctypes.data % 64 // 4 :][:length]
+def aligned(length: int, dtype: DTypeLike = np.float32) -> np.ndarray:
+    """Room for so many numbers, placed so that no block of `LANES` straddles a cache line."""
+    room = np.empty(length + 64, dtype)
+    return room[-room.ctypes.data % 64 // room.itemsize :][:length]
 
 
 @kernel
-def forward(weights: Array, sizes: Array, activation: int, units: Array, on: Array) -> int:
-    """Go on from the first layer's sums, at the start of `units`. Returns where the outputs start.
+def floor_of(layer: int, sizes: Array, activation: int) -> float:
+    """The least that a layer's sums may be. ReLU is only that, so it takes no step of its own."""
+    return 0.0 if activation == RELU and layer + 1 < len(sizes) else NO_FLOOR
 
-    `units` has room for any two layers, and `on`, which is uint32, for any one.
+
+@kernel
+def forward(weights: Array, sizes: Array, activation: int, units: Array, count: int) -> int:
+    """Go on from the first layer's sums for `count` positions, which lie at the start of `units`.
+
+    Each half of `units` has room for any layer of them all. Returns where their outputs start.
     """
     start, here, there = (1 + sizes[0]) * sizes[1], 0, len(units) // 2
     for layer in range(2, len(sizes)):
         inputs, outputs = sizes[layer - 1], sizes[layer]
-        given, sums = units[here : here + inputs], units[there : there + outputs]
-        if activation == RELU:
-            count = list_positive(given, on)
-        else:
-            for unit in range(inputs):
-                on[unit], given[unit] = unit, _activate(given[unit], activation)
-            count = inputs
-        add_rows(sums, weights[start:], weights[start + outputs :], on[:count], given)
+        biases, floor = part(weights, start, outputs), floor_of(layer, sizes, activation)
+        rows = part(weights, start + outputs, inputs * outputs)
+        for unit in range(here, here + count * inputs * (activation != RELU)):
+            units[unit] = _activate(units[unit], activation)
+        for number in range(0, count, 2):
+            sums, given = there + number * outputs, here + number * inputs
+            one = part(units, sums, outputs), part(units, given, inputs)
+            if number + 1 == count:
+                add_scaled((one[0],), biases, rows, (one[1],), floor)
+            else:
+                two = part(units, sums + outputs, outputs), part(units, given + inputs, inputs)
+                add_scaled((one[0], two[0]), biases, rows, (one[1], two[1]), floor)
         start += (1 + inputs) * outputs
         here, there = there, here
     return here

@@ -19,7 +19,7 @@ from faceup.games import GAMES, Game, blank_state, game_spec
 from faceup.games.encoding import observation_size
 from faceup.games.kernels import legal_moves, observe
 from faceup.games.state import MAX_MOVES, Array
-from faceup.jit import LANES, add_rows, kernel, list_positive, scratch
+from faceup.jit import LANES, add_scaled, clear, kernel, scratch
 
 KIND = "policy-mlp"
 _MAX_BYTES = MAX_OPPONENT_BYTES - MAX_HEADER_BYTES
@@ -36,10 +36,10 @@ class NetworkPolicy(KernelPolicy):
         self._room = int(self._network[1].max()) + LANES - 1 & -LANES
 
     def as_kernel(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
-        return _act, (*self._network, *self._work())
+        return _act, (*self._network, self._work())
 
-    def _work(self) -> tuple[np.ndarray, np.ndarray]:
-        return mlp.aligned(2 * self._room), np.empty(self._room, np.uint32)
+    def _work(self) -> np.ndarray:
+        return mlp.aligned(2 * self._room)
 
     def relu_tensors(self, inputs: int) -> dict[str, np.ndarray] | None:
         """Its weights as a file names them, if it has ReLU and reads so many inputs."""
@@ -49,9 +49,9 @@ class NetworkPolicy(KernelPolicy):
     def logits(self, observation: np.ndarray) -> np.ndarray:
         """The network's output for each move. With no memory it reads only the first inputs."""
         weights, sizes, activation, _ = self._network
-        units, on = self._work()
+        units = self._work()
         units[self._room :][: sizes[0]] = observation[: sizes[0]]
-        start = _logits(weights, sizes, activation, units, on)
+        start = _logits(weights, sizes, activation, units)
         logits: np.ndarray = units[start:][: len(self._layers[-1][1])]
         return logits
 
@@ -102,13 +102,13 @@ def build(file: OpponentFile) -> NetworkPolicy:
 
 
 @kernel
-def _logits(weights: Array, sizes: Array, activation: int, units: Array, on: Array) -> int:
+def _logits(weights: Array, sizes: Array, activation: int, units: Array) -> int:
     """Where they start in `units`, whose second half holds the observation."""
-    seen = units[len(on) :][: sizes[0] + -sizes[0] % LANES]
-    seen[sizes[0] :].fill(0)
-    count = list_positive(seen, on)
-    add_rows(units[: sizes[1]], weights, weights[sizes[1] :], on[:count], seen)
-    return mlp.forward(weights, sizes, activation, units, on)
+    seen = units[len(units) // 2 :][: sizes[0] + -sizes[0] % LANES]
+    clear(seen[sizes[0] :])
+    floor = mlp.floor_of(1, sizes, activation)
+    add_scaled((units[: sizes[1]],), weights, weights[sizes[1] :], (seen,), floor)
+    return mlp.forward(weights, sizes, activation, units, 1)
 
 
 @kernel
@@ -121,7 +121,6 @@ def _act(
     activation: int,
     candidates_only: bool,
     units: Array,
-    on: Array,
 ) -> None:
     moves = scratch(MAX_MOVES, np.int64)
     for index in range(len(states)):
@@ -130,8 +129,8 @@ def _act(
         actions[index] = moves[0]
         if count == 1:
             continue
-        observe(state, state.seat, units[len(on) :][: sizes[0]])
-        logits = units[_logits(weights, sizes, activation, units, on) :]
+        observe(state, state.seat, units[len(units) // 2 :][: sizes[0]])
+        logits = units[_logits(weights, sizes, activation, units) :]
         for move in moves[1:count]:
             if logits[move] > logits[actions[index]]:
                 actions[index] = move

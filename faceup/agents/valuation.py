@@ -13,7 +13,17 @@ from faceup.agents.base import luckless
 from faceup.agents.features import candidates, describe, look_ahead
 from faceup.games.kernels import begin, result
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
-from faceup.jit import LANES, add_rows, clone, kernel, list_positive, scratch
+from faceup.jit import (
+    LANES,
+    add_levels,
+    clear,
+    clone,
+    kernel,
+    mark_varying,
+    part,
+    scratch,
+    softmax,
+)
 
 MAX_WIDTH = 2048  # of a layer, and of the list of features
 OUTPUTS = MAX_SEATS + 1  # the seats from the one to move, and nobody
@@ -25,10 +35,12 @@ _ALL_LEVELS, _TWO_LAYERS = 4 * MAX_WIDTH, 2 * MAX_WIDTH
 class Network(NamedTuple):
     """A value network as kernels read it."""
 
-    weights: np.ndarray  # these two are from `mlp.pack`
-    sizes: np.ndarray
+    first_layer: np.ndarray  # a row for each level of each feature, in float32 or int16
     first_input: np.ndarray  # of each feature
+    weights: np.ndarray  # these two are from `mlp.pack`, and have only that layer's biases
+    sizes: np.ndarray
     tables: np.ndarray
+    at_once: int  # how many positions' layers there is room for
 
 
 @kernel
@@ -48,16 +60,16 @@ def appraise_moves(state: State, moves: Array, network: Network, values: Array) 
         if move != STAY:
             begin(after, move)
         if after.ending == PLAYING:
-            row = levels[count * width : (count + 1) * width]
-            row[width - LANES :].fill(0)
-            describe(after, network.tables, row[:features])
+            row = part(levels, count * width, width)
+            clear(part(row, width - LANES, LANES))
+            describe(after, network.tables, part(row, 0, features))
             places[count], seats[count] = place, after.seat
             count += 1
         else:
             for seat in range(state.players):
                 values[place * MAX_SEATS + seat] = result(after, seat)
         if count and ((count + 1) * width > _ALL_LEVELS or place + 1 == len(moves)):
-            _run(network, levels, width, places[:count], seats, state.players, values)
+            _run(network, levels, width, part(places, 0, count), seats, state.players, values)
             count = 0
 
 
@@ -71,44 +83,35 @@ def _run(
     players: int,
     values: Array,
 ) -> None:
-    weights, first_input, size = network.weights, network.first_input, network.sizes[1]
-    varies, shared = scratch(MAX_WIDTH, np.uint8)[:width], scratch(MAX_WIDTH, np.uint8)[:width]
-    varying, rows = scratch(MAX_WIDTH, np.uint32), scratch(MAX_WIDTH, np.uint32)
-    base, units = scratch(MAX_WIDTH, np.float32)[:size], scratch(_TWO_LAYERS, np.float32)
-    varies.fill(0)
-    for number in range(1, len(places)):
-        row = levels[number * width :]
-        for feature in range(width):
-            varies[feature] |= row[feature] ^ levels[feature]
-    for feature in range(width):
-        shared[feature] = 0 if varies[feature] else levels[feature]
-    count = list_positive(shared, rows)
-    for place in range(count):
-        rows[place] = first_input[rows[place]] + levels[rows[place]] - 1
-    add_rows(base, weights, weights[size:], rows[:count], None)
-
-    varying = varying[: list_positive(varies, varying)]
-    for number, place in enumerate(places):
-        row, count = levels[number * width :], 0
-        for feature in varying:
-            rows[np.uint32(count)] = first_input[feature] + row[feature] - 1
-            count += row[feature] != 0
-        add_rows(units[:size], base, weights[size:], rows[:count], None)
-        logits = units[mlp.forward(weights, network.sizes, mlp.RELU, units, rows) :]
-        _share_out(logits, seats[number], players, values[place * MAX_SEATS :])
+    weights, sizes, size = network.weights, network.sizes, network.sizes[1]
+    rows, starts = network.first_layer, network.first_input
+    base, units = part(scratch(MAX_WIDTH, np.float32), 0, size), scratch(_TWO_LAYERS, np.float32)
+    varies = part(scratch(MAX_WIDTH, np.uint8), 0, width)
+    mark_varying(varies, part(levels, 0, len(places) * width))
+    add_levels(base, weights, rows, starts, levels, varies, False, mlp.NO_FLOOR)
+    floor = mlp.floor_of(1, sizes, mlp.RELU)
+    for first in range(0, len(places), network.at_once):
+        count = min(network.at_once, len(places) - first)
+        for number in range(count):
+            row, sums = (
+                part(levels, (first + number) * width, width),
+                part(units, number * size, size),
+            )
+            add_levels(sums, base, rows, starts, row, varies, True, floor)
+        start = mlp.forward(weights, sizes, mlp.RELU, units, count)
+        for number in range(count):
+            place, logits = np.uint8(first + number), part(units, start + number * LANES, LANES)
+            _share_out(
+                logits, seats[place], players, part(values, places[place] * MAX_SEATS, players)
+            )
 
 
 @kernel
 def _share_out(logits: Array, seat: int, players: int, values: Array) -> None:
     """A softmax, whose outputs count the seats from `seat` on."""
-    highest, whole = logits[0], 0.0
-    for output in range(OUTPUTS):
-        highest = max(highest, logits[output])
-    for output in range(OUTPUTS):
-        logits[output] = np.exp(logits[output] - highest)
-        whole += logits[output]
-    for ahead in range(players):
-        values[seat] = logits[ahead] / whole
+    softmax(logits, OUTPUTS)
+    for ahead in range(min(players, MAX_SEATS)):
+        values[np.uint8(seat)] = logits[ahead]
         seat = seat + 1 if seat + 1 < players else 0
 
 

@@ -14,6 +14,7 @@ from faceup.agents.base import Advice, KernelPolicy
 from faceup.agents.features import FEATURES, candidates, feature_versions, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import (
+    MAX_WIDTH,
     OUTPUTS,
     Network,
     act_by_value,
@@ -27,6 +28,7 @@ from faceup.games.state import MAX_SEATS
 
 KIND = "afterstate-value"
 MAX_UNITS = 1984
+STEP = 2.0**-10
 
 
 class ValuePolicy(KernelPolicy):
@@ -89,12 +91,31 @@ def value_network(game: str, tensors: Mapping[str, np.ndarray]) -> Network:
     layers = mlp.dense_layers(tensors, int(highest.sum()), OUTPUTS)
     if max(len(highest), *(len(bias) for _, bias in layers)) > MAX_UNITS:
         raise OpponentError(f"a layer has more than {MAX_UNITS} units")
-    first_input, by_input = np.cumsum(highest) - highest, layers[0][0].T.copy()
+    first_input, rows = np.cumsum(highest) - highest, layers[0][0].T.copy()
     for level in range(1, highest.max()):  # with running sums, one row stands for all below it too
         inputs = first_input[level < highest] + level
-        by_input[inputs] += by_input[inputs - 1]
-    packed = mlp.pack([(by_input.T, layers[0][1]), *layers[1:]])
-    return Network(*packed, first_input, features.tables())
+        rows[inputs] += rows[inputs - 1]
+    bias, later = layers[0][1], layers[1:]
+    if later and _fit_in_16_bits(rows, first_input) and np.abs(bias).max() < 2**15:
+        rows, bias = (rows / STEP).astype(np.int16), bias / STEP
+        later[0] = later[0][0] * STEP, later[0][1]
+    weights, sizes = mlp.pack([(np.empty((len(bias), 0)), bias), *later])
+    first_layer = mlp.aligned(len(rows) * sizes[1], rows.dtype)
+    first_layer[:] = np.pad(rows, ((0, 0), (0, sizes[1] - len(bias)))).ravel()
+    at_once = MAX_WIDTH // int(sizes.max())
+    return Network(first_layer, first_input, weights, sizes, features.tables(), at_once)
+
+
+def rounded(tensors: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A network with its first layer's weights in whole `STEP`s, which makes it quicker."""
+    return {**tensors, "layers.0.weight": np.round(tensors["layers.0.weight"] / STEP) * STEP}
+
+
+def _fit_in_16_bits(rows: np.ndarray, first_input: np.ndarray) -> bool:
+    """Whether they are in whole `STEP`s, and no sum of a row from each feature is too large."""
+    either_sign = np.hstack([rows, -rows]).clip(0)
+    largest = np.maximum.reduceat(either_sign, first_input).sum(0).max()
+    return bool(largest < 2**15 * STEP and (np.round(rows / STEP) * STEP == rows).all())
 
 
 lay_out = value_network

@@ -9,18 +9,30 @@ from faceup.jit.dispatch import (
     specialised,
     unaliased,
 )
-from faceup.jit.intrinsics import assign, batch_of, clone, count_bits, lowest_bit, prefetch, scratch
-from faceup.jit.vectors import LANES, add_rows, list_positive
+from faceup.jit.intrinsics import (
+    assign,
+    batch_of,
+    clear,
+    clone,
+    count_bits,
+    lowest_bit,
+    part,
+    prefetch,
+    scratch,
+)
+from faceup.jit.vectors import LANES, add_levels, add_scaled, mark_varying, softmax
 from faceup.jit.writers import add_at, common_bits, dot, owner_of, put_bits, put_levels, put_shares
 
 __all__ = [
     "LANES",
     "Specialised",
     "add_at",
-    "add_rows",
+    "add_levels",
+    "add_scaled",
     "assign",
     "batch_of",
     "by_game",
+    "clear",
     "clone",
     "common_bits",
     "compilations",
@@ -28,14 +40,16 @@ __all__ = [
     "dot",
     "inlined",
     "kernel",
-    "list_positive",
     "lowest_bit",
+    "mark_varying",
     "owner_of",
+    "part",
     "prefetch",
     "put_bits",
     "put_levels",
     "put_shares",
     "scratch",
+    "softmax",
     "specialised",
     "unaliased",
 ]

@@ -37,6 +37,16 @@ def check_span(context: Any, builder: Any, array: Any, start: Any, length: Any) 
             context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
 
 
+def load_vector(builder: Any, array: Any, start: Any, vector: Any) -> Any:
+    first = builder.gep(array.data, [start])
+    return builder.load(builder.bitcast(first, vector.as_pointer()), align=1)
+
+
+def store_vector(builder: Any, array: Any, start: Any, values: Any) -> None:
+    first = builder.gep(array.data, [start])
+    builder.store(values, builder.bitcast(first, values.type.as_pointer()), align=1)
+
+
 def spread(builder: Any, value: Any, vector: Any) -> Any:
     """A vector of this type with `value` in every lane. An integer is cut to a lane's width."""
     value = value if value.type == vector.element else builder.trunc(value, vector.element)
@@ -84,7 +94,7 @@ def scratch(_typing: Any, length: Any, dtype: Any) -> Any:
         item = context.get_data_type(kind.dtype)
         data = cgutils.alloca_once(builder, item, size=length.literal_value)
         data.align = 64
-        return _array_at(context, builder, kind, data, length.literal_value)
+        return _array_at(context, builder, kind, data, cgutils.intp_t(length.literal_value))
 
     return kind(length, dtype), build
 
@@ -95,14 +105,46 @@ def batch_of(_typing: Any, record: Any) -> Any:
     kind = types.Array(record, 1, "C")
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return _array_at(context, builder, kind, args[0], 1)
+        return _array_at(context, builder, kind, args[0], cgutils.intp_t(1))
 
     return kind(record), build
 
 
-def _array_at(context: Any, builder: Any, kind: Any, data: Any, length: int) -> Any:
+def _part(array: Any, start: int, length: int) -> Any:
+    if start < 0 or start + length > len(array):
+        raise IndexError("index is out of bounds")
+    return array[start : start + length]
+
+
+@native(_part)
+def part(_typing: Any, array: Any, _start: Any, _length: Any) -> Any:
+    """`part(array, start, length)`: a slice that must fit, which is quicker to compile and run."""
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        whole = context.make_array(array)(context, builder, args[0])
+        check_span(context, builder, whole, *args[1:])
+        return _array_at(context, builder, array, builder.gep(whole.data, [args[1]]), args[2])
+
+    fits = (array.ndim, array.layout) == (1, "C")
+    return (array(array, types.int64, types.int64), build) if fits else None
+
+
+@native(lambda array: array.fill(0))
+def clear(_typing: Any, array: Any) -> Any:
+    """`clear(array)` is `array.fill(0)` for a contiguous array, and quicker to compile."""
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        whole = context.make_array(array)(context, builder, args[0])
+        size = context.get_abi_sizeof(context.get_data_type(array.dtype))
+        cgutils.memset(builder, whole.data, builder.mul(whole.nitems, cgutils.intp_t(size)), 0)
+        return context.get_dummy_value()
+
+    return (types.none(array), build) if array.layout == "C" else None
+
+
+def _array_at(context: Any, builder: Any, kind: Any, data: Any, length: Any) -> Any:
     size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
-    array, shape = context.make_array(kind)(context, builder), [cgutils.intp_t(length)]
+    array, shape = context.make_array(kind)(context, builder), [length]
     context.populate_array(
         array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None
     )

@@ -25,6 +25,8 @@ from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
+from faceup.jit.passes import pipeline
+
 attrgetter("_unique_ids")(FunctionIdentity)
 attrgetter("_module_pass_manager", "_customize_tm_options")(JITCPUCodegen)
 attrgetter("_FunctionCompiler.fold_argument_types")(dispatcher)
@@ -118,6 +120,9 @@ class _Pipeline(compiler.Compiler):  # type: ignore[misc]
         library = kind(target.codegen(), "kernel")
         library.enable_object_caching()
         super().__init__(typing, target, library, *others)
+
+    def define_pipelines(self) -> list[Any]:
+        return [pipeline(self.state)]
 
 
 class LinkedKernel(CPUDispatcher):  # type: ignore[misc]

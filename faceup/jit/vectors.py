@@ -1,136 +1,306 @@
-"""The inner loops of a network, in vector registers. Numba's own loops keep the sums in memory."""
+"""The inner loops of a network, in vector registers. Numba's own loops keep the sums in memory.
 
-from collections.abc import Iterator
+Weights are float32, in rows as long as the sums. Each sum is added up in the order of the rows,
+however wide the registers are.
+"""
+
+import math
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from faceup.jit.intrinsics import check_span, native, span, spread
+from faceup.jit.intrinsics import check_span, load_vector, native, span, spread, store_vector
 
 LANES = 16
 """These work on whole multiples of so many values."""
 
-# For each byte, the places of its ones, and then those of its zeros.
-_BIT_PLACES = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable")
-_BITS_OF = bytes(_BIT_PLACES.astype(np.uint8))
+_WORD = 64
+_FUSED = ("contract",)  # a multiplication and an addition may round only once
+_OCTETS = ir.VectorType(ir.IntType(8), LANES)
+_number = cgutils.intp_t
 
 
-def _add_rows(sums: Any, first: Any, weights: Any, rows: Any, scales: Any) -> None:
+class _Layer(NamedTuple):
+    sums: list[Any]  # an array for each position
+    first: Any
+    weights: Any
+    floor: Any
+    whole: bool = False  # the weights are int16
+
+
+def _sum(sums: Any, first: Any, weights: Any, rows: Any, scales: Any, floor: float) -> None:
     width = len(sums)
     total = np.array(first[span(0, width)])
-    for row in rows:
-        scale = np.float32(1 if scales is None else scales[row])
-        total += np.asarray(weights[span(row * width, width)]) * scale
-    sums[:] = total
+    for row, scale in zip(rows, scales, strict=True):
+        total += np.asarray(weights[span(row * width, width)]) * np.float32(scale)
+    sums[:] = np.maximum(total, floor)
 
 
-@native(_add_rows)
-def add_rows(_typing: Any, sums: Any, first: Any, weights: Any, rows: Any, scales: Any) -> Any:
-    """`add_rows(sums, first, weights, rows, scales)` writes `first` plus some rows to `sums`.
+def _add_scaled(sums: Any, first: Any, weights: Any, scales: Any, floor: float) -> None:
+    for own, factors in zip(sums, scales, strict=True):
+        (rows,) = np.nonzero(factors[span(0, len(scales[0]))])
+        _sum(own[: len(sums[0])], first, weights, rows, np.asarray(factors)[rows], floor)
 
-    `weights` is float32, in rows as long as `sums`. Row r counts `scales[r]` times, or once if
-    `scales` is None. Each sum is added up in the order of `rows`, however wide the registers are.
+
+@native(_add_scaled)
+def add_scaled(_typing: Any, sums: Any, first: Any, weights: Any, scales: Any, _floor: Any) -> Any:
+    """`add_scaled((sums,), first, weights, (scales,), floor)` is a layer of a network.
+
+    It writes `first` plus `scales[r]` times each row r, or `floor` where that is more. Rows that
+    count 0 times are skipped. Two positions, with an array each in both tuples, share the reading.
     """
 
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        outputs, inputs = (
+            _arrays(context, builder, kind, cgutils.unpack_tuple(builder, given))
+            for kind, given in ((sums, args[0]), (scales, args[3]))
+        )
+        for each in inputs:
+            check_span(context, builder, each, _number(0), inputs[0].nitems)
+        floats = ir.VectorType(ir.FloatType(), LANES)
+        words = ir.VectorType(cgutils.int32_t, LANES)
+
+        def wanted(start: Any) -> Any:
+            either = reduce(
+                builder.or_, (load_vector(builder, one, start, words) for one in inputs)
+            )
+            return builder.fcmp_unordered("!=", builder.bitcast(either, floats), floats(0))
+
+        def term(place: Any) -> tuple[Any, list[Any]]:
+            return place, [builder.load(builder.gep(each.data, [place])) for each in inputs]
+
+        layer = _Layer(outputs, *_arrays(context, builder, (first, weights), args[1:3]), args[4])
+        return _add_up(context, builder, layer, inputs[0].nitems, wanted, term, 8 // len(sums))
+
+    return types.none(sums, first, weights, scales, types.float32), build
+
+
+def _mark_varying(marks: Any, rows: Any) -> None:
+    table = np.asarray(rows).reshape(-1, len(marks))
+    marks[:] = np.bitwise_or.reduce(table ^ table[0])
+
+
+@native(_mark_varying)
+def mark_varying(_typing: Any, marks: Any, rows: Any) -> Any:
+    """`mark_varying(marks, rows)` writes 0 only where rows of uint8, end to end, are all alike."""
+
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        sums, first, weights, rows, scales = _arrays(context, builder, signature, args)
-        width, at = sums.nitems, cgutils.alloca_once_value(builder, cgutils.intp_t(0))
-        check_span(context, builder, first, cgutils.intp_t(0), width)
-        wide = "+avx512f" in str(context.codegen().magic_tuple())
-        for lanes in (128, 64, 32, LANES)[not wide :]:  # as many as the registers hold
-            vector = ir.VectorType(ir.FloatType(), lanes)
-            with _blocks(builder, at, lanes, width) as start:
-                total = cgutils.alloca_once_value(builder, _load(builder, first, start, vector))
-                with cgutils.for_range(builder, rows.nitems) as loop:
-                    row = builder.load(builder.gep(rows.data, [loop.index]))
-                    row = builder.zext(row, cgutils.intp_t)
-                    check_span(context, builder, weights, builder.mul(row, width), width)
-                    place = builder.add(builder.mul(row, width), start)
-                    term = _load(builder, weights, place, vector)
-                    if scales is not None:
-                        check_span(context, builder, scales, row, cgutils.intp_t(1))
-                        scale = builder.load(builder.gep(scales.data, [row]))
-                        term = builder.fmul(
-                            term, spread(builder, scale, vector), flags=["contract"]
-                        )
-                    builder.store(
-                        builder.fadd(builder.load(total), term, flags=["contract"]), total
-                    )
-                _store(builder, sums, start, builder.load(total))
+        marks, rows = _arrays(context, builder, signature.args, args)
+        check_span(context, builder, rows, _number(0), marks.nitems)
+        with _steps(builder, _number(0), marks.nitems, _number(LANES)) as start:
+            first = load_vector(builder, rows, start, _OCTETS)
+            found = cgutils.alloca_once_value(builder, _OCTETS(0))
+            with _steps(builder, builder.add(start, marks.nitems), rows.nitems, marks.nitems) as at:
+                unlike = builder.xor(first, load_vector(builder, rows, at, _OCTETS))
+                builder.store(builder.or_(builder.load(found), unlike), found)
+            store_vector(builder, marks, start, builder.load(found))
         return context.get_dummy_value()
 
-    return (types.none(sums, first, weights, rows, scales), build) if _lists(rows) else None
+    return (types.none(marks, rows), build) if marks.dtype == rows.dtype == types.uint8 else None
 
 
-def _list_positive(values: Any, places: Any) -> int:
-    places[span(0, len(values))] = 0
-    (found,) = np.nonzero(np.asarray(values) > 0)
-    places[: len(found)] = found
-    return len(found)
+def _add_levels(
+    sums: Any,
+    first: Any,
+    weights: Any,
+    starts: Any,
+    levels: Any,
+    marks: Any,
+    marked: bool,
+    floor: float,
+) -> None:
+    (places,) = np.nonzero(levels[span(0, len(marks))] * ((np.asarray(marks) != 0) == marked))
+    _sum(sums, first, weights, starts[places] + levels[places] - 1, np.ones(len(places)), floor)
 
 
-@native(_list_positive)
-def list_positive(_typing: Any, values: Any, places: Any) -> Any:
-    """`list_positive(values, places)` lists where float32 or uint8 values are above 0, and counts.
+@native(_add_levels)
+def add_levels(
+    _typing: Any,
+    sums: Any,
+    first: Any,
+    weights: Any,
+    starts: Any,
+    levels: Any,
+    marks: Any,
+    _marked: Any,
+    _floor: Any,
+) -> Any:
+    """`add_levels(sums, first, weights, starts, levels, marks, marked, floor)` is a first layer.
 
-    `places` is uint32, and at least as long. It has no branch that the values could mispredict.
+    It is like `add_scaled`, but adds row `starts[i] + levels[i] - 1` for each level above 0 that
+    has a mark or, unless `marked`, has none. `weights` may be int16, if their sum fits in that.
     """
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        values, places = _arrays(context, builder, signature, args)
-        check_span(context, builder, places, cgutils.intp_t(0), values.nitems)
-        kind = signature.args[0].dtype
-        vector, octet = ir.VectorType(context.get_data_type(kind), LANES), ir.IntType(8)
-        lookup = cgutils.global_constant(builder, "bits_of", cgutils.make_bytearray(_BITS_OF))
-        lookup = builder.bitcast(lookup, ir.VectorType(octet, 8).as_pointer())
-        at, count = (cgutils.alloca_once_value(builder, cgutils.intp_t(0)) for _ in range(2))
-        with _blocks(builder, at, LANES, values.nitems) as start:
-            above = builder.fcmp_ordered if kind == types.float32 else builder.icmp_unsigned
-            flags = above(">", _load(builder, values, start, vector), vector(None))
-            word = builder.zext(builder.bitcast(flags, ir.IntType(LANES)), cgutils.intp_t)
-            for half in (0, 8):
-                byte = builder.and_(builder.lshr(word, word.type(half)), word.type(255))
-                bits = builder.load(builder.gep(lookup, [byte]), align=1)
-                base = builder.trunc(builder.add(start, start.type(half)), cgutils.int32_t)
-                found = builder.zext(bits, ir.VectorType(cgutils.int32_t, 8))
-                found = builder.add(found, spread(builder, base, found.type))
-                _store(builder, places, builder.load(count), found)
-                builder.store(builder.add(builder.load(count), builder.ctpop(byte)), count)
-        return builder.load(count)
+        *arrays, starts, levels, marks = _arrays(context, builder, signature.args[:6], args[:6])
+        check_span(context, builder, levels, _number(0), marks.nitems)
 
-    fits = _lists(places) and values.dtype in (types.float32, types.uint8)
-    return (types.int64(values, places), build) if fits else None
+        def wanted(start: Any) -> Any:
+            above, has_mark = (
+                builder.icmp_unsigned("!=", load_vector(builder, each, start, _OCTETS), _OCTETS(0))
+                for each in (levels, marks)
+            )
+            return builder.and_(above, builder.select(args[6], has_mark, builder.not_(has_mark)))
+
+        def term(place: Any) -> tuple[Any, list[Any]]:
+            check_span(context, builder, starts, place, _number(1))
+            start, level = (builder.load(builder.gep(a.data, [place])) for a in (starts, levels))
+            return builder.add(start, builder.sub(builder.zext(level, _number), _number(1))), [None]
+
+        layer = _Layer(arrays[:1], arrays[1], arrays[2], args[7], weights.dtype == types.int16)
+        return _add_up(context, builder, layer, marks.nitems, wanted, term, 16)
+
+    fits = (starts.dtype, levels.dtype, marks.dtype) == (types.int64, types.uint8, types.uint8)
+    arrays = sums, first, weights, starts, levels, marks
+    return (types.none(*arrays, types.boolean, types.float32), build) if fits else None
 
 
-def _lists(array: Any) -> bool:
-    return bool(array.dtype == types.uint32 and array.layout == "C")
+def _add_up(
+    context: Any,
+    builder: Any,
+    layer: _Layer,
+    places: Any,
+    wanted: Callable[[Any], Any],
+    term: Callable[[Any], tuple[Any, list[Any]]],
+    registers: int,
+) -> Any:
+    """`wanted` flags `LANES` of the places. `term` gives one's row, and each position's scale."""
+    width, at = layer.sums[0].nitems, cgutils.alloca_once_value(builder, _number(0))
+    for each in (layer.first, *layer.sums):
+        check_span(context, builder, each, _number(0), width)
+    most = registers * (16 if "+avx512f" in str(context.codegen().magic_tuple()) else 8)
+    for lanes in (lanes for lanes in (128, 64, 32, LANES) if lanes <= most):
+        vector = ir.VectorType(ir.FloatType(), lanes)
+        terms = ir.VectorType(ir.IntType(16), lanes) if layer.whole else vector
+        with _blocks(builder, at, lanes, width) as start:
+            first = load_vector(builder, layer.first, start, vector)
+            totals = [
+                cgutils.alloca_once_value(builder, terms(0) if layer.whole else first)
+                for _ in layer.sums
+            ]
+            with _flagged(builder, places, wanted) as place:
+                row, scales = term(place)
+                row = builder.mul(row, width)
+                check_span(context, builder, layer.weights, row, width)
+                weights = load_vector(builder, layer.weights, builder.add(row, start), terms)
+                for total, scale in zip(totals, scales, strict=True):
+                    added = weights
+                    if scale is not None:
+                        added = builder.fmul(added, spread(builder, scale, vector), flags=_FUSED)
+                    if layer.whole:
+                        builder.store(builder.add(builder.load(total), added), total)
+                    else:
+                        builder.store(builder.fadd(builder.load(total), added, flags=_FUSED), total)
+            floor = spread(builder, layer.floor, vector)
+            for sums, total in zip(layer.sums, totals, strict=True):
+                found = builder.load(total)
+                if layer.whole:
+                    found = builder.fadd(first, builder.sitofp(found, vector))
+                store_vector(builder, sums, start, _larger(builder, found, floor))
+    return context.get_dummy_value()
 
 
-def _arrays(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
-    return [
-        None if kind == types.none else context.make_array(kind)(context, builder, value)
-        for kind, value in zip(signature.args, args, strict=True)
-    ]
+@contextmanager
+def _flagged(builder: Any, places: Any, wanted: Callable[[Any], Any]) -> Iterator[Any]:
+    """Loop over the wanted places, by way of words of bits, so that few branches can be missed."""
+    bits = cgutils.alloca_once(builder, _number)
+    with _steps(builder, _number(0), places, _number(_WORD)) as start:
+        builder.store(_number(0), bits)
+        for skip in map(_number, range(0, _WORD, LANES)):
+            with builder.if_then(builder.icmp_signed("<", builder.add(start, skip), places)):
+                flags = builder.bitcast(wanted(builder.add(start, skip)), ir.IntType(LANES))
+                flags = builder.shl(builder.zext(flags, _number), skip)
+                builder.store(builder.or_(builder.load(bits), flags), bits)
+        test, body, done = (builder.append_basic_block() for _ in range(3))
+        builder.branch(test)
+        builder.position_at_end(test)
+        left = builder.load(bits)
+        builder.cbranch(cgutils.is_not_null(builder, left), body, done)
+        builder.position_at_end(body)
+        builder.store(builder.and_(left, builder.sub(left, _number(1))), bits)
+        yield builder.add(start, builder.cttz(left, cgutils.true_bit))
+        builder.branch(test)
+        builder.position_at_end(done)
+
+
+@contextmanager
+def _steps(builder: Any, start: Any, stop: Any, step: Any) -> Iterator[Any]:
+    with cgutils.for_range_slice(builder, start, stop, step) as (index, _):
+        yield index
 
 
 @contextmanager
 def _blocks(builder: Any, at: Any, size: int, end: Any) -> Iterator[Any]:
     """Loop over as many blocks as fit from `at` to `end`, and leave `at` after the last."""
-    first, size = builder.load(at), cgutils.intp_t(size)
-    count = builder.udiv(builder.sub(end, first), size)
+    first, step = builder.load(at), _number(size)
+    count = builder.udiv(builder.sub(end, first), step)
     with cgutils.for_range(builder, count) as loop:
-        yield builder.add(first, builder.mul(loop.index, size))
-    builder.store(builder.add(first, builder.mul(count, size)), at)
+        yield builder.add(first, builder.mul(loop.index, step))
+    builder.store(builder.add(first, builder.mul(count, step)), at)
 
 
-def _load(builder: Any, array: Any, start: Any, vector: Any) -> Any:
-    first = builder.gep(array.data, [start])
-    return builder.load(builder.bitcast(first, vector.as_pointer()), align=1)
+def _softmax(values: Any, count: int) -> None:
+    given = np.asarray(values[span(0, 8)])[:count]
+    powers = np.exp(given - given.max())
+    values[:8] = np.pad(powers / powers.sum(), (0, 8 - count))
 
 
-def _store(builder: Any, array: Any, start: Any, values: Any) -> None:
-    first = builder.gep(array.data, [start])
-    builder.store(values, builder.bitcast(first, values.type.as_pointer()), align=1)
+@native(_softmax)
+def softmax(_typing: Any, values: Any, count: Any) -> Any:
+    """`softmax(values, count)` is that of the first float32, in place. It overwrites eight."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    floats = ir.VectorType(ir.FloatType(), 8)
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        array = context.make_array(values)(context, builder, args[0])
+        check_span(context, builder, array, _number(0), _number(8))
+        used = ir.VectorType(cgutils.bool_t, 8)([lane < count.literal_value for lane in range(8)])
+        given = load_vector(builder, array, _number(0), floats)
+        given = builder.select(used, given, floats(-math.inf))
+        highest = _across(builder, given, lambda a, b: _larger(builder, a, b))
+        powers = builder.select(used, _exp(builder, builder.fsub(given, highest)), floats(0))
+        whole = _across(builder, powers, builder.fadd)
+        store_vector(builder, array, _number(0), builder.fdiv(powers, whole))
+        return context.get_dummy_value()
+
+    return types.none(values, count), build
+
+
+def _exp(builder: Any, x: Any) -> Any:
+    """For x up to 0, as 2**n times a short series. It never goes below about 1e-35."""
+    floats, integers = x.type, ir.VectorType(cgutils.int32_t, x.type.count)
+    x = _larger(builder, x, floats(-80))
+    n = builder.fptosi(
+        builder.fsub(builder.fmul(x, floats(1 / math.log(2))), floats(0.5)), integers
+    )
+    for part in (355 / 512, math.log(2) - 355 / 512):  # n times the first is exact
+        x = builder.fsub(x, builder.fmul(builder.sitofp(n, floats), floats(part)))
+    series = floats(1 / math.factorial(7))
+    for power in reversed(range(7)):
+        series = builder.fmul(series, x, flags=_FUSED)
+        series = builder.fadd(series, floats(1 / math.factorial(power)), flags=_FUSED)
+    exponent = builder.shl(n, integers(23))
+    return builder.bitcast(builder.add(builder.bitcast(series, integers), exponent), floats)
+
+
+def _larger(builder: Any, one: Any, other: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", one, other), one, other)
+
+
+def _across(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    """All eight lanes combined, in every lane."""
+    for step in (4, 2, 1):
+        swapped = ir.VectorType(cgutils.int32_t, 8)([lane ^ step for lane in range(8)])
+        vector = combine(vector, builder.shuffle_vector(vector, vector, swapped))
+    return vector
+
+
+def _arrays(context: Any, builder: Any, kinds: Any, args: Any) -> list[Any]:
+    pairs = zip(kinds, args, strict=True)
+    return [context.make_array(kind)(context, builder, value) for kind, value in pairs]

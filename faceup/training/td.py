@@ -22,7 +22,7 @@ from faceup.agents.opponent_file import (
     rules_of,
 )
 from faceup.agents.valuation import OUTPUTS
-from faceup.agents.value_network import KIND, MAX_UNITS, ValuePolicy, thermometer
+from faceup.agents.value_network import KIND, MAX_UNITS, ValuePolicy, rounded, thermometer
 from faceup.arena.executor import Executor
 from faceup.errors import OptionError
 from faceup.games.rng import derive
@@ -178,8 +178,12 @@ class Learner(BaseLearner):
         self.optimizer.require_finite()
         return steps, {"loss": loss}
 
+    def _tensors_to_play(self) -> Tensors:
+        tensors = self.model.tensors()
+        return rounded(tensors) if getattr(self.features, "ROUNDED", False) else tensors
+
     def _next_shards(self) -> list[Shard]:
-        options, tensors = self.options, self.model.tensors()
+        options, tensors = self.options, self._tensors_to_play()
         blanks = np.concatenate([game.states for game in self.games])
         params = Hyperparameters(
             options.td_lambda,
@@ -236,7 +240,7 @@ class Learner(BaseLearner):
         architecture = {"kind": KIND, "hidden": self.hidden}
         version = self.features.VERSION
         return OpponentFile(
-            game, rules_of(*self.games), version, architecture, self.model.tensors()
+            game, rules_of(*self.games), version, architecture, self._tensors_to_play()
         )
 
     def checkpoint(self) -> Tensors:

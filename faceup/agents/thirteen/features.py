@@ -16,7 +16,7 @@ from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules, scores
 from faceup.games.thirteen.moves import FILL, RANKS, RECALL, SETS, TARGET
-from faceup.jit import kernel, prefetch, put_bits, scratch
+from faceup.jit import clear, kernel, prefetch, put_bits, scratch
 
 VERSION = 1
 LATER_VERSIONS = (duel_features,)
@@ -87,7 +87,7 @@ def look_ahead(state: State, moves: Array, tables: Array) -> None:
 @kernel
 def _describe(state: State, heaps: Array, levels: Array) -> None:
     in_play, found = scratch(RANKS, np.int8), scratch(_COUNT, np.uint8)
-    found.fill(0)
+    clear(found)
     for rank in range(RANKS):
         in_play[rank] = rules.in_play(state, rank)
         found[_TABLE + rank] = state.table[rank]

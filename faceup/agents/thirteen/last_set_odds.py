@@ -15,7 +15,7 @@ from faceup.agents.thirteen.leftovers import BLOCK, BLOCK_DIGITS, HIGH, MOST, SE
 from faceup.games.cards import ACE, TEN
 from faceup.games.state import Array
 from faceup.games.thirteen.moves import SET_NEEDS, SETS
-from faceup.jit import kernel, scratch
+from faceup.jit import clear, kernel, part, scratch
 
 SHOWN = 12  # of the table's 16 places; faces and jokers take about four
 SURE = 2**16 - 1
@@ -61,7 +61,7 @@ def _chances_by_block() -> np.ndarray:
     cards = np.arange(_LOW_CARDS + 1)[:, None] + BLOCK_DIGITS.sum(1)
     low = at_hand[cards].reshape(*cards.shape, -1)
     high = at_hand[cards[..., None], BLOCK_DIGITS, 1]
-    return np.concatenate([low, high], 2).transpose(0, 2, 1).copy()
+    return np.concatenate([low, high], 2).transpose(0, 2, 1).copy().reshape(len(cards), -1)
 
 
 @kernel
@@ -70,8 +70,7 @@ def _work_out(odds: Array, chances: Array, exact: Array) -> None:
     counts = scratch(HIGH, np.int64)
     for block in range(0, len(odds), BLOCK):
         cards = leftovers.count_low_cards(block, counts)
-        for heap in range(BLOCK):
-            best[heap] = 0
+        clear(best)
         for move in range(SETS):
             if not leftovers.has_low_cards(counts, move):
                 continue
@@ -81,12 +80,13 @@ def _work_out(odds: Array, chances: Array, exact: Array) -> None:
                 if not needed:
                     rows[place] = 0
                 elif rank < HIGH:
-                    rows[place] = counts[rank] * _COUNTS + needed
+                    rows[place] = (counts[rank] * _COUNTS + needed) * BLOCK
                 else:
-                    rows[place] = _LOW_ROWS + rank - HIGH
+                    rows[place] = (_LOW_ROWS + rank - HIGH) * BLOCK
             skip = SET_INDEX[move] % BLOCK
-            _consider(best, odds[block + skip - SET_INDEX[move] :], chances[cards], rows, skip)
-        done, wins = odds[block:], exact[block:]
+            after = part(odds, block + skip - SET_INDEX[move], BLOCK - skip)
+            _consider(best, after, chances[cards], rows, skip)
+        done, wins = part(odds, block, BLOCK), part(exact, block, BLOCK)
         for heap in range(BLOCK):
             done[heap] = (255 - (best[heap] >> 8)) & 254 | ~wins[heap] & 1
 
@@ -94,10 +94,11 @@ def _work_out(odds: Array, chances: Array, exact: Array) -> None:
 @kernel
 def _consider(best: Array, after: Array, chances: Array, rows: Array, skip: int) -> None:
     """Raise the mover's hopes by what one more set would add, if it is at hand."""
-    a, b = chances[rows[0]][skip:], chances[rows[1]][skip:]
-    c, d = chances[rows[2]][skip:], chances[rows[3]][skip:]
-    best = best[skip:]
-    for heap in range(len(best)):
+    room = len(after)
+    a, b = part(chances, rows[0] + skip, room), part(chances, rows[1] + skip, room)
+    c, d = part(chances, rows[2] + skip, room), part(chances, rows[3] + skip, room)
+    best = part(best, skip, room)
+    for heap in range(room):
         at_hand = _times(_times(a[heap], b[heap]), _times(c[heap], d[heap]))
         gain = max(np.uint16(after[heap] * 257), best[heap]) - best[heap]
         best[heap] += _times(at_hand, np.uint16(gain))

@@ -12,7 +12,7 @@ from faceup.games.cards import ACE, TEN
 from faceup.games.state import Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import SET_NEEDS, SETS
-from faceup.jit import dot, inlined, kernel, scratch
+from faceup.jit import clear, dot, inlined, kernel, part, scratch
 
 MOST = 4
 UNKNOWN = -1
@@ -71,14 +71,14 @@ def _work_out(entries: Array) -> None:
     counts = scratch(HIGH, np.int64)
     for block in range(0, len(entries), BLOCK):
         count_low_cards(block, counts)
-        most.fill(0)
-        wins.fill(0)
+        clear(most)
+        clear(wins)
         for move in range(SETS):
             if has_low_cards(counts, move):
                 skip = SET_INDEX[move] % BLOCK
-                after = entries[block + skip - SET_INDEX[move] :]
-                _consider(most[skip:], wins[skip:], after, _HOLDS[move, skip:])
-        done = entries[block:]
+                after = part(entries, block + skip - SET_INDEX[move], BLOCK - skip)
+                _consider(most, wins, after, _HOLDS[move], skip)
+        done = part(entries, block, BLOCK)
         for heap in range(BLOCK):
             done[heap] = most[heap] & 254 | wins[heap] & 1
 
@@ -102,7 +102,9 @@ def has_low_cards(counts: Array, move: int) -> bool:
 
 
 @kernel
-def _consider(most: Array, wins: Array, after: Array, holds: Array) -> None:
-    for heap in range(len(most)):
+def _consider(most: Array, wins: Array, after: Array, holds: Array, skip: int) -> None:
+    room = len(after)
+    most, wins, holds = part(most, skip, room), part(wins, skip, room), part(holds, skip, room)
+    for heap in range(room):
         most[heap] = max(most[heap], np.uint8(after[heap] + 2 & holds[heap]))
         wins[heap] |= ~after[heap] & holds[heap]

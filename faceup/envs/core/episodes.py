@@ -16,7 +16,7 @@ from faceup.games.kernels import (
 from faceup.games.rng import below, derive
 from faceup.games.spec import specs_with
 from faceup.games.state import ALLOWED, MAX_SEATS, NOBODY, PLAYING, Array, State
-from faceup.jit import by_game, clone, inlined, kernel, prefetch, unaliased
+from faceup.jit import by_game, clear, clone, inlined, kernel, prefetch, unaliased
 
 REWARDS = ("shaped", "win", "score")
 SHAPED, WIN, SCORE = range(3)
@@ -127,8 +127,8 @@ def attempt(state: State, episode: Episode, action: int, points: Array) -> None:
     """Play an action if it is legal. `points` is empty if they are not wanted."""
     episode.steps += 1
     episode.seat = state.seat
-    points.fill(0)
     if refusal(state, action) != ALLOWED:
+        clear(points)
         episode.streak += 1
         return
     episode.streak, before = 0, clone(state)
@@ -209,7 +209,7 @@ def report(
     score = state.scores[observer]
     if episode.steps == 0:
         if len(points):
-            points.fill(0)
+            clear(points)
             points[-1] = score
         return 0.0, False, score, observer, False, False, PLAYING
     seat = episode.seat

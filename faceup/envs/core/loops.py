@@ -17,7 +17,7 @@ from faceup.envs.core.episodes import (
 )
 from faceup.games.kernels import refusal, write_mask
 from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, NOBODY, PLAYING, Array
-from faceup.jit import assign, kernel, prefetch, scratch
+from faceup.jit import assign, clear, kernel, prefetch, scratch
 
 NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
@@ -76,10 +76,11 @@ def move_rows(
 def _sort_by_action(episodes: Array, rows: Array, actions: Array, order: Array) -> None:
     """Like moves take like branches, so in this order the processor predicts far more of them."""
     keys, starts = scratch(_SORTED, np.uint8), scratch(_KEYS, np.uint16)
-    starts.fill(0)
+    clear(starts)
     for place, row in enumerate(rows.view(np.uint64)):
-        keys[place] = MAX_MOVES if episodes[row].over else actions[row]
-        starts[keys[place]] += 1
+        action = np.uint8(actions[row])  # read either way, which saves a branch
+        key = keys[np.uint32(place)] = np.uint8(MAX_MOVES) if episodes[row].over else action
+        starts[key] += 1
     passed = 0
     for key in range(_KEYS):
         starts[key], passed = passed, passed + starts[key]

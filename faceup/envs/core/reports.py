@@ -83,8 +83,7 @@ def paired(info: Info, present: np.ndarray | None = None) -> Info:
         copies.fill(True)
     else:
         copies = np.tile(present, (len(info), 1))
-    for place, key in enumerate(_marked(*info)):
-        info[key] = copies[place]
+    info.update(zip(_marked(*info), copies))  # noqa: B905
     return info
 
 

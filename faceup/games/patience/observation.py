@@ -83,7 +83,9 @@ def _observe_places(state: State, out: Array) -> None:
         its = state.column_of[card] & 7
         cover = np.int32((np.uint32(heights) >> 4 * its) - 1 - state.place_of[card]) & 15
         out[card] = there[card] * np.float32(np.int32(its + 1)) / np.float32(rules.MAX_COLUMNS)
-        out[CARDS + card] = there[card] * np.float32(np.int32(cover)) / np.float32(rules.MAX_HEIGHT - 1)
+        out[CARDS + card] = (
+            there[card] * np.float32(np.int32(cover)) / np.float32(rules.MAX_HEIGHT - 1)
+        )
 
 
 @kernel

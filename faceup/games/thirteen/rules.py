@@ -37,7 +37,7 @@ from faceup.games.thirteen.moves import (
     WORD,
 )
 from faceup.games.thirteen.scores import BUST, FIRST_FACE_PENALTY, OVERDUE, RECALL_LIMIT
-from faceup.jit import add_at, common_bits, dot, inlined, kernel, lowest_bit, owner_of
+from faceup.jit import add_at, common_bits, dot, inlined, kernel, lowest_bit, owner_of, put_bits
 
 VALUE = np.array([*(scores.PIP * np.arange(TEN + 1)), scores.JACK, scores.QUEEN, scores.KING])
 """Each rank's points."""
@@ -67,7 +67,7 @@ CLEARED, STUCK, WENT_BUST = 1, 2, 3
 
 POINTS = ("set", "four", "pair", "rescue", "recall", "match", "overdue_spaces", "faces", "jokers")
 _ITEM = np.repeat(np.array([0, 0, 1, 2, 3, 4, 5], np.int8), [SETS, 1, 3, 3, 3, 1, 1])  # by move
-_PENALTIES = POINTS.index("overdue_spaces")
+_ITEMS, _PENALTIES = len(POINTS), POINTS.index("overdue_spaces")
 
 (
     SET_ALREADY_MADE,
@@ -274,6 +274,7 @@ def penalties(state: State) -> tuple[int, int, int]:
 
 @kernel
 def itemise(before: State, after: State, move: int, items: Array) -> None:
+    put_bits(items, 0, _ITEMS, 0)
     if move == END:
         spaces, faces, jokers = penalties(before)
         items[_PENALTIES], items[_PENALTIES + 1], items[_PENALTIES + 2] = -spaces, -faces, -jokers

@@ -1,0 +1,87 @@
+"""Making Numba's compiler quicker on kernels, without changing what they do.
+
+Importing this module raises `ImportError` or `AttributeError` if Numba lacks one of the hooks.
+"""
+
+from types import CodeType
+from typing import Any
+
+from numba.core import ir, types
+from numba.core.compiler import DefaultPassBuilder
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import NopythonRewrites
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.core.untyped_passes import InlineClosureLikes, IRProcessing
+from numba.extending import lower_builtin
+
+
+def pipeline(state: Any) -> Any:
+    """Numba's passes, less those that have nothing to do in this function."""
+    passes = DefaultPassBuilder.define_nopython_pipeline(state)
+    passes.add_pass_after(_UseStandIns, IRProcessing)
+    code = state.func_id.code
+    if not any(isinstance(each, CodeType) for each in code.co_consts):
+        passes.passes = [
+            each for each in passes.passes if each[0] not in (InlineClosureLikes, NopythonRewrites)
+        ]
+    passes.finalize()
+    return passes
+
+
+def _stand_in(builtin: Any, count: int, test: str | None = None) -> Any:
+    """Numba compiles a builtin anew for each mix of types. Whole numbers need only a `test`."""
+
+    def call() -> None:
+        """Only a key, by which Numba finds the two halves below."""
+
+    def whole(kinds: Any) -> bool:
+        return len(kinds) == count and all(isinstance(each, types.Integer) for each in kinds)
+
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        key = call
+
+        def generic(self, args: Any, kws: Any) -> Any:
+            kind = self.context.unify_types(*map(types.unliteral, args)) if whole(args) else None
+            if isinstance(kind, types.Integer) and not kws:
+                return kind(*[kind] * count)
+            return self.context.resolve_function_type(
+                self.context.resolve_value_type(builtin), args, kws
+            )
+
+    infer_global(call, types.Function(Typing))
+
+    @lower_builtin(call, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if not whole(signature.args) or signature.return_type != signature.args[0]:
+            return context.get_function(
+                context.typing_context.resolve_value_type(builtin), signature
+            )(builder, args)
+        compare = builder.icmp_signed if signature.return_type.signed else builder.icmp_unsigned
+        return builder.select(compare(test, *args), *args) if test else args[0]
+
+    return call
+
+
+_STAND_INS = [
+    (min, _stand_in(min, 2, "<")),
+    (max, _stand_in(max, 2, ">")),
+    (int, _stand_in(int, 1)),
+]
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UseStandIns(FunctionPass):  # type: ignore[misc]
+    _name = "faceup_stand_ins"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            called = {call.func.name for call in block.find_exprs("call")}
+            for step in block.find_insts(ir.Assign):
+                if isinstance(step.value, ir.Global) and step.target.name in called:
+                    for builtin, stand_in in _STAND_INS:
+                        if step.value.value is builtin:
+                            step.value.value = stand_in
+        return True
