@@ -25,7 +25,7 @@ from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from faceup.jit.passes import pipeline
+from faceup.jit.passes import pipeline, remembering
 
 attrgetter("_unique_ids")(FunctionIdentity)
 attrgetter("_module_pass_manager", "_customize_tm_options")(JITCPUCodegen)
@@ -119,7 +119,7 @@ class _Pipeline(compiler.Compiler):  # type: ignore[misc]
         kind = _Part if flags.no_compile else _Program
         library = kind(target.codegen(), "kernel")
         library.enable_object_caching()
-        super().__init__(typing, target, library, *others)
+        super().__init__(remembering(typing), target, library, *others)
 
     def define_pipelines(self) -> list[Any]:
         return [pipeline(self.state)]

@@ -3,6 +3,8 @@
 Importing this module raises `ImportError` or `AttributeError` if Numba lacks one of the hooks.
 """
 
+import functools
+import operator
 from types import CodeType
 from typing import Any
 
@@ -26,6 +28,33 @@ def pipeline(state: Any) -> Any:
         ]
     passes.finalize()
     return passes
+
+
+_OPERATORS = {each for each in vars(operator).values() if callable(each)}
+
+
+class _Remembering:
+    """A typing context that works out each operator once for the same types.
+
+    Numba tries every definition of `+` anew at each use, and again in each round of inference.
+    """
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+        self._signatures: dict[Any, Any] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def resolve_function_type(self, function: Any, args: Any, kws: Any) -> Any:
+        if kws or getattr(function, "typing_key", function) not in _OPERATORS:
+            return self._context.resolve_function_type(function, args, kws)
+        if not self._signatures.get(key := (function, *args)):
+            self._signatures[key] = self._context.resolve_function_type(function, args, kws)
+        return self._signatures[key]
+
+
+remembering = functools.cache(_Remembering)
 
 
 def _stand_in(builtin: Any, count: int, test: str | None = None) -> Any:

@@ -103,25 +103,27 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         chosen = self._chosen(options.get("reset_mask") if isinstance(options, Mapping) else None)
         if seed is None and not self.core.started and self._np_random_seed is None:
             seed = self.np_random_seed  # a fresh one, with which the run can be repeated
-        self.core.reset(np.flatnonzero(chosen), self._seeds(seed), options)
+        every = chosen.all()
+        share = self._on_every_share if every else None
+        self.core.reset(np.flatnonzero(chosen), self._seeds(seed), options, share)
         if seed is not None and not isinstance(plain(seed), list):
             super().reset(seed=whole_number("seed", seed, 0))
         report = self._report or Report.empty(self.core)
         report.points.fill(0)
         self._on_every_share(self._look, report)
         self._show()
-        return report.seen(self.core), report.info(self.core, chosen, endings=False)
+        info = report.info(self.core, None if every and self.copy else chosen, endings=False)
+        return report.seen(self.core), info
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Info]:
         """Play one of `actions` in each game, and any replies. A refusal changes no game."""
         actions, report = self._checked(actions), self._report or Report.empty(self.core)
+        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
+        # Version 1's is only views of the report. Here it is quicker, since the cache is warm.
+        info = self._views(report) if self._options.version and not same_step else None
         self._on_every_share(self._advance, actions, report)
-        if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            info = self._restart(actions, report)
-        elif self.copy or not self._options.version:
-            info = report.info(self.core)
-        else:
-            info = self._reused_info.copy()
+        if info is None:
+            info = self._restart(actions, report) if same_step else report.info(self.core)
         self._show()
         return report.seen(self.core), report.rewards, report.ends[0], report.ends[1], info
 
@@ -242,6 +244,9 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             rows,
             *report,
         )
+
+    def _views(self, report: Report) -> Info:
+        return report.info(self.core) if self.copy else self._reused_info.copy()
 
     @cached_property
     def _reused_info(self) -> Info:

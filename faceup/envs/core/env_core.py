@@ -1,6 +1,6 @@
 """Games in progress with a learner at each. A single env has one, and a batch has many."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -69,8 +69,17 @@ class EnvCore:
         self._runner.agents = agents
         self.transcribing |= self._runner.needs_transcripts
 
-    def reset(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any] | None) -> None:
-        """Start these rows' episodes. `seeds` has a seed or `FOLLOW_ON` for every row."""
+    def reset(
+        self,
+        rows: np.ndarray,
+        seeds: np.ndarray,
+        asked: Mapping[str, Any] | None,
+        share: Callable[..., None] | None = None,
+    ) -> None:
+        """Start these rows' episodes. `seeds` has a seed or `FOLLOW_ON` for every row.
+
+        If these are all the rows, `share(job, *arguments)` may run a job on them in threads.
+        """
         if not self.started:
             if len(rows) < len(self.rows):
                 raise ResetNeededError("reset every game once before resetting some")
@@ -78,8 +87,10 @@ class EnvCore:
                 seeds[row] = checked_seed(None)
         if asked and self._take_up(rows, seeds, asked):
             return
-        self.deal(rows, seeds)
-        self._answer_and_deal_again(rows)
+        share = share or (lambda job, *arguments: job(rows, *arguments))
+        share(self.deal, seeds)
+        if self.opponents:
+            share(self._answer_and_deal_again)
 
     def deal(self, rows: np.ndarray, seeds: np.ndarray) -> None:
         """The first part of `reset`: an opponent may then be due to move."""
