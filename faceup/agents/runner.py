@@ -97,7 +97,7 @@ class Runner:
                 if not (code := self._answering.get(agent)):
                     code = self._answering[agent] = Specialised(_answer_rows)
                 games = self.states, self.seating, rows
-                waiting = code(act, arguments, takes_luck(act), number, *games, self._moves)
+                waiting = code.call(act, arguments, takes_luck(act), number, *games, self._moves)
         if waiting:
             self.run(rows)
 

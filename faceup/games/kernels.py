@@ -89,8 +89,8 @@ is_out = dispatch("kernels", "is_out", _never_out)
 """`is_out(state, seat)` says whether a seat has lost, though others may play on."""
 
 itemise = dispatch("kernels", "itemise", _as_one_item)
-"""`itemise(before, after, move, items)` shares a move's points among the items that the module's
-`POINTS` names. It writes every one of them."""
+"""`itemise(before, after, move, items)` shares a move's points among the zeroed items that the
+module's `POINTS` names."""
 
 result = dispatch("kernels", "result", _won)
 """`result(state, seat)` ranks a finished game from 0 to 1; by default a win is 1 and the rest 0.

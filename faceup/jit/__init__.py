@@ -1,5 +1,6 @@
 """How this package uses Numba: `kernel` compiles a function, `by_game` picks a game's own."""
 
+from faceup.jit.counts import add_at, common_bits, dot, owner_of, take_from_last
 from faceup.jit.dispatch import (
     Specialised,
     by_game,
@@ -9,6 +10,7 @@ from faceup.jit.dispatch import (
     specialised,
     unaliased,
 )
+from faceup.jit.exponential import softmax
 from faceup.jit.intrinsics import (
     assign,
     batch_of,
@@ -20,8 +22,8 @@ from faceup.jit.intrinsics import (
     prefetch,
     scratch,
 )
-from faceup.jit.vectors import LANES, add_levels, add_scaled, mark_varying, softmax
-from faceup.jit.writers import add_at, common_bits, dot, owner_of, put_bits, put_levels, put_shares
+from faceup.jit.vectors import LANES, add_levels, add_scaled, mark_varying
+from faceup.jit.writers import put_bits, put_levels, put_shares
 
 __all__ = [
     "LANES",
@@ -51,5 +53,6 @@ __all__ = [
     "scratch",
     "softmax",
     "specialised",
+    "take_from_last",
     "unaliased",
 ]

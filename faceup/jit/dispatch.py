@@ -89,16 +89,20 @@ class Specialised:
 
     Args:
         function: The kernel.
+
+    Attributes:
+        call: The same as calling this, and a little quicker.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self._code: Callable[..., Any] | None = None
+
+    def call(self, *arguments: Any) -> Any:
+        code = vars(self)["call"] = specialised(self._function, *arguments)
+        return code(*arguments)
 
     def __call__(self, *arguments: Any) -> Any:
-        if not self._code:
-            self._code = specialised(self._function, *arguments)
-        return self._code(*arguments)
+        return self.call(*arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Specialised, (self._function,)

@@ -78,7 +78,8 @@ def describe(value: Any, reached: list[Any]) -> str:
     reached.append(function)
     # Numba learns of a plain function from an `overload`, which is usually in the same file.
     source = Path(function.__code__.co_filename)
-    return f"{name}{getattr(value, 'targetoptions', None) or file_digest(source)}"
+    options = getattr(value, "targetoptions", None) or file_digest(source)
+    return f"{name}{options}{getattr(value, 'unaliased', False)}"
 
 
 def _records_in(dtype: Any) -> list[Any]:

@@ -37,23 +37,6 @@ def check_span(context: Any, builder: Any, array: Any, start: Any, length: Any) 
             context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
 
 
-def load_vector(builder: Any, array: Any, start: Any, vector: Any) -> Any:
-    first = builder.gep(array.data, [start])
-    return builder.load(builder.bitcast(first, vector.as_pointer()), align=1)
-
-
-def store_vector(builder: Any, array: Any, start: Any, values: Any) -> None:
-    first = builder.gep(array.data, [start])
-    builder.store(values, builder.bitcast(first, values.type.as_pointer()), align=1)
-
-
-def spread(builder: Any, value: Any, vector: Any) -> Any:
-    """A vector of this type with `value` in every lane. An integer is cut to a lane's width."""
-    value = value if value.type == vector.element else builder.trunc(value, vector.element)
-    one = builder.insert_element(vector(None), value, cgutils.int32_t(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, vector.count)(None))
-
-
 @native(lambda record: record.copy())
 def clone(_typing: Any, record: Any) -> Any:
     """`clone(state)`: a copy of a record, on the stack."""

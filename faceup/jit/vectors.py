@@ -1,10 +1,9 @@
 """The inner loops of a network, in vector registers. Numba's own loops keep the sums in memory.
 
-Weights are float32, in rows as long as the sums. Each sum is added up in the order of the rows,
+Weights are in rows as long as the sums. Each sum is added up in the order of the rows,
 however wide the registers are.
 """
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
@@ -14,13 +13,13 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from faceup.jit.intrinsics import check_span, load_vector, native, span, spread, store_vector
+from faceup.jit.intrinsics import check_span, native, span
+from faceup.jit.lanes import FUSED, larger, load_vector, spread, store_vector
 
 LANES = 16
 """These work on whole multiples of so many values."""
 
 _WORD = 64
-_FUSED = ("contract",)  # a multiplication and an addition may round only once
 _OCTETS = ir.VectorType(ir.IntType(8), LANES)
 _number = cgutils.intp_t
 
@@ -66,15 +65,15 @@ def add_scaled(_typing: Any, sums: Any, first: Any, weights: Any, scales: Any, _
         words = ir.VectorType(cgutils.int32_t, LANES)
 
         def wanted(start: Any) -> Any:
-            either = reduce(
-                builder.or_, (load_vector(builder, one, start, words) for one in inputs)
-            )
+            loaded = [load_vector(builder, each, start, words) for each in inputs]
+            either = reduce(builder.or_, loaded)
             return builder.fcmp_unordered("!=", builder.bitcast(either, floats), floats(0))
 
         def term(place: Any) -> tuple[Any, list[Any]]:
             return place, [builder.load(builder.gep(each.data, [place])) for each in inputs]
 
-        layer = _Layer(outputs, *_arrays(context, builder, (first, weights), args[1:3]), args[4])
+        biases, rows = _arrays(context, builder, (first, weights), args[1:3])
+        layer = _Layer(outputs, biases, rows, args[4])
         return _add_up(context, builder, layer, inputs[0].nitems, wanted, term, 8 // len(sums))
 
     return types.none(sums, first, weights, scales, types.float32), build
@@ -191,17 +190,17 @@ def _add_up(
                 for total, scale in zip(totals, scales, strict=True):
                     added = weights
                     if scale is not None:
-                        added = builder.fmul(added, spread(builder, scale, vector), flags=_FUSED)
+                        added = builder.fmul(added, spread(builder, scale, vector), flags=FUSED)
                     if layer.whole:
                         builder.store(builder.add(builder.load(total), added), total)
                     else:
-                        builder.store(builder.fadd(builder.load(total), added, flags=_FUSED), total)
+                        builder.store(builder.fadd(builder.load(total), added, flags=FUSED), total)
             floor = spread(builder, layer.floor, vector)
             for sums, total in zip(layer.sums, totals, strict=True):
                 found = builder.load(total)
                 if layer.whole:
                     found = builder.fadd(first, builder.sitofp(found, vector))
-                store_vector(builder, sums, start, _larger(builder, found, floor))
+                store_vector(builder, sums, start, larger(builder, found, floor))
     return context.get_dummy_value()
 
 
@@ -242,63 +241,6 @@ def _blocks(builder: Any, at: Any, size: int, end: Any) -> Iterator[Any]:
     with cgutils.for_range(builder, count) as loop:
         yield builder.add(first, builder.mul(loop.index, step))
     builder.store(builder.add(first, builder.mul(count, step)), at)
-
-
-def _softmax(values: Any, count: int) -> None:
-    given = np.asarray(values[span(0, 8)])[:count]
-    powers = np.exp(given - given.max())
-    values[:8] = np.pad(powers / powers.sum(), (0, 8 - count))
-
-
-@native(_softmax)
-def softmax(_typing: Any, values: Any, count: Any) -> Any:
-    """`softmax(values, count)` is that of the first float32, in place. It overwrites eight."""
-    if not isinstance(count, types.IntegerLiteral):
-        return None
-    floats = ir.VectorType(ir.FloatType(), 8)
-
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        array = context.make_array(values)(context, builder, args[0])
-        check_span(context, builder, array, _number(0), _number(8))
-        used = ir.VectorType(cgutils.bool_t, 8)([lane < count.literal_value for lane in range(8)])
-        given = load_vector(builder, array, _number(0), floats)
-        given = builder.select(used, given, floats(-math.inf))
-        highest = _across(builder, given, lambda a, b: _larger(builder, a, b))
-        powers = builder.select(used, _exp(builder, builder.fsub(given, highest)), floats(0))
-        whole = _across(builder, powers, builder.fadd)
-        store_vector(builder, array, _number(0), builder.fdiv(powers, whole))
-        return context.get_dummy_value()
-
-    return types.none(values, count), build
-
-
-def _exp(builder: Any, x: Any) -> Any:
-    """For x up to 0, as 2**n times a short series. It never goes below about 1e-35."""
-    floats, integers = x.type, ir.VectorType(cgutils.int32_t, x.type.count)
-    x = _larger(builder, x, floats(-80))
-    n = builder.fptosi(
-        builder.fsub(builder.fmul(x, floats(1 / math.log(2))), floats(0.5)), integers
-    )
-    for part in (355 / 512, math.log(2) - 355 / 512):  # n times the first is exact
-        x = builder.fsub(x, builder.fmul(builder.sitofp(n, floats), floats(part)))
-    series = floats(1 / math.factorial(7))
-    for power in reversed(range(7)):
-        series = builder.fmul(series, x, flags=_FUSED)
-        series = builder.fadd(series, floats(1 / math.factorial(power)), flags=_FUSED)
-    exponent = builder.shl(n, integers(23))
-    return builder.bitcast(builder.add(builder.bitcast(series, integers), exponent), floats)
-
-
-def _larger(builder: Any, one: Any, other: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", one, other), one, other)
-
-
-def _across(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
-    """All eight lanes combined, in every lane."""
-    for step in (4, 2, 1):
-        swapped = ir.VectorType(cgutils.int32_t, 8)([lane ^ step for lane in range(8)])
-        vector = combine(vector, builder.shuffle_vector(vector, vector, swapped))
-    return vector
 
 
 def _arrays(context: Any, builder: Any, kinds: Any, args: Any) -> list[Any]:

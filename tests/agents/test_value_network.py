@@ -1,4 +1,5 @@
 import functools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,23 +8,35 @@ from faceup.training.value_model import ValueModel
 
 from faceup.agents.features import feature_versions
 from faceup.agents.onnx_export import onnx_inputs
+from faceup.agents.shipped import shipped_policy
 from faceup.agents.thirteen import leftovers
+from faceup.agents.value_network import rounded
 from faceup.games.thirteen.moves import SET_NEEDS
 from tests.agents.helpers import positions_of, untrained_file
 
 
+def too_large_for_16_bits(tensors):
+    return rounded(tensors | {"layers.0.weight": 25 * tensors["layers.0.weight"]})
+
+
 @pytest.mark.parametrize(
-    ("name", "rules", "version"),
+    ("name", "rules", "version", "hidden", "change", "kind"),
     [
-        ("thirteen", {"players": 3, "decks": 4}, 1),
-        ("thirteen", {"players": 2, "pair_limit": 99}, 2),
-        ("patience", {"limit": 40}, 1),
+        ("thirteen", {"players": 3, "decks": 4}, 1, (70, 9), dict, np.float32),
+        ("thirteen", {"players": 2, "pair_limit": 99}, 2, (70, 9), dict, np.float32),
+        ("thirteen", {"players": 2}, 2, (70, 9), rounded, np.int16),
+        ("thirteen", {"players": 2}, 2, (150, 700), rounded, np.int16),  # two positions at a time
+        ("thirteen", {"players": 2}, 2, (70, 9), too_large_for_16_bits, np.float32),
+        ("thirteen", {"players": 2}, 2, (), rounded, np.float32),
+        ("patience", {"limit": 40}, 1, (70, 9), dict, np.float32),
     ],
 )
-def test_compiled_values_are_those_that_torch_trains(name, rules, version):
+def test_compiled_values_are_those_that_torch_trains(name, rules, version, hidden, change, kind):
     games = list(positions_of(name, 5, **rules))
-    file, levels = untrained_file(games[0], version=version), feature_versions(name)[version].LEVELS
-    model = ValueModel(levels, [70, 9], torch.device("cpu"))
+    file, levels = untrained_file(games[0], hidden, version), feature_versions(name)[version].LEVELS
+    file = replace(file, tensors=change(file.tensors))
+    assert file.built.network.first_layer.dtype == kind
+    model = ValueModel(levels, list(hidden), torch.device("cpu"))
     model.quick_type = torch.float32
     model.load(file.tensors)
     for game in games:
@@ -36,6 +49,10 @@ def test_compiled_values_are_those_that_torch_trains(name, rules, version):
         assert [values[game.MOVES[action]] for action in inputs["actions"]] == pytest.approx(
             expected, abs=1e-5
         )
+
+
+def test_the_duels_expert_is_summed_in_16_bits():
+    assert shipped_policy("thirteen-duel-2").network.first_layer.dtype == np.int16
 
 
 @functools.cache

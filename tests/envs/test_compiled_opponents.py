@@ -6,11 +6,13 @@ import pytest
 
 from faceup import FaceupError
 from faceup.agents import Policy, load_opponent
-from faceup.agents.base import KernelPolicy
+from faceup.agents.base import KernelPolicy, takes_luck
 from faceup.agents.policy_network import opponent_file
 from faceup.agents.runner import Runner
 from faceup.games import new_game, replay
+from faceup.games.base import states_of
 from faceup.jit import kernel
+from tests.agents.helpers import positions_of
 
 from .helpers import V1, assert_same, legal_action
 
@@ -80,6 +82,18 @@ def test_it_is_shown_a_sample_and_not_the_deals_stream(monkeypatch):
     env = gym.make_vec(DUEL, 1, opponent=KernelPolicy(_notes_the_stream, seen), seat=1)
     env.reset(seed=0)
     assert seen[0] not in (0, env.core.states["stream"][0])
+
+
+@pytest.mark.parametrize("players", [1, 2])
+@pytest.mark.parametrize("name", ["greedy", "heuristic", "expert"])
+def test_a_kernel_that_is_spared_the_sample_reads_no_luck(name, players):
+    policy = load_opponent(name).policy(new_game("13", players=players))
+    assert not takes_luck(policy.as_kernel()[0])
+    games = [game for seed in range(20) for game in positions_of("13", seed, players=players)]
+    samples, seeds = [game.sample(7) for game in games], np.arange(len(games))
+    assert np.array_equal(
+        policy.act(states_of(games), 0 * seeds), policy.act(states_of(samples), seeds)
+    )
 
 
 def test_a_subclass_that_acts_for_itself_is_still_asked():

@@ -142,9 +142,12 @@ def test_copy_false_gives_the_same_values_in_the_same_arrays(env_id):
     fresh, reused = (gym.make_vec(env_id, 4, copy=copy) for copy in (True, False))
     first, info = reused.reset(seed=0)
     assert_same((first, info), fresh.reset(seed=0))
+    chance = np.random.default_rng(0)
     for _ in range(80):
-        step = reused.step(actions := info["action_mask"].argmax(1))
-        assert_same(step, fresh.step(actions))
+        actions = np.where(chance.random(4) < 0.1, 0, legal_action(info["action_mask"], chance))
+        reused._report.points.fill(77)  # what the last step left must not show
+        *step, info = reused.step(actions)
+        assert_same((*step, info), fresh.step(actions))
         assert step[0] is first
 
 

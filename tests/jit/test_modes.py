@@ -9,6 +9,7 @@ KERNELS = """
     STATE = np.dtype([("cards", np.int8, 4), ("seat", np.int8), ("done", np.bool_)])
     SMALL = np.array([40, -3], np.int8)
     WEIGHTS = np.array([5**9, -1, 7, 1000], np.int32)
+    WORDS = np.random.default_rng(0).integers(-(2**63), 2**63, (4, 4, 2))
 
     @kernel
     def card(state, place):
@@ -31,21 +32,19 @@ KERNELS = """
 
     @kernel
     def intrinsics(states, out):
-        copy, starts = clone(states[0]), scratch(2, np.uint32)
+        copy = clone(states[0])
         copy.cards[1] = 3
         add_at(copy.cards, 3, -1)
         assign(states[1], copy)
+        take_from_last(copy.cards)
+        take_from_last(copy.cards)
         put_bits(out, 0, 5, -6)
         put_levels(out, 5, (copy.cards, states[0].cards), 3)
         put_shares(out, 17, copy.cards, 1 / 3)
-        starts[0], starts[1] = 1, 0
-        add_rows(out[2 * LANES : 3 * LANES], out, out, starts, out[5:])
-        add_rows(out[3 * LANES :], out, out, starts, None)
-        places = scratch(32, np.uint32)
-        positive = list_positive(out[: 2 * LANES], places)
+        clear(part(out, 7, 2))
         prefetch(out, 10**9)
-        lists = positive, places[0], places[positive - 1], batch_of(copy)[0].cards[1]
-        owners = owner_of(copy.cards, 49), owner_of(copy.cards, 50), owner_of(copy.cards, 53)
+        lists = common_bits(WORDS, copy.cards, 1, 3), batch_of(copy)[0].cards[1]
+        owners = owner_of(copy.cards, 49), owner_of(copy.cards, 50), owner_of(copy.cards, 51)
         weighed = dot((copy.cards, states[0].cards), WEIGHTS), doubled(3)
         return lowest_bit(-8), lowest_bit(0), count_bits(-2), lists, owners, weighed
 
@@ -57,17 +56,42 @@ KERNELS = """
     def write(out, start):
         put_bits(out, start, 4, 0)
 
+    @unaliased
+    def copy_card(state, out):
+        out[0] = state.cards[0]
+
     @kernel
-    def add(sums, weights, starts, scales):
-        add_rows(sums, weights, weights, starts, scales)
+    def builtins(states, half):
+        state, out = states[0], scratch(1, np.int64)
+        copy_card(state, out)
+        whole = min(state.seat, np.uint8(200)), max(np.uint64(2**63), np.uint64(1)) > 1, int(out[0])
+        others = max(half, 0), min(3, state.seat, 1), max((2, 5)), int(-3 * half), int(half > 0)
+
+        def plus_seat(number):
+            return number + state.seat
+
+        return whole, others, plus_seat(1)
+
+    @kernel
+    def add(sums, weights, scales):
+        add_scaled((sums,), sums, weights, (scales,), 0)
+
+    @kernel
+    def add_level(sums, weights, starts, levels):
+        add_levels(sums, sums, weights, starts, levels, levels, True, 0)
+
+    @kernel
+    def cut(array, start, length):
+        return len(part(array, start, length))
 
     states = np.zeros(2, STATE)
     states["cards"][0] = 50, 1, 0, 2
 """
 ANSWERS = """
 from kernels import *
-out = np.zeros(4 * LANES, np.float32)
+out = np.zeros(2 * LANES, np.float32)
 print(integers(states, 3**39), intrinsics(states, out), first_card(states, 3))
+print(builtins(states, 0.5))
 print(states.tolist(), out.tolist())
 """
 
@@ -96,18 +120,21 @@ def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
     kernels.run("from kernels import *; first_card(states, 0)")
     script = """
         from kernels import *
-        row, starts = np.zeros(LANES, np.float32), np.zeros(1, np.uint32)
+        row, starts = np.zeros(LANES, np.float32), np.zeros(LANES, np.int64)
+        first, second = np.eye(2, LANES, dtype=np.float32)
+        levels = first.astype(np.uint8)
         for function, fitting, *too_far in [
             (first_card, (states, 3), (states, 4), (states, -5), (states[:0], 0)),
             (write, (row, LANES - 4), (row, LANES - 3), (row, -1)),
+            (add, (row, row, first), (row, row[1:], first), (row, row, second)),
             (
-                add,
-                (row, row, starts, row),
-                (row, row[1:], starts, row),
-                (row, row, starts + 1, row),
-                (row, row, starts - 1, row),
-                (row, row, starts, row[:0]),
+                add_level,
+                (row, row, starts, levels),
+                (row, row, starts, 2 * levels),
+                (row, row, starts - 1, levels),
+                (row, row, starts[:0], levels),
             ),
+            (cut, (row, 1, LANES - 1), (row, 1, LANES), (row, -1, 1)),
         ]:
             function(*fitting)
             for arguments in too_far:
@@ -116,7 +143,7 @@ def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
                 except IndexError:
                     print("raised")
     """
-    assert kernels.run(script, **mode).split() == ["raised"] * 9
+    assert kernels.run(script, **mode).split() == ["raised"] * 12
 
 
 def test_a_debugger_steps_into_an_interpreted_kernel_even_with_a_warm_cache(kernels):

@@ -88,3 +88,9 @@ def test_td_gains_under_other_rules_too(tmp_path, game, rules, measure):
     """These are slow to learn or mostly luck, so a short run is held only to a gain."""
     before, after = before_and_after(tmp_path, "td", game, 200_000, **rules)
     assert measure(after, game, **rules) > measure(before, game, **rules) + 0.02
+
+
+def test_a_duels_network_is_saved_in_the_form_that_runs_quickest(tmp_path):
+    _, after = before_and_after(tmp_path, "td", "thirteen", 1)
+    policy = after.policy(new_game("thirteen", players=2))
+    assert policy.network.first_layer.dtype == np.int16

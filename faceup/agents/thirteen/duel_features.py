@@ -11,9 +11,10 @@ import numpy as np
 from faceup.agents.thirteen import last_set_odds
 from faceup.agents.thirteen.last_set_odds import is_winning
 from faceup.agents.thirteen.leftovers import MOST, PLACE, SET_INDEX, heap_in_play
-from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
+from faceup.agents.thirteen.standing import danger, uses_left
+from faceup.games.cards import ACE, JACK, KING, TEN
 from faceup.games.state import Array, State
-from faceup.games.thirteen import rules, scores
+from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import (
     FILL,
     RANKS,
@@ -126,12 +127,12 @@ def describe(state: State, odds: Array, levels: Array) -> None:
     levels[_PIPS + 2] = pips // TARGET + state.set_made & 1
     low, high = rules.sets_among(state.table)
     _put(levels, _AT_HAND, count_bits(low) + count_bits(high))
-    jokers = rules.in_play(state, JOKER) > 0
-    _put(levels, _USES, jokers * (scores.RECALL_LIMIT - state.recalls))
-    _put(levels, _USES + 1, jokers * (rules.rescue_limit(state) - state.rescues))
-    _put(levels, _USES + 2, jokers * (state.pair_limit - state.pairs))
+    recalls, rescues, pairs = uses_left(state)
+    _put(levels, _USES, recalls)
+    _put(levels, _USES + 1, rescues)
+    _put(levels, _USES + 2, pairs)
     for ahead in range(2):
-        _put(levels, _DANGER + ahead, max(0, 400 - state.scores[state.seat ^ ahead]) // 130)
+        _put(levels, _DANGER + ahead, danger(state, state.seat ^ ahead))
     _describe_odds(state, odds, levels)
 
 

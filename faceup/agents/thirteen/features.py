@@ -12,6 +12,7 @@ from faceup.agents.thirteen.leftovers import (
     index_of,
     most_sets,
 )
+from faceup.agents.thirteen.standing import danger, uses_left
 from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules, scores
@@ -86,13 +87,12 @@ def look_ahead(state: State, moves: Array, tables: Array) -> None:
 
 @kernel
 def _describe(state: State, heaps: Array, levels: Array) -> None:
-    in_play, found = scratch(RANKS, np.int8), scratch(_COUNT, np.uint8)
+    found = scratch(_COUNT, np.uint8)
     clear(found)
     for rank in range(RANKS):
-        in_play[rank] = rules.in_play(state, rank)
         found[_TABLE + rank] = state.table[rank]
         found[_DECK + rank] = state.deck[rank]
-        found[_IN_PLAY + rank] = _CARDS_LEVEL[np.uint8(in_play[rank])]
+        found[_IN_PLAY + rank] = _CARDS_LEVEL[np.uint8(rules.in_play(state, rank))]
     _describe_progress(state, found)
 
     # The lookups are too large for the cache, so they are sent for now and read last.
@@ -105,7 +105,7 @@ def _describe(state: State, heaps: Array, levels: Array) -> None:
         after_sets[place] = heap - SET_INDEX[np.uint8(after_sets[place])]
         prefetch(heaps, after_sets[place])
     for rank in range(ACE, TEN + 1 if found[_USES] else ACE):
-        prefetch(heaps, heap + PLACE[rank] * (in_play[rank] < MOST))
+        prefetch(heaps, heap + PLACE[rank] * (rules.in_play(state, rank) < MOST))
 
     pips = rules.pips(state)
     _describe_seats(state, found)
@@ -131,10 +131,7 @@ def _describe_progress(state: State, levels: Array) -> None:
     levels[_SIZES + 2] = _DECK_LEVEL[state.deck_size]
     levels[_SIZES + 3] = max(0, scores.FIRST_FACE_PENALTY - state.turn)
     levels[_SIZES + 4] = rules.total(state.table, JACK, KING)
-    if rules.in_play(state, JOKER):
-        levels[_USES] = scores.RECALL_LIMIT - state.recalls
-        levels[_USES + 1] = rules.rescue_limit(state) - state.rescues
-        levels[_USES + 2] = state.pair_limit - state.pairs
+    levels[_USES], levels[_USES + 1], levels[_USES + 2] = uses_left(state)
 
 
 @kernel
@@ -146,7 +143,7 @@ def _describe_seats(state: State, levels: Array) -> None:
             levels[_SEATS + 1] += 1
             levels[_SEATS + 1 + ahead] = 1
         else:
-            levels[_DANGER + ahead] = max(0, 400 - state.scores[seat]) // 130
+            levels[_DANGER + ahead] = danger(state, seat)
         seat = seat + 1 if seat + 1 < state.players else 0
 
 

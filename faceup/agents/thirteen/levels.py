@@ -10,7 +10,13 @@ import numpy as np
 
 from faceup.agents.base import Advice, KernelPolicy
 from faceup.agents.thirteen.baselines import heuristic
-from faceup.agents.valuation import Network, appraise_move, choose_by_value
+from faceup.agents.valuation import (
+    ALL_VALUES,
+    Network,
+    appraise_move,
+    appraise_moves,
+    choose_by_value,
+)
 from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game
 from faceup.games.rng import uniform
@@ -68,28 +74,29 @@ def _choose(state: State, network: Network, lapse: bool) -> int:
         if _wins_on_the_spot(state, move):
             return int(move)
         if _looks_sensible(state, move, lapse):
-            appraise_move(state, move, network, values)
-            value = values[state.seat]
-            if lapse:
-                value = -(_after_any_reply(state, move, network, value) if move < SETS else value)
+            value = _after_any_reply(state, move, network) if lapse and move < SETS else _NONE
+            if value == _NONE:
+                appraise_move(state, move, network, values)
+                value = values[state.seat]
+            value = -value if lapse else value
             if value > highest:
                 chosen, highest = move, value
     return choose_by_value(state, network) if chosen == _NONE else chosen
 
 
 @kernel
-def _after_any_reply(state: State, move: int, network: Network, otherwise: float) -> float:
-    """A set's mean value over the sets that it leaves the next player, who may not see the best."""
+def _after_any_reply(state: State, move: int, network: Network) -> float:
+    """A set's mean value over the sets that it leaves the next player, or `_NONE` without any."""
     after, replies = clone(state), scratch(SETS, np.int64)
     rules.begin(after, move)
     rules.begin(after, END)
     count = rules.list_moves(rules.sets_among(after.table), replies)
     if not count or after.ending != PLAYING or after.seat == state.seat:
-        return otherwise
-    values, total = scratch(MAX_SEATS, np.float32), 0.0
-    for reply in replies[:count]:
-        appraise_move(after, reply, network, values)
-        total += values[state.seat]
+        return _NONE
+    values, total = scratch(ALL_VALUES, np.float32), 0.0
+    appraise_moves(after, replies[:count], network, values)
+    for place in range(count):
+        total += values[place * MAX_SEATS + state.seat]
     return total / count
 
 

@@ -81,6 +81,8 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         self._report_rows = Specialised(loops.report_rows)
         self.copy = true_or_false("copy", copy)
         self._report = None if self.copy else Report.empty(self.core)
+        # Version 0's keys change from step to step.
+        self._info_is_views = checked.version and self.autoreset_mode is not AutoresetMode.SAME_STEP
 
         self.single_observation_space = checked.observation_space()
         self.single_action_space = checked.action_space()
@@ -111,21 +113,26 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         report = self._report or Report.empty(self.core)
         report.points.fill(0)
         self._on_every_share(self._look, report)
-        self._show()
+        if self.render_mode == "human":
+            self.render()
         info = report.info(self.core, None if every and self.copy else chosen, endings=False)
         return report.seen(self.core), info
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Info]:
         """Play one of `actions` in each game, and any replies. A refusal changes no game."""
         actions, report = self._checked(actions), self._report or Report.empty(self.core)
-        same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-        # Version 1's is only views of the report. Here it is quicker, since the cache is warm.
-        info = self._views(report) if self._options.version and not same_step else None
-        self._on_every_share(self._advance, actions, report)
-        if info is None:
+        if not self._info_is_views:
+            self._on_every_share(self._advance, actions, report)
+            same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
             info = self._restart(actions, report) if same_step else report.info(self.core)
-        self._show()
-        return report.seen(self.core), report.rewards, report.ends[0], report.ends[1], info
+            terminated, truncated = report.ends
+        else:  # they are quicker to make now, before the step has flushed the cache
+            terminated, truncated, info = report.views(self.core) if self.copy else self._reused
+            info = info if self.copy else info.copy()
+            self._on_every_share(self._advance, actions, report)
+        if self.render_mode == "human":
+            self.render()
+        return report.seen(self.core), report.rewards, terminated, truncated, info
 
     def set_opponents(self, opponent: Pool) -> None:
         """Change a duel's `opponent` or pool, from each game's next episode on."""
@@ -213,7 +220,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             )
         actions = actions.astype(np.int64)  # a copy, so that nobody changes it once checked
         moves = len(options.moves)
-        row = self._first_refused(core.states, core.episodes, actions, moves, options.strict)
+        row = self._first_refused.call(core.states, core.episodes, actions, moves, options.strict)
         if row != loops.NONE:
             options.checked_action(core.states[row], actions[row])
         return actions
@@ -236,7 +243,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         self._look(rows, report)
 
     def _look(self, rows: np.ndarray, report: Report) -> None:
-        self._report_rows(
+        self._report_rows.call(
             self.core.states,
             self.core.episodes,
             self.core.seats,
@@ -245,14 +252,10 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             *report,
         )
 
-    def _views(self, report: Report) -> Info:
-        return report.info(self.core) if self.copy else self._reused_info.copy()
-
     @cached_property
-    def _reused_info(self) -> Info:
-        """Views of the one report. Version 0 has none, since its keys change from step to step."""
+    def _reused(self) -> tuple[np.ndarray, np.ndarray, Info]:
         assert self._report
-        return self._report.info(self.core)
+        return self._report.views(self.core)
 
     def _restart(self, actions: np.ndarray, report: Report) -> Info:
         """Deal again where an episode is over, and keep its last step in the info."""
@@ -264,12 +267,8 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         self._advance(rows, actions, report._replace(**unwanted))
         return report.info(core, endings=False) | paired(last, over)
 
-    def _show(self) -> None:
-        if self.render_mode == "human":
-            self.render()
-
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_reused_info"}
+        return {name: value for name, value in vars(self).items() if name != "_reused"}
 
 
 class DuelBatch(GameBatch):

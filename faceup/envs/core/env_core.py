@@ -101,7 +101,7 @@ class EnvCore:
 
     def move(self, rows: np.ndarray, actions: np.ndarray, points: np.ndarray) -> None:
         """Attempt checked actions, or deal where an episode is over, and let opponents answer."""
-        self._move_rows(self.states, self.episodes, rows, actions, self._weights, points)
+        self._move_rows.call(self.states, self.episodes, rows, actions, self._weights, points)
         if self.transcribing:
             self._follow(rows, actions[rows])
         self._answer_and_deal_again(rows)
@@ -131,10 +131,12 @@ class EnvCore:
             raise ResetNeededError
 
     def _answer_and_deal_again(self, rows: np.ndarray) -> None:
-        while self.opponents and len(rows):
+        while self._runner.agents and len(rows):
             self.answer(rows)
             dealt = np.empty_like(rows)
-            rows = dealt[: self._deal_again(self.states, self.episodes, rows, self._weights, dealt)]
+            rows = dealt[
+                : self._deal_again.call(self.states, self.episodes, rows, self._weights, dealt)
+            ]
             self._follow(rows, rows)
 
     def _take_up(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any]) -> bool:

@@ -124,11 +124,10 @@ def next_seed(state: State, episode: Episode) -> int:
 
 @kernel
 def attempt(state: State, episode: Episode, action: int, points: Array) -> None:
-    """Play an action if it is legal. `points` is empty if they are not wanted."""
+    """Play an action if it is legal. `points` holds zeros, or is empty if they are not wanted."""
     episode.steps += 1
     episode.seat = state.seat
     if refusal(state, action) != ALLOWED:
-        clear(points)
         episode.streak += 1
         return
     episode.streak, before = 0, clone(state)

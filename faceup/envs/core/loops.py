@@ -62,6 +62,7 @@ def move_rows(
     order = scratch(_SORTED, np.uint32)
     for first in range(0, len(rows), _SORTED):
         some = rows[first : first + _SORTED]
+        _clear_rows(points, some)
         _sort_by_action(episodes, some, actions, order)
         for place, row in enumerate(order[: len(some)]):
             prefetch(states, order[min(place + _AHEAD, len(some) - 1)])
@@ -70,6 +71,16 @@ def move_rows(
                 start(state, episode, next_seed(state, episode), pool)
             else:
                 attempt(state, episode, actions[row], points[row])
+
+
+@kernel
+def _clear_rows(array: Array, rows: Array) -> None:
+    """`rows` ascend. A run of them is far quicker to clear as one."""
+    if rows[-1] - rows[0] < len(rows):
+        clear(array[rows[0] : rows[-1] + 1])
+    else:
+        for row in rows:
+            clear(array[row])
 
 
 @kernel
@@ -82,8 +93,8 @@ def _sort_by_action(episodes: Array, rows: Array, actions: Array, order: Array) 
         key = keys[np.uint32(place)] = np.uint8(MAX_MOVES) if episodes[row].over else action
         starts[key] += 1
     passed = 0
-    for key in range(_KEYS):
-        starts[key], passed = passed, passed + starts[key]
+    for each in range(_KEYS):
+        starts[each], passed = passed, passed + starts[each]
     for place, row in enumerate(rows):
         order[starts[keys[place]]] = row
         starts[keys[place]] += 1
@@ -156,6 +167,7 @@ def step_one(
     """
     state, episode, replies = states[0], episodes[0], 0
     if action != NONE:
+        clear(points)
         attempt(state, episode, action, points)
     if act is not None:
         replies = answer(act, arguments, luck, state, episode, len(mask), log)

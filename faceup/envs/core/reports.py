@@ -53,6 +53,10 @@ class Report(NamedTuple):
             last[row] = observation
         return last
 
+    def views(self, core: EnvCore) -> tuple[np.ndarray, np.ndarray, Info]:
+        """Terminated, truncated and version 1's info, which may be made before they are filled."""
+        return self.ends[0], self.ends[1], self.info(core)
+
     def info(self, core: EnvCore, chosen: np.ndarray | None = None, endings: bool = True) -> Info:
         """The info of every game, or a copy of the chosen games' with zeros between."""
         numbers, flags, version = self.numbers, self.flags, core.options.version

@@ -367,8 +367,8 @@ def itemise(before: State, after: State, move: int, items: Array) -> None:
     """Any card up, what a high one adds, a mark, and what a win adds to all those."""
     raised, change = after.up & ~before.up, after.scores[0] - before.scores[0]
     items[0] = scores.CARD * count_bits(raised)
-    high = 0 if after.quicky else count_bits(raised & FIVES_AND_HIGHER)
-    items[1] = (scores.HIGH_CARD - scores.CARD) * high
+    if not after.quicky:
+        items[1] = (scores.HIGH_CARD - scores.CARD) * count_bits(raised & FIVES_AND_HIGHER)
     items[2] = -scores.MARK * (after.marks - before.marks)
     items[3] = change - items[0] - items[1] - items[2]
 

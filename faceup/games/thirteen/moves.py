@@ -55,5 +55,3 @@ def _sets_within() -> np.ndarray:
 
 SETS_WITHIN = _sets_within()
 """`SETS_WITHIN[rank, n]` has a bit for each set that needs at most n cards of that rank."""
-SETS_BY_COUNT = np.pad(SETS_WITHIN, ((0, 5), (0, 0), (0, 0))).transpose(1, 0, 2).copy()
-"""The same as `[n, rank]`, with room for 16 ranks so that a shift finds a row."""

@@ -31,13 +31,22 @@ from faceup.games.thirteen.moves import (
     SET_NEEDS,
     SET_SIZE,
     SETS,
-    SETS_BY_COUNT,
+    SETS_WITHIN,
     SPACES,
     TARGET,
     WORD,
 )
 from faceup.games.thirteen.scores import BUST, FIRST_FACE_PENALTY, OVERDUE, RECALL_LIMIT
-from faceup.jit import add_at, common_bits, dot, inlined, kernel, lowest_bit, owner_of, put_bits
+from faceup.jit import (
+    add_at,
+    common_bits,
+    dot,
+    inlined,
+    kernel,
+    lowest_bit,
+    owner_of,
+    take_from_last,
+)
 
 VALUE = np.array([*(scores.PIP * np.arange(TEN + 1)), scores.JACK, scores.QUEEN, scores.KING])
 """Each rank's points."""
@@ -67,7 +76,7 @@ CLEARED, STUCK, WENT_BUST = 1, 2, 3
 
 POINTS = ("set", "four", "pair", "rescue", "recall", "match", "overdue_spaces", "faces", "jokers")
 _ITEM = np.repeat(np.array([0, 0, 1, 2, 3, 4, 5], np.int8), [SETS, 1, 3, 3, 3, 1, 1])  # by move
-_ITEMS, _PENALTIES = len(POINTS), POINTS.index("overdue_spaces")
+_PENALTIES = POINTS.index("overdue_spaces")
 
 (
     SET_ALREADY_MADE,
@@ -138,7 +147,7 @@ def rescue_limit(state: State) -> int:
 @inlined
 def sets_among(counts: Array) -> tuple[int, int]:
     """The sets that these cards can make, as two words of bits."""
-    words: tuple[int, int] = common_bits(SETS_BY_COUNT, counts, ACE, TEN)
+    words: tuple[int, int] = common_bits(SETS_WITHIN, counts, ACE, TEN)
     return words
 
 
@@ -274,7 +283,6 @@ def penalties(state: State) -> tuple[int, int, int]:
 
 @kernel
 def itemise(before: State, after: State, move: int, items: Array) -> None:
-    put_bits(items, 0, _ITEMS, 0)
     if move == END:
         spaces, faces, jokers = penalties(before)
         items[_PENALTIES], items[_PENALTIES + 1], items[_PENALTIES + 2] = -spaces, -faces, -jokers
@@ -396,10 +404,7 @@ def lay(state: State, rank: int) -> None:
     add_at(state.deck, rank, -1)
     state.deck_size -= 1
     state.table[np.uint8(rank)] += 1
-    oldest = 0
-    for age in range(1, OVERDUE + 1):  # no early exit: it would be mispredicted
-        oldest = age if state.spaces[age] else oldest
-    add_at(state.spaces, oldest, -1)
+    take_from_last(state.spaces)
 
 
 @kernel
