@@ -127,6 +127,7 @@ def luckless(act: Act) -> Act:
 
 
 def takes_luck(act: Callable[..., None] | None) -> bool:
+    """Whether a policy's kernel must be given seeds, and samples in place of the true states."""
     return not hasattr(act, "luckless")
 
 

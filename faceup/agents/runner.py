@@ -202,10 +202,8 @@ def _answer_rows(
     for first in range(0, len(rows), _LISTED):
         count = 0
         for row in rows[first : first + _LISTED].view(np.uint64):  # no branch to mispredict
-            waits, its = (
-                waits_for_an_agent(states[row], seating[row]),
-                seating[row].opponent == agent,
-            )
+            waits = waits_for_an_agent(states[row], seating[row])
+            its = seating[row].opponent == agent
             due[np.uint32(count)] = row
             count += waits & its
             waiting |= waits & (not its)

@@ -93,17 +93,14 @@ def _run(
     for first in range(0, len(places), network.at_once):
         count = min(network.at_once, len(places) - first)
         for number in range(count):
-            row, sums = (
-                part(levels, (first + number) * width, width),
-                part(units, number * size, size),
-            )
+            row = part(levels, (first + number) * width, width)
+            sums = part(units, number * size, size)
             add_levels(sums, base, rows, starts, row, varies, True, floor)
         start = mlp.forward(weights, sizes, mlp.RELU, units, count)
         for number in range(count):
             place, logits = np.uint8(first + number), part(units, start + number * LANES, LANES)
-            _share_out(
-                logits, seats[place], players, part(values, places[place] * MAX_SEATS, players)
-            )
+            own = part(values, places[place] * MAX_SEATS, players)
+            _share_out(logits, seats[place], players, own)
 
 
 @kernel

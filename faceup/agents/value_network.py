@@ -29,6 +29,7 @@ from faceup.games.state import MAX_SEATS
 KIND = "afterstate-value"
 MAX_UNITS = 1984
 STEP = 2.0**-10
+"""A first layer in whole steps is summed in 16 bits, which is exact and reads half as much."""
 
 
 class ValuePolicy(KernelPolicy):
@@ -97,6 +98,7 @@ def value_network(game: str, tensors: Mapping[str, np.ndarray]) -> Network:
         rows[inputs] += rows[inputs - 1]
     bias, later = layers[0][1], layers[1:]
     if later and _fit_in_16_bits(rows, first_input) and np.abs(bias).max() < 2**15:
+        # The first layer counts in steps, and the second scales them back.
         rows, bias = (rows / STEP).astype(np.int16), bias / STEP
         later[0] = later[0][0] * STEP, later[0][1]
     weights, sizes = mlp.pack([(np.empty((len(bias), 0)), bias), *later])

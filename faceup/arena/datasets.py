@@ -153,9 +153,8 @@ def _reward_all(
             after == place or rows[after] != rows[place] or states[after].seat != state.seat
         )
         if last[place]:
-            rewards[place] = reward(
-                finals[rows[place]], episode, state.seat, episode, True, NO_ENTRY
-            )
+            final = finals[rows[place]]
+            rewards[place] = reward(final, episode, state.seat, episode, True, NO_ENTRY)
             episode.rewarded = 0
         else:
             entry = entry_at(lookup, lookup_index(states[after], lookup))

@@ -9,13 +9,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from faceup.jit.intrinsics import check_span, native, span
-from faceup.jit.lanes import (
-    FUSED,
-    larger,
-    load_vector,
-    picked,
-    store_vector,
-)
+from faceup.jit.lanes import FUSED, larger, load_vector, picked, store_vector
 
 
 def _softmax(values: Any, count: int) -> None:

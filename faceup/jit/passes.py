@@ -17,21 +17,21 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.core.untyped_passes import InlineClosureLikes, IRProcessing
 from numba.extending import lower_builtin
 
+_SELDOM_NEEDED = InlineClosureLikes, NopythonRewrites
+_NEED_EVERY_PASS = {"literal_unroll", "literally", "reduce"}
+_OPERATORS = {each for each in vars(operator).values() if callable(each)}
+
 
 def pipeline(state: Any) -> Any:
     """Numba's passes, less those that have nothing to do in this function."""
     passes = DefaultPassBuilder.define_nopython_pipeline(state)
     passes.add_pass_after(_UseStandIns, IRProcessing)
     code = state.func_id.code
-    if not any(isinstance(each, CodeType) for each in code.co_consts):
-        passes.passes = [
-            each for each in passes.passes if each[0] not in (InlineClosureLikes, NopythonRewrites)
-        ]
+    nested = any(isinstance(each, CodeType) for each in code.co_consts)
+    if not nested and _NEED_EVERY_PASS.isdisjoint(code.co_names):
+        passes.passes = [each for each in passes.passes if each[0] not in _SELDOM_NEEDED]
     passes.finalize()
     return passes
-
-
-_OPERATORS = {each for each in vars(operator).values() if callable(each)}
 
 
 class _Remembering:
@@ -74,18 +74,16 @@ def _stand_in(builtin: Any, count: int, test: str | None = None) -> Any:
             kind = self.context.unify_types(*map(types.unliteral, args)) if whole(args) else None
             if isinstance(kind, types.Integer) and not kws:
                 return kind(*[kind] * count)
-            return self.context.resolve_function_type(
-                self.context.resolve_value_type(builtin), args, kws
-            )
+            usual = self.context.resolve_value_type(builtin)
+            return self.context.resolve_function_type(usual, args, kws)
 
     infer_global(call, types.Function(Typing))
 
     @lower_builtin(call, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if not whole(signature.args) or signature.return_type != signature.args[0]:
-            return context.get_function(
-                context.typing_context.resolve_value_type(builtin), signature
-            )(builder, args)
+            usual = context.typing_context.resolve_value_type(builtin)
+            return context.get_function(usual, signature)(builder, args)
         compare = builder.icmp_signed if signature.return_type.signed else builder.icmp_unsigned
         return builder.select(compare(test, *args), *args) if test else args[0]
 

@@ -64,7 +64,8 @@ KERNELS = """
     def builtins(states, half):
         state, out = states[0], scratch(1, np.int64)
         copy_card(state, out)
-        whole = min(state.seat, np.uint8(200)), max(np.uint64(2**63), np.uint64(1)) > 1, int(out[0])
+        huge = max(np.uint64(2**63), np.uint64(1))
+        whole = min(state.seat, np.uint8(200)), float(huge), int(out[0])
         others = max(half, 0), min(3, state.seat, 1), max((2, 5)), int(-3 * half), int(half > 0)
 
         def plus_seat(number):
@@ -106,6 +107,28 @@ def test_every_mode_gives_the_same_answers(kernels):
     cold = kernels.run(ANSWERS, **INTERPRETED)
     assert kernels.run(ANSWERS) == cold
     assert kernels.run(ANSWERS, **CHECKED) == cold
+
+
+def test_a_kernel_that_needs_numbas_rarer_passes_gets_them(kernels):
+    kernels.write(
+        rare="""
+        from functools import reduce
+        from numba import literal_unroll
+
+        @kernel
+        def fields(states):
+            total = 0
+            for name in literal_unroll(("seat", "done")):
+                total += states[0][name] + 1
+            return total
+
+        @kernel
+        def folded(numbers):
+            return reduce(lambda one, other: one * other, numbers, 1)
+    """
+    )
+    script = "from kernels import *; from rare import *; print(fields(states), folded(SMALL))"
+    assert kernels.run(script) == "2 -120"
 
 
 def test_without_numbas_private_hooks_kernels_are_compiled_but_not_cached(kernels):

@@ -92,5 +92,4 @@ def test_td_gains_under_other_rules_too(tmp_path, game, rules, measure):
 
 def test_a_duels_network_is_saved_in_the_form_that_runs_quickest(tmp_path):
     _, after = before_and_after(tmp_path, "td", "thirteen", 1)
-    policy = after.policy(new_game("thirteen", players=2))
-    assert policy.network.first_layer.dtype == np.int16
+    assert read_opponent_file(after).built.network.first_layer.dtype == np.int16

@@ -121,15 +121,15 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Info]:
         """Play one of `actions` in each game, and any replies. A refusal changes no game."""
         actions, report = self._checked(actions), self._report or Report.empty(self.core)
-        if not self._info_is_views:
+        if self._info_is_views:  # they are quicker to make before the step has flushed the cache
+            terminated, truncated, info = report.views(self.core) if self.copy else self._reused
+            info = info if self.copy else info.copy()
+            self._on_every_share(self._advance, actions, report)
+        else:
             self._on_every_share(self._advance, actions, report)
             same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
             info = self._restart(actions, report) if same_step else report.info(self.core)
             terminated, truncated = report.ends
-        else:  # they are quicker to make now, before the step has flushed the cache
-            terminated, truncated, info = report.views(self.core) if self.copy else self._reused
-            info = info if self.copy else info.copy()
-            self._on_every_share(self._advance, actions, report)
         if self.render_mode == "human":
             self.render()
         return report.seen(self.core), report.rewards, terminated, truncated, info

@@ -23,7 +23,7 @@ NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
 _SORTED, _KEYS = 1024, MAX_MOVES + 1  # rows at a time, and their actions or a new deal
-_LOOKED_UP = 32
+_LOOKED_UP = 32  # rows whose entries are sent for together, since few are in the cache
 _AHEAD = 4  # rows, by when what was prefetched has come
 
 NUMBERS = ("score", "seat", "ending", "opponent", "acted")
@@ -126,13 +126,7 @@ def report_rows(
         entry = entry_at(lookup, indices[place % _LOOKED_UP])
         episode = episodes[row]
         rewards[row], ends[0, row], score, seat, illegal, won, ending = report(
-            states[row],
-            episode,
-            seats[row],
-            entry,
-            observations[row],
-            masks[row],
-            points[row],
+            states[row], episode, seats[row], entry, observations[row], masks[row], points[row]
         )
         ends[1, row] = episode.steps >= episode.max_steps
         numbers[0, row], numbers[1, row] = score, seat
@@ -140,7 +134,7 @@ def report_rows(
         flags[0, row], flags[1, row], flags[2, row] = illegal, won, won
         if seats.shape[1]:
             numbers[4, row] = episode.seat if episode.steps else NOBODY
-            for number in range(min(seats.shape[1], MAX_SEATS)):
+            for number in range(min(seats.shape[1], MAX_SEATS)):  # a known limit is quicker
                 each = seats[row, number]
                 seat_rewards[row, number], seats_done[row, number] = each.reward, each.done
 
@@ -173,15 +167,8 @@ def step_one(
         replies = answer(act, arguments, luck, state, episode, len(mask), log)
     if episode.opponent != NOBODY and waits_for_an_agent(state, episode):
         return (math.nan, False, 0, 0, False, False, PLAYING), replies
-    return report(
-        state,
-        episode,
-        seats[0],
-        entry_at(lookup, lookup_index(state, lookup)),
-        observation,
-        mask,
-        points,
-    ), replies
+    entry = entry_at(lookup, lookup_index(state, lookup))
+    return report(state, episode, seats[0], entry, observation, mask, points), replies
 
 
 @kernel
