@@ -15,7 +15,7 @@ from faceup.jit.lanes import FUSED, larger, load_vector, picked, store_vector
 def _softmax(values: Any, count: int) -> None:
     given = np.asarray(values[span(0, 8)])[:count]
     powers = np.exp(given - given.max())
-    values[:8] = np.pad(powers / powers.sum(), (0, 8 - count))
+    values[:8] = np.pad(powers / powers.sum(dtype=float), (0, 8 - count))
 
 
 @native(_softmax)
@@ -33,8 +33,10 @@ def softmax(_typing: Any, values: Any, count: Any) -> Any:
         given = builder.select(used, given, floats(-math.inf))
         highest = _across(builder, given, lambda a, b: larger(builder, a, b))
         powers = builder.select(used, _exp(builder, builder.fsub(given, highest)), floats(0))
-        whole = _across(builder, powers, builder.fadd)
-        store_vector(builder, array, 0, builder.fdiv(powers, whole))
+        # In float32 the sum would make ties of more chances that are near 1.
+        powers = builder.fpext(powers, ir.VectorType(ir.DoubleType(), 8))
+        shares = builder.fdiv(powers, _across(builder, powers, builder.fadd))
+        store_vector(builder, array, 0, builder.fptrunc(shares, floats))
         return context.get_dummy_value()
 
     return types.none(values, count), build
