@@ -67,6 +67,20 @@ def test_threads_change_nothing(env_id, mode):
     batches[1].close()
 
 
+def test_actions_may_be_read_only_strided_or_of_any_integer_type():
+    plain, given = (gym.make_vec(SOLO, 6) for _ in range(2))
+    assert_same(plain.reset(seed=0), given.reset(seed=0))
+    for form in (
+        lambda actions: np.frombuffer(actions.tobytes(), np.int64),
+        lambda actions: actions.repeat(2)[::2],
+        lambda actions: actions.astype(np.uint8),
+        lambda actions: actions.astype(">i8"),
+        np.ndarray.tolist,
+    ):
+        actions = plain.action_masks().argmax(1)
+        assert_same(given.step(form(actions)), plain.step(actions))
+
+
 def test_a_game_is_the_same_in_a_batch_of_any_size():
     small, large = (gym.make_vec(DUEL, n, opponent=["random", "greedy"]) for n in (2, 50))
     small.reset(seed=10)

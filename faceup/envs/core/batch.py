@@ -77,6 +77,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
         self._threads, self._has_threads = Threads(self.core.rows, threads), threads > 1
         self._share_out()
+        self._actions = np.empty(self.num_envs, np.int64)
         self._first_refused = Specialised(loops.first_refused)
         self._report_rows = Specialised(loops.report_rows)
         self.copy = true_or_false("copy", copy)
@@ -218,9 +219,14 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             raise OptionError(
                 f"expected {self.num_envs} whole numbers as actions, not {brief(given)}"
             )
-        actions = actions.astype(np.int64)  # a copy, so that nobody changes it once checked
-        moves = len(options.moves)
-        row = self._first_refused.call(core.states, core.episodes, actions, moves, options.strict)
+        given, actions, moves = (
+            np.ascontiguousarray(actions, np.int64),
+            self._actions,
+            len(options.moves),
+        )
+        row = self._first_refused.call(
+            core.states, core.episodes, given, actions, moves, options.strict
+        )
         if row != loops.NONE:
             options.checked_action(core.states[row], actions[row])
         return actions

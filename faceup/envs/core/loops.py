@@ -44,10 +44,15 @@ def start_rows(
 
 
 @kernel
-def first_refused(states: Array, episodes: Array, actions: Array, moves: int, strict: bool) -> int:
-    """The first row in play whose action is outside the space or, if `strict`, illegal."""
+def first_refused(
+    states: Array, episodes: Array, given: Array, actions: Array, moves: int, strict: bool
+) -> int:
+    """The first row in play whose action is outside the space or, if `strict`, illegal.
+
+    It copies what is `given` to `actions`, so that nobody changes them once they are checked.
+    """
     for row in range(len(states)):
-        action = actions[row]
+        action = actions[row] = given[row]
         refused = not 0 <= action < moves or (strict and refusal(states[row], action) != ALLOWED)
         if refused and not episodes[row].over:  # in this order, other threads' rows stay unread
             return row
