@@ -2,6 +2,7 @@
 
 import time
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import gymnasium
@@ -87,16 +88,27 @@ def by_size(effort: Effort) -> None:
 
 
 def by_threads(effort: Effort) -> None:
-    """Two threads beside one, at a batch of 8,192, by the wall clock."""
+    """Two threads beside one, at a batch of 8,192, by the wall clock.
+
+    The limit is two batches of half the size, on two threads that never wait for each other.
+    """
     rows = []
-    with pinned(2):
+    with pinned(2), ThreadPoolExecutor(2) as pool:
         for game in ("solo 13", "patience"):
             actions = ours.batch_actions(GAMES[game], 8 * BATCH, effort.of(60))
             pair = [ours.batch(game, GAMES[game], actions, threads=threads) for threads in (1, 2)]
             same = np.array_equal(*(each.run() for each in pair))  # type: ignore[arg-type]
-            one, two = race(pair, 3 * effort.rounds, time.perf_counter)
-            rows.append([game, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}", same])
-    print_table(["Game", "Steps a second, one thread", "Two", "Ratio", "Same results"], rows)
+            halves = [ours.random_batch(game, GAMES[game], 4 * BATCH, len(actions)) for _ in "ab"]
+            apart = Contender(game, 0, 2 * halves[0].steps, partial(_side_by_side, pool, halves))
+            one, two, limit = race([*pair, apart], 3 * effort.rounds, time.perf_counter)
+            ratios = f"{two / one:.2f}", f"{limit / one:.2f}"
+            rows.append([game, f"{one:,.0f}", f"{two:,.0f}", *ratios, same])
+    headings = ["Game", "Steps a second, one thread", "Two", "Ratio", "Limit", "Same results"]
+    print_table(headings, rows)
+
+
+def _side_by_side(pool: ThreadPoolExecutor, contenders: list[Contender]) -> None:
+    list(pool.map(lambda each: each.run(), contenders))
 
 
 def _installed(*makers: partial[Contender]) -> list[Contender]:

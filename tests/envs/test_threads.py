@@ -11,7 +11,7 @@ from .helpers import SOLO
 
 
 @pytest.mark.parametrize(("rows", "count"), [(2, 2), (5, 4), (1000, 3)])
-def test_every_row_is_worked_on_once_however_the_shares_drift(rows, count):
+def test_every_row_is_worked_on_once(rows, count):
     threads, visits = Threads(np.arange(rows), count), np.zeros(rows, int)
     for _ in range(300):
         threads.run(lambda share, amount: np.add.at(visits, share, amount), 2)
@@ -30,9 +30,9 @@ def test_an_error_in_any_share_is_raised_once_all_have_ended(failing):
     threads, ended = Threads(np.arange(9), 3), []
     with pytest.raises(KeyError):
         threads.run(job)
-    assert len(ended) == 2
+    assert len(ended) == 4
     threads.run(ended.append)
-    assert len(ended) == 5
+    assert len(ended) == 9
     threads.close()
 
 

@@ -4,12 +4,13 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
 
-_NUDGE = 1 / 256  # of an even share
+_BULK = 0.88  # of the rows; the rest go in small shares to whichever thread is free first
 
 Jobs = SimpleQueue[tuple[Any, ...] | None]
 
@@ -21,29 +22,24 @@ class Threads:
     """
 
     def __init__(self, rows: np.ndarray, count: int) -> None:
-        self._rows, self._count = rows, count
-        self._own = 1.0  # the caller's rows, in even shares
+        bulk = int(_BULK * len(rows))
+        shares = np.array_split(rows[:bulk], count) + np.array_split(rows[bulk:], count)
+        self._shares, self._count = [share for share in shares if len(share)], count
         self._crew: _Crew | None = None
 
     def run(self, job: Callable[..., None], *arguments: Any) -> None:
         """Call `job(rows, *arguments)` on every share, and wait for all of them."""
-        others, rows = self._count - 1, self._rows
         if not self._crew or self._crew.process != os.getpid():  # threads don't survive a fork
-            self._crew = _Crew(others)
-        own = int(self._own * len(rows) / self._count)
-        size = max(1, -(-(len(rows) - own) // others))
-        firsts = range(own, len(rows), size)
+            self._crew = _Crew(self._count - 1)
         outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
-        for first in firsts:
-            self._crew.jobs.put((outcomes, job, rows[first : first + size], *arguments))
-        try:
-            job(rows[:own], *arguments)
-            # The others wake late, and so would this thread if it had to wait for them. So its
-            # share drifts to where it finishes last, but only just.
-            waits = outcomes.qsize() < len(firsts)
-            self._own = min(max(self._own + (2 if waits else -1) * _NUDGE, 0.75), 1.5)
-        finally:
-            errors = [outcomes.get() for _ in firsts]  # so none is still at work if ours failed
+        jobs, (own, *others) = self._crew.jobs, self._shares
+        for share in others:
+            jobs.put((outcomes, job, share, *arguments))
+        errors = [_outcome(job, own, *arguments)]
+        with suppress(Empty):
+            while not jobs.empty() and (task := jobs.get_nowait()):
+                outcomes.put(_outcome(*task[1:]))
+        errors += [outcomes.get() for _ in others]
         for error in errors:
             if error is not None:
                 raise error
