@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from faceup.games.rng import below, checked_seed, derive
 from faceup.games.spec import specs_with
 from faceup.games.state import MAX_MOVES, NOTHING, Array
 from faceup.jit import Specialised, kernel, scratch
-
-Act = TypeVar("Act", bound=Callable[..., None])
 
 
 @runtime_checkable
@@ -100,6 +98,8 @@ class KernelPolicy(CompiledPolicy):
         state_type: The `STATE` of the game that it plays, unless it plays any.
     """
 
+    _luckless: Callable[..., None] | None = None
+
     def __init__(self, act: Callable[..., None], *arguments: Any, state_type: Any = None) -> None:
         self._act, self._arguments, self.state_type = act, arguments, state_type
         self._code: dict[Any, Specialised] = {}  # by the type of state
@@ -120,15 +120,15 @@ class KernelPolicy(CompiledPolicy):
         return vars(self) | {"_code": {}}
 
 
-def luckless(act: Act) -> Act:
-    """Mark a policy's kernel as reading no seed and no hidden card, so that none need be drawn."""
-    act.luckless = True  # type: ignore[attr-defined]
-    return act
+def luckless(policy: KernelPolicy) -> KernelPolicy:
+    """Vouch that a policy's kernel reads no seed and nothing hidden. Envs then draw no sample."""
+    policy._luckless = policy._act
+    return policy
 
 
-def takes_luck(act: Callable[..., None] | None) -> bool:
-    """Whether a policy's kernel must be given seeds, and samples in place of the true states."""
-    return not hasattr(act, "luckless")
+def takes_luck(policy: KernelPolicy | None, act: Callable[..., None] | None) -> bool:
+    """Whether the kernel that a policy now gives needs seeds, and samples for the true states."""
+    return policy is None or policy._luckless is not act
 
 
 class PolicyAgent:

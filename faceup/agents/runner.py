@@ -96,8 +96,8 @@ class Runner:
                 act, arguments = agent.compiled.as_kernel()
                 if not (code := self._answering.get(agent)):
                     code = self._answering[agent] = Specialised(_answer_rows)
-                games = self.states, self.seating, rows
-                waiting = code.call(act, arguments, takes_luck(act), number, *games, self._moves)
+                luck, games = takes_luck(agent.compiled, act), (self.states, self.seating, rows)
+                waiting = code.call(act, arguments, luck, number, *games, self._moves)
         if waiting:
             self.run(rows)
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents import mlp
-from faceup.agents.base import luckless
 from faceup.agents.features import candidates, describe, look_ahead
 from faceup.games.kernels import begin, result
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
@@ -164,7 +163,6 @@ def choose_by_value(state: State, network: Network) -> int:
     return best_move(state, moves[:count], network, scratch(MAX_SEATS, np.float32))
 
 
-@luckless
 @kernel
 def act_by_value(states: Array, seeds: Array, actions: Array, network: Network) -> None:
     for index in range(len(states)):

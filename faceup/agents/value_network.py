@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from faceup.agents import mlp
-from faceup.agents.base import Advice, KernelPolicy
+from faceup.agents.base import Advice, KernelPolicy, luckless
 from faceup.agents.features import FEATURES, candidates, feature_versions, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import (
@@ -38,6 +38,8 @@ class ValuePolicy(KernelPolicy):
     def __init__(self, game: str, tensors: Mapping[str, np.ndarray]) -> None:
         self.tensors, self.network = tensors, value_network(game, tensors)
         super().__init__(act_by_value, self.network, state_type=blank_state(game).dtype)
+        if getattr(FEATURES[game], "LUCKLESS", False):
+            luckless(self)
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         self.check(game.states)

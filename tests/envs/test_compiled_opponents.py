@@ -88,12 +88,17 @@ def test_it_is_shown_a_sample_and_not_the_deals_stream(monkeypatch):
 @pytest.mark.parametrize("name", ["greedy", "heuristic", "expert"])
 def test_a_kernel_that_is_spared_the_sample_reads_no_luck(name, players):
     policy = load_opponent(name).policy(new_game("13", players=players))
-    assert not takes_luck(policy.as_kernel()[0])
+    assert not takes_luck(policy, policy.as_kernel()[0])
     games = [game for seed in range(20) for game in positions_of("13", seed, players=players)]
     samples, seeds = [game.sample(7) for game in games], np.arange(len(games))
     assert np.array_equal(
         policy.act(states_of(games), 0 * seeds), policy.act(states_of(samples), seeds)
     )
+
+
+def test_a_value_network_of_any_other_game_is_still_shown_samples():
+    policy = load_opponent("expert").policy(new_game("patience"))
+    assert takes_luck(policy, policy.as_kernel()[0])
 
 
 def test_a_subclass_that_acts_for_itself_is_still_asked():

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from faceup.agents.base import luckless
 from faceup.games.cards import ACE, JOKER, KING, TEN
 from faceup.games.state import ALLOWED, Array, State
 from faceup.games.thirteen import rules
@@ -159,14 +158,12 @@ def _recall_looks_good(state: State, short: int) -> bool:
     return bool(5 * wanted >= rules.total(state.discards, ACE, KING) or state.deck_size == 0)
 
 
-@luckless
 @kernel
 def act_greedily(states: Array, seeds: Array, actions: Array) -> None:
     for index in range(len(states)):
         actions[index] = greedy(states[index])
 
 
-@luckless
 @kernel
 def act_by_heuristic(states: Array, seeds: Array, actions: Array) -> None:
     for index in range(len(states)):

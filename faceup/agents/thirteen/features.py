@@ -21,6 +21,7 @@ from faceup.jit import clear, kernel, prefetch, put_bits, scratch
 
 VERSION = 1
 LATER_VERSIONS = (duel_features,)
+LUCKLESS = True
 
 FEATURES = {  # each feature's highest level, in order
     "table": [2] + [6] * 13,

@@ -164,7 +164,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             given: Any = (
                 *games,
                 *opponent,
-                takes_luck(opponent[0]),
+                takes_luck(compiled, opponent[0]),
                 np.frombuffer(self._replies, np.uint8) if compiled else None,
             )
             code = partial(specialised(step_one, *given, NONE, *next(self._arrays)), *given)
