@@ -98,10 +98,12 @@ def by_threads(effort: Effort) -> None:
             actions = ours.batch_actions(GAMES[game], 8 * BATCH, effort.of(60))
             pair = [ours.batch(game, GAMES[game], actions, threads=threads) for threads in (1, 2)]
             same = np.array_equal(*(each.run() for each in pair))  # type: ignore[arg-type]
+            one, two = race(pair, 3 * effort.rounds, time.perf_counter)
+            # In a race of its own, so that its arrays and threads can't disturb the first.
             halves = [ours.random_batch(game, GAMES[game], 4 * BATCH, len(actions)) for _ in "ab"]
             apart = Contender(game, 0, 2 * halves[0].steps, partial(_side_by_side, pool, halves))
-            one, two, limit = race([*pair, apart], 3 * effort.rounds, time.perf_counter)
-            ratios = f"{two / one:.2f}", f"{limit / one:.2f}"
+            alone, limit = race([pair[0], apart], effort.rounds, time.perf_counter)
+            ratios = f"{two / one:.2f}", f"{limit / alone:.2f}"
             rows.append([game, f"{one:,.0f}", f"{two:,.0f}", *ratios, same])
     headings = ["Game", "Steps a second, one thread", "Two", "Ratio", "Limit", "Same results"]
     print_table(headings, rows)
