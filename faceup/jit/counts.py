@@ -124,11 +124,8 @@ def common_bits(_typing: Any, words: Any, counts: Any, first: Any, last: Any) ->
         table = context.make_array(words)(context, builder, args[0])
         array = context.make_array(counts)(context, builder, args[1])
         check_span(context, builder, array, cgutils.intp_t(places[0]), cgutils.intp_t(len(places)))
-        pair, lines, pairs = (
-            ir.VectorType(ir.IntType(64), 2),
-            builder.extract_value(table.shape, 1),
-            [],
-        )
+        pair, pairs = ir.VectorType(ir.IntType(64), 2), []
+        lines = builder.extract_value(table.shape, 1)
         for place in map(cgutils.intp_t, places):
             count = builder.zext(builder.load(builder.gep(array.data, [place])), cgutils.intp_t)
             start = builder.shl(builder.add(builder.mul(place, lines), count), cgutils.intp_t(1))

@@ -136,7 +136,8 @@ def add_levels(
     """
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        *arrays, starts, levels, marks = _arrays(context, builder, signature.args[:6], args[:6])
+        arrays = _arrays(context, builder, signature.args[:6], args[:6])
+        outputs, biases, rows, starts, levels, marks = arrays
         check_span(context, builder, levels, _number(0), marks.nitems)
 
         def wanted(start: Any) -> Any:
@@ -151,7 +152,7 @@ def add_levels(
             start, level = (builder.load(builder.gep(a.data, [place])) for a in (starts, levels))
             return builder.add(start, builder.sub(builder.zext(level, _number), _number(1))), [None]
 
-        layer = _Layer(arrays[:1], arrays[1], arrays[2], args[7], weights.dtype == types.int16)
+        layer = _Layer([outputs], biases, rows, args[7], weights.dtype == types.int16)
         return _add_up(context, builder, layer, marks.nitems, wanted, term, 16)
 
     fits = (starts.dtype, levels.dtype, marks.dtype) == (types.int64, types.uint8, types.uint8)

@@ -219,17 +219,13 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             raise OptionError(
                 f"expected {self.num_envs} whole numbers as actions, not {brief(given)}"
             )
-        given, actions, moves = (
-            np.ascontiguousarray(actions, np.int64),
-            self._actions,
-            len(options.moves),
-        )
+        actions, checked = np.ascontiguousarray(actions, np.int64), self._actions
         row = self._first_refused.call(
-            core.states, core.episodes, given, actions, moves, options.strict
+            core.states, core.episodes, actions, checked, len(options.moves), options.strict
         )
         if row != loops.NONE:
-            options.checked_action(core.states[row], actions[row])
-        return actions
+            options.checked_action(core.states[row], checked[row])
+        return checked
 
     # ---- Stepping
 

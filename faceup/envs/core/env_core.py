@@ -134,9 +134,8 @@ class EnvCore:
         while self._runner.agents and len(rows):
             self.answer(rows)
             dealt = np.empty_like(rows)
-            rows = dealt[
-                : self._deal_again.call(self.states, self.episodes, rows, self._weights, dealt)
-            ]
+            count = self._deal_again.call(self.states, self.episodes, rows, self._weights, dealt)
+            rows = dealt[:count]
             self._follow(rows, rows)
 
     def _take_up(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any]) -> bool:

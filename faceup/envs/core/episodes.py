@@ -23,7 +23,8 @@ SHAPED, WIN, SCORE = range(3)
 
 ILLEGAL_PENALTY = 0.01
 FORFEIT_STREAK = 100  # illegal actions in a row
-ANY_SEAT = NO_ENTRY = -1
+ANY_SEAT = -1
+NO_ENTRY = -1  # in place of an index of the potential's lookup, or of what it holds there
 
 EPISODE = np.dtype(
     [
