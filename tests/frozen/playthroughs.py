@@ -25,20 +25,12 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 
-from faceup.envs import thirteen_v0
+from faceup.envs import thirteen_v1
 
 FOLDER = Path(__file__).with_name("playthroughs")
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?)")
 DECIMALS = 5
 TOLERANCE = 1.5 * 10**-DECIMALS  # a float's last bit may differ by processor, and round otherwise
-
-
-class ByTheScores:
-    """Its move depends only on what every player can see."""
-
-    def choose(self, game):
-        moves = game.legal_moves()
-        return moves[sum(game.scores) // 10 % len(moves)]
 
 
 class TriesItsCopy:
@@ -50,12 +42,14 @@ class TriesItsCopy:
         return moves[len(game.legal_moves()) % len(moves)]
 
 
-OBJECTS = {"<by the scores>": ByTheScores, "<tries its copy>": TriesItsCopy}
+OBJECTS = {"<tries its copy>": TriesItsCopy}
 
 
 def written(value):
     if isinstance(value, float | np.floating):
         return f"{value:z.{DECIMALS}f}".rstrip("0").rstrip(".")
+    if isinstance(value, np.ndarray):
+        return " ".join(map(written, value))
     return str(value)
 
 
@@ -177,7 +171,7 @@ def through_gymnasium(case):
 
 
 def through_pettingzoo(case):
-    env, choose = thirteen_v0.env(**options_of(case)), chooser(case)
+    env, choose = thirteen_v1.env(**options_of(case)), chooser(case)
     recorder, first = Recorder(env.unwrapped), env.possible_agents[0]
     yield "layout", recorder.layout(env.observation_space(first), env.action_space(first))
     env.reset(seed=case["seed"])
@@ -222,7 +216,7 @@ def through_a_batch(case):
 
 def play(case):
     """Yield each step's title and parts."""
-    if case["env"] == "thirteen_v0":
+    if case["env"] == "thirteen_v1":
         return through_pettingzoo(case)
     return through_a_batch(case) if "num_envs" in case else through_gymnasium(case)
 
