@@ -19,7 +19,7 @@ from faceup.games import GAMES, Game, blank_state, game_spec
 from faceup.games.encoding import observation_size
 from faceup.games.kernels import legal_moves, observe
 from faceup.games.state import MAX_MOVES, Array
-from faceup.jit import LANES, add_scaled, clear, kernel, scratch
+from faceup.jit import LANES, add_scaled, kernel, scratch
 
 KIND = "policy-mlp"
 _MAX_BYTES = MAX_OPPONENT_BYTES - MAX_HEADER_BYTES
@@ -105,7 +105,7 @@ def build(file: OpponentFile) -> NetworkPolicy:
 def _logits(weights: Array, sizes: Array, activation: int, units: Array) -> int:
     """Where they start in `units`, whose second half holds the observation."""
     seen = units[len(units) // 2 :][: sizes[0] + -sizes[0] % LANES]
-    clear(seen[sizes[0] :])
+    seen[sizes[0] :].fill(0)
     floor = mlp.floor_of(1, sizes, activation)
     add_scaled((units[: sizes[1]],), weights, weights[sizes[1] :], (seen,), floor)
     return mlp.forward(weights, sizes, activation, units, 1)

@@ -97,7 +97,7 @@ class Runner:
                 if not (code := self._answering.get(agent)):
                     code = self._answering[agent] = Specialised(_answer_rows)
                 luck, games = takes_luck(agent.compiled, act), (self.states, self.seating, rows)
-                waiting = code.call(act, arguments, luck, number, *games, self._moves)
+                waiting = code(act, arguments, luck, number, *games, self._moves)
         if waiting:
             self.run(rows)
 

@@ -4,6 +4,7 @@ A position's value is each seat's expected result: in 13, its chance of winning.
 that of its afterstate, the position as far as the mover can foresee it.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,17 +13,7 @@ from faceup.agents import mlp
 from faceup.agents.features import candidates, describe, look_ahead
 from faceup.games.kernels import begin, result
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
-from faceup.jit import (
-    LANES,
-    add_levels,
-    clear,
-    clone,
-    kernel,
-    mark_varying,
-    part,
-    scratch,
-    softmax,
-)
+from faceup.jit import LANES, add_levels, clone, kernel, scratch
 
 MAX_WIDTH = 2048  # of a layer, and of the list of features
 OUTPUTS = MAX_SEATS + 1  # the seats from the one to move, and nobody
@@ -59,16 +50,16 @@ def appraise_moves(state: State, moves: Array, network: Network, values: Array) 
         if move != STAY:
             begin(after, move)
         if after.ending == PLAYING:
-            row = part(levels, count * width, width)
-            clear(part(row, width - LANES, LANES))
-            describe(after, network.tables, part(row, 0, features))
+            row = levels[count * width :][:width]
+            row[width - LANES :][:LANES].fill(0)
+            describe(after, network.tables, row[:features])
             places[count], seats[count] = place, after.seat
             count += 1
         else:
             for seat in range(state.players):
                 values[place * MAX_SEATS + seat] = result(after, seat)
         if count and ((count + 1) * width > _ALL_LEVELS or place + 1 == len(moves)):
-            _run(network, levels, width, part(places, 0, count), seats, state.players, values)
+            _run(network, levels, width, places[:count], seats, state.players, values)
             count = 0
 
 
@@ -84,30 +75,46 @@ def _run(
 ) -> None:
     weights, sizes, size = network.weights, network.sizes, network.sizes[1]
     rows, starts = network.first_layer, network.first_input
-    base, units = part(scratch(MAX_WIDTH, np.float32), 0, size), scratch(_TWO_LAYERS, np.float32)
-    varies = part(scratch(MAX_WIDTH, np.uint8), 0, width)
-    mark_varying(varies, part(levels, 0, len(places) * width))
+    base, units = scratch(MAX_WIDTH, np.float32)[:size], scratch(_TWO_LAYERS, np.float32)
+    varies = scratch(MAX_WIDTH, np.uint8)[:width]
+    _mark_varying(varies, levels, len(places))
     add_levels(base, weights, rows, starts, levels, varies, False, mlp.NO_FLOOR)
     floor = mlp.floor_of(1, sizes, mlp.RELU)
     for first in range(0, len(places), network.at_once):
         count = min(network.at_once, len(places) - first)
         for number in range(count):
-            row = part(levels, (first + number) * width, width)
-            sums = part(units, number * size, size)
+            row = levels[(first + number) * width :][:width]
+            sums = units[number * size :][:size]
             add_levels(sums, base, rows, starts, row, varies, True, floor)
         start = mlp.forward(weights, sizes, mlp.RELU, units, count)
         for number in range(count):
-            place, logits = np.uint8(first + number), part(units, start + number * LANES, LANES)
-            own = part(values, places[place] * MAX_SEATS, players)
+            place, logits = np.uint8(first + number), units[start + number * LANES :][:LANES]
+            own = values[places[place] * MAX_SEATS :][:players]
             _share_out(logits, seats[place], players, own)
+
+
+@kernel
+def _mark_varying(varies: Array, levels: Array, rows: int) -> None:
+    """Write 0 only for the features that have the same level in all the rows."""
+    varies.fill(0)
+    for row in range(1, rows):
+        other = levels[row * len(varies) :]
+        for feature in range(len(varies)):
+            varies[feature] |= levels[feature] ^ other[feature]
 
 
 @kernel
 def _share_out(logits: Array, seat: int, players: int, values: Array) -> None:
     """A softmax, whose outputs count the seats from `seat` on."""
-    softmax(logits, OUTPUTS)
-    for ahead in range(min(players, MAX_SEATS)):
-        values[np.uint8(seat)] = logits[ahead]
+    highest = logits[0]
+    for output in range(1, OUTPUTS):
+        highest = max(highest, logits[output])
+    total = 0.0  # in float32 it would make ties of more chances that are near 1
+    for output in range(OUTPUTS):
+        logits[output] = math.exp(logits[output] - highest)
+        total += logits[output]
+    for ahead in range(players):
+        values[seat] = logits[ahead] / total
         seat = seat + 1 if seat + 1 < players else 0
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from faceup.games.kernels import observe, write_mask
 from faceup.games.spec import spec_of
 from faceup.games.state import NOTHING, Array, State
-from faceup.jit import clear, kernel
+from faceup.jit import kernel
 
 
 def named_slices(**sizes: int) -> dict[str, slice]:
@@ -53,4 +53,4 @@ def _observe_all(states: Array, observations: Array, masks: Array) -> None:
         observe(state, state.seat, observations[row])
         write_mask(state, masks[row])
         if state.pending != NOTHING:
-            clear(masks[row])
+            masks[row].fill(0)

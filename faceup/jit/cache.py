@@ -2,18 +2,14 @@
 
 Numba's cache looks only at a function's file, so an edited rule would live on inside every cached
 caller. It also trusts damaged files, and loses entries when two processes compile at once.
-
-Importing this module raises `ImportError` or `AttributeError` if Numba lacks one of the hooks.
 """
 
 import functools
 import logging
 import multiprocessing
 import pickle
-import secrets
 import sys
 from contextlib import suppress
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -22,17 +18,14 @@ import numba
 import numpy as np
 from numba import config
 from numba.core import serialize
-from numba.core.caching import CompileResultCacheImpl, NullCache
-from numba.core.cpu import CPUTargetOptions
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.misc.appdirs import user_cache_dir
 
+from faceup.errors import FileError
+from faceup.files import write_atomically
 from faceup.jit.fingerprint import describe, digest, file_digest, fingerprint
 from faceup.jit.linking import LinkedKernel
-
-attrgetter("_nrt", "no_cfunc_wrapper")(CPUTargetOptions)
-attrgetter("locator", "check_cachable", "reduce", "rebuild")(CompileResultCacheImpl)
-
-# With no heap there are no reference counts, which would cost more than most rules do.
-PRIVATE_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}
 
 _SOURCES = sorted(Path(__file__).parent.glob("*.py"))
 
@@ -47,7 +40,7 @@ class CachedKernel(LinkedKernel):
 
 
 class _Cache(NullCache):  # type: ignore[misc]
-    """A file for each signature: beside the source, else per user, else nowhere.
+    """A file for each signature, read from any of `_folders` and saved in the first that can be.
 
     A file opens with a checksum of its code and of that code's fingerprint, so that a stale entry
     and a damaged one both fail the same test.
@@ -58,16 +51,13 @@ class _Cache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Any) -> None:
         self._function = function
 
-    @functools.cached_property
-    def _store(self) -> Any:
-        return CompileResultCacheImpl(self._function)  # RuntimeError if no folder is writable
-
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        with suppress(OSError, RuntimeError):
-            checksum, _, code = self._path(signature, context).read_bytes().partition(b"\n")
-            if checksum == _checksum(fingerprint(self._function, signature), code):
-                return self._store.rebuild(context, pickle.loads(code))
+        for path in self._paths(signature, context):
+            with suppress(OSError):
+                checksum, _, code = path.read_bytes().partition(b"\n")
+                if checksum == _checksum(fingerprint(self._function, signature), code):
+                    return CompileResult._rebuild(context, *pickle.loads(code))
         _announce_compiling()
         return None
 
@@ -75,23 +65,31 @@ class _Cache(NullCache):  # type: ignore[misc]
         first = fingerprint(self._function, signature)
         # Once a global has been changed, code may hold its old value, its new one, or both.
         _Cache.saving &= first == fingerprint(self._function, signature, afresh=True)
-        # A full disk, or an argument with no importable name, costs only the next run's time.
-        with suppress(OSError, RuntimeError, pickle.PicklingError):
-            if _Cache.saving and self._store.check_cachable(compiled):
-                path = self._path(signature, compiled.target_context)
-                code = serialize.dumps(self._store.reduce(compiled))
-                unfinished = path.with_name(f"{secrets.token_hex(8)}.tmp")
-                unfinished.write_bytes(_checksum(first, code) + b"\n" + code)
-                unfinished.replace(path)
+        if not _Cache.saving or compiled.library.has_dynamic_globals:
+            return
+        for path in self._paths(signature, compiled.target_context):
+            # A full disk, or an argument with no importable name, costs only the next run's time.
+            with suppress(FileError, pickle.PicklingError):
+                code = serialize.dumps(compiled._reduce())
+                write_atomically(path, _checksum(first, code) + b"\n" + code)
+                return
 
-    def _path(self, signature: Any, context: Any) -> Path:
+    def _paths(self, signature: Any, context: Any) -> list[Path]:
         closure = tuple(cell.cell_contents for cell in self._function.__closure__ or ())
         target = context.codegen().magic_tuple(), bool(config.BOUNDSCHECK), int(config.OPT)
-        variant = digest(
-            describe((signature, closure, target, sys.implementation.cache_tag), []).encode()
-        )[:16]
-        name = f"{Path(self._function.__code__.co_filename).stem}.{self._function.__name__}"
-        return Path(self._store.locator.get_cache_path(), f"{name}-{variant}.nbc")
+        variant = describe((signature, closure, target, sys.implementation.cache_tag), [])
+        source = Path(self._function.__code__.co_filename).absolute()
+        name = f"{source.stem}.{self._function.__name__}-{digest(variant.encode())[:16]}.nbc"
+        return [folder / name for folder in _folders(source)]
+
+
+def _folders(source: Path) -> list[Path]:
+    """`NUMBA_CACHE_DIR` or else the one beside the source, and then the user's own."""
+    if not source.is_file():  # typed at a prompt
+        return []
+    apart = digest(bytes(source.parent))[:16]
+    first = Path(config.CACHE_DIR, apart) if config.CACHE_DIR else source.with_name("__pycache__")
+    return [first, Path(user_cache_dir("faceup"), apart)]
 
 
 def _checksum(fingerprint: str, code: bytes) -> bytes:

@@ -1,6 +1,5 @@
 """Compiling a function, and choosing among the games' versions of one."""
 
-import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -9,24 +8,18 @@ from numba.core import event
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
+from faceup.jit.cache import CachedKernel
 from faceup.jit.interpreter import interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"nopython": True, "nogil": True, "error_model": "numpy"}
-
-try:
-    from faceup.jit.cache import PRIVATE_OPTIONS, CachedKernel
-
-    _OPTIONS |= PRIVATE_OPTIONS
-    _compiled: Callable[..., Any] = CachedKernel
-except (ImportError, AttributeError) as error:
-    logging.getLogger("faceup").warning(
-        "With Numba %s, kernels are slower and are not cached: %s", numba.__version__, error
-    )
-
-    def _compiled(function: Any, options: dict[str, Any]) -> Any:
-        return numba.jit(**options)(function)  # Numba's own cache would go stale
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,  # with no heap there are no reference counts, which cost more than most rules
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -39,35 +32,9 @@ def kernel(function: Function) -> Function:
     Args:
         function: Python that Numba can compile, over numbers, tuples, arrays and records.
     """
-    return _with_options(function, _OPTIONS)
-
-
-def inlined(function: Function) -> Function:
-    """A `kernel` that is copied into each of its callers, so that they can share its work.
-
-    Args:
-        function: As for `kernel`.
-    """
-    return _with_options(function, _OPTIONS | {"forceinline": True})
-
-
-def unaliased(function: Function) -> Function:
-    """A `kernel` that never writes through one argument what it reaches by another.
-
-    What it has read from a state then still holds after it writes to an array.
-
-    Args:
-        function: As for `kernel`.
-    """
-    compiled: Any = kernel(function)
-    compiled.unaliased = True
-    return cast(Function, compiled)
-
-
-def _with_options(function: Function, options: dict[str, Any]) -> Function:
     if numba.config.DISABLE_JIT:
         return cast(Function, interpreted(function))
-    return cast(Function, _compiled(function, options))
+    return cast(Function, CachedKernel(function, _OPTIONS))
 
 
 def specialised(function: Function, *arguments: Any) -> Function:
@@ -89,20 +56,15 @@ class Specialised:
 
     Args:
         function: The kernel.
-
-    Attributes:
-        call: The same as calling this, and a little quicker.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-
-    def call(self, *arguments: Any) -> Any:
-        code = vars(self)["call"] = specialised(self._function, *arguments)
-        return code(*arguments)
+        self._code: Callable[..., Any] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.call(*arguments)
+        self._code = self._code or specialised(self._function, *arguments)
+        return self._code(*arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Specialised, (self._function,)

@@ -79,7 +79,7 @@ def describe(value: Any, reached: list[Any]) -> str:
     # Numba learns of a plain function from an `overload`, which is usually in the same file.
     source = Path(function.__code__.co_filename)
     options = getattr(value, "targetoptions", None) or file_digest(source)
-    return f"{name}{options}{getattr(value, 'unaliased', False)}"
+    return f"{name}{options}"
 
 
 def _records_in(dtype: Any) -> list[Any]:

@@ -93,38 +93,6 @@ def batch_of(_typing: Any, record: Any) -> Any:
     return kind(record), build
 
 
-def _part(array: Any, start: int, length: int) -> Any:
-    if start < 0 or start + length > len(array):
-        raise IndexError("index is out of bounds")
-    return array[start : start + length]
-
-
-@native(_part)
-def part(_typing: Any, array: Any, _start: Any, _length: Any) -> Any:
-    """`part(array, start, length)`: a slice that must fit, which is quicker to compile and run."""
-
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        whole = context.make_array(array)(context, builder, args[0])
-        check_span(context, builder, whole, *args[1:])
-        return _array_at(context, builder, array, builder.gep(whole.data, [args[1]]), args[2])
-
-    fits = (array.ndim, array.layout) == (1, "C")
-    return (array(array, types.int64, types.int64), build) if fits else None
-
-
-@native(lambda array: array.fill(0))
-def clear(_typing: Any, array: Any) -> Any:
-    """`clear(array)` is `array.fill(0)` for a contiguous array, and quicker to compile."""
-
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        whole = context.make_array(array)(context, builder, args[0])
-        size = context.get_abi_sizeof(context.get_data_type(array.dtype))
-        cgutils.memset(builder, whole.data, builder.mul(whole.nitems, cgutils.intp_t(size)), 0)
-        return context.get_dummy_value()
-
-    return (types.none(array), build) if array.layout == "C" else None
-
-
 def _array_at(context: Any, builder: Any, kind: Any, data: Any, length: Any) -> Any:
     size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
     array, shape = context.make_array(kind)(context, builder), [length]
@@ -156,7 +124,10 @@ def count_bits(_typing: Any, _bits: Any) -> Any:
 
 @native(lambda array, index: None)
 def prefetch(_typing: Any, array: Any, _index: Any) -> Any:
-    """`prefetch(array, index)` starts to fetch an item that will be read soon. It never waits."""
+    """`prefetch(array, index)` starts to fetch an item that will be read soon. It never waits.
+
+    Without it, waiting for the lookups of 13 makes a batch's step a sixth longer.
+    """
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         item = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])

@@ -2,38 +2,25 @@
 
 Numba makes machine code of every function, and optimizes it again inside each of its callers.
 Here a callee stays as LLVM's intermediate code. Only a kernel that Python calls is optimized, once
-and with all its callees in view. That is quicker, and inlines more.
-
-Importing this module raises `ImportError` or `AttributeError` if Numba lacks one of the hooks.
+and with all its callees in view. Without this, a cold start takes 2.4 times as long, and a batch's
+step a fifth longer.
 """
 
 import functools
-import gc
 import re
 import secrets
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from operator import attrgetter
 from typing import Any
 
 from llvmlite.binding import Target, get_process_triple
 from numba import config, types
-from numba.core import compiler, dispatcher, typing
+from numba.core import compiler, typing
 from numba.core.bytecode import FunctionIdentity
-from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
-
-from faceup.jit.passes import pipeline, remembering
-
-attrgetter("_unique_ids")(FunctionIdentity)
-attrgetter("_module_pass_manager", "_customize_tm_options")(JITCPUCodegen)
-attrgetter("_FunctionCompiler.fold_argument_types")(dispatcher)
-attrgetter(
-    "_optimize_functions", "_optimize_final_module", "_finalize_final_module", "_ensure_finalized"
-)(JITCodeLibrary)
-attrgetter("_get_module_for_linking", "add_linking_library", "_get_compiled_object")(JITCodeLibrary)
 
 _RANDOM_IDS = iter(lambda: secrets.randbits(63), None)
 _CALL = re.compile(r'call i32 @"?([^"(]+)"?\(')  # Numba's functions return a status
@@ -83,7 +70,7 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
             if not function.is_declaration and function.name not in self._own:
                 function.linkage = "internal"  # so LLVM may change its arguments, or drop it
                 # LLVM would inline it too, but only after optimizing it again at every depth.
-                if calls[function.name] == 1 and not _inlined_late(function):
+                if calls[function.name] == 1 and b"noinline" not in b"".join(function.attributes):
                     function.add_function_attribute("alwaysinline")
         # Level 3 takes longer, and its code is no faster.
         level = min(2, int(config.OPT))
@@ -96,12 +83,6 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         self._compiled_object = code = _machine(self._codegen).emit_object(self._final_module)
         super()._finalize_final_module()
         self._compiled_object = code
-
-
-def _inlined_late(function: Any) -> bool:
-    """If it were inlined before its callees, they would not hear that it is `unaliased`."""
-    own = (b"".join(each.attributes) for each in list(function.arguments)[2:])  # after the results
-    return b"noinline" in b"".join(function.attributes) or b"noalias" in b"".join(own)
 
 
 @functools.cache
@@ -119,22 +100,17 @@ class _Pipeline(compiler.Compiler):  # type: ignore[misc]
         kind = _Part if flags.no_compile else _Program
         library = kind(target.codegen(), "kernel")
         library.enable_object_caching()
-        super().__init__(remembering(typing), target, library, *others)
-
-    def define_pipelines(self) -> list[Any]:
-        return [pipeline(self.state)]
+        super().__init__(typing, target, library, *others)
 
 
 class LinkedKernel(CPUDispatcher):  # type: ignore[misc]
-    unaliased = False
-
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         super().__init__(function, targetoptions=options, pipeline_class=_Pipeline)
         self._parts: dict[Any, Any] = {}  # by the types of the arguments
 
     @global_compiler_lock  # type: ignore[untyped-decorator]
     def compile(self, signature: Any) -> Any:
-        with _random_symbols(), _garbage_left():
+        with _random_symbols():
             return super().compile(signature)
 
     @global_compiler_lock  # type: ignore[untyped-decorator]
@@ -157,7 +133,6 @@ class LinkedKernel(CPUDispatcher):  # type: ignore[misc]
         flags = compiler.Flags()
         self.targetdescr.options.parse_as_flags(flags, self.targetoptions)
         flags.no_compile = flags.no_cpython_wrapper = True
-        flags.noalias = self.unaliased
         contexts = self.typingctx, self.targetctx
         part = compiler.compile_extra(
             *contexts, self.py_func, args, None, flags, {}, pipeline_class=_Pipeline
@@ -178,18 +153,6 @@ def _random_symbols() -> Iterator[None]:
         yield
     finally:
         FunctionIdentity._unique_ids = serial_ids
-
-
-@contextmanager
-def _garbage_left() -> Iterator[None]:
-    """Compiling makes millions of objects, and searching them for cycles takes a tenth of it."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _widen(kind: Any) -> Any:

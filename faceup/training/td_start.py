@@ -18,7 +18,7 @@ from faceup.games import Game
 from faceup.games.kernels import begin, result
 from faceup.games.rng import derive
 from faceup.games.state import MAX_MOVES, PLAYING, Array
-from faceup.jit import clear, clone, kernel, scratch
+from faceup.jit import clone, kernel, scratch
 from faceup.training.optimizer import Optimizer
 
 IMITATION_RATE = 0.02
@@ -106,8 +106,8 @@ def _list_afterstates(
                 describe(after, tables, levels[count])
             else:
                 row.result = result(after, state.seat)
-                clear(levels[count])
-            clear(target)
+                levels[count].fill(0)
+            target.fill(0)
             target[-1] = 1
             for ahead in range(state.players):
                 target[ahead] = result(ends[choice], (after.seat + ahead) % state.players)

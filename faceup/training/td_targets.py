@@ -19,7 +19,7 @@ from faceup.agents.value_network import value_network
 from faceup.games.kernels import begin, deal, finish, play, resample
 from faceup.games.rng import below, derive, uniform
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOBODY, NOTHING, PLAYING, Array, State
-from faceup.jit import assign, clear, clone, kernel, scratch
+from faceup.jit import assign, clone, kernel, scratch
 
 LONGEST_GAME = 1024  # in moves; a longer one is cut off, and valued where it stands
 _LUCK_ROOM = LONGEST_GAME * MAX_SEATS
@@ -171,7 +171,7 @@ def _play_game(
 @kernel
 def resolve_chance(state: State, network: Network, redraws: int, stream: int, luck: Array) -> None:
     """Take an afterstate's chance step. `luck` gets its value less the mean of several draws."""
-    clear(luck[:MAX_SEATS])
+    luck[:MAX_SEATS].fill(0)
     pending, values = clone(state), scratch(MAX_SEATS, np.float32)
     finish(state)
     if pending.pending == NOTHING or not redraws:

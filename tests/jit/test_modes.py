@@ -1,4 +1,4 @@
-"""Kernels give the same answers compiled, with bounds checked, interpreted and by plain `njit`."""
+"""Kernels give the same answers compiled, with bounds checked and interpreted."""
 
 import pytest
 from numba.core.codegen import get_host_cpu_features
@@ -41,22 +41,17 @@ KERNELS = """
         put_bits(out, 0, 5, -6)
         put_levels(out, 5, (copy.cards, states[0].cards), 3)
         put_shares(out, 17, copy.cards, 1 / 3)
-        clear(part(out, 7, 2))
         prefetch(out, 10**9)
         lists = common_bits(WORDS, copy.cards, 1, 3), batch_of(copy)[0].cards[1]
         owners = owner_of(copy.cards, 49), owner_of(copy.cards, 50), owner_of(copy.cards, 51)
-        weighed = dot((copy.cards, states[0].cards), WEIGHTS), doubled(3)
+        weighed = dot((copy.cards, states[0].cards), WEIGHTS)
         return lowest_bit(-8), lowest_bit(0), count_bits(-2), lists, owners, weighed
-
-    @inlined
-    def doubled(number):
-        return 2 * number
 
     @kernel
     def write(out, start):
         put_bits(out, start, 4, 0)
 
-    @unaliased
+    @kernel
     def copy_card(state, out):
         out[0] = state.cards[0]
 
@@ -80,10 +75,6 @@ KERNELS = """
     @kernel
     def add_level(sums, weights, starts, levels):
         add_levels(sums, sums, weights, starts, levels, levels, True, 0)
-
-    @kernel
-    def cut(array, start, length):
-        return len(part(array, start, length))
 
     states = np.zeros(2, STATE)
     states["cards"][0] = 50, 1, 0, 2
@@ -109,35 +100,6 @@ def test_every_mode_gives_the_same_answers(kernels):
     assert kernels.run(ANSWERS, **CHECKED) == cold
 
 
-def test_a_kernel_that_needs_numbas_rarer_passes_gets_them(kernels):
-    kernels.write(
-        rare="""
-        from functools import reduce
-        from numba import literal_unroll
-
-        @kernel
-        def fields(states):
-            total = 0
-            for name in literal_unroll(("seat", "done")):
-                total += states[0][name] + 1
-            return total
-
-        @kernel
-        def folded(numbers):
-            return reduce(lambda one, other: one * other, numbers, 1)
-    """
-    )
-    script = "from kernels import *; from rare import *; print(fields(states), folded(SMALL))"
-    assert kernels.run(script) == "2 -120"
-
-
-def test_without_numbas_private_hooks_kernels_are_compiled_but_not_cached(kernels):
-    hide = "import numba.core.caching; del numba.core.caching.CompileResultCacheImpl"
-    plain = kernels.run(f"{hide}{ANSWERS}assert integers.signatures")
-    assert plain == kernels.run(ANSWERS, **INTERPRETED)
-    assert not list(kernels.folder.glob("__pycache__/*"))
-
-
 @pytest.mark.parametrize("mode", [CHECKED, INTERPRETED], ids=["checked", "interpreted"])
 def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
     kernels.run("from kernels import *; first_card(states, 0)")
@@ -157,7 +119,6 @@ def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
                 (row, row, starts - 1, levels),
                 (row, row, starts[:0], levels),
             ),
-            (cut, (row, 1, LANES - 1), (row, 1, LANES), (row, -1, 1)),
         ]:
             function(*fitting)
             for arguments in too_far:
@@ -166,7 +127,7 @@ def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
                 except IndexError:
                     print("raised")
     """
-    assert kernels.run(script, **mode).split() == ["raised"] * 12
+    assert kernels.run(script, **mode).split() == ["raised"] * 10
 
 
 def test_a_debugger_steps_into_an_interpreted_kernel_even_with_a_warm_cache(kernels):

@@ -25,17 +25,7 @@ from faceup.games.thirteen.moves import (
     TARGET,
     WORD,
 )
-from faceup.jit import (
-    clear,
-    count_bits,
-    dot,
-    kernel,
-    lowest_bit,
-    part,
-    prefetch,
-    scratch,
-    unaliased,
-)
+from faceup.jit import count_bits, dot, kernel, lowest_bit, prefetch, scratch
 
 VERSION = 2
 RULES = {"players": 2, "decks": 1}
@@ -108,10 +98,10 @@ def look_ahead(state: State, moves: Array, odds: Array) -> None:
         prefetch(odds, table - taken)
 
 
-@unaliased
+@kernel
 def describe(state: State, odds: Array, levels: Array) -> None:
     """Write the level of every feature. `odds` is `tables()`."""
-    clear(part(levels, 0, _COUNT))
+    levels[:_COUNT].fill(0)
     if state.decks > 1:  # the levels and the lookups would be out of bounds
         return
     for rank in range(RANKS):
@@ -164,7 +154,7 @@ def _for_mover(state: State, entry: int) -> int:
 def _describe_next_set(state: State, odds: Array, heap: int, levels: Array) -> None:
     """What whoever makes the next set can hope for, of the sets that lack at most one card."""
     best = scratch(_BEST_ROOM, np.uint8)  # by the rank that is lacking
-    clear(best)
+    best.fill(0)
     digits, sure = _SPARE, 0
     for rank in range(ACE, TEN + 1):
         digits += state.table[rank] << 4 * rank

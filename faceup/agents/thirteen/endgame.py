@@ -12,7 +12,7 @@ from faceup.agents.thirteen.keys import position_key
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import FILL, RANKS
-from faceup.jit import clear, clone, kernel, scratch
+from faceup.jit import clone, kernel, scratch
 
 CERTAIN = 1 - 1e-6
 NEAR = 4  # cards in the deck, with which a few hundred positions solve most games
@@ -32,7 +32,7 @@ def exact_values(state: State, moves: list[int], solved: Solved) -> list[float] 
 @kernel
 def solve(state: State, solved: Solved, values: Array) -> bool:
     """Write each seat's chance of winning. False if the budget ran out first."""
-    clear(values)
+    values.fill(0)
     if state.ending != PLAYING:
         if state.winner >= 0:
             values[state.winner] = 1
@@ -55,7 +55,7 @@ def solve(state: State, solved: Solved, values: Array) -> bool:
             if not solve(after, solved, branch):
                 return False
             if number == 0 or branch[state.seat] > values[state.seat] + 1 - CERTAIN:
-                clear(values)
+                values.fill(0)
                 _add(values, branch, 1.0)
             if values[state.seat] >= CERTAIN:
                 break
@@ -70,7 +70,7 @@ def solve(state: State, solved: Solved, values: Array) -> bool:
 
     slot = find_slot(solved.keys, key)
     solved.keys[slot] = key
-    clear(solved.values[slot])
+    solved.values[slot].fill(0)
     _add(solved.values[slot], values, 1.0)
     return True
 

@@ -17,7 +17,7 @@ from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules, scores
 from faceup.games.thirteen.moves import FILL, RANKS, RECALL, SETS, TARGET
-from faceup.jit import clear, kernel, prefetch, put_bits, scratch
+from faceup.jit import kernel, prefetch, put_bits, scratch
 
 VERSION = 1
 LATER_VERSIONS = (duel_features,)
@@ -89,7 +89,7 @@ def look_ahead(state: State, moves: Array, tables: Array) -> None:
 @kernel
 def _describe(state: State, heaps: Array, levels: Array) -> None:
     found = scratch(_COUNT, np.uint8)
-    clear(found)
+    found.fill(0)
     for rank in range(RANKS):
         found[_TABLE + rank] = state.table[rank]
         found[_DECK + rank] = state.deck[rank]
@@ -130,7 +130,7 @@ def _describe_progress(state: State, levels: Array) -> None:
     levels[_SIZES] = rules.empty_spaces(state)
     levels[_SIZES + 1] = state.spaces[scores.OVERDUE]
     levels[_SIZES + 2] = _DECK_LEVEL[state.deck_size]
-    levels[_SIZES + 3] = max(0, scores.FIRST_FACE_PENALTY - state.turn)
+    levels[_SIZES + 3] = max(0, scores.FACES_COST_FROM_TURN - state.turn)
     levels[_SIZES + 4] = rules.total(state.table, JACK, KING)
     levels[_USES], levels[_USES + 1], levels[_USES + 2] = uses_left(state)
 

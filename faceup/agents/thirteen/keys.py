@@ -22,7 +22,7 @@ def position_key(state: State) -> int:
         rest = ((rest * 3 + state.recalls) * 3 + state.rescues) * 100 + state.pairs
     key = derive(derive(table, deck), rest)
     if anyone_can_bust(state):
-        clock = min(state.turn, scores.FIRST_FACE_PENALTY)
+        clock = min(state.turn, scores.FACES_COST_FROM_TURN)
         for age in range(scores.OVERDUE + 1):
             clock = clock * 17 + state.spaces[age]
         key = derive(key, clock)

@@ -12,7 +12,7 @@ from faceup.games.cards import ACE, TEN
 from faceup.games.state import Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import SET_NEEDS, SETS
-from faceup.jit import clear, dot, inlined, kernel, part, scratch
+from faceup.jit import dot, kernel, scratch
 
 MOST = 4
 UNKNOWN = -1
@@ -47,7 +47,7 @@ def index_of(counts: Array) -> int:
     return UNKNOWN if most > MOST else index
 
 
-@inlined
+@kernel
 def heap_in_play(state: State) -> int:
     """The index of the number cards that are on the table or in the deck."""
     if state.decks > 1:
@@ -71,14 +71,14 @@ def _work_out(entries: Array) -> None:
     counts = scratch(HIGH, np.int64)
     for block in range(0, len(entries), BLOCK):
         count_low_cards(block, counts)
-        clear(most)
-        clear(wins)
+        most.fill(0)
+        wins.fill(0)
         for move in range(SETS):
             if has_low_cards(counts, move):
                 skip = SET_INDEX[move] % BLOCK
-                after = part(entries, block + skip - SET_INDEX[move], BLOCK - skip)
+                after = entries[block + skip - SET_INDEX[move] :][: BLOCK - skip]
                 _consider(most, wins, after, _HOLDS[move], skip)
-        done = part(entries, block, BLOCK)
+        done = entries[block:][:BLOCK]
         for heap in range(BLOCK):
             done[heap] = most[heap] & 254 | wins[heap] & 1
 
@@ -104,7 +104,7 @@ def has_low_cards(counts: Array, move: int) -> bool:
 @kernel
 def _consider(most: Array, wins: Array, after: Array, holds: Array, skip: int) -> None:
     room = len(after)
-    most, wins, holds = part(most, skip, room), part(wins, skip, room), part(holds, skip, room)
+    most, wins, holds = most[skip:][:room], wins[skip:][:room], holds[skip:][:room]
     for heap in range(room):
         most[heap] = max(most[heap], np.uint8(after[heap] + 2 & holds[heap]))
         wins[heap] |= ~after[heap] & holds[heap]

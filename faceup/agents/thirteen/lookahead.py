@@ -16,7 +16,7 @@ from faceup.agents.valuation import Network, appraise
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import RANKS
-from faceup.jit import clear, clone, kernel, scratch
+from faceup.jit import clone, kernel, scratch
 
 EXPLORATION = 0.3
 LEAST_VARIANCE = 0.02  # even a value near 0 or 1 is in some doubt
@@ -105,7 +105,7 @@ def _find(state: State, network: Network, tree: Tree) -> int:
         tree.keys[slot], tree.node_at[slot] = key, tree.used[0]
         node = tree.nodes[tree.used[0]]
         tree.used[0] += 1
-        clear(node.values)
+        node.values.fill(0)
         appraise(state, network, node.values)
         node.visits = node.edges = 0
         node.mover = state.seat if state.pending == NOTHING else _CHANCE
@@ -172,7 +172,7 @@ def _most_promising(node: State, tree: Tree) -> int:
 def _revise(node: State, tree: Tree) -> None:
     edges = tree.edges[node.first_edge : node.first_edge + node.edges]
     node.visits += 1
-    clear(node.values)
+    node.values.fill(0)
     node.settled = True
     best = tree.nodes[edges[0].node]
     for edge in edges:

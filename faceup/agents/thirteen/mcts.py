@@ -15,7 +15,7 @@ from faceup.agents.thirteen.keys import position_key
 from faceup.games.rng import below, derive, uniform
 from faceup.games.state import MAX_MOVES, PLAYING, Array, State
 from faceup.games.thirteen import rules
-from faceup.jit import clear, clone, kernel, scratch
+from faceup.jit import clone, kernel, scratch
 
 EXPLORATION = 0.7
 RANDOM_SHARE = 0.3
@@ -78,8 +78,8 @@ def _play_once(root: State, stream: int, tree: Tree, edges: int) -> int:
                 if edges + count > len(tree.visits):
                     break
                 tree.keys[slot], tree.first_edge[slot] = key, edges
-                clear(tree.visits[edges : edges + count])
-                clear(tree.wins[edges : edges + count])
+                tree.visits[edges : edges + count].fill(0)
+                tree.wins[edges : edges + count].fill(0)
                 edges, grown = edges + count, True
             first = tree.first_edge[slot]
             choice = _most_promising(tree.visits[first : first + count], tree.wins[first:])

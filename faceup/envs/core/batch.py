@@ -220,7 +220,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
                 f"expected {self.num_envs} whole numbers as actions, not {brief(given)}"
             )
         actions, checked = np.ascontiguousarray(actions, np.int64), self._actions
-        row = self._first_refused.call(
+        row = self._first_refused(
             core.states, core.episodes, actions, checked, len(options.moves), options.strict
         )
         if row != loops.NONE:
@@ -245,7 +245,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         self._look(rows, report)
 
     def _look(self, rows: np.ndarray, report: Report) -> None:
-        self._report_rows.call(
+        self._report_rows(
             self.core.states,
             self.core.episodes,
             self.core.seats,

@@ -101,7 +101,7 @@ class EnvCore:
 
     def move(self, rows: np.ndarray, actions: np.ndarray, points: np.ndarray) -> None:
         """Attempt checked actions, or deal where an episode is over, and let opponents answer."""
-        self._move_rows.call(self.states, self.episodes, rows, actions, self._weights, points)
+        self._move_rows(self.states, self.episodes, rows, actions, self._weights, points)
         if self.transcribing:
             self._follow(rows, actions[rows])
         self._answer_and_deal_again(rows)
@@ -134,7 +134,7 @@ class EnvCore:
         while self._runner.agents and len(rows):
             self.answer(rows)
             dealt = np.empty_like(rows)
-            count = self._deal_again.call(self.states, self.episodes, rows, self._weights, dealt)
+            count = self._deal_again(self.states, self.episodes, rows, self._weights, dealt)
             rows = dealt[:count]
             self._follow(rows, rows)
 

@@ -16,7 +16,7 @@ from faceup.games.kernels import (
 from faceup.games.rng import below, derive
 from faceup.games.spec import specs_with
 from faceup.games.state import ALLOWED, MAX_SEATS, NOBODY, PLAYING, Array, State
-from faceup.jit import by_game, clear, clone, inlined, kernel, prefetch, unaliased
+from faceup.jit import by_game, clone, kernel, prefetch
 
 REWARDS = ("shaped", "win", "score")
 SHAPED, WIN, SCORE = range(3)
@@ -144,7 +144,7 @@ def terminal_reward(state: State, seat: int) -> float:
     return share if state.players == 1 else 2 * share - 1
 
 
-@inlined
+@kernel
 def reward(
     state: State, episode: Episode, seat: int, account: State, last: bool, entry: int
 ) -> float:
@@ -187,7 +187,7 @@ def _reward_every_seat(
             )
 
 
-@unaliased
+@kernel
 def report(
     state: State,
     episode: Episode,
@@ -209,7 +209,7 @@ def report(
     score = state.scores[observer]
     if episode.steps == 0:
         if len(points):
-            clear(points)
+            points.fill(0)
             points[-1] = score
         return 0.0, False, score, observer, False, False, PLAYING
     seat = episode.seat

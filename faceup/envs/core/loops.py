@@ -16,15 +16,13 @@ from faceup.envs.core.episodes import (
     start,
 )
 from faceup.games.kernels import refusal, write_mask
-from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, NOBODY, PLAYING, Array
-from faceup.jit import assign, clear, kernel, prefetch, scratch
+from faceup.games.state import ALLOWED, MAX_SEATS, NOBODY, PLAYING, Array
+from faceup.jit import assign, kernel, scratch
 
 NONE = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
-_SORTED, _KEYS = 1024, MAX_MOVES + 1  # rows at a time, and their actions or a new deal
 _LOOKED_UP = 32  # rows whose entries are sent for together, since few are in the cache
-_AHEAD = 4  # rows, by when what was prefetched has come
 
 NUMBERS = ("score", "seat", "ending", "opponent", "acted")
 FLAGS = ("illegal", "won", "is_success")
@@ -64,45 +62,13 @@ def move_rows(
     states: Array, episodes: Array, rows: Array, actions: Array, pool: Array, points: Array
 ) -> None:
     """Attempt each row's action, or deal again where an episode is over."""
-    order = scratch(_SORTED, np.uint32)
-    for first in range(0, len(rows), _SORTED):
-        some = rows[first : first + _SORTED]
-        _clear_rows(points, some)
-        _sort_by_action(episodes, some, actions, order)
-        for place, row in enumerate(order[: len(some)]):
-            prefetch(states, order[min(place + _AHEAD, len(some) - 1)])
-            state, episode = states[row], episodes[row]
-            if episode.over:
-                start(state, episode, next_seed(state, episode), pool)
-            else:
-                attempt(state, episode, actions[row], points[row])
-
-
-@kernel
-def _clear_rows(array: Array, rows: Array) -> None:
-    """`rows` ascend. A run of them is far quicker to clear as one."""
-    if rows[-1] - rows[0] < len(rows):
-        clear(array[rows[0] : rows[-1] + 1])
-    else:
-        for row in rows:
-            clear(array[row])
-
-
-@kernel
-def _sort_by_action(episodes: Array, rows: Array, actions: Array, order: Array) -> None:
-    """Like moves take like branches, so in this order the processor predicts far more of them."""
-    keys, starts = scratch(_SORTED, np.uint8), scratch(_KEYS, np.uint16)
-    clear(starts)
-    for place, row in enumerate(rows.view(np.uint64)):
-        action = np.uint8(actions[row])  # read either way, which saves a branch
-        key = keys[np.uint32(place)] = np.uint8(MAX_MOVES) if episodes[row].over else action
-        starts[key] += 1
-    passed = 0
-    for each in range(_KEYS):
-        starts[each], passed = passed, passed + starts[each]
-    for place, row in enumerate(rows):
-        order[starts[keys[place]]] = row
-        starts[keys[place]] += 1
+    for row in rows.view(np.uint64):
+        state, episode = states[row], episodes[row]
+        points[row].fill(0)
+        if episode.over:
+            start(state, episode, next_seed(state, episode), pool)
+        else:
+            attempt(state, episode, actions[row], points[row])
 
 
 @kernel
@@ -166,7 +132,7 @@ def step_one(
     """
     state, episode, replies = states[0], episodes[0], 0
     if action != NONE:
-        clear(points)
+        points.fill(0)
         attempt(state, episode, action, points)
     if act is not None:
         replies = answer(act, arguments, luck, state, episode, len(mask), log)

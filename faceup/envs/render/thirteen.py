@@ -28,7 +28,7 @@ A turn is one set, any other moves before or after it, and `end`.
   match         discard both jokers                                       {MATCH}
   end (e)       pay {SPACE_PENALTY} for each space marked -{SPACE_PENALTY}, \
 {FACE_PENALTY} for each face from
-                turn {FIRST_FACE_PENALTY} on, and {LONE_JOKER_PENALTY} for a lone joker or \
+                turn {FACES_COST_FROM_TURN} on, and {LONE_JOKER_PENALTY} for a lone joker or \
 {BOTH_JOKERS_PENALTY} for two
 A recalled number card pays {PIP} a pip. `pair` and `rescue` need an ace that is
 not yet discarded. Discards go face down, so remember them."""

@@ -6,7 +6,7 @@ from faceup.agents.thirteen import leftovers
 from faceup.games.state import MAX_SEATS, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import TARGET
-from faceup.jit import inlined, kernel
+from faceup.jit import kernel
 
 POINTS_PER_DECK = 4000  # about what clearing one deck earns
 LAST_SET = 0.25  # about what it adds to the expected result
@@ -29,7 +29,7 @@ def points(state: State, seat: int) -> float:
     return lead / (POINTS_PER_DECK * state.decks)  # type: ignore[no-any-return]
 
 
-@inlined
+@kernel
 def other(state: State, seat: int, number: int, entry: int) -> float:
     """Whether this seat would be paid for the last set, if all the cards in play were at hand.
 

@@ -11,7 +11,7 @@ from faceup.jit import kernel, put_bits, put_levels, put_shares
 VERSION = 1
 
 LEVELS = 4  # of a rank's thermometer
-MOST_THIRTEENS = 7
+_THIRTEENS = 8  # places in the one-hot of how many are left; the last is for any more
 
 SLICES = named_slices(
     table=LEVELS * RANKS,
@@ -28,13 +28,11 @@ SLICES = named_slices(
     deck=RANKS,
     in_play=LEVELS * RANKS,
     remainder=TARGET,
-    thirteens=MOST_THIRTEENS + 1,
+    thirteens=_THIRTEENS,
     odd_turns=MAX_SEATS,
 )
 _AT = starts_of(SLICES)
 REMEMBERED = _AT.discards
-_ODD_TURNS = _AT.odd_turns - _AT.remainder
-_FROM_REMAINDER = _ODD_TURNS + MAX_SEATS
 _IN_HIGH_WORD = MOVES - WORD
 
 
@@ -43,7 +41,7 @@ def observe(state: State, seat: int, out: Array) -> None:
     put_levels(out, _AT.table, (state.table,), LEVELS)
     put_shares(out, _AT.table_share, state.table, 1 / SPACES)
     put_shares(out, _AT.spaces, state.spaces, 1 / SPACES)
-    put_bits(out, _AT.deck_size, 4, thermometer(state.deck_size + 3 >> 2, 4))
+    put_bits(out, _AT.deck_size, 4, thermometer((state.deck_size + 3) // 4, 4))
     out[_AT.deck_size + 4] = _ratio(state.deck_size, 52 * state.decks + 2)
     _observe_turn(state, out)
     _observe_seats(state, seat, out)
@@ -61,12 +59,13 @@ def _observe_turn(state: State, out: Array) -> None:
     """From `turn` to `uses_left`. Flags go as bits, since one stored as a float costs a branch."""
     low, high = rules.sets_among(state.table)
     pairs = state.pair_limit - state.pairs
-    flags = state.set_made | (low | high != 0) << 1 | (pairs > 0) << 2
-    put_bits(out, _AT.turn, 8, thermometer(state.turn - 1, 4) | flags << 4)
+    put_bits(out, _AT.turn, 4, thermometer(state.turn - 1, 4))
+    put_bits(out, _AT.set_made, 1, state.set_made)
+    put_bits(out, _AT.set_on_table, 1, (low | high) != 0)
+    put_bits(out, _AT.uses_left, 1, pairs > 0)
     out[_AT.uses_left + 1] = _ratio(pairs, max(state.pair_limit, 1))
-    rescues = thermometer(rules.rescue_limit(state) - state.rescues, 2)
-    recalls = thermometer(scores.RECALL_LIMIT - state.recalls, 2)
-    put_bits(out, _AT.uses_left + 2, 4, rescues | recalls << 2)
+    put_bits(out, _AT.uses_left + 2, 2, thermometer(rules.rescue_limit(state) - state.rescues, 2))
+    put_bits(out, _AT.uses_left + 4, 2, thermometer(scores.RECALL_LIMIT - state.recalls, 2))
 
 
 @kernel
@@ -88,11 +87,11 @@ def _observe_memory(state: State, out: Array) -> None:
     put_shares(out, _AT.discards, state.discards, share)
     put_shares(out, _AT.deck, state.deck, share)
     put_levels(out, _AT.in_play, (state.table, state.deck), LEVELS)
-    thirteens = pips // TARGET
+    thirteens, remainder = pips // TARGET, pips % TARGET
     turns = np.uint32(thirteens + state.set_made)  # counted from the mover's own
-    ones = 1 << pips - TARGET * thirteens | 1 << TARGET + min(thirteens, MOST_THIRTEENS)
-    ones |= 1 << _ODD_TURNS + turns % np.uint32(state.players)
-    put_bits(out, _AT.remainder, _FROM_REMAINDER, ones)
+    put_bits(out, _AT.remainder, TARGET, 1 << remainder)
+    put_bits(out, _AT.thirteens, _THIRTEENS, 1 << min(thirteens, _THIRTEENS - 1))
+    put_bits(out, _AT.odd_turns, MAX_SEATS, 1 << (turns % np.uint32(state.players)))
 
 
 @kernel

@@ -36,17 +36,8 @@ from faceup.games.thirteen.moves import (
     TARGET,
     WORD,
 )
-from faceup.games.thirteen.scores import BUST, FIRST_FACE_PENALTY, OVERDUE, RECALL_LIMIT
-from faceup.jit import (
-    add_at,
-    common_bits,
-    dot,
-    inlined,
-    kernel,
-    lowest_bit,
-    owner_of,
-    take_from_last,
-)
+from faceup.games.thirteen.scores import BUST, FACES_COST_FROM_TURN, OVERDUE, RECALL_LIMIT
+from faceup.jit import add_at, common_bits, dot, kernel, lowest_bit, owner_of, take_from_last
 
 VALUE = np.array([*(scores.PIP * np.arange(TEN + 1)), scores.JACK, scores.QUEEN, scores.KING])
 """Each rank's points."""
@@ -144,7 +135,7 @@ def rescue_limit(state: State) -> int:
     return 1 if state.decks == 1 else 2
 
 
-@inlined
+@kernel
 def sets_among(counts: Array) -> tuple[int, int]:
     """The sets that these cards can make, as two words of bits."""
     words: tuple[int, int] = common_bits(SETS_WITHIN, counts, ACE, TEN)
@@ -201,7 +192,7 @@ def _other_refusal(state: State, move: int) -> int:
     return ALLOWED if in_play(state, face_of(move)) else NO_FACE_LEFT
 
 
-@inlined
+@kernel
 def legal_bits(state: State) -> tuple[int, int]:
     """The moves that `refusal` allows, as two words of bits."""
     if state.ending != PLAYING:
@@ -243,7 +234,7 @@ def list_moves(words: tuple[int, int], moves: Array) -> int:
     return count
 
 
-@inlined
+@kernel
 def _can_move(state: State) -> bool:
     if state.set_made or sets_among(state.table) != (0, 0):
         return True
@@ -253,7 +244,7 @@ def _can_move(state: State) -> bool:
 # ---- Points
 
 
-@inlined
+@kernel
 def points(state: State, move: int) -> int:
     """What a move pays. `recall` also pays its card's `VALUE`, and `end` costs `penalties`."""
     if move < SETS:
@@ -276,7 +267,7 @@ def points(state: State, move: int) -> int:
 def penalties(state: State) -> tuple[int, int, int]:
     """What ending the turn now would cost: for overdue spaces, for faces and for jokers."""
     spaces = scores.SPACE_PENALTY * state.spaces[OVERDUE] if state.deck_size else 0
-    faces = total(state.table, JACK, KING) if state.turn >= FIRST_FACE_PENALTY else 0
+    faces = total(state.table, JACK, KING) if state.turn >= FACES_COST_FROM_TURN else 0
     jokers = (0, scores.LONE_JOKER_PENALTY, scores.BOTH_JOKERS_PENALTY)[state.table[JOKER]]
     return spaces, scores.FACE_PENALTY * faces, jokers
 
@@ -369,7 +360,7 @@ def outcomes(state: State, ranks: Array, odds: Array) -> int:
     return count
 
 
-@inlined
+@kernel
 def reveal(state: State, rank: int) -> None:
     """Put a card on the table for the pending move. A `fill` stays pending until it is done."""
     if state.pending == FILL:
@@ -455,7 +446,7 @@ def _end_turn(state: State) -> None:
 # ---- The end
 
 
-@inlined
+@kernel
 def settle(state: State) -> None:
     """End the game if the last card has gone, or if nobody can move."""
     if state.deck_size == 0 and empty_spaces(state) == SPACES:

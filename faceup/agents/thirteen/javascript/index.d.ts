@@ -130,7 +130,7 @@ export const LAPSES: Readonly<Record<Level, number>>;
 export const SCORES: Readonly<
   Record<
     | "SET" | "PIP" | "JACK" | "QUEEN" | "KING" | "PAIR" | "RESCUE_DISCOUNT" | "RESCUE" | "RECALL" | "MATCH"
-    | "SPACE_PENALTY" | "OVERDUE" | "FACE_PENALTY" | "FIRST_FACE_PENALTY"
+    | "SPACE_PENALTY" | "OVERDUE" | "FACE_PENALTY" | "FACES_COST_FROM_TURN"
     | "LONE_JOKER_PENALTY" | "BOTH_JOKERS_PENALTY" | "BUST" | "RECALL_LIMIT",
     number
   > & { PAIR_LIMITS: Readonly<Record<number, number>> }

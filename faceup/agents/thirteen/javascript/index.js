@@ -13,7 +13,7 @@ const DEFAULT_LEVEL = 10;
 export const SCORES = Object.freeze({
   SET: 130, PIP: 10, JACK: 120, QUEEN: 160, KING: 200,
   PAIR: 300, RESCUE_DISCOUNT: 140, RESCUE: 160, RECALL: 125, MATCH: 250,
-  SPACE_PENALTY: 10, OVERDUE: 3, FACE_PENALTY: 20, FIRST_FACE_PENALTY: 5,
+  SPACE_PENALTY: 10, OVERDUE: 3, FACE_PENALTY: 20, FACES_COST_FROM_TURN: 5,
   LONE_JOKER_PENALTY: 50, BOTH_JOKERS_PENALTY: 5, BUST: -500,
   PAIR_LIMITS: Object.freeze({ 1: 2, 2: 4, 3: 6, 4: 10 }), RECALL_LIMIT: 2,
 });
@@ -130,7 +130,7 @@ function points(s, move) {
 /** What ending the turn costs. @type {(s: State) => number} */
 function penalties(s) {
   const spaces = sum(s.deck) ? s.spaces[OVERDUE] : 0;
-  const faces = s.turn >= SCORES.FIRST_FACE_PENALTY ? sum(s.table.slice(JACK)) : 0;
+  const faces = s.turn >= SCORES.FACES_COST_FROM_TURN ? sum(s.table.slice(JACK)) : 0;
   const jokers = [0, SCORES.LONE_JOKER_PENALTY, SCORES.BOTH_JOKERS_PENALTY][s.table[JOKER]];
   return SCORES.SPACE_PENALTY * spaces + SCORES.FACE_PENALTY * faces + jokers;
 }
@@ -638,7 +638,7 @@ function describe(s) {
     playing.map((cards) => levelOf(cards, CARDS_STEPS)),
     [+s.setMade, +(s.pending === FILL), +(s.pending === RECALL)],
     [sum(s.spaces), s.spaces[OVERDUE], levelOf(sum(s.deck), DECK_STEPS)],
-    [Math.max(0, SCORES.FIRST_FACE_PENALTY - s.turn), sum(s.table.slice(JACK))],
+    [Math.max(0, SCORES.FACES_COST_FROM_TURN - s.turn), sum(s.table.slice(JACK))],
     uses,
     describeSeats(s),
     describeSums(s, pips, sets, uses[0] > 0),

@@ -1,5 +1,7 @@
 """The inner loops of a network, in vector registers. Numba's own loops keep the sums in memory.
 
+With plain loops in place of either of the two, a step against `expert` takes over twice as long.
+
 Weights are in rows as long as the sums. Each sum is added up in the order of the rows,
 however wide the registers are.
 """
@@ -14,11 +16,12 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from faceup.jit.intrinsics import check_span, native, span
-from faceup.jit.lanes import FUSED, larger, load_vector, spread, store_vector
+from faceup.jit.simd import load_vector, spread, store_vector
 
 LANES = 16
 """These work on whole multiples of so many values."""
 
+_FUSED = ("contract",)  # a multiplication and an addition may round only once
 _WORD = 64
 _OCTETS = ir.VectorType(ir.IntType(8), LANES)
 _number = cgutils.intp_t
@@ -29,7 +32,7 @@ class _Layer(NamedTuple):
     first: Any
     weights: Any
     floor: Any
-    whole: bool = False  # the weights are int16
+    quantized: bool = False  # the weights are int16
 
 
 def _sum(sums: Any, first: Any, weights: Any, rows: Any, scales: Any, floor: float) -> None:
@@ -77,30 +80,6 @@ def add_scaled(_typing: Any, sums: Any, first: Any, weights: Any, scales: Any, _
         return _add_up(context, builder, layer, inputs[0].nitems, wanted, term, 8 // len(sums))
 
     return types.none(sums, first, weights, scales, types.float32), build
-
-
-def _mark_varying(marks: Any, rows: Any) -> None:
-    table = np.asarray(rows).reshape(-1, len(marks))
-    marks[:] = np.bitwise_or.reduce(table ^ table[0])
-
-
-@native(_mark_varying)
-def mark_varying(_typing: Any, marks: Any, rows: Any) -> Any:
-    """`mark_varying(marks, rows)` writes 0 only where rows of uint8, end to end, are all alike."""
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        marks, rows = _arrays(context, builder, signature.args, args)
-        check_span(context, builder, rows, _number(0), marks.nitems)
-        with _steps(builder, _number(0), marks.nitems, _number(LANES)) as start:
-            first = load_vector(builder, rows, start, _OCTETS)
-            found = cgutils.alloca_once_value(builder, _OCTETS(0))
-            with _steps(builder, builder.add(start, marks.nitems), rows.nitems, marks.nitems) as at:
-                unlike = builder.xor(first, load_vector(builder, rows, at, _OCTETS))
-                builder.store(builder.or_(builder.load(found), unlike), found)
-            store_vector(builder, marks, start, builder.load(found))
-        return context.get_dummy_value()
-
-    return (types.none(marks, rows), build) if marks.dtype == rows.dtype == types.uint8 else None
 
 
 def _add_levels(
@@ -170,17 +149,19 @@ def _add_up(
     registers: int,
 ) -> Any:
     """`wanted` flags `LANES` of the places. `term` gives one's row, and each position's scale."""
-    width, at = layer.sums[0].nitems, cgutils.alloca_once_value(builder, _number(0))
+    width, done = layer.sums[0].nitems, _number(0)
     for each in (layer.first, *layer.sums):
         check_span(context, builder, each, _number(0), width)
     most = registers * (16 if "+avx512f" in str(context.codegen().magic_tuple()) else 8)
     for lanes in (lanes for lanes in (128, 64, 32, LANES) if lanes <= most):
         vector = ir.VectorType(ir.FloatType(), lanes)
-        terms = ir.VectorType(ir.IntType(16), lanes) if layer.whole else vector
-        with _blocks(builder, at, lanes, width) as start:
+        terms = ir.VectorType(ir.IntType(16), lanes) if layer.quantized else vector
+        # As many blocks of this size as fit, after those of the larger sizes.
+        begun, done = done, builder.and_(width, _number(-lanes))
+        with _steps(builder, begun, done, _number(lanes)) as start:
             first = load_vector(builder, layer.first, start, vector)
             totals = [
-                cgutils.alloca_once_value(builder, terms(0) if layer.whole else first)
+                cgutils.alloca_once_value(builder, terms(0) if layer.quantized else first)
                 for _ in layer.sums
             ]
             with _flagged(builder, places, wanted) as place:
@@ -191,17 +172,18 @@ def _add_up(
                 for total, scale in zip(totals, scales, strict=True):
                     added = weights
                     if scale is not None:
-                        added = builder.fmul(added, spread(builder, scale, vector), flags=FUSED)
-                    if layer.whole:
+                        added = builder.fmul(added, spread(builder, scale, vector), flags=_FUSED)
+                    if layer.quantized:
                         builder.store(builder.add(builder.load(total), added), total)
                     else:
-                        builder.store(builder.fadd(builder.load(total), added, flags=FUSED), total)
+                        builder.store(builder.fadd(builder.load(total), added, flags=_FUSED), total)
             floor = spread(builder, layer.floor, vector)
             for sums, total in zip(layer.sums, totals, strict=True):
                 found = builder.load(total)
-                if layer.whole:
+                if layer.quantized:
                     found = builder.fadd(first, builder.sitofp(found, vector))
-                store_vector(builder, sums, start, larger(builder, found, floor))
+                above = builder.fcmp_ordered(">", found, floor)
+                store_vector(builder, sums, start, builder.select(above, found, floor))
     return context.get_dummy_value()
 
 
@@ -232,16 +214,6 @@ def _flagged(builder: Any, places: Any, wanted: Callable[[Any], Any]) -> Iterato
 def _steps(builder: Any, start: Any, stop: Any, step: Any) -> Iterator[Any]:
     with cgutils.for_range_slice(builder, start, stop, step) as (index, _):
         yield index
-
-
-@contextmanager
-def _blocks(builder: Any, at: Any, size: int, end: Any) -> Iterator[Any]:
-    """Loop over as many blocks as fit from `at` to `end`, and leave `at` after the last."""
-    first, step = builder.load(at), _number(size)
-    count = builder.udiv(builder.sub(end, first), step)
-    with cgutils.for_range(builder, count) as loop:
-        yield builder.add(first, builder.mul(loop.index, step))
-    builder.store(builder.add(first, builder.mul(count, step)), at)
 
 
 def _arrays(context: Any, builder: Any, kinds: Any, args: Any) -> list[Any]:
