@@ -1,11 +1,9 @@
 """Reinforcement-learning environments and opponents for two face-up card games."""
 
-from faceup import _moved
 from faceup.errors import FaceupError
 from faceup.registration import register_with_gymnasium
 
 __all__ = ["FaceupError"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
-_moved.install()
 register_with_gymnasium()

@@ -1,10 +1,4 @@
-"""The errors that bad input raises, and the checks that many callers share."""
-
-import difflib
-import re
-from collections.abc import Iterable
-from numbers import Integral
-from typing import Any
+"""The errors that bad input raises."""
 
 
 class FaceupError(ValueError):
@@ -45,58 +39,3 @@ class IllegalChoiceError(OpponentError, IllegalMoveError):
 
 class FileError(FaceupError):
     """A file that can't be read or written."""
-
-
-def plain_number(value: Any) -> Any:
-    """NumPy's and torch's numbers and arrays as Python's, and a whole float as an integer."""
-    if hasattr(value, "tolist") and not isinstance(value, type):
-        value = value.tolist()
-    whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**63
-    return int(value) if whole else value
-
-
-def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
-    """Return `value` if it is a whole number from `low` to `high`, as an integer."""
-    number = plain_number(value)
-    whole = isinstance(number, Integral) and not isinstance(number, bool)
-    if whole and low <= int(number) and (high is None or int(number) <= high):
-        return int(number)
-    wanted = f"{low} or more" if high is None else f"from {low} to {high}"
-    raise OptionError(f"{name} must be a whole number {wanted}, not {brief(value)}")
-
-
-def true_or_false(name: str, value: object) -> bool:
-    """Return `value` if it is Python's or NumPy's boolean."""
-    if isinstance(truth := plain_number(value), bool):
-        return truth
-    raise OptionError(f"{name} must be True or False, not {brief(value)}")
-
-
-def one_of(name: str, value: object, choices: Iterable[str]) -> str:
-    """Return `value` if it is among `choices`."""
-    choices = list(choices)
-    if isinstance(value, str) and value in choices:
-        return value
-    raise OptionError(f"unknown {name} {brief(value)}; {suggest(str(value), choices)}")
-
-
-def suggest(word: str, choices: Iterable[str]) -> str:
-    """The cure for an unknown word: the nearest choice if one is near, or else all of them."""
-    choices = list(choices)
-    nearest = difflib.get_close_matches(word[:100], choices, n=1)
-    return f"did you mean {nearest[0]!r}?" if nearest else f"expected one of {', '.join(choices)}"
-
-
-def brief(value: object) -> str:
-    """A user's value, short enough to quote in a one-line message."""
-    text = repr(value)
-    return text if len(text) <= 60 else text[:57] + "..."
-
-
-def in_flags(message: str) -> str:
-    """A message for the command line. `out=`, `resume=True` and `resume()` become flags."""
-    return re.sub(r"`(\w+=|\w+=True|resume\(\))`", _flag, message)
-
-
-def _flag(found: re.Match[str]) -> str:
-    return "--" + re.split("[=(]", found[1])[0].replace("_", "-")

@@ -1,18 +1,20 @@
 """Reading users' files within a size limit, and writing files whole or not at all."""
 
-import codecs
 import os
+import shutil
 import stat
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from faceup.errors import FileError, brief
+from faceup.errors import FileError
+from faceup.values import brief
 
 StrPath = str | os.PathLike[str]
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # Windows can't replace a file while another process has it open, but readers are soon done.
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2, 4) if os.name == "nt" else ()
 
@@ -45,44 +47,36 @@ def read_bytes(path: StrPath, limit: int, what: str) -> bytes:
 
 
 def read_text(path: StrPath, limit: int, what: str) -> str:
-    """Read a text file in whichever encoding an editor saved it."""
-    return decode(read_bytes(path, limit, what))
+    """Read a text file in whichever encoding an editor saved it. See `read_bytes`."""
+    from charset_normalizer import from_bytes  # slow to import, and most commands read no text
 
-
-def decode(data: bytes) -> str:
-    """Decode UTF-8, UTF-16 or UTF-32, or else Windows' own encoding."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:2]:  # UTF-16 with no mark: the first character's other byte
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    text = from_bytes(read_bytes(path, limit, what), cp_isolation=_ENCODINGS, threshold=1).best()
+    if text is None:
+        raise FileError(f"{path} is not text; expected {what}")
+    return str(text)
 
 
 @contextmanager
 def replacing(path: StrPath, *, new: bool = False) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has written it.
 
-    This is for a file that the user has named. For names of faceup's choosing, see `outputs`.
+    A link's target is written, and a file that is replaced keeps its permissions and its owner.
 
     Args:
         path: The file to write. Its folder is made if need be.
         new: Whether to refuse, rather than replace, a file that is already there.
     """
-    target = as_path(path)
+    target = Path(os.path.realpath(as_path(path)))
     scratch = target.parent / f".{uuid.uuid4().hex[:12]}.{target.name[-50:]}"
     try:
-        if target.exists() and not target.is_file():  # such as /dev/null
+        if os.path.lexists(target) and not target.is_file():  # such as /dev/null
             kind = "a folder" if target.is_dir() else "not a plain file"
             raise FileError(f"can't write {path}: it is {kind}; name a file")
         target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
+        _sync(scratch)
+        if target.exists():
+            _copy_access(target, scratch)
         if new and not _reserve(target):
             raise FileError(f"{path} exists; choose a new name")
         _move(scratch, target)
@@ -99,11 +93,33 @@ def write_atomically(path: StrPath, content: bytes | str, *, new: bool = False) 
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def write_together(contents: Mapping[Path, bytes | str]) -> None:
+    """Write several files, and replace none of them until all are safely on the disk."""
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            scratch = stack.enter_context(replacing(path))
+            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+            _sync(scratch)
+
+
 def cause_of(error: Exception) -> str:
     """The system's reason, as part of a sentence."""
     if isinstance(error, FileExistsError):
         return f"{error.filename} is a file, not a folder"
     return str(getattr(error, "strerror", None) or error).lower()
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def _copy_access(source: Path, target: Path) -> None:
+    status = source.stat()
+    with suppress(AttributeError, OSError):  # Windows has no owners, and only root gives files away
+        os.chown(target, status.st_uid, status.st_gid)
+    with suppress(OSError):  # nor has every file system modes
+        shutil.copymode(source, target)
 
 
 def _reserve(target: Path) -> bool:

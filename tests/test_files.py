@@ -9,6 +9,7 @@ from faceup import FaceupError, files
 from faceup.agents import load_opponent
 from faceup.arena import tournament
 from faceup.games import new_game, replay_file
+from faceup.outputs import claim
 from tests.damage import damaged, lay, one_line
 
 OPPONENT = Path(__file__).parent / "agents" / "data" / "format-1.safetensors"
@@ -24,6 +25,45 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
     with pytest.raises(FaceupError, match="no space left"):
         write_half()
     assert [each.read_text() for each in tmp_path.iterdir()] == ["mine"]
+
+
+def test_files_written_together_are_all_replaced_or_none(tmp_path):
+    first, _ = lay(tmp_path, "a.txt"), (tmp_path / "b").mkdir()
+    with pytest.raises(FaceupError, match="b: it is a folder"):
+        files.write_together({first: "ours", tmp_path / "b": "ours"})
+    assert first.read_text() == "mine"
+    files.write_together({first: "ours", tmp_path / "c": b"ours"})
+    assert [each.read_text() for each in tmp_path.iterdir() if each.is_file()] == ["ours"] * 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links and modes")
+def test_a_links_target_is_written_and_keeps_its_mode(tmp_path):
+    (target := lay(tmp_path, "real.txt")).chmod(0o640)
+    (link := tmp_path / "link.txt").symlink_to("real.txt")
+    files.write_atomically(link, "ours")
+    assert link.is_symlink()
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("ours", 0o640)
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("text", ["# Zoë’s run\r\nsteps = 5\r\n", "13\n", '{"table": "K Q 8"}'])
+def test_text_reads_alike_in_any_encoding(tmp_path, text, encoding):
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert files.read_text(tmp_path / "file", 1000, "text") == text
+
+
+def test_a_folder_is_claimed_only_if_new_empty_or_of_the_same_kind(tmp_path):
+    lay(tmp_path, "hidden/.DS_Store"), lay(tmp_path, "own/mark"), lay(tmp_path, "other/notes.txt")
+    for name in ("new/deep", "hidden", "own"):
+        with claim(tmp_path / name, "a job", "mark") as folder:
+            assert folder.is_dir()
+            with pytest.raises(FaceupError, match="another job"), claim(folder, "a job", "mark"):
+                pass
+    with pytest.raises(FaceupError, match="notes"), claim(tmp_path / "other", "a job", "mark"):
+        pass
+    assert [each.name for each in (tmp_path / "other").iterdir()] == ["notes.txt"]
 
 
 def test_a_new_file_never_takes_anothers_place(tmp_path):

@@ -42,7 +42,7 @@ def test_the_wheel_works_beside_a_users_own_envs_and_agents(wheel, tmp_path):
 import sys, gymnasium, faceup
 from faceup.agents import load_opponent
 from faceup.agents.shipped import FOLDER, shipped_names
-gymnasium.spec("faceup/ThirteenDuel-v0"), load_opponent("expert")
+gymnasium.spec("faceup/ThirteenDuel-v1"), load_opponent("expert")
 print(FOLDER, "thirteen-duel" in shipped_names(), "torch" in sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)

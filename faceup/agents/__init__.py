@@ -1,6 +1,6 @@
 """Agents: baselines, searches and networks. `load_opponent` finds any of them."""
 
-from faceup.agents.base import Advice, Agent, KernelPolicy, Opponent, Policy, PolicyAgent
+from faceup.agents.base import Advice, Agent, KernelPolicy, Policy, PolicyAgent
 from faceup.agents.batch_agent import BatchAgent
 from faceup.agents.loader import BUILT_IN, LEVELS, load_agent, load_opponent
 
@@ -11,7 +11,6 @@ __all__ = [
     "Agent",
     "BatchAgent",
     "KernelPolicy",
-    "Opponent",
     "Policy",
     "PolicyAgent",
     "load_agent",

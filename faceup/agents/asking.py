@@ -9,10 +9,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from faceup.agents.base import Agent, CompiledPolicy, KernelPolicy, Policy, PolicyAgent
-from faceup.errors import FaceupError, IllegalChoiceError, OpponentError, brief
+from faceup.errors import FaceupError, IllegalChoiceError, OpponentError
 from faceup.games import Game
 from faceup.games.rng import derive
 from faceup.jit import kernel
+from faceup.values import brief
 
 AGENTS = 0xA6E175  # the root of the seeds that agents meet on a deal; no deal draws on it
 BEFORE_THE_GAME = -2  # as a count of moves

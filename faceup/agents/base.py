@@ -98,7 +98,7 @@ class KernelPolicy(CompiledPolicy):
         state_type: The `STATE` of the game that it plays, unless it plays any.
     """
 
-    _luckless: Callable[..., None] | None = None
+    _deterministic: Callable[..., None] | None = None
 
     def __init__(self, act: Callable[..., None], *arguments: Any, state_type: Any = None) -> None:
         self._act, self._arguments, self.state_type = act, arguments, state_type
@@ -120,15 +120,15 @@ class KernelPolicy(CompiledPolicy):
         return vars(self) | {"_code": {}}
 
 
-def luckless(policy: KernelPolicy) -> KernelPolicy:
+def deterministic(policy: KernelPolicy) -> KernelPolicy:
     """Vouch that a policy's kernel reads no seed and nothing hidden. Envs then draw no sample."""
-    policy._luckless = policy._act
+    policy._deterministic = policy._act
     return policy
 
 
 def takes_luck(policy: KernelPolicy | None, act: Callable[..., None] | None) -> bool:
     """Whether the kernel that a policy now gives needs seeds, and samples for the true states."""
-    return policy is None or policy._luckless is not act
+    return policy is None or policy._deterministic is not act
 
 
 class PolicyAgent:
@@ -198,9 +198,6 @@ class PolicyAgent:
 
     def __repr__(self) -> str:
         return f"<opponent {self.name}>"
-
-
-Opponent = PolicyAgent
 
 
 def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:

@@ -9,9 +9,10 @@ import cloudpickle
 import numpy as np
 
 from faceup.agents.base import Policy, PolicyAgent, check_states
-from faceup.errors import OpponentError, brief, true_or_false
+from faceup.errors import OpponentError
 from faceup.games import Game
 from faceup.games.encoding import observe_states
+from faceup.values import brief, true_or_false
 
 Function = Callable[[np.ndarray, np.ndarray], Any]
 

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from faceup.agents.base import Agent, KernelPolicy, Policy, PolicyAgent, act_randomly
 from faceup.agents.sb3_agent import is_sb3, sb3_agent
-from faceup.errors import FileError, OpponentError, brief, suggest, whole_number
+from faceup.errors import FileError, OpponentError
 from faceup.files import StrPath, as_path
 from faceup.games import Game
 from faceup.games.spec import Parts
+from faceup.values import brief, suggest, whole_number
 
 if TYPE_CHECKING:
     from faceup.agents.onnx_opponent import OnnxFile

@@ -11,11 +11,12 @@ from faceup.agents.base import Policy, check_states
 from faceup.agents.batch_agent import FunctionPolicy, best_legal
 from faceup.agents.features import candidates
 from faceup.agents.opponent_file import MAX_OPPONENT_BYTES, require_rules
-from faceup.errors import FaceupError, OpponentError, brief
+from faceup.errors import FaceupError, OpponentError
 from faceup.files import StrPath, read_bytes
 from faceup.games import GAMES, Game, blank_state, game_spec, new_game
 from faceup.games.encoding import observation_size, observe_states
 from faceup.games.kernels import listed
+from faceup.values import brief
 
 INPUTS = ("observation", "action_mask")
 

@@ -14,9 +14,10 @@ import numpy as np
 import safetensors.numpy
 
 from faceup.agents.base import Policy
-from faceup.errors import OpponentError, brief
+from faceup.errors import OpponentError
 from faceup.files import StrPath, read_bytes, write_atomically
 from faceup.games import GAMES, Game
+from faceup.values import brief
 
 FORMAT = "faceup-opponent"
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from faceup.agents import mlp
-from faceup.agents.base import Advice, KernelPolicy, luckless
+from faceup.agents.base import Advice, KernelPolicy, deterministic
 from faceup.agents.features import FEATURES, candidates, feature_versions, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import (
@@ -39,7 +39,7 @@ class ValuePolicy(KernelPolicy):
         self.tensors, self.network = tensors, value_network(game, tensors)
         super().__init__(act_by_value, self.network, state_type=blank_state(game).dtype)
         if getattr(FEATURES[game], "LUCKLESS", False):
-            luckless(self)
+            deterministic(self)
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         self.check(game.states)
@@ -120,6 +120,3 @@ def _fit_in_16_bits(rows: np.ndarray, first_input: np.ndarray) -> bool:
     either_sign = np.hstack([rows, -rows]).clip(0)
     largest = np.maximum.reduceat(either_sign, first_input).sum(0).max()
     return bool(largest < 2**15 * STEP and (np.round(rows / STEP) * STEP == rows).all())
-
-
-lay_out = value_network

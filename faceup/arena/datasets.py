@@ -15,12 +15,13 @@ from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
 from faceup.envs.core.episodes import NO_ENTRY, entry_at, lookup_index, reward
 from faceup.envs.core.options import Options
-from faceup.errors import OpponentError, OptionError, true_or_false, whole_number
+from faceup.errors import OpponentError, OptionError
 from faceup.games import game_at
 from faceup.games.encoding import observe_states
 from faceup.games.rng import checked_seed, derive
 from faceup.games.state import Array
 from faceup.jit import kernel
+from faceup.values import true_or_false, whole_number
 
 FORMAT_VERSION = 1
 MAX_GAMES = 1_000_000
@@ -93,7 +94,7 @@ def _play(
     values: bool,
     numbers: range,
 ) -> list[Arrays]:
-    env, parts = Options(variant.game, reward, version=1, **variant.rules), []
+    env, parts = Options(variant.game, reward, **variant.rules), []
     for own in range(variant.players) if len(agents) > 1 else [None]:
         games = np.array([n for n in numbers if own in (None, n % variant.players)], np.int64)
         if not len(games):

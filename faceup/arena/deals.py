@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from faceup.errors import whole_number
 from faceup.games import Game, GameSpec, blank_state, game_spec, new_game
 from faceup.games.base import stated_rules
 from faceup.games.rng import HELD_OUT
 from faceup.games.state import State
+from faceup.values import whole_number
 
 BLOCK = 1 << 24
 MAX_BLOCK = HELD_OUT // BLOCK - 1

@@ -13,8 +13,9 @@ from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
 from faceup.arena.winnability import NODES, Winnability, winnability
-from faceup.errors import OptionError, brief, true_or_false
+from faceup.errors import OptionError
 from faceup.games.spec import SPECS
+from faceup.values import brief, true_or_false
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,8 +20,9 @@ import cloudpickle
 import loky
 
 from faceup import __version__
-from faceup.errors import FaceupError, OptionError, brief, whole_number
+from faceup.errors import FaceupError, OptionError
 from faceup.files import write_atomically
+from faceup.values import brief, whole_number
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")

@@ -18,9 +18,10 @@ from faceup.arena.deals import Variant, in_shards
 from faceup.arena.matches import OUTCOME, Forfeit, Match
 from faceup.arena.standings import GAMES_FILE, REPORT_FILE, RESULTS_FILE, Standings
 from faceup.arena.stopwatch import Stopwatch
-from faceup.errors import FileError, OptionError, brief
+from faceup.errors import FileError, OptionError
 from faceup.files import StrPath, read_bytes
 from faceup.outputs import OutputFolder, Recognizer
+from faceup.values import brief
 
 FORMAT_VERSION = 1
 MAX_JOURNAL_BYTES = 256 * 1024 * 1024

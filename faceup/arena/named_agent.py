@@ -20,8 +20,9 @@ from faceup.arena.deals import Variant
 from faceup.arena.executor import unpack
 from faceup.arena.stopwatch import Stopwatch
 from faceup.arena.time_limit import Result, within
-from faceup.errors import OpponentError, OptionError, brief
+from faceup.errors import OpponentError, OptionError
 from faceup.games import Game
+from faceup.values import brief
 
 
 class TimedAgent(SeatedAgent):

@@ -15,9 +15,10 @@ from faceup.arena.matches import seeded_globals
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
 from faceup.arena.solved_positions import SolvedPositions, solved_positions
-from faceup.errors import OpponentError, whole_number
+from faceup.errors import OpponentError
 from faceup.games import game_at, game_name
 from faceup.games.rng import derive
+from faceup.values import whole_number
 
 SEARCH_SAMPLE = 1000  # positions
 MISTAKE = 0.01  # of win chance

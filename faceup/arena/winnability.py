@@ -12,8 +12,9 @@ from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for
 from faceup.arena.intervals import Estimate, mean, wilson
 from faceup.arena.progress import tracked
-from faceup.errors import OptionError, whole_number
+from faceup.errors import OptionError
 from faceup.games.spec import Parts
+from faceup.values import whole_number
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ import importlib
 import logging
 import os
 import pkgutil
+import re
 import sys
 from typing import NoReturn
 
 import typer
 
 from faceup.cli._options import with_rule_flags
-from faceup.errors import FaceupError, OptionError, in_flags
+from faceup.errors import FaceupError, OptionError
 
 
 def build_app() -> typer.Typer:
@@ -39,7 +40,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _import_games()
         status = build_app()(arguments or ["--help"], prog_name="faceup", standalone_mode=False)
     except FaceupError as error:
-        _refuse(in_flags(str(error)))
+        _refuse(_in_flags(str(error)))
     except typer.TyperException as error:
         _refuse(f"{error.format_message().rstrip('.')}; see --help")
     except typer.Abort:
@@ -56,6 +57,15 @@ def _import_games() -> None:
             importlib.import_module(module)
         except ImportError as error:
             raise OptionError(f"can't import {module}: {error}; check FACEUP_GAMES") from None
+
+
+def _in_flags(message: str) -> str:
+    """A message for the command line. `out=`, `resume=True` and `resume()` become flags."""
+    return re.sub(r"`(\w+=|\w+=True|resume\(\))`", _flag, message)
+
+
+def _flag(found: re.Match[str]) -> str:
+    return "--" + re.split("[=(]", found[1])[0].replace("_", "-")
 
 
 def _refuse(message: str) -> NoReturn:

@@ -9,7 +9,8 @@ import typer
 
 from faceup.cli import _options as shared
 from faceup.cli._tables import markdown
-from faceup.errors import OptionError, one_of
+from faceup.errors import OptionError
+from faceup.values import one_of
 
 if TYPE_CHECKING:
     from faceup.training import Group

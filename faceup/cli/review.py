@@ -19,8 +19,8 @@ def review(
     from faceup.agents import load_opponent
     from faceup.agents.review import review
     from faceup.cli._terminal import reports
-    from faceup.errors import whole_number
     from faceup.games import replay_file
+    from faceup.values import whole_number
 
     whole_number("--top", top, 1)
     game = replay_file(file)

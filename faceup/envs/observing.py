@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from faceup.errors import true_or_false
 from faceup.games import Game
 from faceup.games.base import states_of
 from faceup.games.encoding import observe_states
+from faceup.values import true_or_false
 
 
 def observe(game: Game | Iterable[Game], memory: bool = True) -> tuple[np.ndarray, np.ndarray]:

@@ -5,8 +5,8 @@ from typing import Any
 from faceup.envs.core.batch import DuelBatch, GameBatch, SelfPlayBatch
 from faceup.envs.core.pool import Pool
 from faceup.envs.core.single import DuelEnv, GameEnv, SelfPlayEnv
-from faceup.errors import whole_number
 from faceup.games.state import MAX_SEATS
+from faceup.values import whole_number
 
 
 class ThirteenEnv(GameEnv):

@@ -8,21 +8,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from faceup.errors import (
-    IllegalMoveError,
-    NotationError,
-    OptionError,
-    PositionError,
-    RecordError,
-    brief,
-    suggest,
-    whole_number,
-)
+from faceup.errors import IllegalMoveError, NotationError, OptionError, PositionError, RecordError
 from faceup.games import kernels
 from faceup.games.config import read_config, write_config
 from faceup.games.rng import checked_seed, derive
 from faceup.games.spec import Parts, game_spec, spec_of
 from faceup.games.state import ALLOWED, NOBODY, NOTHING, PLAYING, State
+from faceup.values import brief, suggest, whole_number
 
 if TYPE_CHECKING:
     from faceup.games.records import Record

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from faceup.errors import one_of, true_or_false, whole_number
+from faceup.values import one_of, true_or_false, whole_number
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from faceup.errors import FaceupError, PositionError, RecordError, brief, suggest, whole_number
+from faceup.errors import FaceupError, PositionError, RecordError
 from faceup.files import StrPath, read_text
 from faceup.games.base import Game
 from faceup.games.records import MAX_RECORD_BYTES, replay
 from faceup.games.rng import checked_seed
 from faceup.games.spec import Parts, game_name
-from faceup.values import plain
+from faceup.values import brief, plain, suggest, whole_number
 
 POSITIONS = Parts("position")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from faceup.errors import FaceupError, NotationError, RecordError, brief, one_of, whole_number
+from faceup.errors import FaceupError, NotationError, RecordError
 from faceup.files import StrPath, read_text
 from faceup.games.base import GAMES, Game, blank_state
 from faceup.games.base import RECORD_FORMAT as FORMAT
@@ -17,6 +17,7 @@ from faceup.games.rng import checked_seed
 from faceup.games.spec import SPECS, GameSpec, game_spec
 from faceup.games.state import State
 from faceup.games.tokens import clean, tokenize, words
+from faceup.values import brief, one_of, whole_number
 
 MAX_RECORD_BYTES = 256 * 1024
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from faceup.errors import whole_number
 from faceup.jit import kernel
+from faceup.values import whole_number
 
 HELD_OUT = 1 << 62
 """Deals from this seed up are kept for evaluation. `derive` never returns one."""

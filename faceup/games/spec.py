@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from faceup.errors import OptionError, UnknownOptionError, one_of, suggest
+from faceup.errors import OptionError, UnknownOptionError
 from faceup.games.config import Config, Rule, rules_in
+from faceup.values import one_of, suggest
 
 MAX_SEATS = 4
 MAX_MOVES = 160  # room for any game's list of legal moves

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from faceup.errors import NotationError, brief
+from faceup.errors import NotationError
 from faceup.games.cards import ACE, JOKER, RANK_NAMES, RANK_WORDS, SUIT_WORDS, TEN, Card
+from faceup.values import brief
 
 Token = Card | str
 

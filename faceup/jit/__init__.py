@@ -6,7 +6,16 @@ It leans on Numba's private hooks, so pyproject.toml allows only the versions th
 from faceup.jit.dispatch import Specialised, by_game, compilations, kernel, specialised
 from faceup.jit.intrinsics import assign, batch_of, clone, count_bits, lowest_bit, prefetch, scratch
 from faceup.jit.layers import LANES, add_levels, add_scaled
-from faceup.jit.simd import add_at, common_bits, dot, owner_of, put_bits, put_levels, put_shares, take_from_last
+from faceup.jit.simd import (
+    add_at,
+    common_bits,
+    dot,
+    owner_of,
+    put_bits,
+    put_levels,
+    put_shares,
+    take_from_last,
+)
 
 __all__ = [
     "LANES",

@@ -17,7 +17,7 @@ from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
 import faceup
-from faceup.errors import FaceupError, OptionError, brief, whole_number
+from faceup.errors import FaceupError, OptionError
 from faceup.files import as_path
 from faceup.games import position_schema
 from faceup.server import api, pages
@@ -33,6 +33,7 @@ from faceup.server.protocol import SOCKET
 from faceup.server.stopping import stopping_on_signals
 from faceup.server.store import Store
 from faceup.server.thinking import Thinker
+from faceup.values import brief, whole_number
 
 
 class Server:

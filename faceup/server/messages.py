@@ -16,9 +16,10 @@ from pydantic import (
 )
 
 from faceup.agents import Advice
-from faceup.errors import OptionError, brief
+from faceup.errors import OptionError
 from faceup.games.rng import MAX_SEED
 from faceup.games.spec import MAX_SEATS, variant_rules
+from faceup.values import brief
 
 PERSON = "person"
 # Controls, halves of characters, and the marks that would turn the text around a name about.

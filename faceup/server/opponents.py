@@ -10,9 +10,10 @@ from typing import Any
 
 from faceup.agents import BUILT_IN, LEVELS, PolicyAgent, load_opponent
 from faceup.agents.loader import read_file
-from faceup.errors import FaceupError, OpponentError, brief, suggest
+from faceup.errors import FaceupError, OpponentError
 from faceup.games import Game
 from faceup.server.messages import PERSON, ListedOpponent
+from faceup.values import brief, suggest
 
 _NAMED = (*BUILT_IN, *LEVELS)
 _SEARCH = re.compile(r"mcts:([1-9][0-9]{0,8})")

@@ -7,7 +7,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from faceup.errors import OptionError, brief
+from faceup.errors import OptionError
+from faceup.values import brief
 
 STATELESS = {"/api/v1/move": "POST", "/api/v1/opponents": "GET", "/api/v1/health": "GET"}
 ANY = "*"

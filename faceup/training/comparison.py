@@ -19,10 +19,10 @@ from faceup.arena.intervals import Estimate, across_runs, between_runs, mean
 from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.progress import tracked
-from faceup.errors import one_of
 from faceup.files import StrPath, replacing
 from faceup.training.checks import Check
 from faceup.training.run_groups import Run, find_runs, grouped
+from faceup.values import one_of
 
 AXES = {"steps": ("Steps, millions", 1e6), "time": ("Minutes", 60)}
 

@@ -9,9 +9,10 @@ import torch
 
 from faceup.agents.opponent_file import OpponentFile
 from faceup.arena.executor import Executor
-from faceup.errors import OptionError, brief
+from faceup.errors import OptionError
 from faceup.training.checkpoint import Tensors
 from faceup.training.settings import Section, Settings
+from faceup.values import brief
 
 logger = logging.getLogger(__name__)
 

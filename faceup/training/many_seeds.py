@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from faceup.arena.executor import Executor, executor_for
-from faceup.errors import OptionError, whole_number
+from faceup.errors import OptionError
 from faceup.files import StrPath, as_path, write_atomically
 from faceup.games import GameSpec, game_spec
 from faceup.games.rng import HELD_OUT
@@ -16,7 +16,7 @@ from faceup.outputs import OutputFolder
 from faceup.training import run
 from faceup.training.run_folder import CHECKPOINT, CURVE, OPPONENT, SETTINGS, Progress, RunFolder
 from faceup.training.settings import BUDGETS, Settings, budget_grown, changes, rechecked
-from faceup.values import plain
+from faceup.values import plain, whole_number
 
 MAX_RUNS = 10_000
 

@@ -127,7 +127,7 @@ class Learner(BaseLearner):
             settings.game,
             options.envs,
             AutoresetMode.SAME_STEP,
-            rivals=(*baselines, *self.selves),
+            opponent=(*baselines, *self.selves),
             reward=options.reward,
             gamma=options.gamma if options.shaping_gamma == "gamma" else options.shaping_gamma,
             memory=options.memory,
@@ -224,7 +224,7 @@ class Learner(BaseLearner):
 def _shaping(options: Options, game: Game) -> dict[str, Any]:
     """That of `-v1`, for a batch that leaves out the longer `info`, which PPO has no use for."""
     asked: dict[str, Any] = options.model_dump(include={"reward", "shaping_weight", "potential"})
-    env = env_options.Options(game.name, version=1, **asked, **game.rules)
+    env = env_options.Options(game.name, **asked, **game.rules)
     shaping = {"shaping_weight": env.shaping_weight, "potential": env.potential}
     return shaping if options.reward == "shaped" else {}
 

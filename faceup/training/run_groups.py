@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file
-from faceup.errors import FileError, OptionError, brief
+from faceup.errors import FileError, OptionError
 from faceup.files import StrPath, as_path
 from faceup.training.run_folder import CHECKPOINT, OPPONENT, SETTINGS, Progress, RunFolder
 from faceup.training.settings import LEARNERS, Settings, flattened
+from faceup.values import brief
 
 logger = logging.getLogger(__name__)
 

@@ -11,11 +11,11 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from faceup.errors import OptionError, brief, one_of, suggest
+from faceup.errors import OptionError
 from faceup.files import StrPath, as_path, read_text
 from faceup.games import Game, game_name, game_spec, new_game
 from faceup.games.rng import HELD_OUT
-from faceup.values import nested, plain
+from faceup.values import brief, nested, one_of, plain, suggest
 
 MAX_RECIPE_BYTES = 64 * 1024
 RECIPES = Path(__file__).parent / "recipes"

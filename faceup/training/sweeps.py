@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from faceup.arena.executor import Executor, executor_for
-from faceup.errors import FileError, OptionError, brief
+from faceup.errors import FileError, OptionError
 from faceup.files import StrPath, read_text
 from faceup.games import game_name
 from faceup.outputs import HEAD_BYTES, OutputFolder
@@ -27,7 +27,7 @@ from faceup.training.settings import (
     given_layers,
     parse_assignment,
 )
-from faceup.values import nested, plain
+from faceup.values import brief, nested, plain
 
 PLAN = "sweep.json"
 FORMAT, FORMAT_VERSION = "faceup-sweep", 1

@@ -15,13 +15,13 @@ from faceup.agents.batch_agent import best_legal
 from faceup.agents.policy_network import opponent_file
 from faceup.agents.sb3_agent import is_sb3, memory_of, preferences, require_raw_observations
 from faceup.envs import observe
-from faceup.errors import OpponentError, OptionError, brief
+from faceup.errors import OpponentError, OptionError
 from faceup.files import StrPath, replacing
 from faceup.games import Game, game_name, game_spec, new_game
 from faceup.games.encoding import observation_size
 from faceup.training.saving import write_and_play
 from faceup.training.tracing import called, trace
-from faceup.values import plain
+from faceup.values import brief, plain
 
 POSITIONS = 200  # on which a file is checked against its model
 NEAR_TIES = 0.02  # the share of them in which rounding may rank two moves the other way

@@ -19,7 +19,7 @@ from faceup.server.messages import MoveRequest
 from faceup.server.thinking import Thinker
 
 DEAL = HELD_OUT  # the arena's first
-DUEL = "faceup/ThirteenDuel-v0"
+DUEL = "faceup/ThirteenDuel-v1"
 
 
 def in_the_env(agent, _):

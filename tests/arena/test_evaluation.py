@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from faceup.agents import Opponent, Policy, load_opponent
+from faceup.agents import Policy, PolicyAgent, load_opponent
 from faceup.agents.asking import SeatedAgent
 from faceup.agents.runner import play_out
 from faceup.arena import evaluate, held_out_deals
@@ -118,7 +118,7 @@ def test_our_own_policies_see_only_samples_too():
             streams.update(states["stream"].tolist(), seeds.tolist())
             return greedy.act(states, seeds)
 
-    evaluate("13", Opponent("peeks", lambda _: Peeks()), games=20)
+    evaluate("13", PolicyAgent("peeks", lambda _: Peeks()), games=20)
     true = {int(new_game("13", seed=deal).state["stream"]) for deal in held_out_deals(10)}
     assert len(streams) > 100
     assert not streams & {*true, *held_out_deals(10)}
@@ -148,7 +148,7 @@ def test_a_broken_policy_never_reaches_the_rules(action):
             return np.full(len(states), action)
 
     with pytest.raises(IllegalMoveError, match="broken chose"):
-        evaluate("13", Opponent("broken", lambda _: Broken()), games=4)
+        evaluate("13", PolicyAgent("broken", lambda _: Broken()), games=4)
 
 
 def test_an_agents_error_is_named_and_kept():

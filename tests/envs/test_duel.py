@@ -49,9 +49,9 @@ def test_reset_never_returns_a_finished_game():
     batch = gym.make_vec(DUEL, 5000, players=4, seat=3)
     _, info = batch.reset(seed=0)
     assert info["action_mask"].any(axis=1).all()
-    assert (info["seat"] == batch.tables.states["seat"]).all()
+    assert (info["seat"] == batch.core.states["seat"]).all()
     first_deals = [new_game("13", players=4, seed=seed).state["stream"] for seed in range(300)]
-    assert (batch.tables.states["stream"][:300] != first_deals).any()  # some were dealt again
+    assert (batch.core.states["stream"][:300] != first_deals).any()  # some were dealt again
 
 
 def test_the_seat_varies_evenly_unless_it_is_fixed():

@@ -1,4 +1,4 @@
-from faceup.agents import Advice, Opponent, Policy
+from faceup.agents import Advice, Policy, PolicyAgent
 from faceup.agents.review import Reviewed, review
 from tests.games.positions import patience, thirteen
 
@@ -21,7 +21,7 @@ class Opinions(Policy):
 
 
 def reviewed(game, policy):
-    return review(game, Opponent("opinions", lambda game: policy))
+    return review(game, PolicyAgent("opinions", lambda game: policy))
 
 
 def test_each_move_is_set_beside_the_best_one_of_its_position():

@@ -159,7 +159,7 @@ for name in ("thirteen", "patience", "quicky"):
         print(game.record(), game.scores)
 
 for name in ("Thirteen", "ThirteenDuel", "Patience", "Quicky"):
-    envs, draw = gym.make_vec(f"faceup/{name}-v0", 2), np.random.default_rng(0)
+    envs, draw = gym.make_vec(f"faceup/{name}-v1", 2), np.random.default_rng(0)
     envs.reset(seed=3)
     for _ in range(60):
         masks = envs.action_masks()

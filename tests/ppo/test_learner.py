@@ -34,7 +34,7 @@ def same(one, other):
 
 
 def mean_score_of_sampled_moves(policy):
-    batch = gym.make_vec("faceup/Quicky-v0", 200)
+    batch = gym.make_vec("faceup/Quicky-v1", 200)
     (observations, info), scores = batch.reset(seed=0), {}
     while len(scores) < 200:
         actions = policy(torch.from_numpy(observations), action_masks=info["action_mask"])[0]
@@ -67,7 +67,7 @@ def test_every_game_gives_a_file_that_plays_as_the_network_does(game, rules, mem
     trained.opponent().write(tmp_path / "opponent.safetensors")
     policy = load_opponent(tmp_path / "opponent.safetensors").policy(new_game(game, **rules))
     logits = trained.network(torch.from_numpy(trained.model._last_obs))[0].detach().numpy()
-    states, room = trained.batch.tables.states, np.empty(MAX_MOVES, np.int64)
+    states, room = trained.batch.core.states, np.empty(MAX_MOVES, np.int64)
     for state, row, action in zip(
         states, logits, policy.act(states, np.zeros(16, int)), strict=True
     ):
@@ -113,7 +113,7 @@ def test_earlier_selves_join_the_pool_in_turn():
 def test_the_quick_policy_is_the_stock_distribution():
     trained = learner()
     after(trained, 3)
-    observation, info = gym.make("faceup/ThirteenDuel-v0").reset(seed=0)
+    observation, info = gym.make("faceup/ThirteenDuel-v1").reset(seed=0)
     observations = torch.from_numpy(observation).repeat(4000, 1)
     masks = np.tile(info["action_mask"].astype(bool), (4000, 1))
     stock = MaskableCategorical(logits=trained.network(observations)[0], masks=masks)
@@ -151,6 +151,6 @@ def test_the_command_leaves_an_opponent(cli, tmp_path):
     )
     assert status == 0
     assert "256 steps" in out
-    env = gym.make("faceup/ThirteenDuel-v0", opponent=tmp_path / "opponent.safetensors", seat=1)
+    env = gym.make("faceup/ThirteenDuel-v1", opponent=tmp_path / "opponent.safetensors", seat=1)
     env.reset(seed=0)
     assert env.game.history

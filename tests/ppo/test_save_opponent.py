@@ -17,7 +17,7 @@ from faceup.envs.sb3 import make_vec_env
 from faceup.errors import OpponentError
 from faceup.training import save_opponent
 
-DUEL = "faceup/ThirteenDuel-v0"
+DUEL = "faceup/ThirteenDuel-v1"
 
 
 @pytest.fixture
@@ -43,8 +43,8 @@ def assert_plays_alike(model, env, path):
     ("env_id", "game", "options"),
     [
         (DUEL, "13", {"players": 3, "decks": 2}),
-        ("faceup/Thirteen-v0", "thirteen", {"memory": False}),
-        ("faceup/Quicky-v0", "quicky", {"hard": True}),
+        ("faceup/Thirteen-v1", "thirteen", {"memory": False}),
+        ("faceup/Quicky-v1", "quicky", {"hard": True}),
     ],
 )
 def test_stock_maskable_ppo_trains_and_becomes_an_opponent(env_id, game, options, path):

@@ -1,16 +1,12 @@
-"""What a release stored and offered. Its folder is named for its commit, and is never edited.
+"""What a release stored. Its folder is named for its commit, and is never edited.
 
 Records, value networks and the server's store have their fixtures beside their own tests.
 """
 
-import importlib
-import inspect
 import json
 import re
 import shutil
 import tomllib
-from itertools import takewhile
-from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -27,36 +23,6 @@ from tests.frozen.figures import flattened
 
 RELEASE = Path(__file__).with_name("6642f1d")
 CHECKPOINT = "checkpoint/state.safetensors"
-
-
-def listed(file):
-    """Each line's first word, and its other words."""
-    lines = map(str.split, (RELEASE / file).read_text().splitlines())
-    return [pytest.param(first, rest, id=first) for first, *rest in lines]
-
-
-@pytest.mark.parametrize(("name", "parameters"), listed("names.txt"))
-def test_a_public_name_imports_and_takes_what_it_took(name, parameters):
-    """In the list, `=` ends an optional argument, and those after `*` are keywords only."""
-    module, attribute = name.split(":")
-    thing = attrgetter(attribute)(importlib.import_module(module))
-    if not parameters:
-        return
-    signature = inspect.signature(thing)
-    if "." in attribute:  # a method, so without its `self`
-        signature = signature.replace(parameters=list(signature.parameters.values())[1:])
-    names = [each.rstrip("=") for each in parameters]
-    signature.bind(**{each: None for each in names if each != "*"})
-    signature.bind(**{each: None for each in parameters if each[-1] not in "*="})
-    in_order = list(takewhile(lambda each: each != "*", names))
-    assert list(signature.bind_partial(*in_order).arguments) == in_order
-
-
-@pytest.mark.parametrize(("command", "flags"), listed("flags.txt"))
-def test_a_command_has_the_flags_that_it_had(cli, command, flags):
-    status, output, _ = cli(command, "--help")
-    assert status == 0
-    assert set(flags) - set(re.findall(r"--[a-z-]+", output)) == set()
 
 
 def test_a_policy_file_makes_the_moves_that_it_made():

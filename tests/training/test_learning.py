@@ -47,7 +47,7 @@ def wins_by_sampling(file, game, games=200):
     which plays so well by itself that some untrained networks do better with it.
     """
     tensors, rng = read_opponent_file(file).tensors, np.random.default_rng(0)
-    envs = gym.make_vec(f"faceup/{game.title()}-v0", games)
+    envs = gym.make_vec(f"faceup/{game.title()}-v1", games)
     (observations, info), won = envs.reset(seed=0), {}
     while len(won) < games:
         hidden = observations @ tensors["layers.0.weight"].T + tensors["layers.0.bias"]

@@ -9,10 +9,11 @@ import numpy as np
 from faceup.agents.hash_table import new_keys
 from faceup.agents.patience import depth_first
 from faceup.agents.patience.depth_first import ANY_MARKS, EMPTY_COLUMNS, PROGRESS, Search
-from faceup.errors import OptionError, brief, whole_number
+from faceup.errors import OptionError
 from faceup.games import Game
 from faceup.games.patience.game import Patience
 from faceup.games.patience.moves import DRAW, NO_CARD, STOP
+from faceup.values import brief, whole_number
 
 NODES = 1_000_000
 MAX_NODES = 50_000_000  # the table of positions then takes 512 MB

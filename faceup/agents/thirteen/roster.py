@@ -1,6 +1,6 @@
 """Which policy each built-in name stands for in 13."""
 
-from faceup.agents.base import KernelPolicy, luckless
+from faceup.agents.base import KernelPolicy, deterministic
 from faceup.agents.shipped import shipped_policy
 from faceup.agents.thirteen.baselines import act_by_heuristic, act_greedily
 from faceup.agents.thirteen.champion import Champion
@@ -17,8 +17,8 @@ _SPECIALISTS = {  # by players and decks, whatever the house rules
 }
 
 AGENTS = {
-    "greedy": lambda _: luckless(KernelPolicy(act_greedily, state_type=STATE)),
-    "heuristic": lambda _: luckless(KernelPolicy(act_by_heuristic, state_type=STATE)),
+    "greedy": lambda _: deterministic(KernelPolicy(act_greedily, state_type=STATE)),
+    "heuristic": lambda _: deterministic(KernelPolicy(act_by_heuristic, state_type=STATE)),
     "easy": lambda game: _with_lapses(game, LAPSES["easy"]),
     "medium": lambda game: _with_lapses(game, LAPSES["medium"]),
     "expert": lambda game: _expert(game),

@@ -7,8 +7,9 @@ from pathlib import Path
 from faceup.agents import load_agent
 from faceup.agents.asking import SeatedAgent
 from faceup.agents.loader import built_in_names
-from faceup.errors import OptionError, whole_number
+from faceup.errors import OptionError
 from faceup.games import Game
+from faceup.values import whole_number
 
 HUMAN = "human"
 DEFAULT_OPPONENTS = ("medium", "heuristic", "random")  # the first that the game has

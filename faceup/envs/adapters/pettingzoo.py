@@ -9,8 +9,8 @@ from pettingzoo import AECEnv
 from faceup.envs.core.base import Info
 from faceup.envs.core.options import ResetNeededError
 from faceup.envs.core.single import SelfPlayEnv
-from faceup.errors import true_or_false, whole_number
 from faceup.games import kernels
+from faceup.values import true_or_false, whole_number
 
 
 class ThirteenAECEnv(AECEnv):  # type: ignore[misc]

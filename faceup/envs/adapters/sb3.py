@@ -12,8 +12,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from faceup.envs.core.base import Info
 from faceup.envs.core.batch import GameBatch
-from faceup.errors import OptionError, whole_number
-from faceup.values import plain
+from faceup.errors import OptionError
+from faceup.values import plain, whole_number
 
 _TRUNCATED = "TimeLimit.truncated"
 

@@ -18,10 +18,10 @@ from faceup.envs.core.pool import Pool
 from faceup.envs.core.reports import Report, paired
 from faceup.envs.core.screen import METADATA
 from faceup.envs.core.threads import Threads
-from faceup.errors import OptionError, brief, one_of, true_or_false, whole_number
+from faceup.errors import OptionError
 from faceup.games.rng import MAX_SEED, checked_seed
 from faceup.jit import Specialised
-from faceup.values import plain
+from faceup.values import brief, one_of, plain, true_or_false, whole_number
 
 MAX_ENVS = 1 << 24
 MAX_THREADS = 256
@@ -55,7 +55,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         max_episode_steps: int | None = None,
         threads: int = 1,
         render_mode: str | None = None,
-        rivals: Pool = (),
+        opponent: Pool = (),
         copy: bool = True,
         records: bool = False,
         **options: Any,
@@ -68,7 +68,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         self.tables = EnvCore(
             checked,
             self.num_envs,
-            rivals,
+            opponent,
             transcribe=true_or_false("records", records) or bool(render_mode),
             self_play=self._SELF_PLAY,
             max_steps=max_episode_steps,
@@ -288,7 +288,7 @@ class DuelBatch(GameBatch):
     def __init__(
         self, game: str, opponent: Pool = "heuristic", players: int | None = None, **options: Any
     ) -> None:
-        super().__init__(game, rivals=opponent, **usual_options(game, players, options))
+        super().__init__(game, opponent=opponent, **usual_options(game, players, options))
 
 
 class SelfPlayBatch(GameBatch):

@@ -12,10 +12,11 @@ from faceup.envs.core.episodes import SEAT, next_seed, open_episode
 from faceup.envs.core.openings import opening
 from faceup.envs.core.options import Options, ResetNeededError
 from faceup.envs.core.pool import NO_POOL, Pool, read_pool
-from faceup.errors import OptionError, plain_number
+from faceup.errors import OptionError
 from faceup.games import Game, game_at
 from faceup.games.rng import checked_seed
 from faceup.jit import Specialised
+from faceup.values import plain_number
 
 
 class EnvCore:

@@ -7,8 +7,9 @@ from numbers import Integral
 from typing import Any
 
 from faceup.envs.core.options import NAMES, Options
-from faceup.errors import OptionError, brief, plain_number
+from faceup.errors import OptionError
 from faceup.games import Game, positions, replay, replay_file
+from faceup.values import brief, plain_number
 
 _KEYS = ("deal", "record")
 

@@ -9,19 +9,11 @@ import numpy as np
 from gymnasium import error, spaces
 
 from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS, SHAPED
-from faceup.errors import (
-    FaceupError,
-    IllegalMoveError,
-    OptionError,
-    brief,
-    one_of,
-    true_or_false,
-    whole_number,
-)
+from faceup.errors import FaceupError, IllegalMoveError, OptionError
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
 from faceup.games.encoding import observation_size, observation_slices
 from faceup.games.state import State
-from faceup.values import plain
+from faceup.values import brief, one_of, plain, true_or_false, whole_number
 
 NAMES = (
     *("reward", "gamma", "memory", "illegal", "mask_in_observation", "seat", "opponent"),
@@ -52,7 +44,7 @@ class Options:
         illegal: str = "penalize",
         seat: int | None = None,
         mask_in_observation: bool | tuple[str, str] = False,
-        version: int = 0,
+        version: int = 1,
         shaping_weight: float | None = None,
         potential: str | None = None,
         **rules: Any,

@@ -10,8 +10,9 @@ import numpy as np
 from faceup.agents import Policy
 from faceup.agents.asking import SeatedAgent
 from faceup.agents.loader import AgentLike, as_agent
-from faceup.errors import OpponentError, brief
+from faceup.errors import OpponentError
 from faceup.games import Game
+from faceup.values import brief
 
 Pool = AgentLike | Policy | Sequence[Any] | Mapping[Any, float]
 """One opponent; a list of them, or of pairs of one and its weight; or a mapping to weights."""

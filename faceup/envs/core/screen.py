@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from faceup.errors import one_of
 from faceup.games import Game
+from faceup.values import one_of
 
 if TYPE_CHECKING:
     from faceup.envs.render.window import Window

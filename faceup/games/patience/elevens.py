@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from faceup.errors import IllegalMoveError, OptionError, brief, whole_number
+from faceup.errors import IllegalMoveError, OptionError
 from faceup.games.cards import Card
 from faceup.games.patience import rules, shuffles
 from faceup.games.patience.game import Patience
 from faceup.games.patience.moves import CARD_LIST, CARDS, NO_CARD
 from faceup.games.rng import checked_seed
 from faceup.games.state import PLAYING
+from faceup.values import brief, whole_number
 
 
 class Elevens:

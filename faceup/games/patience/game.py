@@ -7,12 +7,10 @@ import numpy as np
 from faceup.errors import IllegalMoveError, NotationError
 from faceup.games.base import Game, Played
 from faceup.games.cards import SUITS, Card
-from faceup.games.patience import PatienceConfig, moves, notation, rules
+from faceup.games.patience import moves, notation, rules
 from faceup.games.records import Record
 from faceup.games.state import State
 from faceup.games.tokens import tokenize
-
-AGENT_LIMIT = PatienceConfig.limit
 
 
 class Patience(Game):

@@ -2,11 +2,12 @@
 
 import re
 
-from faceup.errors import NotationError, brief, suggest
+from faceup.errors import NotationError
 from faceup.games.cards import TEN, Card
 from faceup.games.patience import moves, rules
 from faceup.games.state import State
 from faceup.games.tokens import Token, only_cards, tokenize
+from faceup.values import brief, suggest
 
 _ACTIONS = {name: action for action, name in enumerate(moves.NAMES)}
 _NUMBERS = {card: number for number, card in enumerate(moves.CARD_LIST)}

@@ -1,10 +1,11 @@
 """Reading the moves of 13, and saying why one is refused."""
 
-from faceup.errors import NotationError, brief, suggest
+from faceup.errors import NotationError
 from faceup.games.cards import JACK, JOKER, RANK_NAMES, RANK_WORDS, TEN, Card
 from faceup.games.state import State
 from faceup.games.thirteen import moves, rules
 from faceup.games.tokens import Token, clean, only_cards, tokenize, words
+from faceup.values import brief, suggest
 
 _ACTIONS = {name: action for action, name in enumerate(moves.NAMES)}
 _SETS = {cards: action for action, cards in enumerate(moves.SET_CARDS)}

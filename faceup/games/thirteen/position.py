@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from faceup.errors import PositionError, brief, suggest, whole_number
+from faceup.errors import PositionError
 from faceup.games.base import blank_state, stated_rules
 from faceup.games.cards import ACE, RANK_NAMES, TEN
 from faceup.games.position import Fields
@@ -18,6 +18,7 @@ from faceup.games.thirteen.position_schema import MAX_SCORE, MAX_TURN
 from faceup.games.thirteen.position_schema import schema as schema
 from faceup.games.thirteen.scores import BUST, OVERDUE, RECALL_LIMIT
 from faceup.games.tokens import only_cards, tokenize
+from faceup.values import brief, suggest, whole_number
 
 _USES = {"pair": "pairs", "rescue": "rescues", "recall": "recalls"}  # each one's field in a state
 

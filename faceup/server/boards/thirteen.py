@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from faceup.errors import NotationError, brief
+from faceup.errors import NotationError
 from faceup.games.cards import ACE, JACK, TEN, Card
 from faceup.games.thirteen import moves, scores
 from faceup.games.thirteen.game import Thirteen
@@ -10,6 +10,7 @@ from faceup.games.thirteen.layout import Layout, Space
 from faceup.server.boards.base import Board, Json, itemise
 from faceup.server.boards.solo import why_lost
 from faceup.server.store import Move
+from faceup.values import brief
 
 
 class ThirteenBoard(Board):

@@ -1,0 +1,13 @@
+from .checks import Check as Check
+from .comparison import Comparison as Comparison
+from .comparison import Group as Group
+from .comparison import compare as compare
+from .many_seeds import train_seeds as train_seeds
+from .progress import progress_bar as progress_bar
+from .run import resume as resume
+from .run import train as train
+from .run_folder import Progress as Progress
+from .settings import Settings as Settings
+from .settings import settings_for as settings_for
+from .sweeps import train_sweep as train_sweep
+from .user_models import save_opponent as save_opponent
