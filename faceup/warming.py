@@ -78,7 +78,7 @@ def _batches(variant: Variant) -> None:
 
 def _play(make: Callable[..., Any], variant: Variant) -> None:
     for opponent in _opponents(variant):
-        env = make(rivals=opponent, version=1)
+        env = make(opponent=opponent)
         env.reset(seed=0)
         env.step(env.action_masks().argmax(axis=-1))
         env.reset(options={"deal": 0})

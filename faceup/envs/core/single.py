@@ -59,10 +59,10 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     _step_one: Step | None
 
     def __init__(
-        self, game: str, render_mode: str | None = None, rivals: Pool = (), **options: Any
+        self, game: str, render_mode: str | None = None, opponent: Pool = (), **options: Any
     ) -> None:
         self._options = checked = Options(game, **options)
-        core = EnvCore(checked, 1, rivals, transcribe=True, self_play=self._SELF_PLAY)
+        core = EnvCore(checked, 1, opponent, transcribe=True, self_play=self._SELF_PLAY)
         self._take(core, render_mode)
         self.observation_space = checked.observation_space()
         self.action_space = checked.action_space()
@@ -222,7 +222,7 @@ class DuelEnv(GameEnv):
     def __init__(
         self, game: str, opponent: Pool = "heuristic", players: int | None = None, **options: Any
     ) -> None:
-        super().__init__(game, rivals=opponent, **usual_options(game, players, options))
+        super().__init__(game, opponent=opponent, **usual_options(game, players, options))
 
 
 class SelfPlayEnv(GameEnv):
