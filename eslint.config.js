@@ -10,6 +10,6 @@ export default [
   { files: ["**/*.html"], plugins: { html } },
   { files: ["faceup/server/**", "**/*.html"], languageOptions: { globals: globals.browser } },
   // The opponent runs in browsers, workers and Node, so it may use only what all of them have.
-  { files: ["faceup/agents/**/*.js"], languageOptions: { globals: { TextDecoder: "readonly" } } },
+  { files: ["faceup/agents/**/*.js"], languageOptions: { globals: { TextDecoder: "readonly", TextEncoder: "readonly" } } },
   { files: ["benchmarks/**", "tests/**"], languageOptions: { globals: globals.nodeBuiltin } },
 ];

@@ -8,8 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measure import Effort, print_table
-from faceup.agents.exporting import find_exported
-from faceup.agents.js_export import export_js
+from faceup.agents.exporting import export_js, find_exported
 
 SIZES = [(2, 1), (1, 1), (4, 2), (4, 4)]  # players and decks: one for each network
 COLUMNS = {

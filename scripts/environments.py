@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 EXTRAS = ("onnx", "dask", "openspiel")  # those for users
 FOR_TRAINING = ("torch", "stable-baselines3", "sb3-contrib", "tensorboard")
-TEST_TOOLS = ("httpx", "hypothesis", "psutil", "pytest")
+TEST_TOOLS = ("httpx", "hypothesis", "pytest")
 TIMEOUT = 900  # seconds for any one command
 
 Version = tuple[int, ...]

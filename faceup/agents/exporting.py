@@ -1,17 +1,30 @@
-"""What `faceup export` means by an agent: one network, the game that it is for, and a level."""
+"""`faceup export`: finding the network that a user names, and writing it as a JavaScript package.
 
+A game has such a package if its spec names a `javascript` one. That holds `index.js`,
+`index.d.ts` and `index.html`, and has `LEVELS`: its `level` for each built-in agent that it plays.
+"""
+
+import json
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from importlib import resources
 from typing import Any
 
+from faceup import __version__
 from faceup.agents.base import PolicyAgent
-from faceup.agents.loader import BUILT_IN, LEVELS, file_in, load_opponent
+from faceup.agents.loader import BUILT_IN, LEVELS, OPPONENT, file_in, load_opponent
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file
 from faceup.agents.shipped import FOLDER, shipped_file, shipped_names
-from faceup.errors import OptionError
-from faceup.files import as_path
-from faceup.games import Game, game_spec, new_game
+from faceup.agents.vectors import vectors
+from faceup.errors import FileError, OptionError
+from faceup.files import StrPath, as_path, write_together
+from faceup.games import Game, game_spec, new_game, position_schema
+from faceup.games.base import stated_rules
+from faceup.outputs import claim
 
+MARK, FORMAT, FORMAT_VERSION = ".faceup-export.json", "faceup-js", 1
 EXPERT = "expert"
 
 
@@ -89,4 +102,71 @@ def _expert_file(game: Game) -> OpponentFile:
         for name, values in file.rules.items()
         if declared[name].size or declared[name].kind is bool
     }
-    return replace(file, rules=bound)
+    free = [name for name, rule in declared.items() if rule.variant and name not in bound]
+    return replace(file, rules=bound, free_rules=free)
+
+
+def export_js(exported: Exported, path: StrPath, overwrite: bool = False) -> None:
+    """Write all of the package in the folder at `path`, or none of it.
+
+    An earlier export there, which may have been edited, is replaced only with `overwrite`.
+    """
+    files = _js_files(exported)
+    with claim(path, "a JavaScript export", MARK, option="js") as folder:
+        if not overwrite and any(os.path.lexists(folder / name) for name in files):
+            raise FileError(
+                f"{folder} already holds an export; add `overwrite=True` to replace it and any "
+                "changes to it, or choose another `js=`"
+            )
+        files[MARK] = _json({"format": FORMAT, "format_version": FORMAT_VERSION})
+        write_together({folder / name: content for name, content in files.items()})
+
+
+def _js_files(exported: Exported) -> dict[str, str | bytes]:
+    game, file = exported.game, exported.file
+    if (package := game.spec.load("javascript")) is None:
+        raise OptionError(f"{game.name} has no JavaScript opponent; export it with `onnx=`")
+    sources = ("index.js", "index.d.ts", "index.html")
+    texts = {name: resources.files(package).joinpath(name).read_text("utf-8") for name in sources}
+    level = package.LEVELS[exported.agent.name if exported.built_in else EXPERT]
+    checks = vectors(exported.agent, file, game)
+    constants = {
+        "DEFAULT_LEVEL": level,
+        "DEFAULT_RULES": stated_rules(game.name, game.rules, {}),
+        "DEFAULT_FEATURES": checks["features_version"],
+    }
+    for name, value in constants.items():
+        before, after = re.split(rf"(?<=const {name} = ).*(?=;)", texts["index.js"])
+        texts["index.js"] = before + json.dumps(value) + after
+    return {
+        **texts,
+        "package.json": _json(_package(game.name)),
+        "position.schema.json": _json(position_schema(game.name)),
+        "vectors.json": _a_case_a_line({"level": level} | checks),
+        OPPONENT: file.as_bytes(),
+    }
+
+
+def _package(game: str) -> dict[str, Any]:
+    return {
+        "name": f"faceup-{game}",
+        "version": __version__,
+        "description": f"An opponent for the card game {game}, exported by faceup",
+        "license": "MIT",
+        "type": "module",
+        "main": "./index.js",
+        "types": "./index.d.ts",
+    }
+
+
+def _a_case_a_line(checks: dict[str, Any]) -> str:
+    def tight(value: object) -> str:
+        return json.dumps(value, separators=(",", ":"))
+
+    heading = [f'"{key}":{tight(value)},\n' for key, value in checks.items() if key != "cases"]
+    cases = ",\n".join(map(tight, checks["cases"]))
+    return f'{{\n{"".join(heading)}"cases":[\n{cases}\n]}}\n'
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, indent=2) + "\n"

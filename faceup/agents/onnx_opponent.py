@@ -42,7 +42,7 @@ class OnnxFile:
     def policy(self, game: Game) -> Policy:
         """The policy, if the model fits this game and these rules."""
         played = game.name if game.name in self._games else self.game
-        require_rules(self.source, played, self.rules, game)
+        require_rules(self.source, played, self.rules, [], game)
         return OnnxPolicy(self)
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:

@@ -6,6 +6,8 @@ Nothing in it is ever unpickled or run.
 import importlib
 import json
 import struct
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -42,15 +44,16 @@ class OpponentFile:
     tensors: dict[str, np.ndarray] = field(repr=False)
     training: dict[str, Any] = field(default_factory=dict)
     source: str = "this opponent"
+    free_rules: list[str] = field(default_factory=list)  # those of which it plays any value
 
     def policy(self, game: Game) -> Policy:
         """The policy, if the file was made for this game and these rules."""
-        require_rules(self.source, self.game, self.rules, game)
+        require_rules(self.source, self.game, self.rules, self.free_rules, game)
         return self.built
 
     def mismatch(self, game: Game) -> str | None:
         """Why it can't play this `game`, or None if it can."""
-        return _mismatch(self.game, self.rules, game)
+        return _mismatch(self.game, self.rules, self.free_rules, game)
 
     @cached_property
     def built(self) -> Policy:
@@ -72,14 +75,22 @@ class OpponentFile:
             "format_version": str(FORMAT_VERSION),
             "game": self.game,
             "rules": json.dumps(self.rules),
+            "free_rules": json.dumps(self.free_rules),
             "observation_version": str(self.observation_version),
             "architecture": json.dumps(self.architecture),
             "training": json.dumps(self.training),
         }
 
     def as_bytes(self) -> bytes:
+        """The file, which is the same for the same weights and metadata."""
         tensors = {name: np.ascontiguousarray(tensor) for name, tensor in self.tensors.items()}
-        return safetensors.numpy.save(tensors, self.metadata())
+        metadata = self.metadata() | {"checksum": _checksum(self.metadata(), tensors)}
+        data = safetensors.numpy.save(tensors)
+        (length,) = struct.unpack_from("<Q", data)
+        # The library would write the metadata in a random order.
+        header = json.dumps({"__metadata__": metadata} | json.loads(data[8 : 8 + length])).encode()
+        header += b" " * (-len(header) % 8)  # aligns the tensors
+        return struct.pack("<Q", len(header)) + header + data[8 + length :]
 
     def write(self, path: StrPath) -> None:
         write_atomically(path, self.as_bytes())
@@ -88,19 +99,26 @@ class OpponentFile:
         return {name: value for name, value in self.__dict__.items() if name != "built"}
 
 
-def require_rules(source: str, name: str, rules: dict[str, list[Any]], game: Game) -> None:
+def require_rules(
+    source: str, name: str, rules: dict[str, list[Any]], free: list[str], game: Game
+) -> None:
     """Refuse a game that a file for the game of this name, and these rules, does not play."""
-    if mismatch := _mismatch(name, rules, game):
+    if mismatch := _mismatch(name, rules, free, game):
         raise OpponentError(f"{source} {mismatch}; train one for this game, or use `expert`")
 
 
-def _mismatch(name: str, rules: dict[str, list[Any]], game: Game) -> str | None:
+def _mismatch(name: str, rules: dict[str, list[Any]], free: list[str], game: Game) -> str | None:
     if game.name != name:
         return f"plays {name}, not {game.name}"
+    # A rule that the file doesn't name is newer than it, so it was trained at the default.
+    named = {rule: value for rule, value in game.rules.items() if rule in (*rules, *free)}
+    defaults = vars(game.spec.configure(named))
     for rule, value in game.rules.items():
-        if value not in rules.get(rule, [value]):
-            trained = " or ".join(map(str, rules[rule]))
-            return f"was trained for other rules: {rule} {trained}, not {value}"
+        trained = rules.get(rule, [defaults[rule]])
+        if game.spec.rules[rule].variant and value not in trained:
+            return (
+                f"was trained for other rules: {rule} {' or '.join(map(str, trained))}, not {value}"
+            )
     return None
 
 
@@ -123,12 +141,33 @@ def read_opponent_file(path: StrPath) -> OpponentFile:
             training=_field(metadata, "training", dict),
             tensors=_tensors(data),
             source=str(path),
+            free_rules=free_rules_in(metadata),
         )
+        if metadata.get("checksum") not in (None, _checksum(metadata, file.tensors)):
+            raise OpponentError("it is damaged, since its checksum is wrong; copy it again")
         _check_known(file)
         _ = file.built
     except OpponentError as error:
         raise OpponentError(f"can't load {path}: {error}") from None
     return file
+
+
+def free_rules_in(metadata: dict[str, str]) -> list[str]:
+    if "free_rules" in metadata:
+        return [str(rule) for rule in _field(metadata, "free_rules", list)]
+    # Version 0.1 exported `expert` with only its sizes, to mean any of the house rules of the time.
+    sizes_only = _field(metadata, "rules", dict).keys() == {"players", "decks"}
+    return ["pair_limit", "face_points"] if sizes_only else []
+
+
+def _checksum(metadata: Mapping[str, str], tensors: Mapping[str, np.ndarray]) -> str:
+    """A CRC-32, since JavaScript has no hash that it can call without waiting."""
+    parts = {key: text.encode(errors="replace") for key, text in metadata.items()}
+    parts |= {name: tensor.tobytes() for name, tensor in tensors.items()}
+    crc = 0
+    for name in sorted(parts.keys() - {"checksum"}):
+        crc = zlib.crc32(name.encode(errors="replace") + parts[name], crc)
+    return f"{crc:08x}"
 
 
 def _metadata(data: bytes) -> dict[str, str]:

@@ -11,10 +11,9 @@ from faceup.agents import Policy
 from faceup.agents.loader import AgentLike
 from faceup.agents.runner import play_out
 from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.executor import Executor, executor_for
+from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, clustered_rate
 from faceup.arena.named_agent import NamedAgent, load_for, policy_of
-from faceup.arena.progress import tracked
 from faceup.errors import OptionError
 from faceup.files import StrPath, replacing
 from faceup.games import game_at

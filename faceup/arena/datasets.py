@@ -9,10 +9,9 @@ from faceup.agents import Policy
 from faceup.agents.asking import AGENTS, seeds_at
 from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, in_shards
-from faceup.arena.executor import Executor, executor_for
+from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.matches import play_deals
 from faceup.arena.named_agent import NamedAgent, load_for
-from faceup.arena.progress import tracked
 from faceup.envs.core.episodes import NO_ENTRY, entry_at, lookup_index, reward
 from faceup.envs.core.options import Options
 from faceup.errors import OpponentError, OptionError

@@ -7,11 +7,10 @@ from typing import Any
 
 from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.executor import Executor, executor_for
+from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, bounded_mean, mean, mean_count, wilson
 from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, load_for
-from faceup.arena.progress import tracked
 from faceup.arena.winnability import NODES, Winnability, winnability
 from faceup.errors import OptionError
 from faceup.games.spec import SPECS

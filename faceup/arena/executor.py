@@ -1,18 +1,22 @@
-"""Running independent shards of work: in this process, on local cores or on a Dask cluster."""
+"""Running independent shards of work: in this process, on local cores or on a Dask cluster.
 
+joblib would do neither job: it kills its workers on Ctrl-C, leaves them behind when its own
+process is killed, and sends the function, with any weights, again with every batch.
+"""
+
+import _thread
 import logging
 import os
 import signal
 import sys
 import tempfile
 import threading
-import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, as_completed
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from multiprocessing import resource_tracker
+from concurrent.futures import BrokenExecutor, CancelledError, as_completed, wait
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from multiprocessing import Pipe, connection, resource_tracker
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -31,11 +35,12 @@ _Job = tuple[str, str, bool]  # a name of its own, faceup's version, and `reuse`
 
 MAX_WORKERS = 1024
 CONNECT_SECONDS = 3
+GRACE_SECONDS = 30  # for an interrupted shard to save its work
 _SENT_WITH_SHARDS = 1 << 22  # bytes in all; a function that would take more goes by a file
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-
-_received: dict[str, Any] = {}  # in a worker: the latest job's function
-_receiving = threading.Lock()
+_WORKER_ENV = {
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # or loky takes compiling, or importing torch, for a leak
+}
 
 
 class WorkerError(FaceupError):
@@ -75,7 +80,9 @@ class Executor:
     ) -> Iterator[tuple[int, Result]]:
         """Each shard's index and result, as it finishes. A shard's error is raised here.
 
-        Workers start at once. Leaving the loop early stops their work.
+        Workers start at once. Ctrl-C, or leaving the loop early, interrupts the shards on local
+        workers as Ctrl-C would, and gives them 30 seconds to end. After Ctrl-C the results of
+        those that return still come, and then the `KeyboardInterrupt`.
 
         Args:
             function: What to call. It travels to each worker once.
@@ -110,17 +117,52 @@ def executor_for(workers: int | Executor | None) -> AbstractContextManager[Execu
     return nullcontext(workers) if isinstance(workers, Executor) else Executor(workers)
 
 
+def tracked(results: Iterable[Result], total: int, label: str) -> Iterable[Result]:
+    """The results, with a bar on standard error for as long as they take, if that is a terminal."""
+    if not sys.stderr.isatty():
+        return results
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import track
+
+    return track(results, escape(label), total, console=Console(stderr=True), transient=True)
+
+
+def map_shards(
+    workers: int | Executor | None,
+    function: Callable[[Shard], Result],
+    shards: list[Shard],
+    label: str,
+) -> Iterator[Result]:
+    """The results in order, with a progress bar, of a function that keeps no state."""
+    with executor_for(workers) as executor:
+        yield from tracked(executor.map(function, shards, reuse=True), len(shards), label)
+
+
+def _in_order(finished: Iterator[tuple[int, Result]]) -> Iterator[Result]:
+    early: dict[int, Result] = {}
+    due = 0
+    for index, result in finished:
+        early[index] = result
+        while due in early:
+            yield early.pop(due)
+            due += 1
+
+
 class _Processes:
     """loky starts fresh interpreters: no fork of torch's threads, no rerun of a user's script."""
 
     def __init__(self, workers: int) -> None:
         self.workers = workers
         self._pool: Any = None
+        self._unfinished: set[Any] = set()
 
     def start(self, job: _Job, function: bytes, shards: list[bytes]) -> Finished:
         if self._pool is None:
+            interrupts, self._interrupts = Pipe(duplex=False)
+            lifeline, self._lifeline = Pipe(duplex=False)
             self._pool = loky.ProcessPoolExecutor(
-                self.workers, initializer=_follower_of(os.getpid()), env=_ONE_THREAD
+                self.workers, initializer=_follow, initargs=(interrupts, lifeline), env=_WORKER_ENV
             )
         sent: bytes | Path = function
         folder = None
@@ -128,13 +170,21 @@ class _Processes:
             folder = tempfile.TemporaryDirectory(prefix="faceup-", ignore_cleanup_errors=True)
             write_atomically(sent := Path(folder.name, job[0]), function)
         with _interrupts_held():
-            futures = [self._pool.submit(_run, shard, sent, job) for shard in shards]
+            futures = [self._pool.submit(_run_locally, shard, sent, job) for shard in shards]
+            self._unfinished.update(futures)
         return self._collect({future: index for index, future in enumerate(futures)}, folder)
 
     def _collect(self, waiting: dict[Any, int], folder: Any) -> Finished:
         try:
             for future in as_completed(waiting):
+                self._unfinished.discard(future)
                 yield waiting.pop(future), future.result()
+        except KeyboardInterrupt:
+            self.close()
+            for future, index in waiting.items():
+                if future.done() and not future.exception():
+                    yield index, future.result()
+            raise
         except BrokenExecutor as error:
             self.close()
             raise WorkerError(
@@ -148,13 +198,19 @@ class _Processes:
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
-        if pool is not None:
-            pool.shutdown(kill_workers=True)
+        unfinished, self._unfinished = self._unfinished, set()
+        if pool is None:
+            return
+        try:
+            self._interrupts.send(None)
+            wait(unfinished, GRACE_SECONDS)
+        finally:
+            pool.shutdown(kill_workers=not all(future.done() for future in unfinished))
 
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Workers inherit this, so an early Ctrl-C brings no traceback from one that is starting."""
+    """Workers inherit this for good, so each gets Ctrl-C once, and only from `_follow`."""
     if os.name != "posix":
         yield
         return
@@ -164,28 +220,6 @@ def _interrupts_held() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _follower_of(parent: int) -> Callable[[], None]:
-    """A worker's first act: leave Ctrl-C to the parent, and never outlive it."""
-
-    def exit_if_orphaned() -> None:
-        if sys.platform == "win32":  # there an orphan keeps its parent's id
-            import _winapi
-
-            with suppress(OSError):  # the parent has gone already
-                handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
-                _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
-        else:
-            while os.getppid() == parent:
-                time.sleep(0.25)
-        os._exit(1)
-
-    def follow() -> None:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        threading.Thread(target=exit_if_orphaned, daemon=True).start()
-
-    return follow
 
 
 class _Cluster:
@@ -267,6 +301,13 @@ def unpack(packed: bytes) -> Any:
         raise WorkerError(f"a worker can't import {error.name}; install it there") from error
 
 
+# ---- In a worker
+
+_received: dict[str, Any] = {}  # the latest job's function
+_receiving = threading.Lock()
+_interrupted = threading.Event()
+
+
 def _run(shard: bytes, function: bytes | Path, job: _Job) -> Any:
     name, version, reuse = job
     if version != __version__:
@@ -280,11 +321,28 @@ def _run(shard: bytes, function: bytes | Path, job: _Job) -> Any:
     return (call if reuse else unpack(call))(unpack(shard))
 
 
-def _in_order(finished: Iterator[tuple[int, Result]]) -> Iterator[Result]:
-    early: dict[int, Result] = {}
-    due = 0
-    for index, result in finished:
-        early[index] = result
-        while due in early:
-            yield early.pop(due)
-            due += 1
+def _run_locally(shard: bytes, function: bytes | Path, job: _Job) -> Any:
+    try:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if _interrupted.is_set():
+            raise KeyboardInterrupt
+        return _run(shard, function, job)
+    finally:
+        signal.signal(signal.SIGINT, lambda *_: None)
+
+
+def _follow(interrupts: Any, lifeline: Any) -> None:
+    """A local worker's first act: take its parent's interrupt, and never outlive it."""
+
+    def listen() -> None:
+        connection.wait([interrupts])  # it is left unread, so that every worker sees it
+        _interrupted.set()
+        _thread.interrupt_main()
+        if os.name == "posix":  # only a real signal ends a sleep
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
+        connection.wait([lifeline])  # it closes when the parent ends, however that ends
+        os._exit(1)
+
+    for number in (signal.SIGINT, signal.SIGUSR1) if os.name == "posix" else (signal.SIGINT,):
+        signal.signal(number, lambda *_: None)
+    threading.Thread(target=listen, daemon=True).start()

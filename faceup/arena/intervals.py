@@ -8,16 +8,6 @@ from typing import SupportsFloat
 import numpy as np
 
 Z = NormalDist().inv_cdf(0.975)
-_STUDENT = {
-    1: 12.706,
-    2: 4.303,
-    3: 3.182,
-    4: 2.776,
-    5: 2.571,
-    6: 2.447,
-    7: 2.365,
-    8: 2.306,
-}  # by degrees of freedom
 
 
 @dataclass(frozen=True)
@@ -164,9 +154,9 @@ def _crossed(groups: list[np.ndarray], by_deal: np.ndarray, least: float, most: 
 
 
 def _student(freedom: int) -> float:
-    series = Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
-    third = (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / (384 * freedom**3)
-    return _STUDENT.get(freedom, series + third)
+    from scipy.special import stdtrit  # slow to import, though much quicker than scipy.stats
+
+    return float(stdtrit(freedom, 0.975))
 
 
 def _around(value: float, centre: float, reach: float, least: float, most: float) -> Estimate:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-import re
+import os
 import time
 import zlib
 from collections.abc import Iterator
@@ -19,19 +19,13 @@ from faceup.arena.matches import OUTCOME, Forfeit, Match
 from faceup.arena.standings import GAMES_FILE, REPORT_FILE, RESULTS_FILE, Standings
 from faceup.arena.stopwatch import Stopwatch
 from faceup.errors import FileError, OptionError
-from faceup.files import StrPath, read_bytes
-from faceup.outputs import OutputFolder, Recognizer
+from faceup.files import StrPath, as_path, read_bytes, write_atomically, write_together
+from faceup.outputs import claim
 from faceup.values import brief
 
 FORMAT_VERSION = 1
 MAX_JOURNAL_BYTES = 256 * 1024 * 1024
 SAVE_SECONDS = 5
-
-_FILES: dict[str, Recognizer] = {
-    GAMES_FILE: re.compile(rb'"format":\s*"faceup-tournament"').search,
-    RESULTS_FILE: re.compile(rb'\{\s*"format_version": \d+,\s*"game": "[^"]+",\s*"rules"').match,
-    REPORT_FILE: re.compile(rb'<title>Tournament: .*</title>\s*<link rel="icon" href="data').search,
-}
 
 logger = logging.getLogger(__name__)
 
@@ -69,8 +63,8 @@ class Journal:
     ) -> None:
         self._settings = {"game": variant.game, **variant.rules}
         self._settings |= {"games": 2 * len(deals), "seed": int(seed)}
-        self._folder = None if out is None else OutputFolder(out, "tournament", _FILES)
-        self._deals = deals
+        self._folder = None if out is None else as_path(out)
+        self._variant, self._deals = variant, deals
         self._saved = _Saved(settings={"faceup": __version__, **self._settings}, agents=agents)
         self._entries: dict[tuple[str, str, int], _Entry] = {}
         self._saved_at = time.monotonic()
@@ -79,19 +73,19 @@ class Journal:
     def opened(self, resume: bool) -> Iterator[None]:
         """Claim the folder, and save the games however the block is left."""
         folder = self._folder
-        if resume and not (folder and folder.has(GAMES_FILE)):
-            where = folder.path if folder else "no folder"
-            raise OptionError(f"{where} holds no tournament to resume; check `out=`")
+        if resume and not (folder and (folder / GAMES_FILE).exists()):
+            raise OptionError(
+                f"{folder or 'no folder'} holds no tournament to resume; check `out=`"
+            )
         if not folder:
             yield
             return
-        folder.require_free(*((RESULTS_FILE, REPORT_FILE) if resume else _FILES))
-        with folder.locked():
+        with claim(folder, "a tournament", GAMES_FILE):
             if resume:
-                self._resume(folder.path / GAMES_FILE)
-            elif folder.has(GAMES_FILE):
+                self._resume(folder / GAMES_FILE)
+            elif (folder / GAMES_FILE).exists():
                 raise OptionError(
-                    f"{folder.path} already holds a tournament; "
+                    f"{folder} already holds a tournament's {GAMES_FILE}; "
                     "add `resume=True`, or choose another `out=`"
                 )
             self._save()  # so that an unwritable folder is found before any game is played
@@ -104,20 +98,28 @@ class Journal:
         """Write the results and the report."""
         if self._folder:
             self._save()
-            self._folder.write(RESULTS_FILE, json.dumps(standings.as_dict(), indent=1))
-            self._folder.write(REPORT_FILE, standings.html())
+            results, report = json.dumps(standings.as_dict(), indent=1), standings.html()
+            write_together(
+                {self._folder / RESULTS_FILE: results, self._folder / REPORT_FILE: report}
+            )
 
     def _resume(self, path: Path) -> None:
         """Take up the games of an earlier run with the same settings. Agents may come and go."""
         earlier = _read(path)
+        # A rule that the file doesn't name is newer than it, so its games had the default.
+        named = {
+            rule: value for rule, value in self._variant.rules.items() if rule in earlier.settings
+        }
+        settings = vars(self._variant.spec.configure(named)) | earlier.settings
         for name, value in self._settings.items():
-            if (was := earlier.settings.get(name)) != value:
+            if (was := settings.get(name)) != value:
                 raise OptionError(
                     f"{path} was played with {name} {brief(was)}, not {value!r}; "
                     "resume with the same, or choose another folder"
                 )
         for name, fingerprint in self._saved.agents.items():
-            if earlier.agents.get(name, fingerprint) != fingerprint:
+            was = earlier.agents.get(name, fingerprint)  # in 0.1, a run had its folder for one
+            if was != fingerprint and not os.path.isdir(was):  # noqa: PTH112 - it may be any text
                 raise OptionError(f"{name} has changed since {path} began; choose another folder")
         sizes = {shard.start: 2 * len(shard) for shard in in_shards(self._deals)}
         if any(sizes.get(entry.first_deal) != len(entry.won) for entry in earlier.played):
@@ -155,7 +157,7 @@ class Journal:
     def _save(self) -> None:
         if self._folder:
             self._saved.played = list(self._entries.values())
-            self._folder.write(GAMES_FILE, json.dumps(self._saved.model_dump()))
+            write_atomically(self._folder / GAMES_FILE, json.dumps(self._saved.model_dump()))
         self._saved_at = time.monotonic()
 
 

@@ -9,11 +9,10 @@ import numpy as np
 from faceup.agents.asking import AGENTS, Seeds
 from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, in_shards
-from faceup.arena.executor import Executor, executor_for
+from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, clustered_mean, clustered_rate
 from faceup.arena.matches import seeded_globals
 from faceup.arena.named_agent import NamedAgent, load_for
-from faceup.arena.progress import tracked
 from faceup.arena.solved_positions import SolvedPositions, solved_positions
 from faceup.errors import OpponentError
 from faceup.games import game_at, game_name

@@ -10,12 +10,11 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
-from faceup.agents.loader import AgentLike
+from faceup.agents.loader import AgentLike, file_in
 from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.executor import Executor, executor_for
+from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, load_for
-from faceup.arena.progress import tracked
 from faceup.arena.standings import GAMES_FILE as GAMES_FILE
 from faceup.arena.standings import REPORT_FILE as REPORT_FILE
 from faceup.arena.standings import RESULTS_FILE as RESULTS_FILE
@@ -114,7 +113,7 @@ def _fingerprint(named_agent: NamedAgent) -> str:
         if isinstance(agent, str):
             source = inspect.getfile(sys.modules[agent.partition(":")[0]])
         else:
-            source = named_agent.name
+            source = str(file_in(named_agent.name))
         with as_path(source).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     return named_agent.name

@@ -10,10 +10,9 @@ import numpy as np
 from faceup.agents.loader import AgentLike
 from faceup.agents.runner import play_out
 from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.executor import Executor, executor_for
+from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, mean, mean_count, wilson
 from faceup.arena.named_agent import NamedAgent, load_for, policy_of
-from faceup.arena.progress import tracked
 from faceup.games.thirteen import moves, rules
 
 JOKER_MOVES = ("pair", "rescue", "recall", "match")

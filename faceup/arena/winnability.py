@@ -9,9 +9,8 @@ import numpy as np
 from faceup.agents.patience.solver import MAX_NODES
 from faceup.agents.patience.solver import NODES as NODES
 from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.executor import Executor, executor_for
+from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, mean, wilson
-from faceup.arena.progress import tracked
 from faceup.errors import OptionError
 from faceup.games.spec import Parts
 from faceup.values import whole_number

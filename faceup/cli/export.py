@@ -24,11 +24,13 @@ def export(
     game: Annotated[
         str | None, typer.Option(help="The game that expert is to play.  [default: thirteen]")
     ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an earlier export, and any edits to it.")
+    ] = False,
     **rules: Any,
 ) -> None:
     """Export an opponent to JavaScript or ONNX."""
-    from faceup.agents.exporting import find_exported
-    from faceup.agents.js_export import export_js
+    from faceup.agents.exporting import export_js, find_exported
     from faceup.agents.onnx_export import export_onnx
     from faceup.files import as_path
 
@@ -43,8 +45,10 @@ def export(
             )
         if as_path(onnx).resolve() == as_path(exported.file.source).resolve():
             raise OptionError(f"--onnx would overwrite {agent}; choose another name")
+        if as_path(onnx).exists() and not overwrite:
+            raise OptionError(f"{onnx} exists; add --overwrite, or choose another name")
         export_onnx(exported.file, onnx)
         print(f"Wrote {onnx}")
     if js is not None:
-        export_js(exported, js)
+        export_js(exported, js, overwrite)
         print(f"Wrote {js}. To play it, serve that folder and open its index.html.")

@@ -76,7 +76,7 @@ class GameSpec:
         board: Its subclass of the server's `Board`. Without one it is not offered on the page.
         position: A module that reads and writes its positions, as `faceup.games.position`
             describes. Without one a game is given only by its record.
-        javascript: A package that holds its JavaScript opponent, as `faceup.agents.js_export`
+        javascript: A package that holds its JavaScript opponent, as `faceup.agents.exporting`
             describes.
         solver: A function from a deal and a budget of nodes to the figures of `Winnability`.
         recipe: The default settings of `faceup train`, or a shipped recipe's name. By default

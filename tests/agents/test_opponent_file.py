@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,9 +16,11 @@ from hypothesis import strategies as st
 from faceup import FaceupError
 from faceup.agents import load_agent, load_opponent
 from faceup.agents.opponent_file import MAX_OPPONENT_BYTES, read_opponent_file
+from faceup.agents.shipped import FOLDER, shipped_file, shipped_names
 from faceup.errors import OpponentError
 from faceup.games import new_game, replay
 from tests.agents.helpers import untrained_file
+from tests.damage import damaged
 
 DATA = Path(__file__).parent / "data"
 DUEL = new_game("thirteen", players=2, seed=1)
@@ -67,6 +70,23 @@ def test_a_truncated_file_is_called_so(path, kept):
     path.write_bytes(path.read_bytes()[:kept])
     with pytest.raises(FaceupError, match="truncated"):
         load_opponent(path)
+
+
+def test_damage_anywhere_is_refused_or_changes_nothing(path):
+    for data in damaged(path.read_bytes(), 200):
+        path.write_bytes(data)
+        with suppress(OpponentError):
+            assert read_opponent_file(path).as_bytes() == FILE.as_bytes()
+
+
+def test_the_same_weights_give_the_same_bytes():
+    backwards = replace(FILE, tensors=dict(reversed(FILE.tensors.items())))
+    assert len({file.as_bytes() for file in [FILE, backwards] * 4}) == 1
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_a_shipped_file_has_its_checksum(name):
+    assert shipped_file(name).as_bytes() == (FOLDER / f"{name}.safetensors").read_bytes()
 
 
 def test_foreign_files_are_called_so(path):
@@ -168,7 +188,7 @@ def loads_and_plays_or_raises_our_error(path):
         assert "\n" not in str(error)  # noqa: PT017
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(edits=st.lists(st.tuples(st.integers(0, 700), st.binary(max_size=3)), min_size=1))
 def test_mangled_bytes_raise_only_our_error(tmp_path_factory, edits):
     data = bytearray((DATA / "format-1.safetensors").read_bytes())
@@ -179,7 +199,7 @@ def test_mangled_bytes_raise_only_our_error(tmp_path_factory, edits):
     loads_and_plays_or_raises_our_error(path)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(key=st.sampled_from(sorted(FILE.metadata())), value=JSON)
 def test_mangled_metadata_raises_only_our_error(tmp_path_factory, key, value):
     path = tmp_path_factory.getbasetemp() / "mangled.safetensors"

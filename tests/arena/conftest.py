@@ -23,7 +23,7 @@ def network_file(tmp_path):
         tensors = {"layers.0.weight": weight, "layers.0.bias": np.array([0, 0, -9, -9, -9])}
         OpponentFile(
             "thirteen",
-            {"players": [2]},
+            {"players": [2], "decks": [1], "pair_limit": [0, 2]},
             features.VERSION,
             {"kind": "afterstate-value"},
             {name: tensor.astype(np.float32) for name, tensor in tensors.items()},

@@ -5,7 +5,6 @@ import sys
 import threading
 import time
 
-import psutil
 import pytest
 
 from faceup.arena.executor import Executor, WorkerError
@@ -27,25 +26,24 @@ except KeyboardInterrupt:
     print("interrupted")
 """
 
-# A worker on a mock of Windows, whose parent lives until this script's input is closed.
-WINDOWS_WORKER = """
-import os, sys, time, types
-from faceup.arena.executor import _follower_of
-def open_process(access, inherit, pid):
-    if sys.argv[1] == "gone" or (access, pid) != (0x100000, 77):
-        raise OSError(22, "The parameter is incorrect")
-    return sys.stdin
-def wait(handle, milliseconds):
-    if milliseconds == 0xFFFFFFFF:
-        handle.read()
-sys.modules["_winapi"] = types.SimpleNamespace(
-    SYNCHRONIZE=0x100000, INFINITE=0xFFFFFFFF, OpenProcess=open_process, WaitForSingleObject=wait
-)
-sys.platform, os.name, os.getppid = "win32", "nt", lambda: 77
-_follower_of(77)()
-time.sleep(0.5)
-print("working", flush=True)
-time.sleep(20)
+# Each shard notes Ctrl-C, and takes a while to save its work, as a training run does.
+SAVING = """
+import signal, time
+from faceup.arena import Executor
+def work(name):
+    interrupts = []
+    signal.signal(signal.SIGINT, lambda *_: interrupts.append(1))
+    print("working\\n", end="", flush=True)
+    while not interrupts:
+        time.sleep(0.01)
+    time.sleep(0.3)
+    return f"{name} saved after {len(interrupts)}"
+try:
+    with Executor(2) as executor:
+        for _, result in executor.as_finished(work, "abcdefgh"):
+            print(result)
+except KeyboardInterrupt:
+    print("interrupted")
 """
 
 
@@ -86,38 +84,57 @@ def test_errors_reach_the_caller_and_leave_the_executor_usable(pool):
     assert list(pool.map(abs, [-1])) == [1]
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
-@pytest.mark.parametrize("ending", ["ctrl-c", "killed"])
-def test_a_plain_script_works_and_leaves_no_orphans(tmp_path, ending):
-    (tmp_path / "script.py").write_text(SCRIPT)
-    with subprocess.Popen(
+def start(tmp_path, script, **options):
+    (tmp_path / "script.py").write_text(script)
+    return subprocess.Popen(
         [sys.executable, tmp_path / "script.py"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as script:
+        **options,
+    )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+@pytest.mark.parametrize("ending", ["ctrl-c", "killed"])
+def test_a_plain_script_works_and_leaves_no_orphans(tmp_path, ending):
+    with start(tmp_path, SCRIPT) as script:
         assert script.stdout.readline() == "3000000\n"
-        assert len(psutil.Process(script.pid).children()) >= 2
         if ending == "ctrl-c":
-            os.killpg(script.pid, signal.SIGINT)
+            script.send_signal(signal.SIGINT)
         else:
             script.kill()
-        output = script.communicate(timeout=30)  # returns once no worker holds the pipes
+        output = script.communicate(timeout=25)  # returns once no worker holds the pipes
     if ending == "ctrl-c":
         assert output == ("interrupted\n", "")
 
 
-@pytest.mark.parametrize("parent", ["alive", "gone"])
-def test_on_windows_a_worker_ends_with_its_parent_and_no_sooner(parent):
-    command = [sys.executable, "-c", WINDOWS_WORKER, parent]
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, text=True, **pipes) as worker:
-        if parent == "alive":
-            assert worker.stdout.readline() == "working\n"
-        _, errors = worker.communicate()
-    assert (worker.returncode, errors) == (1, "")
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+def test_ctrl_c_reaches_each_running_shard_once_and_its_result_still_comes(tmp_path):
+    with start(tmp_path, SAVING) as script:
+        assert [script.stdout.readline() for _ in "ab"] == ["working\n"] * 2
+        os.killpg(script.pid, signal.SIGINT)
+        output = script.communicate(timeout=60)
+    assert output == ("a saved after 1\nb saved after 1\ninterrupted\n", "")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="starts a POSIX session")
+def test_a_script_whose_workers_grow_ends_in_silence_without_pgrep_or_psutil(tmp_path):
+    growing = """
+import sys, time
+sys.modules["psutil"] = None
+from faceup.arena import Executor
+def grow(size):
+    time.kept = b"x" * size
+    time.sleep(1.1 * bool(size))  # loky looks at a worker's memory once a second
+with Executor(2) as executor:
+    for sizes in [0] * 4, [400_000_000], [0] * 4:
+        list(executor.map(grow, sizes))
+"""
+    with start(tmp_path, growing, env=os.environ | {"PATH": ""}) as script:
+        assert script.communicate(timeout=60) == ("", "")
 
 
 @pytest.mark.parametrize("workers", [0, -1, 1.5, "2", 10**6])

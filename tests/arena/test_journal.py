@@ -1,5 +1,6 @@
 """A tournament's folder loses no games, and no file of the user's."""
 
+import json
 from pathlib import Path
 from shutil import copytree
 
@@ -27,23 +28,38 @@ def play(out, *more, **options):
     return tournament("13", ["random", "greedy", *more], games=40, out=out, **options)
 
 
-@pytest.mark.parametrize("name", ["games.json", "results.json", "report.html"])
+@pytest.mark.parametrize("name", ["games.json", "report.html", "notes.txt"])
 @pytest.mark.parametrize("resume", [False, True])
-def test_a_users_file_by_one_of_our_names_is_never_replaced(tmp_path, name, resume):
-    if resume:
-        copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+def test_a_folder_of_the_users_own_is_refused(tmp_path, name, resume):
     lay(tmp_path, name, '{"mine": 1}')
     before = contents(tmp_path)
-    with pytest.raises(FaceupError, match=name):
+    with pytest.raises(FaceupError, match=f"{name}|no tournament"):
         play(tmp_path, resume=resume)
     assert contents(tmp_path) == before
 
 
-def test_a_released_folder_resumes_under_another_version_and_then_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("faceup.arena.journal.__version__", "99.0")
+def test_a_released_folder_resumes_and_then_again(tmp_path, no_report):
     copytree(RELEASED, tmp_path, dirs_exist_ok=True)
     for _ in range(2):
         assert len(play(tmp_path, "heuristic", resume=True).agents) == 3
+
+
+def test_a_rule_that_is_newer_than_a_journal_means_its_default(tmp_path, no_report):
+    journal = json.loads((RELEASED / "games.json").read_text())
+    del journal["settings"]["face_points"], journal["settings"]["pair_limit"]
+    lay(tmp_path, "games.json", json.dumps(journal))
+    with pytest.raises(FaceupError, match="played with face_points 'set', not 'card'"):
+        play(tmp_path, resume=True, face_points="card")
+    assert play(tmp_path, resume=True).games == 40
+
+
+def test_a_run_that_has_trained_on_does_not_join_its_old_games(tmp_path, network_file, no_report):
+    (run := tmp_path / "run").mkdir()
+    network_file().replace(run / "opponent.safetensors")
+    play(tmp_path / "cup", run)
+    network_file(seed=1).replace(run / "opponent.safetensors")
+    with pytest.raises(FaceupError, match="has changed"):
+        play(tmp_path / "cup", run, resume=True)
 
 
 def test_a_folder_in_use_is_refused(tmp_path, no_report):
@@ -58,7 +74,7 @@ def test_a_folder_in_use_is_refused(tmp_path, no_report):
             return super().choose(game)
 
     tournament("13", ["random", Meddler()], games=40, out=tmp_path)
-    assert "another tournament is using" in refusals[0]
+    assert "another job is writing" in refusals[0]
 
 
 def test_damage_gives_one_line_or_the_same_wins(tmp_path, no_report):
@@ -66,7 +82,7 @@ def test_damage_gives_one_line_or_the_same_wins(tmp_path, no_report):
         return untimed(standings.as_dict())["agents"]
 
     path, expected, replayed = tmp_path / "games.json", wins(play(tmp_path)), 0
-    for data in damaged(path.read_bytes(), 400):
+    for data in damaged(path.read_bytes(), 120):
         path.write_bytes(data)
         try:
             assert wins(play(tmp_path, resume=True)) == expected

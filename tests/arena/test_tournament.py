@@ -83,7 +83,7 @@ def test_an_agent_can_join_a_finished_tournament(folder):
 
 def test_games_are_never_overwritten_or_mixed(folder, network_file):
     agents = ["random", network_file()]
-    tournament("13", agents, games=4, out=folder)
+    tournament("13", agents, games=4, out=(folder := folder / "cup"))
     saved = (folder / "games.json").read_text()
     with pytest.raises(OptionError, match="already holds a tournament"):
         tournament("13", agents, games=4, out=folder)

@@ -13,6 +13,7 @@ PACK = [*RANK_NAMES[1:] * 4, "*", "*"]
 SAME_AS_THE_EXAMPLE = [
     {"players": None, "decks": None, "set_made": None, "out": None, "used": {"pair": None}},
     {"format": 1, "game": "thirteen", "pair_limit": 2, "face_points": "set", "used": {}},
+    {"$schema": "position.schema.json", "table": "K 8 5 A\nQ 7 6 2\r\n9 4 J 5\n* 8\n"},
     {"game": 13, "turn": 2.0, "discards": [10, 3]},
     {"table": "K 8 5 A Q 7 6 2 9 4 J 5 * 8", "discards": "Th, 3 of clubs"},
     {"table": "Ks 8♥️ five 1 queen 7♣ 6d c2 nine 4 J 5 🃏 🂨", "discards": ["ten", " 3H "]},
@@ -28,6 +29,8 @@ IMPOSSIBLE = [  # a change to the example, the field at fault, and part of the c
     ({"spaces": [0, 0, 0, 0]}, "spaces", "make 14 places"),
     ({"spaces": [3, -1, 0, 0]}, "spaces", "not -1"),
     ({"spaces": [2]}, "spaces", "a list of 4 numbers"),
+    ({"table": "K 8 5 A # row 1\nQ 7 6 2 9 4 J 5 * 8", "spaces": None}, "table", "a comment"),
+    ({"discards": "10 // 3"}, "discards", "a comment"),
     ({"table": None}, "table", "expected a list of cards"),
     ({"table": [*TABLE[1:], "11"]}, "table", "is not a card"),
     ({"table": [*TABLE[1:], 13]}, "table", "13 is not one card"),

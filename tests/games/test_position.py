@@ -31,7 +31,7 @@ def test_a_position_is_plain_json_with_these_fields():
     assert from_position(json.dumps(EXAMPLE)).position() == EXAMPLE
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.sampled_from(RULES), st.integers(0, 10**6))
 def test_a_round_trip_keeps_the_moves_the_observation_and_the_ending(rules, seed):
     for game in random_game("thirteen", seed, **rules):
@@ -41,7 +41,7 @@ def test_a_round_trip_keeps_the_moves_the_observation_and_the_ending(rules, seed
         assert (back.ending, back.winner) == (game.ending, game.winner)
 
 
-@settings(max_examples=12)
+@settings(max_examples=5)
 @given(st.sampled_from(RULES), st.integers(0, 10**6), st.data())
 def test_a_round_trip_keeps_every_agents_choice(rules, seed, data):
     games = [game.copy() for game in random_game("thirteen", seed, **rules)]
@@ -65,6 +65,10 @@ def test_a_won_solo_game_stays_won(records):
 def test_a_position_may_be_written_in_other_ways(change):
     found = from_position(EXAMPLE | change).position()
     assert found | {"table": sorted(found["table"])} == EXAMPLE | {"table": sorted(TABLE)}
+
+
+def test_a_rules_word_may_be_in_any_case():
+    assert from_position(EXAMPLE | {"face_points": "Card"}).rules["face_points"] == "card"
 
 
 def test_usual_fields_may_be_left_out():

@@ -1,5 +1,6 @@
 """`faceup export --js`."""
 
+import errno
 import json
 import re
 import shutil
@@ -65,21 +66,47 @@ def test_an_export_plays_its_vectors_as_the_agent_does(cli, agent, rules):
     assert call(calls, "ai/index.js")[1::2] == [case["move"] for case in cases]
 
 
-def test_an_export_replaces_its_own_files_and_no_others(cli):
-    assert cli("export", "level:1", "--js", "ai")[0] == 0
-    Path("ai/notes.txt").write_text("mine")
+def test_a_position_that_leaves_out_a_rule_has_the_exports_own(cli):
+    assert cli("export", "expert", "--js", "ai", "--players", 3, "--decks", 2)[0] == 0
+    bare, game = {"table": "K K K K K 8 5 9 4"}, {"players": 3, "decks": 2, "pair_limit": 4}
+    calls = [["load", "ai/opponent.safetensors"], ["advise", bare], ["advise", bare | game]]
+    _, assumed, stated, dealt = call([*calls, ["deal", {}]], "ai/index.js")
+    assert assumed == stated
+    assert dealt.items() >= game.items()
+
+
+def test_an_earlier_export_is_replaced_only_when_told(cli):
     assert cli("export", RUN, "--js", "ai")[0] == 0
-    assert contents("ai")["opponent.safetensors"] == (RUN / "opponent.safetensors").read_bytes()
+    Path("ai/notes.txt").write_text("mine")
+    before = contents("ai")
+    status, _, error = cli("export", "expert", "--js", "ai")
+    assert (status, "--overwrite" in error, contents("ai")) == (2, True, before)
+    assert cli("export", "expert", "--js", "ai", "--overwrite")[0] == 0
+    assert contents("ai")["opponent.safetensors"] != before["opponent.safetensors"]
     assert contents("ai")["notes.txt"] == b"mine"
 
-    Path("ai/index.html").write_bytes(contents("ai")["index.html"] + b"<p>My own change")
+
+@pytest.mark.parametrize("agent", ["run", "expert"])
+def test_a_folder_of_another_kind_is_never_written_in(cli, agent):
     Path("run").mkdir()
     shutil.copy(RUN / "opponent.safetensors", "run")
-    for folder, name in ("ai", "index.html"), ("run", "opponent.safetensors"):
-        before = contents(folder)
-        status, _, error = cli("export", "expert", "--js", folder)
-        assert (status, name in error, "--js" in error) == (2, True, True)
-        assert contents(folder) == before
+    before = contents("run")
+    status, _, error = cli("export", agent, "--js", "run", "--overwrite")
+    assert (status, "another --js" in error, contents("run")) == (2, True, before)
+
+
+def test_a_full_disk_leaves_the_earlier_export_whole(cli, monkeypatch):
+    def write_bytes(path, content, write=Path.write_bytes):
+        if path.name.endswith(".safetensors"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
+
+    assert cli("export", "level:1", "--js", "ai")[0] == 0
+    before = contents("ai")
+    with monkeypatch.context() as full:
+        full.setattr(Path, "write_bytes", write_bytes)
+        assert "no space" in cli("export", RUN, "--js", "ai", "--overwrite")[2]
+    assert contents("ai") == before
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 from faceup.agents import load_opponent
 from faceup.agents.features import features_read
@@ -17,7 +18,7 @@ from faceup.agents.shipped import FOLDER
 from faceup.agents.thirteen.javascript import LEVELS
 from faceup.agents.vectors import case
 from faceup.errors import OpponentError
-from faceup.games import new_game
+from faceup.games import from_position, new_game
 from faceup.games.encoding import observation_size
 from tests.agents.helpers import positions_of, random_layers, untrained_file
 from tests.games.sample_positions import EXAMPLE
@@ -53,14 +54,16 @@ def test_the_expert_makes_the_same_moves_at_every_size(tmp_path):
 
 
 def test_the_features_and_observation_are_the_same_at_every_size(tmp_path):
-    replace(untrained_file(new_game("thirteen")), rules={}).write(tmp_path / "any")
+    file = untrained_file(new_game("thirteen"))
+    replace(file, rules={}, free_rules=[*file.rules]).write(tmp_path / "any")
     games = [game for size in SIZES for game in varied_positions(size, 16, every=7)]
     assert_same_workings(tmp_path / "any", games)
 
 
 def test_the_duels_own_features_are_the_same(tmp_path):
     file = untrained_file(new_game("thirteen", players=2), version=2)
-    replace(file, rules={"players": [2], "decks": [1]}).write(tmp_path / "duel")
+    sizes = {"players": [2], "decks": [1]}
+    replace(file, rules=sizes, free_rules=["pair_limit", "face_points"]).write(tmp_path / "duel")
     games = varied_positions({"players": 2, "decks": 1}, 600)
     assert_same_workings(tmp_path / "duel", games)
 
@@ -99,6 +102,7 @@ def damaged_files():
 
     def with_metadata(**changes):
         header = json.loads(data[8 : 8 + length])
+        del header["__metadata__"]["checksum"]  # as in a file of version 0.1
         text = json.dumps(header | {"__metadata__": header["__metadata__"] | changes}).encode()
         return struct.pack("<Q", len(text)) + text + data[8 + length :]
 
@@ -114,6 +118,8 @@ def damaged_files():
         (data + b"\0", "damaged"),
         (data[:9] + b"?" + data[10:], "header is damaged"),
         (data[:-4] + b"\xff" * 4, "expected finite floats"),
+        (data[:-8] + bytes(8), "checksum is wrong"),
+        (data.replace(b'players\\": [2]', b'players\\": [3]'), "checksum is wrong"),
         (with_metadata(format="other"), "not a faceup opponent"),
         (with_metadata(format_version="2"), "newer"),
         (with_metadata(observation_version="3"), "newer"),
@@ -154,3 +160,18 @@ def test_a_wrong_option_size_or_moment_is_refused():
     }
     for cause, refusal in zip(causes, call([["load", DUEL], *causes.values()])[1:], strict=True):
         assert cause in refusal["message"]
+
+
+def test_a_rule_that_a_file_leaves_out_means_its_default_but_in_an_export_of_0_1(tmp_path):
+    file, house = untrained_file(new_game("thirteen", players=2)), {"face_points": "card"}
+    replace(file, rules={"players": [2], "decks": [1]}).write(tmp_path / "new")
+    metadata = replace(file, rules={"players": [2], "decks": [1]}).metadata()
+    del metadata["free_rules"]
+    safetensors.numpy.save_file(file.tensors, tmp_path / "old", metadata)
+    calls = [["load", tmp_path / "new"], ["choose", EXAMPLE], ["choose", EXAMPLE | house]]
+    _, usual, refusal, _, old = call([*calls, ["load", tmp_path / "old"], calls[-1]])
+    assert "face_points set, not card" in refusal["message"]
+    assert usual == load_opponent(tmp_path / "new").choose(from_position(EXAMPLE))
+    assert old == load_opponent(tmp_path / "old").choose(from_position(EXAMPLE | house))
+    with pytest.raises(OpponentError, match="face_points set, not card"):
+        load_opponent(tmp_path / "new").choose(from_position(EXAMPLE | house))

@@ -94,7 +94,8 @@ def mangled_positions(count):
 
 
 def test_both_languages_accept_and_read_the_same_positions():
-    positions = [EXAMPLE | change for change in SAME_AS_THE_EXAMPLE] + [*mangled_positions(600)]
+    positions = [EXAMPLE | change for change in [*SAME_AS_THE_EXAMPLE, {"face_points": " Card"}]]
+    positions += mangled_positions(600)
     legal, seen = (
         call([name, each] for each in positions) for name in ("legalMoves", "observation")
     )

@@ -13,7 +13,6 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-import faceup
 from faceup.agents import load_opponent
 from faceup.agents.opponent_file import read_opponent_file
 from faceup.arena import tournament
@@ -114,11 +113,7 @@ def test_a_runs_settings_are_still_a_recipe(algo, tmp_path):
 
 @pytest.fixture
 def cup(tmp_path):
-    """A journal is resumed only by the version that wrote it, so that one field is renewed."""
-    journal = json.loads((RELEASE / "cup" / "games.json").read_text())
-    journal["settings"]["faceup"] = faceup.__version__
-    (tmp_path / "games.json").write_text(json.dumps(journal))
-    return tmp_path
+    return shutil.copytree(RELEASE / "cup", tmp_path / "cup")
 
 
 def test_a_journal_gives_the_results_that_it_gave(cup):

@@ -1,5 +1,7 @@
 """A position of 13 as JSON. Kernels check nothing, so all that they assume is checked here."""
 
+import re
+import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -8,18 +10,19 @@ import numpy as np
 from faceup.errors import PositionError
 from faceup.games.base import blank_state, stated_rules
 from faceup.games.cards import ACE, RANK_NAMES, TEN
+from faceup.games.config import Rule
 from faceup.games.position import Fields
+from faceup.games.spec import MAX_SEATS
 from faceup.games.state import NOBODY, State
 from faceup.games.thirteen import THIRTEEN, rules
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.moves import RANKS, SPACES
-from faceup.games.thirteen.position_schema import FORMAT as FORMAT
-from faceup.games.thirteen.position_schema import MAX_SCORE, MAX_TURN
-from faceup.games.thirteen.position_schema import schema as schema
 from faceup.games.thirteen.scores import BUST, OVERDUE, RECALL_LIMIT
 from faceup.games.tokens import only_cards, tokenize
 from faceup.values import brief, suggest, whole_number
 
+FORMAT = 1
+MAX_TURN, MAX_SCORE = 9999, 1_000_000  # far past any game's, and well within a state's fields
 _USES = {"pair": "pairs", "rescue": "rescues", "recall": "recalls"}  # each one's field in a state
 
 
@@ -66,7 +69,8 @@ def _read_rules(fields: Fields) -> dict[str, Any]:
     for name in THIRTEEN.rules:
         with fields.at(name) as value:
             if value is not None:
-                given[name] = getattr(THIRTEEN.configure({name: value}), name)
+                meant = value.strip().lower() if isinstance(value, str) else value
+                given[name] = getattr(THIRTEEN.configure({name: meant}), name)
     return given
 
 
@@ -94,6 +98,10 @@ def _read_cards(fields: Fields, state: State) -> list[int]:
 
 def _ranks(cards: object) -> list[int]:
     if isinstance(cards, str):
+        if re.search("#|//", unicodedata.normalize("NFKC", cards)):
+            raise PositionError(
+                f"{brief(cards)} has a comment, which could hide cards; expected only cards"
+            )
         return [card.rank for card in only_cards(tokenize(cards))]
     if not isinstance(cards, list):
         raise PositionError(f'expected a list of cards such as ["K", "8"], not {brief(cards)}')
@@ -174,3 +182,65 @@ def _settle(state: State) -> None:
         state["winner"] = state["seat"] if players > 1 else NOBODY
     if dealt:
         state["winner"] = NOBODY  # as in a record, of a deal that is over before its first move
+
+
+def schema() -> dict[str, Any]:
+    seat, card = _whole(0, MAX_SEATS - 1), {"anyOf": [{"type": "string"}, _whole(ACE, TEN)]}
+    cards = {"type": ["array", "string"], "items": card}
+    limits = {"pair": THIRTEEN.rules["pair_limit"].high, "rescue": 2, "recall": RECALL_LIMIT}
+    optional = {
+        "$schema": _field("Where this schema is, for an editor.", {"type": "string"}),
+        "format": _field("The version of this format.", _whole(1, FORMAT)),
+        "game": _field("`thirteen`.", {"type": ["string", "integer"]}),
+        **{name: _rule(rule) for name, rule in THIRTEEN.rules.items()},
+        "seat": _field("Who is to move, from 0.", seat),
+        "turn": _field("From 1. Every player's turn counts.", _whole(1, MAX_TURN)),
+        "set_made": _field("Whether this turn's set is made.", {"type": "boolean"}),
+        "scores": _field("Each seat's points.", _list(_whole(-MAX_SCORE, MAX_SCORE), 1, MAX_SEATS)),
+        "out": _field("The seats that are out.", _list(seat, 0, MAX_SEATS) | {"uniqueItems": True}),
+        "discards": _field("Every discarded card. The deck is whatever is in neither list.", cards),
+        "spaces": _field(
+            f"The empty places, by age in turns. The last are {OVERDUE} or more turns old.",
+            _list(_whole(0, SPACES), OVERDUE + 1, OVERDUE + 1),
+        ),
+        "used": _field(
+            "How often each of these moves has been made, by all players together.",
+            _object({move: _nullable(_whole(0, limit)) for move, limit in limits.items()}),
+        ),
+    }
+    table = _field("The face-up cards: A, 2 to 10, J, Q, K, or * for a joker.", cards)
+    fields = {name: _nullable(field) for name, field in optional.items()}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "A position of 13",
+        **_object({"table": table | {"maxItems": SPACES}, **fields}),
+        "required": ["table"],
+    }
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    words = {"type": "string", "enum": [*rule.choices, None]}
+    return _field(
+        f"{rule.help.capitalize()}.", words if rule.choices else _whole(rule.low, rule.high)
+    )
+
+
+def _field(description: str, kind: dict[str, Any]) -> dict[str, Any]:
+    return {"description": description, **kind}
+
+
+def _nullable(field: dict[str, Any]) -> dict[str, Any]:
+    kinds = field["type"]
+    return field | {"type": [*([kinds] if isinstance(kinds, str) else kinds), "null"]}
+
+
+def _whole(low: int, high: int) -> dict[str, Any]:
+    return {"type": "integer", "minimum": low, "maximum": high}
+
+
+def _list(items: dict[str, Any], fewest: int, most: int) -> dict[str, Any]:
+    return {"type": "array", "items": items, "minItems": fewest, "maxItems": most}
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "additionalProperties": False}

@@ -9,8 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from faceup.agents import load_opponent
-from faceup.agents.exporting import find_exported
-from faceup.agents.js_export import export_js
+from faceup.agents.exporting import export_js, find_exported
 from faceup.games import from_position
 from tests.games.sample_positions import EXAMPLE
 
@@ -45,9 +44,12 @@ def test_the_demo_page_plays_to_the_end(browse, static_site):
     expect(page.locator("#table b")).to_have_count(16)
     page.get_by_role("button", name="Hint").click()
     expect(page.get_by_role("status")).to_contain_text("Try ")
+    expect(page.locator("#goal")).to_contain_text("To win, be the last player able to move")
     first = page.locator("#moves button").first
+    first.dblclick(delay=50)
+    expect(page.locator("#log li")).to_have_count(1)
     while first.text_content() != "Play again":
-        first.dispatch_event("click")
+        first.click()
     expect(page.get_by_role("status")).to_contain_text("Game over")
     assert page.get_by_text("AI 1: end").count() >= 3
 

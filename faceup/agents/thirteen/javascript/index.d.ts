@@ -1,14 +1,14 @@
 // The types of index.js: faceup's opponent for the card game 13.
 
-/** The size of a game, and its house rules. */
+/** The size of a game, and its house rules. One that is left out is as it was exported. */
 export interface Rules {
-  /** From 1 to 4. By default as many as there are `scores`, or else 2. */
+  /** From 1 to 4. By default as many as there are `scores`, if a position has them. */
   players?: number;
-  /** Packs of 52, from 1 to 4. There are always two jokers. By default 1. */
+  /** Packs of 52, from 1 to 4. There are always two jokers. */
   decks?: number;
-  /** Uses of `pair` in a game, from 0 to 99. By default 2, 4, 6 or 10, by `decks`. */
+  /** Uses of `pair` in a game, from 0 to 99. Usually 2, 4, 6 or 10, by `decks`. */
   pair_limit?: number;
-  /** Whether faces pay once for the set of four, which is the default, or for each card. */
+  /** Whether faces pay once for the set of four, which is usual, or for each card. */
   face_points?: "set" | "card";
 }
 
@@ -38,13 +38,15 @@ export interface Position extends Rules {
   spaces?: readonly number[];
   /** How often each of these moves has been made, by all players together. By default never. */
   used?: { pair?: number; rescue?: number; recall?: number };
+  /** For your editor. It is ignored. */
+  $schema?: string;
   /** The version of this format. */
   format?: 1;
   game?: "thirteen" | "13" | 13;
 }
 
 /** A position with nothing left out. */
-export interface FullPosition extends Required<Omit<Position, "format" | "game">> {
+export interface FullPosition extends Required<Omit<Position, "$schema" | "format" | "game">> {
   table: string[];
   discards: string[];
   used: { pair: number; rescue: number; recall: number };

@@ -7,6 +7,9 @@
 /** How `loadOpponent` plays unless it is told. `faceup export` sets this. */
 const DEFAULT_LEVEL = 10;
 
+/** The rules of a position that leaves them out. `faceup export` sets these. @type {Api.Rules} */
+const DEFAULT_RULES = { players: 2, decks: 1 };
+
 // ---- Cards, moves and points
 
 /** @type {typeof Api.SCORES} */
@@ -277,7 +280,7 @@ function afterNamed(s, name) {
 
 const POSITION_FORMAT = 1, MAX_TURN = 9999, MAX_SCORE = 1_000_000;
 const FIELDS = [
-  "table", "format", "game", "players", "decks", "pair_limit", "face_points",
+  "table", "$schema", "format", "game", "players", "decks", "pair_limit", "face_points",
   "seat", "turn", "set_made", "scores", "out", "discards", "spaces", "used",
 ];
 
@@ -344,14 +347,17 @@ function readPosition(position) {
   }
 
   const scored = Array.isArray(position.scores) ? position.scores.length : 0;
-  const players = field("players", scored >= 1 && scored <= MAX_SEATS ? scored : 2, (n) => whole(n, 1, MAX_SEATS));
-  const decks = field("decks", 1, (n) => whole(n, 1, 4));
+  const players = field("players", scored >= 1 && scored <= MAX_SEATS ? scored : DEFAULT_RULES.players, (n) => whole(n, 1, MAX_SEATS));
+  const decks = field("decks", DEFAULT_RULES.decks, (n) => whole(n, 1, 4));
   const rules = {
     players,
     decks,
-    pair_limit: field("pair_limit", SCORES.PAIR_LIMITS[decks], (n) => whole(n, 0, 99)),
-    face_points: field("face_points", "set", (word) =>
-      word === "set" || word === "card" ? word : impossible(`it must be "set" or "card", not ${brief(word)}`)),
+    pair_limit: field("pair_limit", DEFAULT_RULES.pair_limit ?? SCORES.PAIR_LIMITS[decks], (n) => whole(n, 0, 99)),
+    face_points: field("face_points", DEFAULT_RULES.face_points ?? "set", (given) => {
+      const word = typeof given === "string" && given.trim().toLowerCase();
+      const known = /** @type {const} */ (["set", "card"]).find((each) => each === word);
+      return known ?? impossible(`it must be "set" or "card", not ${brief(given)}`);
+    }),
   };
 
   const pack = RANKS.map((rank) => (rank === JOKER ? 2 : 4 * decks)), deck = [...pack];
@@ -441,13 +447,14 @@ const SEPARATORS = /[\s,;:+&|/()[\]{}"'‘’`“”„«»\u2010-\u2014−-]+|[
 
 /** @type {(text: string) => string[]} */
 function wordsOf(text) {
-  const plain = text.normalize("NFKC").toLowerCase().split(/#|\/\//)[0]
+  const plain = text.normalize("NFKC").toLowerCase()
     .replace(/\ufeff|\ufe0e|\ufe0f|[\u200b-\u200f\u2060\xad]/g, "") // marks that phones add unseen
     .replace(/[♣♧♠♤♦♢♥♡❤]/g, (symbol) => "ccssddhhh"["♣♧♠♤♦♢♥♡❤".indexOf(symbol)])
     .replace(/[*🃏🂿🃟★☆∗]/gu, " * ")
     .replace(/[\u{1f0a1}-\u{1f0de}]/gu, (picture) => ` ${"?a23456789tj?qk?"[Number(picture.codePointAt(0)) % 16]}s `)
     .replace(/^\s*[-•>]+\s+/, "")
     .replace(/(\w)['‘’`]s\b/g, "$1s");
+  if (/#|\/\//.test(plain)) impossible(`${brief(text)} has a comment, which could hide cards; expected only cards`);
   return plain.split(SEPARATORS).filter((word) => !/^(|of|and|the|an|plus|with)$/.test(word));
 }
 
@@ -880,7 +887,7 @@ function erf(x) {
 }
 
 /**
- * @typedef {{shape: number[], values: Float32Array}} Tensor
+ * @typedef {{shape: number[], values: Float32Array, bytes: Uint8Array}} Tensor
  * @typedef {object} Layer
  * @property {Float32Array} rows A row of weights for each input.
  * @property {Float32Array} bias
@@ -888,6 +895,7 @@ function erf(x) {
  * @typedef {object} Network
  * @property {Api.Kind} kind
  * @property {Record<string, any[]>} rules The values that it plays of each rule.
+ * @property {string[]} freeRules The rules of which it plays any value.
  * @property {Features} [features] What a value network reads.
  * @property {(inputs: number[]) => Float64Array} run
  */
@@ -907,12 +915,32 @@ function readNetwork(bytes) {
   const header = parse(new TextDecoder().decode(new Uint8Array(file.buffer, file.byteOffset + 8, start - 8)));
   if (!isObject(header)) unusable("its header is damaged; copy it again");
   const { __metadata__: metadata, ...entries } = header;
-  const { kind, rules, features, activation, inputs, outputs } = readMetadata(metadata);
+  const { kind, rules, freeRules, features, activation, inputs, outputs } = readMetadata(metadata);
   const tensors = readTensors(entries, new DataView(file.buffer, file.byteOffset + start, file.byteLength - start));
+  if ("checksum" in metadata && metadata.checksum !== checksum(metadata, tensors)) {
+    unusable("it is damaged, since its checksum is wrong; copy it again");
+  }
   const layers = chainLayers(tensors, inputs, outputs);
   checkRange(layers, inputs, activation);
   const run = features ? runOnLevels(layers, features.highest) : runOnNumbers(layers, ACTIVATIONS[activation]);
-  return { kind, rules, features, run };
+  return { kind, rules, freeRules, features, run };
+}
+
+const CRC_TABLE = range(0, 256).map((byte) => range(0, 8).reduce((crc) => (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0), byte));
+
+/**
+ * The CRC-32 of each name and its content, in order of name.
+ * @type {(metadata: Record<string, string>, tensors: Map<string, Tensor>) => string}
+ */
+function checksum(metadata, tensors) {
+  const encoder = new TextEncoder();
+  let crc = ~0;
+  for (const name of [...Object.keys(metadata), ...tensors.keys()].filter((each) => each !== "checksum").sort()) {
+    for (const bytes of [encoder.encode(name), tensors.get(name)?.bytes ?? encoder.encode(metadata[name])]) {
+      for (let at = 0; at < bytes.length; at++) crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ bytes[at]) & 255];
+    }
+  }
+  return (~crc >>> 0).toString(16).padStart(8, "0");
 }
 
 /** @type {(text: any) => any} */
@@ -937,20 +965,23 @@ function readMetadata(metadata) {
   requireVersion("format_version", FILE_FORMAT);
   if (metadata.game !== "thirteen") unusable(`it plays ${brief(metadata.game)}, and this module plays thirteen`);
   const rules = read("rules", (each) => isObject(each) && Object.values(each).every(Array.isArray));
+  // faceup 0.1 exported `expert` with only its sizes, to mean any of the house rules of the time.
+  const sizesOnly = Object.keys(rules).sort().join() === "decks,players";
+  const freeRules = "free_rules" in metadata ? read("free_rules", Array.isArray) : sizesOnly ? ["pair_limit", "face_points"] : [];
   const { kind, activation, memory } = read("architecture", isObject);
   if (kind === "afterstate-value") {
     const features = FEATURES[requireVersion("observation_version", Object.keys(FEATURES).length)];
     if (Object.entries(features.rules).some(([rule, only]) => rules[rule]?.length !== 1 || rules[rule][0] !== only)) {
       unusable("its `rules` are not those that its features are for, so it is damaged");
     }
-    return { kind, rules, features, activation: "relu", inputs: sum(features.highest), outputs: MAX_SEATS + 1 };
+    return { kind, rules, freeRules, features, activation: "relu", inputs: sum(features.highest), outputs: MAX_SEATS + 1 };
   }
   if (kind !== "policy-mlp") unusable(`its architecture, ${brief(kind)}, is unknown; export it again`);
   requireVersion("observation_version", OBSERVATION_VERSION);
   if (!Object.keys(ACTIVATIONS).includes(activation) || typeof memory !== "boolean") {
     unusable("its `architecture` is damaged, or newer than this module reads");
   }
-  return { kind, rules, activation, inputs: OBSERVED + (memory ? REMEMBERED : 0), outputs: MOVES.length };
+  return { kind, rules, freeRules, activation, inputs: OBSERVED + (memory ? REMEMBERED : 0), outputs: MOVES.length };
 }
 
 /** @type {(entries: Record<string, any>, data: DataView) => Map<string, Tensor>} */
@@ -970,7 +1001,7 @@ function readTensors(entries, data) {
       values[n] = width === 2 ? float16(data.getUint16(from + 2 * n, true)) : data.getFloat32(from + 4 * n, true);
       if (!Number.isFinite(values[n])) unusable(`tensor ${brief(name)} is damaged: expected finite floats`);
     }
-    tensors.set(name, { shape, values });
+    tensors.set(name, { shape, values, bytes: new Uint8Array(data.buffer, data.byteOffset + from, to - from) });
     end = to;
   }
   return end === data.byteLength ? tensors : damaged();
@@ -1183,9 +1214,12 @@ export function loadOpponent(bytes, options = {}) {
   function ready(position) {
     const s = readPosition(position);
     if (s.over) impossible("the game is over, so there is no move to choose");
+    /** What a file plays of a rule that it doesn't name. @type {Record<string, unknown>} */
+    const defaults = { players: 1, decks: 1, pair_limit: SCORES.PAIR_LIMITS[s.rules.decks], face_points: "set" };
     for (const [rule, value] of Object.entries(s.rules)) {
-      if (network.rules[rule]?.includes(value) === false) {
-        const trained = `${rule} ${network.rules[rule].join(" or ")}, not ${value}`;
+      const played = network.rules[rule] ?? [defaults[rule]];
+      if (!played.includes(value) && !network.freeRules.includes(rule)) {
+        const trained = `${rule} ${played.join(" or ")}, not ${value}`;
         throw new OpponentError(`this opponent is for other rules: ${trained}; export one for this game`);
       }
     }
