@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks import ours, peers
 from benchmarks.measure import Contender, Effort, pinned, print_table, race
-from faceup.registration import V1_IDS
+from faceup.registration import IDS
 
-SOLO, DUEL, PATIENCE, QUICKY, SELF_PLAY = V1_IDS
+SOLO, DUEL, PATIENCE, QUICKY, SELF_PLAY = IDS
 GAMES = {"solo 13": SOLO, "patience": PATIENCE, "quicky": QUICKY, "duel against heuristic": DUEL}
 IN_PLACE = {"solo 13": SOLO, "self-play": SELF_PLAY, "patience": PATIENCE}
 BATCH = 1024

@@ -1,9 +1,9 @@
 """Reinforcement-learning environments and opponents for two face-up card games."""
 
 from faceup.errors import FaceupError
-from faceup.registration import register_with_gymnasium
+from faceup.registration import register
 
 __all__ = ["FaceupError"]
 __version__ = "0.2.0"
 
-register_with_gymnasium()
+register()

@@ -1,23 +1,81 @@
-"""The Gymnasium ids."""
+"""The package's own games and Gymnasium ids. Parts are named, so that importing this is quick."""
+
+from dataclasses import replace
 
 import gymnasium
 
-_GAMES = ("Thirteen", "ThirteenDuel", "Patience", "Quicky")
-IDS = {f"faceup/{name}-v0": (name, {"version": 0}) for name in _GAMES}
-V1_IDS: dict[str, tuple[str, dict[str, int]]] = {
-    f"faceup/{name}-v1": (name, {}) for name in (*_GAMES, "ThirteenSelfPlay")
-}
+from faceup.games.patience import PatienceConfig
+from faceup.games.spec import SPECS, Clock, GameSpec, Metric
+from faceup.games.thirteen import ThirteenConfig
+
+THIRTEEN = GameSpec(
+    name="thirteen",
+    aliases=("13",),
+    config=ThirteenConfig,
+    usual={"players": 2},
+    game="faceup.games.thirteen.game:Thirteen",
+    kernels="faceup.games.thirteen.rules",
+    observation="faceup.games.thirteen.observation",
+    potential="faceup.envs.thirteen:points",
+    shaping="faceup.envs.thirteen",
+    agents="faceup.agents.thirteen:AGENTS",
+    features="faceup.agents.thirteen.features",
+    renderer="faceup.envs.render.thirteen:ThirteenRenderer",
+    board="faceup.server.boards.thirteen:ThirteenBoard",
+    position="faceup.games.thirteen.position",
+    javascript="faceup.agents.thirteen.javascript",
+    recipe="thirteen",
+)
+
+PATIENCE = GameSpec(
+    name="patience",
+    config=PatienceConfig,
+    fixed={"players": 1, "quicky": False},
+    clock=Clock(seconds=240, rule="limit"),
+    win_or_lose=False,
+    game="faceup.games.patience.game:Patience",
+    kernels="faceup.games.patience.rules",
+    observation="faceup.games.patience.observation",
+    potential="faceup.envs.patience:points",
+    agents="faceup.agents.patience:AGENTS",
+    features="faceup.agents.patience.features",
+    renderer="faceup.envs.render.patience:PatienceRenderer",
+    board="faceup.server.boards.patience:PatienceBoard",
+    solver="faceup.agents.patience.solver:winnability",
+    recipe="patience",
+    metrics=(
+        Metric(
+            "clean_win_rate",
+            "clean_interval",
+            "Won with no mark",
+            lambda states: (states["winner"] == 0) & (states["marks"] == 0),
+        ),
+        Metric("mean_marks", "marks_interval", "Marks", lambda states: states["marks"]),
+    ),
+)
+
+QUICKY = replace(
+    PATIENCE,
+    name="quicky",
+    fixed={"players": 1, "quicky": True},
+    recipe="quicky",
+    metrics=tuple(metric._replace(label=None) for metric in PATIENCE.metrics),  # it has no marks
+)
+
+_ENVS = ("Thirteen", "ThirteenDuel", "Patience", "Quicky", "ThirteenSelfPlay")
+IDS = {f"faceup/{name}-v1": name for name in _ENVS}
 
 
-def register_with_gymnasium() -> None:
-    for env_id, (name, options) in (IDS | V1_IDS).items():
+def register() -> None:
+    # `register_game` would check them, which imports Numba. The tests do that instead.
+    SPECS.update({spec.name: spec for spec in (THIRTEEN, PATIENCE, QUICKY)})
+    for env_id, name in IDS.items():
         if env_id not in gymnasium.registry:
             # The envs check their own order of calls, and wrappers would cost more than a step.
             gymnasium.register(
                 env_id,
                 entry_point=f"faceup.envs:{name}Env",
                 vector_entry_point=f"faceup.envs:{name}Batch",
-                kwargs=options,
                 order_enforce=False,
                 disable_env_checker=True,
             )

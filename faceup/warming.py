@@ -17,6 +17,7 @@ from faceup.agents.policy_network import opponent_file
 from faceup.arena import Executor, evaluate
 from faceup.arena.deals import Variant
 from faceup.envs import GameBatch, GameEnv, observe
+from faceup.envs.core.pool import NO_POOL
 from faceup.errors import OpponentError
 
 Task = tuple[Variant, str]
@@ -61,7 +62,7 @@ def _agents(variant: Variant) -> list[PolicyAgent]:
 def _opponents(variant: Variant) -> list[Any]:
     """An env has code of its own for each kernel that can answer in it, and for all the rest."""
     if variant.players == 1:
-        return [()]
+        return [NO_POOL]
     agents = _agents(variant)
     policies = [agent.policy(variant.deal(0)) for agent in agents]
     kernels = [each.as_kernel()[0] if isinstance(each, KernelPolicy) else None for each in policies]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from faceup.agents.base import Agent, CompiledPolicy, KernelPolicy, Policy, PolicyAgent
+from faceup.agents.base import Agent, KernelPolicy, Policy, PolicyAgent
 from faceup.errors import FaceupError, IllegalChoiceError, OpponentError
 from faceup.games import Game
 from faceup.games.rng import derive
@@ -44,7 +44,7 @@ class Seeds(NamedTuple):
 
 def moves_by_policy(agent: object) -> bool:
     """Whether an agent's policy makes its very moves, so that it can move in batches."""
-    return getattr(getattr(agent, "choose", None), "__func__", None) is PolicyAgent.choose
+    return isinstance(agent, PolicyAgent) and agent.moves_by_policy
 
 
 def agent_name(agent: object) -> str:
@@ -71,20 +71,12 @@ class SeatedAgent:
         return None if isinstance(self.agent, Agent) else self.agent
 
     @cached_property
-    def _act(self) -> Callable[..., Any]:
-        policy: Any = self.policy
-        if getattr(policy.act, "__func__", None) is CompiledPolicy.act:
-            policy.check(self._like.states)  # once, since every later state has these rules
-            return policy.act_unchecked  # type: ignore[no-any-return]
-        return policy.act  # type: ignore[no-any-return]
-
-    @cached_property
-    def compiled(self) -> KernelPolicy | None:
-        """Its policy, if a kernel makes its very moves, so that compiled code can ask it."""
-        if not isinstance(policy := self.policy, KernelPolicy):
+    def kernel(self) -> KernelPolicy | None:
+        """Its policy, if compiled code can ask it."""
+        if not (isinstance(self.policy, KernelPolicy) and self.policy.is_one_kernel):
             return None
-        unchanged = getattr(self._act, "__func__", None) is KernelPolicy.act_unchecked
-        return policy if unchanged and hasattr(policy.as_kernel()[0], "py_func") else None
+        self.policy.check(self._like.states)  # once, since every later state has these rules
+        return self.policy
 
     def ask(self, game: Game, seeds: Seeds) -> int:
         """Show the agent a sample of an unfinished game, and return its action if that is legal."""
@@ -101,8 +93,10 @@ class SeatedAgent:
 
     def act(self, samples: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         """A policy's action for each sample. They are whole numbers, but may be illegal."""
+        assert self.policy is not None
+        act = self.kernel.act_unchecked if self.kernel else self.policy.act
         try:
-            actions = np.asarray(self._call(self._act, samples, seeds))
+            actions = np.asarray(self._call(act, samples, seeds))
         except BaseException as error:
             raise self._failure(error, samples["moves"][0]) from error
         if actions.shape != seeds.shape or actions.dtype.kind not in "iu":
@@ -138,5 +132,5 @@ class SeatedAgent:
         return OpponentError(f"{self.name} raised {raised}, at move {moves + 1}")
 
     def __getstate__(self) -> dict[str, Any]:
-        derived = "policy", "_act", "compiled"
+        derived = "policy", "kernel"
         return {key: value for key, value in vars(self).items() if key not in derived}

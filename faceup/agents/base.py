@@ -1,5 +1,6 @@
 """The two contracts: an agent moves in one game, and a policy in a batch of states."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -49,9 +50,12 @@ class Policy(ABC):
 
     Attributes:
         searches: Whether a move takes a search, so that `regret` asks it only for a sample.
+        compiled: Whether it spends its time in kernels. Threads may then share it, and the arena
+            gives it no time limit, since a kernel can't be stopped.
     """
 
     searches = False
+    compiled = False
 
     @abstractmethod
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -66,47 +70,47 @@ class Policy(ABC):
         raise OpponentError("this agent does not value positions; use `expert` or a TD opponent")
 
 
-class CompiledPolicy(Policy):
-    """A policy that runs kernels, which check nothing, so it checks their input first."""
-
-    state_type: Any = None
-    """Of the game that it plays. With None it takes any game's states."""
-
-    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        states, seeds = np.ascontiguousarray(states), np.ascontiguousarray(seeds)
-        self.check(states)
-        if seeds.shape != states.shape or (seeds.size and seeds.dtype.kind not in "iu"):
-            raise OptionError(
-                f"expected a whole number as the seed of each of {len(states)} states"
-            )
-        return self.act_unchecked(states, seeds.astype(np.int64))
-
-    def check(self, states: np.ndarray) -> None:
-        check_states(states, self.state_type)
-
-    @abstractmethod
-    def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        """`act`, for a caller that has made sure of its arguments."""
-
-
-class KernelPolicy(CompiledPolicy):
-    """A policy that is one kernel.
+class KernelPolicy(Policy):
+    """A policy that is one kernel, which an env calls from inside its compiled step.
 
     Args:
         act: The kernel `act(states, seeds, actions, *arguments)`, which fills `actions`.
         *arguments: What else it takes, such as weights.
         state_type: The `STATE` of the game that it plays, unless it plays any.
+        deterministic: Whether the kernel reads no seed and nothing hidden. Envs then save the
+            time of drawing a sample for it.
     """
 
-    _deterministic: Callable[..., None] | None = None
+    compiled = True
+    state_type: Any = None
 
-    def __init__(self, act: Callable[..., None], *arguments: Any, state_type: Any = None) -> None:
-        self._act, self._arguments, self.state_type = act, arguments, state_type
+    def __init__(
+        self,
+        act: Callable[..., None],
+        *arguments: Any,
+        state_type: Any = None,
+        deterministic: bool = False,
+    ) -> None:
+        self._act, self._arguments = act, arguments
+        self.state_type, self.deterministic = state_type, deterministic
         self._code: dict[Any, Specialised] = {}  # by the type of state
+
+    @property
+    def is_one_kernel(self) -> bool:
+        """Whether `as_kernel` makes its very moves. Not if a subclass acts in its own way."""
+        inherited = _inherits(self, KernelPolicy, "act", "act_unchecked")
+        return inherited and hasattr(self.as_kernel()[0], "py_func")  # nor if it is interpreted
 
     def as_kernel(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
         """The kernel and its other arguments, for one thread to call from compiled code."""
         return self._act, self._arguments
+
+    def check(self, states: np.ndarray) -> None:
+        """Refuse `states` in which its kernel, which checks nothing, can't choose a move."""
+        check_states(states, self.state_type)
+
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        return self.act_unchecked(*checked_batch(states, seeds, self.state_type))
 
     def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         """`act`, for `states` and `seeds` that the caller has checked and made contiguous."""
@@ -118,17 +122,6 @@ class KernelPolicy(CompiledPolicy):
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_code": {}}
-
-
-def deterministic(policy: KernelPolicy) -> KernelPolicy:
-    """Vouch that a policy's kernel reads no seed and nothing hidden. Envs then draw no sample."""
-    policy._deterministic = policy._act
-    return policy
-
-
-def takes_luck(policy: KernelPolicy | None, act: Callable[..., None] | None) -> bool:
-    """Whether the kernel that a policy now gives needs seeds, and samples for the true states."""
-    return policy is None or policy._deterministic is not act
 
 
 class PolicyAgent:
@@ -149,6 +142,11 @@ class PolicyAgent:
         self._policies: dict[tuple[Any, ...], Policy] = {}
         self.reseed(seed)
 
+    @property
+    def moves_by_policy(self) -> bool:
+        """Whether its policy makes its very moves, so that it can move in batches."""
+        return _inherits(self, PolicyAgent, "choose")
+
     def reseed(self, seed: int | None) -> None:
         """Start its luck again from `seed`."""
         self._seed, self._choices = checked_seed(seed), 0
@@ -163,8 +161,7 @@ class PolicyAgent:
     def choose(self, game: Game) -> str:
         """The name of the move that this agent makes in `game`."""
         policy, seed = self._ready(game)
-        states = game.states if isinstance(policy, CompiledPolicy) else game.sample(seed).states
-        (action,) = np.asarray(policy.act(states, np.array([seed]))).tolist()
+        (action,) = np.asarray(policy.act(game.sample(seed).states, np.array([seed]))).tolist()
         return game.name_of(action)
 
     def advise(self, game: Game) -> list[Advice]:
@@ -198,6 +195,20 @@ class PolicyAgent:
 
     def __repr__(self) -> str:
         return f"<opponent {self.name}>"
+
+
+def _inherits(thing: object, base: type, *methods: str) -> bool:
+    return all(inspect.getattr_static(thing, name) is vars(base)[name] for name in methods)
+
+
+def checked_batch(
+    states: np.ndarray, seeds: np.ndarray, state_type: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """The arguments of `Policy.act`, as a kernel may be given them."""
+    states, seeds = check_states(np.ascontiguousarray(states), state_type), np.asarray(seeds)
+    if seeds.shape != states.shape or (seeds.size and seeds.dtype.kind not in "iu"):
+        raise OptionError(f"expected a whole number as the seed of each of {len(states)} states")
+    return states, seeds.astype(np.int64)
 
 
 def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:

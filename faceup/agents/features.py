@@ -2,8 +2,8 @@
 
 It has `VERSION`, `LEVELS` (each feature's highest level), `tables()` (lookups worked out once) and
 the kernel `describe(state, tables, levels)`, which never reads a hidden card. It may add the
-kernels `candidates`, `look_ahead` and `solve_if_near`. With `LUCKLESS = True` it vouches that no
-afterstate or feature depends on anything hidden, and envs then show its networks the true state.
+kernels `candidates`, `look_ahead` and `solve_if_near`. `DETERMINISTIC = True` says that no
+afterstate or feature depends on anything hidden, so that envs need draw no sample for its networks.
 
 `LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
 that they are for. Given their tables, the game's `describe` writes their features. If one has

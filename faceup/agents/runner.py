@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from faceup.agents.asking import AGENTS, SeatedAgent, Seeds, seeds_at
-from faceup.agents.base import Policy, takes_luck
+from faceup.agents.base import Policy
 from faceup.games import Game, game_at
 from faceup.games.base import SAMPLES
 from faceup.games.kernels import deal, play, refusal, resample
@@ -92,12 +92,12 @@ class Runner:
         """`run`, for games with a caller's seat. Kernels then move with no call back to Python."""
         waiting = True
         for number, agent in enumerate([] if self.transcripts else self.agents):
-            if agent.compiled:
-                act, arguments = agent.compiled.as_kernel()
+            if agent.kernel:
+                act, arguments = agent.kernel.as_kernel()
                 if not (code := self._answering.get(agent)):
                     code = self._answering[agent] = Specialised(_answer_rows)
-                luck, games = takes_luck(agent.compiled, act), (self.states, self.seating, rows)
-                waiting = code(act, arguments, luck, number, *games, self._moves)
+                games = self.states, self.seating, rows, self._moves
+                waiting = code(act, arguments, agent.kernel.deterministic, number, *games)
         if waiting:
             self.run(rows)
 
@@ -163,17 +163,22 @@ def _seed_in_an_env(state: State, seating: State) -> int:
 
 @kernel
 def answer(
-    act: Any, arguments: Any, luck: bool, state: State, seating: State, moves: int, log: Array
+    act: Any,
+    arguments: Any,
+    deterministic: bool,
+    state: State,
+    seating: State,
+    moves: int,
+    log: Array,
 ) -> int:
     """Play a `KernelPolicy`'s moves until it is the caller's turn, and log and count them.
 
-    It stops short of an illegal one, for `Runner.run` to ask again and say what is wrong. A kernel
-    that takes no `luck` needs no sample.
+    It stops short of an illegal one, for `Runner.run` to ask again and say what is wrong.
     """
     seeds, actions, count = scratch(1, np.int64), scratch(1, np.int64), 0
     while waits_for_an_agent(state, seating) and count < len(log):
         sample, seeds[0] = state, 0
-        if luck:
+        if not deterministic:
             sample, seeds[0] = clone(state), _seed_in_an_env(state, seating)
             resample(sample, derive(seeds[0], SAMPLES))
         act(batch_of(sample), seeds, actions, *arguments)
@@ -189,7 +194,7 @@ def answer(
 def _answer_rows(
     act: Any,
     arguments: Any,
-    luck: bool,
+    deterministic: bool,
     agent: int,
     states: Array,
     seating: Array,
@@ -208,7 +213,7 @@ def _answer_rows(
             count += waits & its
             waiting |= waits & (not its)
         for row in due[:count]:
-            answer(act, arguments, luck, states[row], seating[row], moves, log)
+            answer(act, arguments, deterministic, states[row], seating[row], moves, log)
             waiting |= waits_for_an_agent(states[row], seating[row])
     return waiting
 

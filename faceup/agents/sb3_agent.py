@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from faceup.agents.base import Policy, PolicyAgent
@@ -18,7 +19,7 @@ def is_sb3(source: object) -> bool:
 
 
 def sb3_agent(model: Any) -> PolicyAgent:
-    """It makes the legal move that the model, as it is at the time, rates highest."""
+    """It makes the legal move that the model rates highest now. Later training changes nothing."""
     normalizer = None
     if hasattr(model, "policy"):
         normalizer = model.get_vec_normalize_env()
@@ -27,7 +28,11 @@ def sb3_agent(model: Any) -> PolicyAgent:
     policy = getattr(model, "policy", model)
     if hasattr(policy, "lstm_actor"):
         raise OpponentError("a recurrent model keeps a state; wrap it in an object with `choose`")
-    return PolicyAgent(type(model).__name__, partial(_policy_for, policy, normalizer))
+    try:
+        snapshot = cloudpickle.dumps((policy, normalizer))  # torch can't deep-copy a trained one
+    except Exception as error:
+        raise OpponentError(f"can't copy the model: {error}; wrap it in a BatchAgent") from error
+    return PolicyAgent(type(model).__name__, partial(_policy_for, snapshot))
 
 
 def memory_of(policy: Any, game: Game) -> bool:
@@ -88,7 +93,9 @@ def require_raw_observations(model: Any) -> None:
             raise OpponentError("a wrapper changes the model's observations; train without it")
 
 
-def _policy_for(policy: Any, normalizer: Any, game: Game) -> Policy:
+def _policy_for(snapshot: bytes, game: Game) -> Policy:
+    policy, normalizer = cloudpickle.loads(snapshot)
+    policy.set_training_mode(False)
     return FunctionPolicy(partial(_act, policy, normalizer), memory_of(policy, game))
 
 
@@ -98,11 +105,6 @@ def _act(policy: Any, normalizer: Any, observations: np.ndarray, masks: np.ndarr
     seen: Any = observations
     if hasattr(policy.observation_space, "spaces"):
         seen = {"observation": observations, "action_mask": masks.view(np.int8)}
-    training = policy.training
-    policy.set_training_mode(False)
-    try:
-        with torch.no_grad():
-            rated = preferences(policy, normalizer.normalize_obs(seen) if normalizer else seen)
-    finally:
-        policy.set_training_mode(training)
+    with torch.no_grad():
+        rated = preferences(policy, normalizer.normalize_obs(seen) if normalizer else seen)
     return best_legal(rated.numpy(force=True), masks)

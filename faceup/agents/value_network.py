@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from faceup.agents import mlp
-from faceup.agents.base import Advice, KernelPolicy, deterministic
+from faceup.agents.base import Advice, KernelPolicy
 from faceup.agents.features import FEATURES, candidates, feature_versions, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import (
@@ -29,7 +29,7 @@ from faceup.games.state import MAX_SEATS
 KIND = "afterstate-value"
 MAX_UNITS = 1984
 STEP = 2.0**-10
-"""A first layer in whole steps is summed in 16 bits, which is exact and reads half as much."""
+"""The unit of a first layer that is quantized to 16-bit fixed point, which reads half as much."""
 
 
 class ValuePolicy(KernelPolicy):
@@ -37,9 +37,12 @@ class ValuePolicy(KernelPolicy):
 
     def __init__(self, game: str, tensors: Mapping[str, np.ndarray]) -> None:
         self.tensors, self.network = tensors, value_network(game, tensors)
-        super().__init__(act_by_value, self.network, state_type=blank_state(game).dtype)
-        if getattr(FEATURES[game], "LUCKLESS", False):
-            deterministic(self)
+        super().__init__(
+            act_by_value,
+            self.network,
+            state_type=blank_state(game).dtype,
+            deterministic=getattr(FEATURES[game], "DETERMINISTIC", False),
+        )
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         self.check(game.states)
@@ -111,12 +114,12 @@ def value_network(game: str, tensors: Mapping[str, np.ndarray]) -> Network:
 
 
 def rounded(tensors: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """A network with its first layer's weights in whole `STEP`s, which makes it quicker."""
+    """A network with its first layer's weights quantized, which makes it quicker."""
     return {**tensors, "layers.0.weight": np.round(tensors["layers.0.weight"] / STEP) * STEP}
 
 
 def _fit_in_16_bits(rows: np.ndarray, first_input: np.ndarray) -> bool:
-    """Whether they are in whole `STEP`s, and no sum of a row from each feature is too large."""
+    """Whether they are quantized, and no sum of a row from each feature overflows."""
     either_sign = np.hstack([rows, -rows]).clip(0)
     largest = np.maximum.reduceat(either_sign, first_input).sum(0).max()
     return bool(largest < 2**15 * STEP and (np.round(rows / STEP) * STEP == rows).all())

@@ -13,7 +13,7 @@ from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.matches import play_deals
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.envs.core.episodes import NO_ENTRY, entry_at, lookup_index, reward
-from faceup.envs.core.options import Options
+from faceup.envs.core.options import EnvOptions
 from faceup.errors import OpponentError, OptionError
 from faceup.games import game_at
 from faceup.games.encoding import observe_states
@@ -64,7 +64,7 @@ def dataset(
         `action_names` and `format_version`.
     """
     variant = Variant.of(game, **rules)
-    env = Options(variant.game, reward, memory=memory, **variant.rules)
+    env = EnvOptions(variant.game, reward, memory=memory, **variant.rules)
     if vs is not None and variant.players == 1:
         raise OptionError(f"{variant} is played alone; leave out `vs=`")
     agents = [load_for(each, variant) for each in ([agent] if vs is None else [agent, vs])]
@@ -93,7 +93,7 @@ def _play(
     values: bool,
     numbers: range,
 ) -> list[Arrays]:
-    env, parts = Options(variant.game, reward, **variant.rules), []
+    env, parts = EnvOptions(variant.game, reward, **variant.rules), []
     for own in range(variant.players) if len(agents) > 1 else [None]:
         games = np.array([n for n in numbers if own in (None, n % variant.players)], np.int64)
         if not len(games):

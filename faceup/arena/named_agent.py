@@ -13,7 +13,6 @@ import numpy as np
 
 from faceup.agents import Agent, Policy, load_agent
 from faceup.agents.asking import SeatedAgent, Seeds, agent_name, moves_by_policy
-from faceup.agents.base import CompiledPolicy
 from faceup.agents.batch_agent import FunctionPolicy
 from faceup.agents.loader import AgentLike, as_agent, is_python_object
 from faceup.arena.deals import Variant
@@ -31,7 +30,7 @@ class TimedAgent(SeatedAgent):
     def __init__(self, agent: Agent, like: Game, name: str, limit: float | None = None) -> None:
         super().__init__(agent, like, name)
         self.stopwatch, self.timing = Stopwatch(), True
-        self._warm = isinstance(self.policy, CompiledPolicy)
+        self._warm = self.policy is not None and self.policy.compiled
         self._limit = None if self._warm else limit  # compiled code can't hang, or be stopped
 
     def ask(self, game: Game, seeds: Seeds) -> int:
@@ -92,7 +91,7 @@ def load_for(source: AgentLike, variant: Variant, move_seconds: float | None = N
         )
     agent, game = as_agent(source), variant.deal()
     seated = SeatedAgent(agent, game)
-    if isinstance(seated.policy, CompiledPolicy):
+    if seated.policy is not None and seated.policy.compiled:
         with suppress(OpponentError):  # compile here, not in every worker; faults show in play
             seated.act(game.sample(0).states, np.zeros(1, np.int64))
     details = move_seconds, isinstance(seated.policy, FunctionPolicy)

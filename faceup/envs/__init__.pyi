@@ -1,10 +1,11 @@
+from .core.base import observe as observe
 from .core.batch import DuelBatch as DuelBatch
 from .core.batch import GameBatch as GameBatch
 from .core.batch import SelfPlayBatch as SelfPlayBatch
+from .core.options import EnvOptions as EnvOptions
 from .core.single import DuelEnv as DuelEnv
 from .core.single import GameEnv as GameEnv
 from .core.single import SelfPlayEnv as SelfPlayEnv
-from .observing import observe as observe
 from .patience import PatienceBatch as PatienceBatch
 from .patience import PatienceEnv as PatienceEnv
 from .patience import QuickyBatch as QuickyBatch

@@ -1,9 +1,15 @@
-"""The envs of patience and quicky."""
+"""The envs of patience and quicky, and the potential that shapes their rewards."""
 
 from typing import Any
 
 from faceup.envs.core.batch import GameBatch
 from faceup.envs.core.single import GameEnv
+from faceup.games.patience.moves import CARDS
+from faceup.games.patience.scores import QUICKY_DEDUCTION
+from faceup.games.state import State
+from faceup.jit import kernel
+
+POINTS_PER_RESULT = 250  # so that the best stall, 62, is worth less than the worst win
 
 
 class PatienceEnv(GameEnv):
@@ -33,49 +39,13 @@ class PatienceEnv(GameEnv):
         on `time` at the move limit, which is a rule of the game, or by `forfeit`.
 
     Args:
-        reward: `"shaped"`, `"win"` or `"score"`, as above.
-        gamma: Your learner's discount. Shaping is exact only if the two agree.
-        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
-        potential: `"points"`, the only one.
-        memory: False leaves out of the observation what a player would have to remember.
-        illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
-            forfeit the episode. Or `"raise"`.
-        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
-            of names does so with those keys.
-        version: 1, or 0 for the `info` and the shaping of the `-v0` id.
-        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
-        **rules: `hard`, `limit` and `shuffle`, as in `PatienceConfig`.
+        **options: The rules in `PatienceConfig`, and those of `EnvOptions`.
     """
 
     _GAME = "patience"
 
-    def __init__(
-        self,
-        *,
-        reward: str = "shaped",
-        gamma: float = 1.0,
-        shaping_weight: float | None = None,
-        potential: str | None = None,
-        memory: bool = True,
-        illegal: str = "penalize",
-        mask_in_observation: bool | tuple[str, str] = False,
-        version: int = 1,
-        render_mode: str | None = None,
-        **rules: Any,
-    ) -> None:
-        super().__init__(
-            self._GAME,
-            render_mode,
-            reward=reward,
-            gamma=gamma,
-            shaping_weight=shaping_weight,
-            potential=potential,
-            memory=memory,
-            illegal=illegal,
-            mask_in_observation=mask_in_observation,
-            version=version,
-            **rules,
-        )
+    def __init__(self, **options: Any) -> None:
+        super().__init__(self._GAME, **options)
 
 
 class QuickyEnv(PatienceEnv):
@@ -89,18 +59,7 @@ class QuickyEnv(PatienceEnv):
         episode.
 
     Args:
-        reward: `"shaped"`, `"win"` or `"score"`, as above.
-        gamma: Your learner's discount. Shaping is exact only if the two agree.
-        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
-        potential: `"points"`, the only one.
-        memory: False leaves out of the observation what a player would have to remember.
-        illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
-            forfeit the episode. Or `"raise"`.
-        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
-            of names does so with those keys.
-        version: 1, or 0 for the `info` and the shaping of the `-v0` id.
-        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
-        **rules: `hard`, `limit` and `shuffle`, as in `PatienceConfig`.
+        **options: The rules in `PatienceConfig`, and those of `EnvOptions`.
     """
 
     _GAME = "quicky"
@@ -110,11 +69,17 @@ class PatienceBatch(GameBatch):
     """`num_envs` games of `PatienceEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        super().__init__("patience", num_envs=num_envs, **{"version": 1, **options})
+        super().__init__("patience", num_envs=num_envs, **options)
 
 
 class QuickyBatch(GameBatch):
     """`num_envs` games of `QuickyEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        super().__init__("quicky", num_envs=num_envs, **{"version": 1, **options})
+        super().__init__("quicky", num_envs=num_envs, **options)
+
+
+@kernel
+def points(state: State, seat: int) -> float:
+    score: int = state.scores[0]
+    return (score + QUICKY_DEDUCTION) / CARDS if state.quicky else score / POINTS_PER_RESULT

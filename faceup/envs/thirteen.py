@@ -1,11 +1,17 @@
-"""The envs of 13."""
+"""The envs of 13, and the potentials that shape their rewards. docs/shaping.md measures those."""
 
 from typing import Any
 
+import numpy as np
+
+from faceup.agents.thirteen import leftovers
 from faceup.envs.core.batch import DuelBatch, GameBatch, SelfPlayBatch
 from faceup.envs.core.pool import Pool
 from faceup.envs.core.single import DuelEnv, GameEnv, SelfPlayEnv
-from faceup.games.state import MAX_SEATS
+from faceup.games.state import MAX_SEATS, State
+from faceup.games.thirteen import rules
+from faceup.games.thirteen.moves import TARGET
+from faceup.jit import kernel
 from faceup.values import whole_number
 
 
@@ -26,7 +32,7 @@ class ThirteenEnv(GameEnv):
         `win` gives 1 for a win and 0 for a loss, on the last step. `score` gives each step's
         points. `shaped` adds to `win` the change in a potential, which cancels over an episode.
         `last_set` is 0.25 if sets can use up all the number cards in play, and else 0. `points` is
-        the score ÷ 4,000 a deck.
+        the score ÷ 4,000 a deck, and is the default with several decks.
 
     Info:
         Always `action_mask`; `seat` and its `score`; `illegal`; `won` and `is_success`, which are
@@ -38,47 +44,11 @@ class ThirteenEnv(GameEnv):
         or `bust` at -500 points, or by `forfeit`. It never truncates.
 
     Args:
-        reward: `"shaped"`, `"win"` or `"score"`, as above.
-        gamma: Your learner's discount. Shaping is exact only if the two agree.
-        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
-        potential: `"last_set"`, the default with one deck, or `"points"`.
-        memory: False leaves out of the observation what a player would have to remember.
-        illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
-            forfeit the episode. Or `"raise"`.
-        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
-            of names does so with those keys.
-        version: 1, or 0 for the `info` and the shaping of the `-v0` id.
-        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
-        **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
+        **options: The rules in `ThirteenConfig`, and those of `EnvOptions`.
     """
 
-    def __init__(
-        self,
-        *,
-        reward: str = "shaped",
-        gamma: float = 1.0,
-        shaping_weight: float | None = None,
-        potential: str | None = None,
-        memory: bool = True,
-        illegal: str = "penalize",
-        mask_in_observation: bool | tuple[str, str] = False,
-        version: int = 1,
-        render_mode: str | None = None,
-        **rules: Any,
-    ) -> None:
-        super().__init__(
-            "thirteen",
-            render_mode,
-            reward=reward,
-            gamma=gamma,
-            shaping_weight=shaping_weight,
-            potential=potential,
-            memory=memory,
-            illegal=illegal,
-            mask_in_observation=mask_in_observation,
-            version=version,
-            **rules,
-        )
+    def __init__(self, **options: Any) -> None:
+        super().__init__("thirteen", **options)
 
 
 class ThirteenDuelEnv(DuelEnv):
@@ -97,58 +67,13 @@ class ThirteenDuelEnv(DuelEnv):
         It terminates when the game ends, or by `forfeit`. It never truncates.
 
     Args:
-        opponent: An agent as `evaluate` takes one, or a pool: a list of them, or of pairs of one
-            and its weight, or a mapping to weights. One is drawn for each episode, and takes all
-            the other seats.
+        opponent: An agent, or a pool of them, as in `EnvOptions`.
         players: Seats, from 2 to 4.
-        seat: The learner's, from 0. By default it is drawn for each episode.
-        reward: `"shaped"`, `"win"` or `"score"`, as above.
-        gamma: Your learner's discount. Shaping is exact only if the two agree.
-        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
-        potential: `"last_set"`, the default, or `"points"`.
-        memory: False leaves out of the observation what a player would have to remember.
-        illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
-            forfeit the episode. Or `"raise"`.
-        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
-            of names does so with those keys.
-        version: 1, or 0 for the `info` and the shaping of the `-v0` id.
-        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
-        **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
+        **options: The rules in `ThirteenConfig`, and those of `EnvOptions`.
     """
 
-    def __init__(
-        self,
-        opponent: Pool = "heuristic",
-        *,
-        players: int = 2,
-        seat: int | None = None,
-        reward: str = "shaped",
-        gamma: float = 1.0,
-        shaping_weight: float | None = None,
-        potential: str | None = None,
-        memory: bool = True,
-        illegal: str = "penalize",
-        mask_in_observation: bool | tuple[str, str] = False,
-        version: int = 1,
-        render_mode: str | None = None,
-        **rules: Any,
-    ) -> None:
-        super().__init__(
-            "thirteen",
-            opponent,
-            players,
-            seat=seat,
-            render_mode=render_mode,
-            reward=reward,
-            gamma=gamma,
-            shaping_weight=shaping_weight,
-            potential=potential,
-            memory=memory,
-            illegal=illegal,
-            mask_in_observation=mask_in_observation,
-            version=version,
-            **rules,
-        )
+    def __init__(self, opponent: Pool = "heuristic", *, players: int = 2, **options: Any) -> None:
+        super().__init__("thirteen", opponent, players, **options)
 
 
 class ThirteenSelfPlayEnv(SelfPlayEnv):
@@ -168,60 +93,25 @@ class ThirteenSelfPlayEnv(SelfPlayEnv):
 
     Args:
         players: Seats, from 2 to 4.
-        reward: `"shaped"`, `"win"` or `"score"`, as in `ThirteenDuelEnv`.
-        gamma: Your learner's discount. Shaping is exact only if the two agree.
-        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
-        potential: `"last_set"`, the default, or `"points"`.
-        memory: False leaves out of the observation what a player would have to remember.
-        illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
-            forfeit the episode. Or `"raise"`.
-        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
-            of names does so with those keys.
-        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
-        **rules: `decks`, `pair_limit` and `face_points`, as in `ThirteenConfig`.
+        **options: The rules in `ThirteenConfig`, and those of `EnvOptions`.
     """
 
-    def __init__(
-        self,
-        *,
-        players: int = 2,
-        reward: str = "shaped",
-        gamma: float = 1.0,
-        shaping_weight: float | None = None,
-        potential: str | None = None,
-        memory: bool = True,
-        illegal: str = "penalize",
-        mask_in_observation: bool | tuple[str, str] = False,
-        render_mode: str | None = None,
-        **rules: Any,
-    ) -> None:
-        super().__init__(
-            "thirteen",
-            whole_number("players", players, 2, MAX_SEATS),
-            render_mode=render_mode,
-            reward=reward,
-            gamma=gamma,
-            shaping_weight=shaping_weight,
-            potential=potential,
-            memory=memory,
-            illegal=illegal,
-            mask_in_observation=mask_in_observation,
-            **rules,
-        )
+    def __init__(self, *, players: int = 2, **options: Any) -> None:
+        super().__init__("thirteen", whole_number("players", players, 2, MAX_SEATS), **options)
 
 
 class ThirteenBatch(GameBatch):
     """`num_envs` games of `ThirteenEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        super().__init__("thirteen", num_envs=num_envs, **{"version": 1, **options})
+        super().__init__("thirteen", num_envs=num_envs, **options)
 
 
 class ThirteenDuelBatch(DuelBatch):
     """`num_envs` games of `ThirteenDuelEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        super().__init__("thirteen", num_envs=num_envs, **{"version": 1, **options})
+        super().__init__("thirteen", num_envs=num_envs, **options)
 
 
 class ThirteenSelfPlayBatch(SelfPlayBatch):
@@ -233,3 +123,45 @@ class ThirteenSelfPlayBatch(SelfPlayBatch):
     def __init__(self, num_envs: int = 1, players: int = 2, **options: Any) -> None:
         players = whole_number("players", players, 2, MAX_SEATS)
         super().__init__("thirteen", players, num_envs=num_envs, **options)
+
+
+# ---- The potentials, as `GameSpec.potential` and `GameSpec.shaping` describe them
+
+POINTS_PER_DECK = 4000  # about what clearing one deck earns
+LAST_SET = 0.25  # about what it adds to the expected result
+_IF_MINE = np.array([-LAST_SET, LAST_SET])  # a lookup, since a branch would be mispredicted
+
+OTHERS = {"last_set": leftovers.table}
+lookup_index = leftovers.heap_in_play
+
+
+def default(state: State) -> tuple[str, float]:
+    """With several decks the last set is unknown until late, and alone the points do help."""
+    return "points" if state["players"] == 1 and state["decks"] > 1 else "last_set", 1.0
+
+
+@kernel
+def points(state: State, seat: int) -> float:
+    """A seat's lead over the others' mean score."""
+    others = rules.total(state.scores, 0, MAX_SEATS - 1) - state.scores[seat]
+    lead: float = state.scores[seat] - others / max(state.players - 1, 1)
+    return lead / (POINTS_PER_DECK * state.decks)  # type: ignore[no-any-return]
+
+
+@kernel
+def other(state: State, seat: int, number: int, entry: int) -> float:
+    """Whether this seat would be paid for the last set, if all the cards in play were at hand.
+
+    Two players fight for it. More are taken to make as many sets as they can, and one player
+    needs the sets to use every number card.
+    """
+    if entry == leftovers.UNKNOWN:
+        return 0.0
+    if state.players == 2:
+        mine = leftovers.first_makes_last(entry) ^ state.set_made ^ (seat != state.seat)
+        return float(_IF_MINE[np.uint8(mine)])
+    sets = leftovers.most_sets(entry)
+    if state.players == 1:
+        return LAST_SET * (rules.pips(state) == TARGET * sets)
+    last = (state.seat + state.set_made + sets - 1) % state.players
+    return LAST_SET if seat == last else -LAST_SET / (state.players - 1)

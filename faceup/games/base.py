@@ -70,6 +70,7 @@ class Game(ABC):
     DEAL_HEADERS: ClassVar[Mapping[str, int]] = {}
     CARDS: ClassVar[tuple[str, ...]] = ()
     _NOT_IN_KEY: ClassVar[tuple[str, ...]] = ()  # fields that only tell how a position arose
+    _TALLIES: ClassVar[tuple[str, ...]] = ()  # fields that count something other than cards
 
     def __init__(self, state: State) -> None:
         self.spec = spec_of(state)
@@ -80,11 +81,6 @@ class Game(ABC):
         self.history: list[Played] = []
         self._from_the_deal = state["moves"] == 0
         self._sample_seeds: _SampleSeeds | None = None
-
-    @classmethod
-    def blank(cls, name: str, **options: Any) -> State:
-        """The same as `blank_state`, with its `name` and `options`."""
-        return blank_state(name, **options)
 
     @classmethod
     @abstractmethod
@@ -211,13 +207,21 @@ class Game(ABC):
         twin._sample_seeds = _SampleSeeds(stream)
         return twin
 
-    def key(self) -> bytes:
-        """The position, for a dictionary. Unseen cards and the order of moves don't count."""
+    def key(self, *, cards_only: bool = False) -> bytes:
+        """The position, for a dictionary. Unseen cards and the order of moves don't count.
+
+        Args:
+            cards_only: Whether to leave out the scores, turns, marks and moves left too. With
+                these, patience has a new key even after a run has gone there and back.
+        """
         state = self.states.copy()[0]
         kernels.resample(state, 0)
-        timed = self.spec.clock and self.rules[self.spec.clock.rule]
-        unkeyed = ("stream", *self._NOT_IN_KEY, *(() if timed else ("moves",)))
-        return b"".join(state[name].tobytes() for name in state.dtype.names if name not in unkeyed)
+        left_out = {"stream", *self._NOT_IN_KEY}
+        if cards_only:
+            left_out |= {"moves", "scores", *self._TALLIES}
+        elif not (self.spec.clock and self.rules[self.spec.clock.rule]):
+            left_out.add("moves")
+        return b"".join(state[name].tobytes() for name in state.dtype.names if name not in left_out)
 
     def afterstate(self, move: str | int) -> Self:
         """A new game, with no history, after a `move` as far as the mover can foresee it.

@@ -64,8 +64,8 @@ class GameSpec:
             `write_mask`, and `REMEMBERED`, where the slices that `memory=False` drops begin.
         potential: The kernel `potential(state, seat)` of the shaped reward, which envs call
             `"points"`. By default it is 0.
-        shaping: A module whose `default(state)` gives the potential and the weight that envs of
-            version 1 use. It may add `OTHERS`, from more potentials' names to functions that
+        shaping: A module whose `default(state)` gives the potential and the weight that envs
+            use. It may add `OTHERS`, from more potentials' names to functions that
             return their lookups of bytes, and the kernel `other(state, seat, number, entry)`.
             The entry is the lookup's at the kernel `lookup_index(state)`, or -1 if that is -1.
         agents: A mapping from each built-in agent's name to a function from a game to a

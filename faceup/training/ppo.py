@@ -224,7 +224,7 @@ class Learner(BaseLearner):
 def _shaping(options: Options, game: Game) -> dict[str, Any]:
     """That of `-v1`, for a batch that leaves out the longer `info`, which PPO has no use for."""
     asked: dict[str, Any] = options.model_dump(include={"reward", "shaping_weight", "potential"})
-    env = env_options.Options(game.name, **asked, **game.rules)
+    env = env_options.EnvOptions(game.name, **asked, **game.rules)
     shaping = {"shaping_weight": env.shaping_weight, "potential": env.potential}
     return shaping if options.reward == "shaped" else {}
 

@@ -8,7 +8,7 @@ import pytest
 
 from faceup.agents import load_opponent
 from faceup.agents.thirteen.champion import exact_values
-from faceup.agents.thirteen.keys import position_key
+from faceup.agents.thirteen.endgame import position_key
 from faceup.agents.thirteen.lookahead import move_values
 from faceup.arena.solved_positions import solved_positions
 from faceup.games import game_at, new_game

@@ -4,10 +4,9 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from faceup.registration import IDS, V1_IDS
+from faceup.registration import IDS
 
-V0 = SOLO, DUEL, PATIENCE, QUICKY = list(IDS)
-V1 = list(V1_IDS)
+SOLO, DUEL, PATIENCE, QUICKY, SELF_PLAY = IDS
 
 VARIANTS = {
     "solo": (SOLO, {}),
@@ -19,7 +18,8 @@ VARIANTS = {
     "quicky": (QUICKY, {"memory": False}),
 }
 
-each_id = pytest.mark.parametrize("env_id", V0)
+each_id = pytest.mark.parametrize("env_id", [SOLO, DUEL, PATIENCE, QUICKY])
+every_id = pytest.mark.parametrize("env_id", IDS)
 each_variant = pytest.mark.parametrize(("env_id", "options"), VARIANTS.values(), ids=VARIANTS)
 
 
@@ -44,7 +44,7 @@ def episode(env, seed, choose=None, options=None):
     """Yield the steps of one episode, of random moves unless `choose` names them."""
     chance = np.random.default_rng(seed)
     _, info = env.reset(seed=seed, options=options)
-    while "ending" not in info:
+    while not info["ending"]:
         if choose:
             action = env.action_names.index(choose(env.game))
         else:

@@ -1,5 +1,7 @@
 import copy
+import gc
 import pickle
+import threading
 
 import gymnasium as gym
 import numpy as np
@@ -8,6 +10,7 @@ from gymnasium.vector import AutoresetMode
 
 from faceup import FaceupError
 from faceup.errors import IllegalMoveError
+from faceup.games import new_game
 
 from .helpers import (
     DUEL,
@@ -172,4 +175,51 @@ def test_gymnasiums_statistics_wrapper_adds_up_the_score():
     _, info = batch.reset(seed=0)
     while "episode" not in info:
         *_, info = batch.step(info["action_mask"].argmax(1))
-    assert np.array_equal(info["episode"]["r"], info["score"] * info["_ending"])
+    assert np.array_equal(info["episode"]["r"], info["score"] * info["_episode"])
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_threads_end_with_their_batch(closed):
+    before, batch = set(threading.enumerate()), gym.make_vec(SOLO, 8, threads=3)
+    batch.reset(seed=0)
+    started = set(threading.enumerate()) - before
+    assert started
+    if closed:
+        batch.close()
+    else:
+        del batch
+        gc.collect()
+    for thread in started:
+        thread.join(30)
+        assert not thread.is_alive()
+
+
+def test_each_game_tells_its_own_seed():
+    batches = native_and_sync(SOLO, count=3)
+    for seed, wanted in (5, (5, 6, 7)), ([9, None, 2**70], (9, 6, 2**70)), (None, (9, 6, 2**70)):
+        for batch in batches:
+            batch.reset(seed=seed)
+            assert batch.call("np_random_seed") == wanted
+
+
+def test_a_record_keeps_its_seen_cards_and_a_deal_all_of_them():
+    game, batch = new_game("patience", seed=1), gym.make_vec(PATIENCE, 64)
+    game.play("draw")
+    for key, draws, varied in ("record", 1, True), ("deal", 2, False):
+        batch.reset(seed=0, options={key: game})
+        for _ in range(draws):
+            batch.step(np.full(64, batch.action_names.index("draw")))
+        first, second = zip(*(each.waste for each in batch.call("game")), strict=True)
+        assert set(first) == set(game.waste)
+        assert (len(set(second)) > 15) if varied else (len(set(second)) == 1)
+
+
+@pytest.mark.parametrize("make", [gym.make, lambda env_id: gym.make_vec(env_id, 2)])
+def test_an_agent_that_ignores_the_mask_is_told_once(make):
+    env = make(SOLO)
+    _, info = env.reset(seed=0)
+    with pytest.warns(UserWarning, match="100 illegal actions.*action_mask") as told:  # noqa: PT031
+        for step in range(300):
+            mask = info["action_mask"]
+            info = env.step(mask.argmin(-1) if step % 50 else mask.argmax(-1))[4]
+    assert len(told) == 1

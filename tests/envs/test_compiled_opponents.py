@@ -6,7 +6,7 @@ import pytest
 
 from faceup import FaceupError
 from faceup.agents import Policy, load_opponent
-from faceup.agents.base import KernelPolicy, takes_luck
+from faceup.agents.base import KernelPolicy
 from faceup.agents.policy_network import opponent_file
 from faceup.agents.runner import Runner
 from faceup.games import new_game, replay
@@ -14,9 +14,7 @@ from faceup.games.base import states_of
 from faceup.jit import kernel
 from tests.agents.helpers import positions_of
 
-from .helpers import V1, assert_same, legal_action
-
-DUEL = V1[1]
+from .helpers import DUEL, assert_same, legal_action
 
 
 class AskedFromPython(Policy):
@@ -88,7 +86,7 @@ def test_it_is_shown_a_sample_and_not_the_deals_stream(monkeypatch):
 @pytest.mark.parametrize("name", ["greedy", "heuristic", "expert"])
 def test_a_kernel_that_is_spared_the_sample_reads_no_luck(name, players):
     policy = load_opponent(name).policy(new_game("13", players=players))
-    assert not takes_luck(policy, policy.as_kernel()[0])
+    assert policy.deterministic
     games = [game for seed in range(20) for game in positions_of("13", seed, players=players)]
     samples, seeds = [game.sample(7) for game in games], np.arange(len(games))
     assert np.array_equal(
@@ -98,7 +96,7 @@ def test_a_kernel_that_is_spared_the_sample_reads_no_luck(name, players):
 
 def test_a_value_network_of_any_other_game_is_still_shown_samples():
     policy = load_opponent("expert").policy(new_game("patience"))
-    assert takes_luck(policy, policy.as_kernel()[0])
+    assert not policy.deterministic
 
 
 def test_a_subclass_that_acts_for_itself_is_still_asked():

@@ -10,14 +10,13 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 from stable_baselines3.common.env_checker import check_env as check_sb3_env
 
-from faceup.envs import thirteen_v0
-from faceup.registration import IDS, V1_IDS
+from faceup.envs import thirteen_v1
+from faceup.registration import IDS
 
-from .helpers import each_id
+from .helpers import each_id, every_id
 
 pytestmark = pytest.mark.filterwarnings(
     "error",
-    "ignore:.*-v0 is out of date",
     "ignore::DeprecationWarning:matplotlib",  # an old matplotlib's use of a new pyparsing
     "ignore::DeprecationWarning:pyparsing",
     "ignore:Observation (space for each agent|is not a NumPy)",  # an old PettingZoo, of any Dict
@@ -29,10 +28,13 @@ def python(code, **variables):
     return subprocess.check_output(command, text=True, env=os.environ | variables)
 
 
-@each_id
+@every_id
 def test_gymnasiums_checker(env_id, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")  # it tries every render mode
     check_env(gym.make(env_id))
+    check_env(env := gym.make(env_id, mask_in_observation=True), skip_render_check=True)
+    seen, info = env.reset(seed=0)
+    assert (seen["action_mask"] == info["action_mask"]).all()
 
 
 @each_id
@@ -42,8 +44,8 @@ def test_sb3s_checker(env_id):
 
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_pettingzoos_checkers(players):
-    api_test(thirteen_v0.env(players=players), num_cycles=200)
-    seed_test(lambda: thirteen_v0.env(players=players), num_cycles=100)
+    api_test(thirteen_v1.env(players=players), num_cycles=200)
+    seed_test(lambda: thirteen_v1.env(players=players), num_cycles=100)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,7 @@ def test_pettingzoos_checkers(players):
 )
 def test_the_ids_are_registered_in_any_order(imports):
     found = python(f"{imports}; print(*(i for i in gymnasium.registry if 'faceup' in i))")
-    assert found.split() == [*IDS, *V1_IDS]
+    assert found.split() == list(IDS)
 
 
 def test_the_command_line_starts_without_the_heavy_libraries():

@@ -4,7 +4,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from faceup.agents import Opponent, Policy, load_opponent
+from faceup.agents import Policy, PolicyAgent, load_opponent
 from faceup.errors import OpponentError
 from faceup.games import new_game, positions, replay
 
@@ -72,7 +72,7 @@ def test_the_opponent_is_the_one_named():
 
 def test_a_pool_is_sampled_evenly_and_moves_in_batches():
     policies = Counting(), Counting()
-    pool = [Opponent("counting", lambda _, policy=policy: policy) for policy in policies]
+    pool = [PolicyAgent("counting", lambda _, policy=policy: policy) for policy in policies]
     gym.make_vec(DUEL, 1000, opponent=[pool[0], pool[1], pool[1], pool[1]], seat=1).reset(seed=0)
     moves = [sum(policy.sizes) for policy in policies]
     assert moves[1] / moves[0] == pytest.approx(3, rel=0.2)
@@ -118,7 +118,7 @@ def test_an_illegal_choice_names_the_opponent_and_ends_the_episode():
         def act(self, states, seeds):
             return np.full(len(states), -1)
 
-    for opponent in (Cheat(), Opponent("wild", lambda _: Wild())):
+    for opponent in (Cheat(), PolicyAgent("wild", lambda _: Wild())):
         env = gym.make(DUEL, opponent=opponent, seat=0)
         with pytest.raises(OpponentError, match=r"(Cheat|wild) chose"):
             list(episode(env, 1))

@@ -1,3 +1,5 @@
+import copy
+import pickle
 from functools import partial
 
 import gymnasium as gym
@@ -157,3 +159,29 @@ def test_sb3_logs_the_return_and_the_win_rate(tmp_path, options):
     logged = np.genfromtxt(tmp_path / "progress.csv", delimiter=",", names=True)
     assert 0 < logged["rolloutsuccess_rate"] < 1
     assert logged["rolloutep_rew_mean"] == pytest.approx(2 * logged["rolloutsuccess_rate"] - 1)
+
+
+def seen_against(env):
+    return env.reset(seed=0)[0].tolist()
+
+
+@pytest.mark.parametrize("form", [dict.items, lambda pool: zip(pool, pool.values(), strict=True)])
+def test_a_pool_may_be_any_list_of_pairs_and_its_env_still_copies(form):
+    pool = {"random": 1, "greedy": 3}
+    batch = gym.make_vec(DUEL, 32, opponent=form(pool))
+    wanted = seen_against(gym.make_vec(DUEL, 32, opponent=pool))
+    assert seen_against(batch) == seen_against(copy.deepcopy(batch)) == wanted
+    assert seen_against(gym.make_vec(batch.spec)) == wanted
+
+
+def test_a_pool_holds_a_model_as_it_was_and_copies_after_it_has_trained():
+    model = MaskablePPO("MlpPolicy", make_vec_env(DUEL, 8), 0.1, n_steps=8, n_epochs=2, seed=0)
+    model.learn(64)
+    batch = gym.make_vec(DUEL, 32, opponent=[model], seat=1)
+    single = gym.make(DUEL, opponent=model, seat=1)
+    before = seen_against(batch), seen_against(single)
+    model.learn(64)
+    for duplicate in lambda env: env, copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env)):
+        assert (seen_against(duplicate(batch)), seen_against(duplicate(single))) == before
+    batch.set_opponents(model)
+    assert seen_against(batch) != before[0]

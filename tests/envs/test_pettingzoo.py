@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from faceup.envs import thirteen_v0
+from faceup.envs import thirteen_v1
 from faceup.envs.core.episodes import FORFEIT_STREAK
 from faceup.errors import IllegalMoveError, OptionError
 from faceup.games import replay
@@ -26,7 +26,7 @@ def play(env, seed, choose=None):
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("reward", ["shaped", "win", "score"])
 def test_every_agent_gets_its_result(players, reward):
-    env = thirteen_v0.env(players=players, reward=reward)
+    env = thirteen_v1.env(players=players, reward=reward)
     for seed in range(5):
         totals, infos = play(env, seed)
         game = replay(env.record())
@@ -37,19 +37,23 @@ def test_every_agent_gets_its_result(players, reward):
 
 
 def test_an_agent_that_goes_bust_leaves_while_the_others_play_on():
-    env = thirteen_v0.env(players=3, reward="win")
+    env = thirteen_v1.env(players=3, reward="win")
     env.reset(seed=0)
     env._env.core.states["scores"][0, 0] = -2000
     while not env.terminations["player_0"]:
         env.step(env.observe("player_0")["action_mask"].argmax())
-    assert (env.agent_selection, env.last()[1], env.last()[4]["ending"]) == ("player_0", -1, "bust")
+    assert (
+        env.agent_selection,
+        env.last()[1],
+    ) == ("player_0", -1)
+    assert env.ending_names[env.last()[4]["ending"]] == "bust"
     env.step(None)
     assert (env.agents, env.agent_selection) == (["player_1", "player_2"], "player_1")
     assert not any(env.terminations.values())
 
 
 def test_only_the_mover_has_a_mask_and_each_sees_its_own_score_first():
-    env = thirteen_v0.env()
+    env = thirteen_v1.env()
     env.reset(seed=0)
     env.step(env.observe("player_0")["action_mask"].argmax())
     mover, other = map(env.observe, env.agents)
@@ -62,19 +66,19 @@ def test_only_the_mover_has_a_mask_and_each_sees_its_own_score_first():
 
 
 def test_a_forfeit_costs_only_its_agent():
-    totals, infos = play(thirteen_v0.env(players=3), 0, illegal_action)
+    totals, infos = play(env := thirteen_v1.env(players=3), 0, illegal_action)
     assert totals == pytest.approx([-1 - FORFEIT_STREAK / 100, 0, 0])
-    assert {info["ending"] for info in infos} == {"forfeit"}
+    assert {env.ending_names[info["ending"]] for info in infos} == {"forfeit"}
     with pytest.raises(IllegalMoveError):
-        play(thirteen_v0.env(illegal="raise"), 0, illegal_action)
+        play(thirteen_v1.env(illegal="raise"), 0, illegal_action)
 
 
 def test_it_starts_from_a_record_and_refuses_a_seat():
-    env = thirteen_v0.env(render_mode="ansi")
+    env = thirteen_v1.env(render_mode="ansi")
     env.reset(seed=0)
     env.step(env.observe("player_0")["action_mask"].argmax())
     record, picture = env.record(), env.render()
     env.reset(options={"record": record})
     assert (env.record(), env.render()) == (record, picture)
     with pytest.raises(OptionError, match="every seat"):
-        thirteen_v0.env(seat=0)
+        thirteen_v1.env(seat=0)

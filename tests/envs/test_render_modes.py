@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from faceup.envs.render.image import render_image
+from faceup.envs.render.screen import Screen
 from faceup.envs.render.text import render_text
-from faceup.envs.render.window import Window
 from faceup.envs.sb3 import make_vec_env
 from faceup.games import replay
 
@@ -25,7 +25,7 @@ def test_a_frame_shows_the_game_so_far(env_id, mode, draw):
 
 def test_human_mode_shows_every_step_unasked(monkeypatch):
     frames = []
-    monkeypatch.setattr(Window, "show", lambda _, frame: frames.append(frame))
+    monkeypatch.setattr(Screen, "show", lambda _, frame: frames.append(frame))
     env = gym.make(DUEL, render_mode="human")
     env.reset(seed=0)
     env.step(env.action_masks().argmax())

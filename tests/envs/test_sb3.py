@@ -10,7 +10,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMoni
 from faceup.envs.sb3 import BatchVecEnv, make_vec_env
 from faceup.errors import OptionError
 
-from .helpers import DUEL, PATIENCE, SOLO, assert_same, assert_share_nothing, each_id
+from .helpers import DUEL, PATIENCE, SELF_PLAY, SOLO, assert_same, assert_share_nothing, each_id
 
 
 def dummy(env_id, count, **options):
@@ -28,6 +28,8 @@ def test_the_adapter_is_a_dummy_vec_env_step_for_step(env_id):
         assert_same(*(get_action_masks(env) for env in envs))
         actions = get_action_masks(envs[0]).argmax(1)
         ours, theirs = (env.step(actions) for env in envs)
+        for info in ours[3]:
+            assert bool(info.pop("episode", None)) == ("terminal_observation" in info)
         assert_same(ours, theirs)
         assert_same(*(env.reset_infos for env in envs))
         truncated |= any(info["TimeLimit.truncated"] for info in ours[3])
@@ -39,7 +41,8 @@ def test_a_limit_of_the_game_is_no_truncation():
     env.reset()
     _, rewards, dones, infos = env.step(get_action_masks(env).argmax(1))
     assert (rewards.dtype, dones.tolist()) == (np.float32, [True, True])
-    assert (infos[0]["ending"], infos[0]["TimeLimit.truncated"]) == ("time", False)
+    assert env.batch.ending_names[infos[0]["ending"]] == "time"
+    assert not infos[0]["TimeLimit.truncated"]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
@@ -80,3 +83,8 @@ def test_each_game_can_have_its_own_options():
 def test_only_a_same_step_batch_is_adapted():
     with pytest.raises(OptionError, match="SameStep"):
         BatchVecEnv(gym.make_vec(SOLO, 2))
+
+
+def test_self_play_is_refused_since_sb3_would_see_no_loss():
+    with pytest.raises(OptionError, match="ThirteenDuel-v1"):
+        make_vec_env(SELF_PLAY, 2)

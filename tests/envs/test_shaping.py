@@ -5,14 +5,13 @@ import numpy as np
 import pytest
 
 from faceup import FaceupError
-from faceup.envs.shaping.thirteen import LAST_SET, OTHERS, lookup_index, other
+from faceup.envs.thirteen import LAST_SET, OTHERS, lookup_index, other
 from faceup.games import from_position
 
-from .helpers import V0, V1, legal_action
+from .helpers import DUEL, PATIENCE, QUICKY, SELF_PLAY, SOLO, legal_action
 
-SOLO, DUEL, PATIENCE, QUICKY, SELF_PLAY = V1
-CASES = [(env_id, {}) for env_id in (*V0, *V1[:-1])] + [
-    (SOLO, {"potential": "last_set"}),
+CASES = [(env_id, {}) for env_id in (SOLO, DUEL, PATIENCE, QUICKY)] + [
+    (SOLO, {"potential": "points"}),
     (DUEL, {"potential": "points"}),
     (DUEL, {"players": 3, "decks": 2}),
 ]
@@ -46,13 +45,6 @@ def test_the_last_set_cancels_under_a_discount_too():
     shaping = rewards(DUEL, 0, gamma=0.9) - rewards(DUEL, 0, reward="win")
     assert shaping @ 0.9 ** np.arange(len(shaping)) == pytest.approx(0, abs=1e-12)
     assert shaping.any()
-
-
-def test_v0_keeps_the_points_at_full_weight():
-    for old, new in zip(V0, V1, strict=False):
-        assert np.array_equal(
-            rewards(old, 1), rewards(new, 1, potential="points", shaping_weight=1)
-        )
 
 
 @pytest.mark.parametrize(
@@ -111,7 +103,6 @@ def test_a_weight_for_another_reward_gets_a_warning(caplog):
         (DUEL, {}, "last_set", 1),
         (PATIENCE, {}, "points", 1),
         ("faceup/Quicky-v1", {}, "points", 1),
-        ("faceup/Thirteen-v0", {}, "points", 1),
     ],
 )
 def test_the_defaults_are_those_of_the_manual(env_id, rules, potential, weight):

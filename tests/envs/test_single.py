@@ -52,7 +52,10 @@ def test_the_record_replays_to_what_the_env_reported(env_id, options):
                 assert replay(env.record()).legal_actions() == legal
         game, info = replay(env.record()), step.info
         assert step.terminated
-        assert (game.ending, game.scores[info["seat"]]) == (info["ending"], info["score"])
+        assert (game.ending, game.scores[info["seat"]]) == (
+            env.ending_names[info["ending"]],
+            info["score"],
+        )
         assert info["won"] is (game.winner == info["seat"])
 
 
@@ -88,7 +91,8 @@ def test_an_illegal_action_changes_nothing_and_a_streak_forfeits(env_id):
         assert (*outcome, info["illegal"]) == (-ILLEGAL_PENALTY, False, False, True)
     assert np.array_equal(observation, first)
     _, reward, terminated, truncated, info = env.step(action)
-    assert (terminated, truncated, info["ending"], info["won"]) == (True, False, "forfeit", False)
+    assert (terminated, truncated, info["won"]) == (True, False, False)
+    assert env.ending_names[info["ending"]] == "forfeit"
     assert reward <= (-1 if env_id == DUEL else 0)
     assert env.record() == record
 
@@ -195,7 +199,7 @@ def test_a_policy_that_goes_round_in_circles_finishes(env_id, choose):
         moves_left = steps[-1].observation[env.observation_slices["moves_left"]]
         assert moves_left == pytest.approx(1 - len(steps) / 70)
     if (env_id, choose) != (QUICKY, always_draw):  # which must stop when the pool is empty
-        assert "time" in [steps[-1].info["ending"] for _, steps in games]
+        assert "time" in [env.game.ending for env, _ in games]
 
 
 def test_reset_starts_from_a_record_or_its_deal(records):

@@ -8,8 +8,8 @@ from PIL import Image
 
 from faceup.envs.render import artwork
 from faceup.envs.render.image import render_image, save_gif
+from faceup.envs.render.screen import Screen
 from faceup.envs.render.text import render_text
-from faceup.envs.render.window import Window
 from faceup.games import new_game, replay_file
 from faceup.games.cards import SUITS, Card
 from tests.games.positions import PACK, patience, played, thirteen
@@ -100,7 +100,7 @@ def test_a_window_with_no_display_is_silent_and_leaves_nothing_open():
     from matplotlib import pyplot
 
     matplotlib.use("agg")
-    before, window = set(pyplot.get_fignums()), Window()
+    before, window = set(pyplot.get_fignums()), Screen("human", 2)
     frames = [render_image(new_game("thirteen", seed=seed)) for seed in range(2)]
     with warnings.catch_warnings(action="error"):
         for frame in frames:

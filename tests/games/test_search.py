@@ -102,3 +102,15 @@ def test_the_values_of_afterstates_are_the_experts_advice():
     for agent, wrong in ("expert", []), ("expert", [games[0], new_game("13")]), ("greedy", games):
         with pytest.raises(FaceupError):
             load_opponent(agent).values(wrong)
+
+
+def test_the_cards_alone_have_one_key_however_many_passes_led_to_them():
+    game, passes = new_game("patience", seed=0), []
+    for _ in range(2):
+        while "draw" in game.legal_moves():
+            game.play("draw")
+        passes.append(game.copy())
+        game.play("flip")
+    assert passes[0].key() != passes[1].key()
+    assert passes[0].key(cards_only=True) == passes[1].key(cards_only=True)
+    assert game.key(cards_only=True) != passes[1].key(cards_only=True)

@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from faceup.envs import thirteen_v1
-from faceup.registration import V1_IDS
+from faceup.registration import IDS
 
 DUEL = "faceup/ThirteenDuel-v1"
-each_id = pytest.mark.parametrize("env_id", V1_IDS)
+each_id = pytest.mark.parametrize("env_id", IDS)
 
 
 @each_id

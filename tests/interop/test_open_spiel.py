@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pyspiel
 import pytest
@@ -60,3 +63,19 @@ def test_its_rl_environment_plays_to_the_end():
 
 def test_its_mcts_bot_plays_in_the_arena_and_beats_a_beginner():
     assert evaluate("thirteen", OpenSpielMcts(10), "level:1", games=16).win_rate.value > 0.5
+
+
+def test_positions_with_no_history_have_information_states_of_their_own():
+    states = [state_of(new_game("13", players=2, seed=seed)) for seed in (0, 1, 2, 0)]
+    assert len({state.information_state_string(0) for state in states}) == 3
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_game_and_a_state_survive_copying(duplicate):
+    game = duplicate(pyspiel.load_game("faceup_thirteen(players=3,decks=2)"))
+    assert game.new_initial_state().game().rules == new_game("13", players=3, decks=2).rules
+    state = state_of(new_game("13", players=2, seed=0))
+    twin = duplicate(state)
+    for each in state, twin:
+        each.apply_action(each.legal_actions()[0])
+    assert twin.observation_tensor(0) == state.observation_tensor(0)

@@ -1,1 +1,40 @@
-"""The agents of 13."""
+"""The built-in agents of 13, by name."""
+
+from faceup.agents.base import KernelPolicy
+from faceup.agents.shipped import shipped_policy
+from faceup.agents.thirteen.baselines import act_by_heuristic, act_greedily
+from faceup.agents.thirteen.champion import Champion
+from faceup.agents.thirteen.levels import LAPSES, LevelPolicy, act_with_lapses
+from faceup.agents.thirteen.mcts import MctsPolicy
+from faceup.agents.value_network import ValuePolicy
+from faceup.games import Game
+from faceup.games.thirteen.rules import STATE
+
+_SPECIALISTS = {  # by players and decks, whatever the house rules
+    (1, 1): "thirteen-solo",
+    (2, 1): "thirteen-duel-2",
+    **{(players, decks): "thirteen-long" for players in (2, 3, 4) for decks in (3, 4)},
+}
+
+AGENTS = {
+    "greedy": lambda _: KernelPolicy(act_greedily, state_type=STATE, deterministic=True),
+    "heuristic": lambda _: KernelPolicy(act_by_heuristic, state_type=STATE, deterministic=True),
+    "easy": lambda game: _with_lapses(game, LAPSES["easy"]),
+    "medium": lambda game: _with_lapses(game, LAPSES["medium"]),
+    "expert": lambda game: _expert(game),
+    "champion": lambda game: Champion(_expert(game).network),
+    "mcts:N": lambda _, playouts: MctsPolicy(playouts),
+    "level:N": lambda game, level: _at_level(game, LAPSES[f"level:{level}"]),
+}
+
+
+def _expert(game: Game) -> ValuePolicy:
+    return shipped_policy(_SPECIALISTS.get((game.players, game.rules["decks"]), "thirteen-any"))
+
+
+def _at_level(game: Game, share: float) -> KernelPolicy:
+    return LevelPolicy(_expert(game), share) if share else _expert(game)
+
+
+def _with_lapses(game: Game, share: float) -> KernelPolicy:
+    return KernelPolicy(act_with_lapses, _expert(game).network, share, state_type=STATE)

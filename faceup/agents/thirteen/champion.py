@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceup.agents.base import Advice, CompiledPolicy
+from faceup.agents.base import Advice, Policy, check_states, checked_batch
 from faceup.agents.thirteen import endgame, lookahead
 from faceup.agents.valuation import Network, appraise_move
 from faceup.games import Game
@@ -19,17 +19,18 @@ SOLVER_NODES = 60_000
 SOLVER_DECK = 8  # with more cards in the deck, the solver would only waste its budget
 
 
-class Champion(CompiledPolicy):
-    state_type, searches = rules.STATE, True
+class Champion(Policy):
+    searches = compiled = True
 
     def __init__(self, network: Network) -> None:
         self.network = network
 
-    def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        states, _ = checked_batch(states, seeds, rules.STATE)
         return np.array([self._choose(state) for state in states], np.int64)
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
-        self.check(game.states)
+        check_states(game.states, rules.STATE)
         moves = game.legal_actions()
         values, exact = self._values(game.state, moves)
         return [Advice(game.MOVES[move], v, exact) for move, v in zip(moves, values, strict=True)]

@@ -11,10 +11,9 @@ import numpy as np
 from faceup.agents.thirteen import last_set_odds
 from faceup.agents.thirteen.last_set_odds import is_winning
 from faceup.agents.thirteen.leftovers import MOST, PLACE, SET_INDEX, heap_in_play
-from faceup.agents.thirteen.standing import danger, uses_left
-from faceup.games.cards import ACE, JACK, KING, TEN
+from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import Array, State
-from faceup.games.thirteen import rules
+from faceup.games.thirteen import rules, scores
 from faceup.games.thirteen.moves import (
     FILL,
     RANKS,
@@ -196,3 +195,24 @@ def _describe_recall(state: State, odds: Array, heap: int, levels: Array) -> Non
     discarded = np.uint32(max(1, rules.total(state.discards, ACE, KING)))
     levels[_RECALL] = 1 + (np.uint32(hope) // discarded >> 3)
     levels[_RECALL + 1] = 1 + np.uint32(31 * sure) // discarded
+
+
+# ---- Shared with the first version
+
+
+@kernel
+def uses_left(state: State) -> tuple[int, int, int]:
+    """Of `recall`, `rescue` and `pair`. None is left once the jokers are gone."""
+    jokers = rules.in_play(state, JOKER) > 0
+    return (
+        jokers * (scores.RECALL_LIMIT - state.recalls),
+        jokers * (rules.rescue_limit(state) - state.rescues),
+        jokers * (state.pair_limit - state.pairs),
+    )
+
+
+@kernel
+def danger(state: State, seat: int) -> int:
+    """How near a seat is to going bust, in steps of 130 points from 400 down."""
+    steps: int = max(0, 400 - state.scores[seat]) // 130
+    return steps

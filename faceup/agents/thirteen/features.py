@@ -3,6 +3,7 @@
 import numpy as np
 
 from faceup.agents.thirteen import duel_features, endgame, leftovers
+from faceup.agents.thirteen.duel_features import danger, uses_left
 from faceup.agents.thirteen.leftovers import (
     MOST,
     PLACE,
@@ -12,7 +13,6 @@ from faceup.agents.thirteen.leftovers import (
     index_of,
     most_sets,
 )
-from faceup.agents.thirteen.standing import danger, uses_left
 from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import rules, scores
@@ -21,7 +21,7 @@ from faceup.jit import kernel, prefetch, put_bits, scratch
 
 VERSION = 1
 LATER_VERSIONS = (duel_features,)
-LUCKLESS = True
+DETERMINISTIC = True
 
 FEATURES = {  # each feature's highest level, in order
     "table": [2] + [6] * 13,

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents.hash_table import EMPTY, find_slot, new_keys
-from faceup.agents.thirteen.endgame import CERTAIN, possible_cards
-from faceup.agents.thirteen.keys import position_key
+from faceup.agents.thirteen.endgame import CERTAIN, position_key, possible_cards
 from faceup.agents.valuation import Network, appraise
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, State
 from faceup.games.thirteen import rules

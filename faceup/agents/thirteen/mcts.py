@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceup.agents.base import CompiledPolicy
+from faceup.agents.base import Policy, checked_batch
 from faceup.agents.hash_table import EMPTY, find_slot, new_keys
 from faceup.agents.thirteen.baselines import greedy_among
-from faceup.agents.thirteen.keys import position_key
+from faceup.agents.thirteen.endgame import position_key
 from faceup.games.rng import below, derive, uniform
 from faceup.games.state import MAX_MOVES, PLAYING, Array, State
 from faceup.games.thirteen import rules
@@ -30,13 +30,14 @@ class Tree(NamedTuple):
     wins: np.ndarray
 
 
-class MctsPolicy(CompiledPolicy):
-    state_type, searches = rules.STATE, True
+class MctsPolicy(Policy):
+    searches = compiled = True
 
     def __init__(self, playouts: int) -> None:
         self.playouts = playouts
 
-    def act_unchecked(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        states, seeds = checked_batch(states, seeds, rules.STATE)
         keys, edges = new_keys(self.playouts), self.playouts * EDGES_A_NODE + 2 * MAX_MOVES
         tree = Tree(keys, *(np.empty(n, np.int32) for n in (len(keys), edges, edges)))
         chosen = [_search(*pair, self.playouts, tree) for pair in zip(states, seeds, strict=True)]

@@ -1,30 +1,109 @@
-"""What a single env and a batch both offer."""
+"""What a single env and a batch have in common."""
 
-from typing import Any
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from faceup.envs.core.env_core import EnvCore
-from faceup.envs.core.options import NAMES
+from faceup.envs.core.episodes import FORFEIT_STREAK, ILLEGAL_PENALTY
+from faceup.envs.core.options import NAMES, RENDER_MODES
 from faceup.envs.core.pool import Pool
-from faceup.envs.core.screen import Screen
 from faceup.errors import OptionError
+from faceup.games import Game
+from faceup.games.base import states_of
+from faceup.games.encoding import observe_states
+from faceup.values import true_or_false
+
+if TYPE_CHECKING:
+    from faceup.envs.render.screen import Screen
 
 Info = dict[str, Any]
 
+METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}
+_FIXED = (
+    *("rules", "game_name", "observation_space", "action_space", "observation_slices"),
+    *("action_names", "num_envs", "autoreset_mode", "max_episode_steps", "threads", "copy"),
+)
+
+
+def observe(game: Game | Iterable[Game], memory: bool = True) -> tuple[np.ndarray, np.ndarray]:
+    """What the player to move sees, as in the envs, and the legal actions as booleans.
+
+    Args:
+        game: One game, or a list of games, for which each array has a row.
+        memory: False leaves out what a player would have to remember.
+    """
+    one = isinstance(game, Game)
+    states = states_of([game] if one else game)
+    observations, masks = observe_states(states, true_or_false("memory", memory))
+    return (observations[0], masks[0]) if one else (observations, masks)
+
+
+def info_of(
+    mask: Any,
+    score: Any,
+    seat: Any,
+    illegal: Any,
+    won: Any,
+    ending: Any,
+    opponent: Any,
+    points: Any,
+) -> Info:
+    """A step's info, from one game's values or from a batch's arrays."""
+    return {
+        "action_mask": mask,
+        "score": score,
+        "seat": seat,
+        "illegal": illegal,
+        "won": won,
+        "is_success": won,
+        "ending": ending,
+        "opponent": opponent,
+        "points": points,
+    }
+
 
 class EnvBase:
-    def _take(self, core: EnvCore, render_mode: str | None) -> None:
-        self.core, options = core, core.options
-        self.render_mode, self._screen = render_mode, Screen(render_mode)
+    _spec: Any = None
+    _np_random_seed: int | None
+    _NOT_COPIED: tuple[str, ...] = ()  # cached properties, which a copy works out again
+
+    def _take(self, core: EnvCore) -> None:
+        self.core, self._options, options = core, core.options, core.options
         self.game_name, self.rules = options.game, dict(options.rules)
         self.observation_slices, self.action_names = options.slices, options.moves
         self.potential, self.shaping_weight = options.potential, options.shaping_weight
         self.ending_names, self.point_names = options.endings, options.points
+        self.render_mode, self._illegal_actions = options.render_mode, 0
+
+    @property
+    def opponent(self) -> Pool:
+        """A duel's opponent or pool. Setting it calls `set_opponents`."""
+        pool: Pool = self._options.opponent
+        return pool
+
+    @opponent.setter
+    def opponent(self, pool: Pool) -> None:
+        self.set_opponents(pool)
+
+    @property
+    def spec(self) -> Any:
+        """Gymnasium's record of how the env was made."""
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: Any) -> None:
+        if spec and "opponent" in spec.kwargs:  # what the caller gave may be used up, or not copy
+            spec = replace(spec, kwargs=spec.kwargs | {"opponent": self.opponent})
+        self._spec = spec
 
     def set_opponents(self, opponent: Pool) -> None:
         """Change a duel's `opponent` or pool, from each game's next episode on."""
         self.core.set_opponents(opponent)
-        if hasattr(self, "opponent"):  # from `set_attr`
-            self.opponent = opponent
 
     def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
         """Set an attribute for a vector env's `set_attr`, and say whether that was done.
@@ -34,17 +113,33 @@ class EnvBase:
             value: The new value.
             force: Whether to make an attribute that does not exist yet.
         """
-        if name == "opponent":
-            self.set_opponents(value)
-        elif name in (*NAMES, *self.rules, *_FIXED):
+        if name != "opponent" and name in (*NAMES, *self.rules, *_FIXED):
             raise OptionError(f"{name} can't change; give it when you make the env")
-        elif not (force or hasattr(self, name)):
+        if not (force or hasattr(self, name)):
             return False
         setattr(self, name, value)
         return True
 
+    def _seed_or_fresh(self, seed: Any) -> Any:
+        """The first `reset` gets a seed, so that any run can be repeated from `np_random_seed`."""
+        unseeded = seed is None and not self.core.started and self._np_random_seed is None
+        return self.np_random_seed if unseeded else seed  # type: ignore[attr-defined]
 
-_FIXED = (
-    *("rules", "game_name", "observation_space", "action_space", "observation_slices"),
-    *("action_names", "num_envs", "autoreset_mode", "max_episode_steps", "threads", "copy"),
-)
+    def _count_illegal(self, actions: int) -> None:
+        before, self._illegal_actions = self._illegal_actions, self._illegal_actions + actions
+        if before < FORFEIT_STREAK <= self._illegal_actions:
+            warnings.warn(
+                f"This env has been given {self._illegal_actions} illegal actions. Each changes "
+                f"nothing and costs {ILLEGAL_PENALTY}, and {FORFEIT_STREAK} in a row forfeit the "
+                "episode. Choose among those in info['action_mask'], or use MaskablePPO.",
+                stacklevel=2,
+            )
+
+    @cached_property
+    def _screen(self) -> "Screen":
+        from faceup.envs.render.screen import Screen  # Pillow is slow to import
+
+        return Screen(str(self.render_mode), METADATA["render_fps"])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in self._NOT_COPIED}

@@ -1,6 +1,8 @@
 """Many games as one Gymnasium vector env, step for step the same as a `SyncVectorEnv`."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -9,15 +11,12 @@ from gymnasium.spaces import Space
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from faceup.agents.base import CompiledPolicy
 from faceup.envs.core import loops
-from faceup.envs.core.base import EnvBase, Info
+from faceup.envs.core.base import METADATA, EnvBase, Info
 from faceup.envs.core.env_core import EnvCore
-from faceup.envs.core.options import Options, ResetNeededError, usual_options
+from faceup.envs.core.options import EnvOptions, ResetNeededError, usual_options
 from faceup.envs.core.pool import Pool
-from faceup.envs.core.reports import Report, paired
-from faceup.envs.core.screen import METADATA
-from faceup.envs.core.threads import Threads
+from faceup.envs.core.reports import Report, marked
 from faceup.errors import OptionError
 from faceup.games.rng import MAX_SEED, checked_seed
 from faceup.jit import Specialised
@@ -25,6 +24,7 @@ from faceup.values import brief, one_of, plain, true_or_false, whole_number
 
 MAX_ENVS = 1 << 24
 MAX_THREADS = 256
+_UNKNOWN_SEED = -1  # as in Gymnasium
 _AUTORESET_MODES = {mode.value: mode for mode in AutoresetMode}
 
 
@@ -37,15 +37,15 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         autoreset_mode: `"NextStep"`, `"SameStep"` or `"Disabled"`, as in Gymnasium.
         max_episode_steps: Truncates episodes, as `TimeLimit` does.
         threads: How many to share the games among. It changes no result.
-        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
-        rivals: The same as `opponent` in `DuelBatch`.
+        render_mode: As in `EnvOptions`.
         copy: False reuses the arrays that it returns, so each step overwrites the last one's.
         records: Whether to keep each game's history, for `call("record")`. It costs speed.
-        **options: Those of `GameEnv`.
+        **options: The game's rules, and those of `EnvOptions`.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
     _SELF_PLAY = False
+    _NOT_COPIED = ("_reused", "_threads")
 
     def __init__(
         self,
@@ -55,7 +55,6 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         max_episode_steps: int | None = None,
         threads: int = 1,
         render_mode: str | None = None,
-        opponent: Pool = (),
         copy: bool = True,
         records: bool = False,
         **options: Any,
@@ -64,26 +63,22 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = _AUTORESET_MODES[one_of("autoreset_mode", mode, _AUTORESET_MODES)]
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self._options = checked = Options(game, **options)
-        self.tables = EnvCore(
+        self.copy = true_or_false("copy", copy)
+        checked = EnvOptions(game, render_mode=render_mode, **options)
+        core = EnvCore(
             checked,
             self.num_envs,
-            opponent,
             transcribe=true_or_false("records", records) or bool(render_mode),
             self_play=self._SELF_PLAY,
             max_steps=max_episode_steps,
         )
-        self._take(self.tables, render_mode)
-        threads = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
-        self._threads, self._has_threads = Threads(self.core.rows, threads), threads > 1
+        self._take(core)
+        self._thread_count = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
         self._share_out()
+        self._game_seeds = np.full(self.num_envs, _UNKNOWN_SEED, object)
         self._actions = np.empty(self.num_envs, np.int64)
         self._first_refused = Specialised(loops.first_refused)
         self._report_rows = Specialised(loops.report_rows)
-        self.copy = true_or_false("copy", copy)
-        self._report = None if self.copy else Report.empty(self.core)
-        # Version 0's keys change from step to step.
-        self._info_is_views = checked.version and self.autoreset_mode is not AutoresetMode.SAME_STEP
 
         self.single_observation_space = checked.observation_space()
         self.single_action_space = checked.action_space()
@@ -104,36 +99,31 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             options: Those of `GameEnv.reset`, and `reset_mask` to choose which games start.
         """
         chosen = self._chosen(options.get("reset_mask") if isinstance(options, Mapping) else None)
-        if seed is None and not self.core.started and self._np_random_seed is None:
-            seed = self.np_random_seed  # a fresh one, with which the run can be repeated
-        every = chosen.all()
-        share = self._on_every_share if every else None
-        self.core.reset(np.flatnonzero(chosen), self._seeds(seed), options, share)
-        if seed is not None and not isinstance(plain(seed), list):
-            super().reset(seed=whole_number("seed", seed, 0))
-        report = self._report or Report.empty(self.core)
+        seed, rows = self._seed_or_fresh(seed), np.flatnonzero(chosen)
+        given, seeds = self._seeds(seed)
+        self.core.start(rows, seeds, options)
+        np.copyto(self._game_seeds, given, where=chosen & (seeds != loops.FOLLOW_ON))
+        if seed is not None and np.ndim(seed) == 0:
+            super().reset(seed=given[0])
+        self._on_every_share(self.core.reach_the_learner)
+        report = Report(self.core) if self.copy else self._reused
         report.points.fill(0)
         self._on_every_share(self._look, report)
         if self.render_mode == "human":
             self.render()
-        info = report.info(self.core, None if every and self.copy else chosen, endings=False)
-        return report.seen(self.core), info
+        return report.seen(), report.info_for(chosen)
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Info]:
         """Play one of `actions` in each game, and any replies. A refusal changes no game."""
-        actions, report = self._checked(actions), self._report or Report.empty(self.core)
-        if self._info_is_views:  # they are quicker to make before the step has flushed the cache
-            terminated, truncated, info = report.views(self.core) if self.copy else self._reused
-            info = info if self.copy else info.copy()
-            self._on_every_share(self._advance, actions, report)
-        else:
-            self._on_every_share(self._advance, actions, report)
-            same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-            info = self._restart(actions, report) if same_step else report.info(self.core)
-            terminated, truncated = report.ends
+        actions = self._checked(actions)
+        report = Report(self.core) if self.copy else self._reused
+        info = report.info.copy()
+        self._on_every_share(self._advance, actions, report)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            info |= self._restart(actions, report)
         if self.render_mode == "human":
             self.render()
-        return report.seen(self.core), report.rewards, terminated, truncated, info
+        return report.seen(), report.rewards, report.terminated, report.truncated, info
 
     def set_opponents(self, opponent: Pool) -> None:
         """Change a duel's `opponent` or pool, from each game's next episode on."""
@@ -149,6 +139,8 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             raise OptionError(f"call the batch's own {name}(), not call({name!r})")
         if name == "record" and not self.core.transcribing:
             raise OptionError("this batch keeps no records; make it with records=True")
+        if name == "np_random_seed":
+            return tuple(self._game_seeds)
         if name in ("game", "record"):
             games = [self.core.game(row) for row in range(self.num_envs)]
             return tuple(game.copy() if name == "game" else game.record() for game in games)
@@ -185,22 +177,25 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
 
     def close_extras(self, **kwargs: Any) -> None:
         """Close the window and stop the threads. `kwargs` are ignored."""
-        self._screen.close()
-        self._threads.close()
+        if self.render_mode:
+            self._screen.close()
+        if threads := self._threads.pop(os.getpid(), None):
+            threads.shutdown()
 
     # ---- Checking what the caller gave
 
-    def _seeds(self, seed: Any) -> np.ndarray:
+    def _seeds(self, seed: Any) -> tuple[Any, np.ndarray]:
+        """Each game's seed as the caller knows it, and as kernels take it."""
         if seed is None:
-            return np.full(self.num_envs, loops.FOLLOW_ON)
+            return None, np.full(self.num_envs, loops.FOLLOW_ON)
         if np.ndim(seed) == 0:
-            seed = whole_number("seed", seed, 0)
-            if seed + self.num_envs <= MAX_SEED:
-                return seed + self.core.rows  # type: ignore[no-any-return]
-            seed = range(seed, seed + self.num_envs)
+            seed = whole_number("seed", seed, 0) + self.core.rows.astype(object)
+            if seed[-1] <= MAX_SEED:
+                return seed, seed.astype(np.int64)
         if len(seed) != self.num_envs:
             raise OptionError(f"expected one seed or {self.num_envs}, not {len(seed)}")
-        return np.array([loops.FOLLOW_ON if each is None else checked_seed(each) for each in seed])
+        seeds = [loops.FOLLOW_ON if each is None else checked_seed(each) for each in seed]
+        return np.array(plain(seed), object), np.array(seeds)
 
     def _chosen(self, reset_mask: Any) -> np.ndarray:
         chosen = np.ones(self.num_envs, np.bool_) if reset_mask is None else np.asarray(reset_mask)
@@ -229,48 +224,59 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
 
     # ---- Stepping
 
-    def _on_every_share(self, job: Callable[..., None], *arguments: Any) -> None:
-        if self._in_parallel:
-            self._threads.run(job, *arguments)
-        else:
-            job(self.core.rows, *arguments)
-
     def _share_out(self) -> None:
         """Only compiled opponents gain by threads. Any other is asked once for all the games."""
-        compiled = all(isinstance(each.policy, CompiledPolicy) for each in self.core.opponents)
-        self._in_parallel = self._has_threads and compiled and not self.core.transcribing
+        core = self.core
+        compiled = all(each.policy and each.policy.compiled for each in core.opponents)
+        parallel = compiled and not core.transcribing
+        self._shares = np.array_split(core.rows, self._thread_count if parallel else 1)
+
+    def _on_every_share(self, job: Callable[..., None], *arguments: Any) -> None:
+        """Call `job(rows, *arguments)` for all the games. No result depends on the sharing."""
+        own, *others = self._shares
+        if not others:
+            job(own, *arguments)
+            return
+        if (process := os.getpid()) not in self._threads:
+            self._threads[process] = ThreadPoolExecutor(self._thread_count - 1, "faceup-env")
+        futures = [self._threads[process].submit(job, rows, *arguments) for rows in others]
+        try:
+            job(own, *arguments)
+        finally:
+            errors = [future.exception() for future in futures]  # waits for every one
+        for error in filter(None, errors):
+            raise error
+
+    @cached_property
+    def _threads(self) -> dict[int, ThreadPoolExecutor]:
+        return {}  # by process, since threads don't survive a fork
+
+    @cached_property
+    def _reused(self) -> Report:
+        return Report(self.core)
 
     def _advance(self, rows: np.ndarray, actions: np.ndarray, report: Report) -> None:
         self.core.move(rows, actions, report.points)
         self._look(rows, report)
 
     def _look(self, rows: np.ndarray, report: Report) -> None:
-        self._report_rows(
-            self.core.states,
-            self.core.episodes,
-            self.core.seats,
-            self._options.lookup,
-            rows,
-            *report,
-        )
-
-    @cached_property
-    def _reused(self) -> tuple[np.ndarray, np.ndarray, Info]:
-        assert self._report
-        return self._report.views(self.core)
+        core, lookup = self.core, self._options.lookup
+        games = core.states, core.episodes, core.seats
+        if illegal := self._report_rows(*games, lookup, rows, *report.arrays):
+            self._count_illegal(illegal)
 
     def _restart(self, actions: np.ndarray, report: Report) -> Info:
-        """Deal again where an episode is over, and keep its last step in the info."""
-        core, over = self.core, report.ends[0] | report.ends[1]
+        """Deal again where an episode is over. Returns the info's keys for its last step."""
+        outcome = report.rewards, report.terminated, report.truncated
+        over = report.terminated | report.truncated
         if not len(rows := np.flatnonzero(over)):
-            return report.info(core, endings=False)
-        last = {"final_obs": report.last_seen(core, rows), "final_info": report.info(core, over)}
-        unwanted = {"rewards": np.empty_like(report.rewards), "ends": np.empty_like(report.ends)}
-        self._advance(rows, actions, report._replace(**unwanted))
-        return report.info(core, endings=False) | paired(last, over)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_reused"}
+            return {}
+        last = {"final_obs": report.last_seen(rows), "final_info": report.info_for(over)}
+        kept = [array[rows] for array in outcome]
+        self._advance(rows, actions, report)
+        for array, values in zip(outcome, kept, strict=True):
+            array[rows] = values
+        return marked(last, over, len(over))
 
 
 class DuelBatch(GameBatch):
@@ -278,9 +284,7 @@ class DuelBatch(GameBatch):
 
     Args:
         game: The game's name.
-        opponent: An agent as `evaluate` takes one, or a pool: a list of them, or of pairs of one
-            and its weight, or a mapping to weights. One is drawn for each episode, and takes all
-            the other seats.
+        opponent: An agent, or a pool of them, as in `EnvOptions`.
         players: How many seats, if the game has that rule. By default, as many as it usually has.
         **options: Those of `GameBatch`.
     """
@@ -303,4 +307,4 @@ class SelfPlayBatch(GameBatch):
     _SELF_PLAY = True
 
     def __init__(self, game: str, players: int | None = None, **options: Any) -> None:
-        super().__init__(game, **usual_options(game, players, {"version": 1, **options}))
+        super().__init__(game, **usual_options(game, players, options))

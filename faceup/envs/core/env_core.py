@@ -1,6 +1,6 @@
 """Games in progress with a learner at each. A single env has one, and a batch has many."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,10 @@ from faceup.agents.runner import Runner, Transcript
 from faceup.envs.core import loops
 from faceup.envs.core.episodes import SEAT, next_seed, open_episode
 from faceup.envs.core.openings import opening
-from faceup.envs.core.options import Options, ResetNeededError
-from faceup.envs.core.pool import NO_POOL, Pool, read_pool
+from faceup.envs.core.options import EnvOptions, ResetNeededError
+from faceup.envs.core.pool import NO_POOL, Pool, held, read_pool
 from faceup.errors import OptionError
 from faceup.games import Game, game_at
-from faceup.games.rng import checked_seed
 from faceup.jit import Specialised
 from faceup.values import plain_number
 
@@ -24,12 +23,11 @@ class EnvCore:
 
     def __init__(
         self,
-        options: Options,
+        options: EnvOptions,
         count: int,
-        pool: Pool,
         *,
         transcribe: bool,
-        self_play: bool = False,
+        self_play: bool,
         max_steps: int | None = None,
     ) -> None:
         self.options, self.transcribing, self.started = options, transcribe, False
@@ -47,10 +45,10 @@ class EnvCore:
         self.transcripts = self._runner.transcripts
         if self_play and options.seat is not None:
             raise OptionError("the caller plays every seat here; `seat` is for a duel")
-        if options.players > 1 and not self_play and pool is NO_POOL:
+        if options.opponent is not NO_POOL:
+            self.set_opponents(options.opponent)
+        elif options.players > 1 and not self_play:
             raise OptionError("this env is solo; use faceup/ThirteenDuel-v1 for more players")
-        if pool is not NO_POOL and (options.players > 1 or pool != []):
-            self.set_opponents(pool)
 
     @property
     def opponents(self) -> Sequence[SeatedAgent]:
@@ -62,7 +60,9 @@ class EnvCore:
             raise OptionError("the caller plays every seat here; opponents are for a duel")
         if self.options.players == 1:
             raise OptionError("a duel has 2 to 4 players; use faceup/Thirteen-v1 for one")
+        pool = held(pool)
         agents, self._weights = read_pool(pool, self.options.new_game(0))
+        self.options.opponent = pool
         if self.started:
             staying, places = np.unique(self.episodes["opponent"], return_inverse=True)
             self.episodes["opponent"] = len(agents) + places
@@ -70,31 +70,15 @@ class EnvCore:
         self._runner.agents = agents
         self.transcribing |= self._runner.needs_transcripts
 
-    def reset(
-        self,
-        rows: np.ndarray,
-        seeds: np.ndarray,
-        asked: Mapping[str, Any] | None,
-        share: Callable[..., None] | None = None,
-    ) -> None:
-        """Start these rows' episodes. `seeds` has a seed or `FOLLOW_ON` for every row.
+    def start(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any] | None) -> None:
+        """Start these rows' episodes. An opponent may then be due to move.
 
-        If these are all the rows, `share(job, *arguments)` may run a job on them in threads.
+        `seeds` has a seed or `FOLLOW_ON` for every row, and `asked` is the `options` of `reset`.
         """
-        if not self.started:
-            if len(rows) < len(self.rows):
-                raise ResetNeededError("reset every game once before resetting some")
-            for row in np.flatnonzero(seeds == loops.FOLLOW_ON):
-                seeds[row] = checked_seed(None)
+        if not self.started and len(rows) < len(self.rows):
+            raise ResetNeededError("reset every game once before resetting some")
         if asked and self._take_up(rows, seeds, asked):
             return
-        share = share or (lambda job, *arguments: job(rows, *arguments))
-        share(self.deal, seeds)
-        if self.opponents:
-            share(self._answer_and_deal_again)
-
-    def deal(self, rows: np.ndarray, seeds: np.ndarray) -> None:
-        """The first part of `reset`: an opponent may then be due to move."""
         self._start_rows(self.states, self.episodes, rows, seeds, self._weights, self._blank)
         self.started = True
         for row in rows.tolist() if self.transcribing else ():
@@ -105,7 +89,7 @@ class EnvCore:
         self._move_rows(self.states, self.episodes, rows, actions, self._weights, points)
         if self.transcribing:
             self._follow(rows, actions[rows])
-        self._answer_and_deal_again(rows)
+        self.reach_the_learner(rows)
 
     def answer(self, rows: np.ndarray) -> None:
         """Play the opponents' moves, until each game is over or back with its learner."""
@@ -114,6 +98,15 @@ class EnvCore:
         except BaseException:
             self.started = False  # or the learner's next action would be played from another seat
             raise
+
+    def reach_the_learner(self, rows: np.ndarray) -> None:
+        """`answer`, and replace any game that ends before its learner's first move."""
+        while self._runner.agents and len(rows):
+            self.answer(rows)
+            dealt = np.empty_like(rows)
+            count = self._deal_again(self.states, self.episodes, rows, self._weights, dealt)
+            rows = dealt[:count]
+            self._follow(rows, rows)
 
     def masks(self) -> np.ndarray:
         self._require_started()
@@ -130,14 +123,6 @@ class EnvCore:
     def _require_started(self) -> None:
         if not self.started:
             raise ResetNeededError
-
-    def _answer_and_deal_again(self, rows: np.ndarray) -> None:
-        while self._runner.agents and len(rows):
-            self.answer(rows)
-            dealt = np.empty_like(rows)
-            count = self._deal_again(self.states, self.episodes, rows, self._weights, dealt)
-            rows = dealt[:count]
-            self._follow(rows, rows)
 
     def _take_up(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any]) -> bool:
         """Start from the deal or record that is asked for, if one is."""

@@ -125,7 +125,7 @@ def next_seed(state: State, episode: Episode) -> int:
 
 @kernel
 def attempt(state: State, episode: Episode, action: int, points: Array) -> None:
-    """Play an action if it is legal. `points` holds zeros, or is empty if they are not wanted."""
+    """Play an action if it is legal. `points` holds zeros."""
     episode.steps += 1
     episode.seat = state.seat
     if refusal(state, action) != ALLOWED:
@@ -133,8 +133,7 @@ def attempt(state: State, episode: Episode, action: int, points: Array) -> None:
         return
     episode.streak, before = 0, clone(state)
     play(state, action)
-    if len(points):
-        itemise(before, state, action, points)
+    itemise(before, state, action, points)
 
 
 @kernel
@@ -208,9 +207,8 @@ def report(
         _reward_every_seat(state, episode, seats, ended, entry)
     score = state.scores[observer]
     if episode.steps == 0:
-        if len(points):
-            points.fill(0)
-            points[-1] = score
+        points.fill(0)
+        points[-1] = score
         return 0.0, False, score, observer, False, False, PLAYING
     seat = episode.seat
     gain = seats[seat].reward if len(seats) else reward(state, episode, seat, episode, ended, entry)

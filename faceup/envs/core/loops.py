@@ -1,6 +1,5 @@
 """The kernels of `episodes`, run over chosen rows of a batch."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -24,8 +23,8 @@ FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
 _LOOKED_UP = 32  # rows whose entries are sent for together, since few are in the cache
 
-NUMBERS = ("score", "seat", "ending", "opponent", "acted")
-FLAGS = ("illegal", "won", "is_success")
+SCORE, SEAT, ENDING, OPPONENT, ACTED = NUMBERS = range(5)
+ILLEGAL, WON, IS_SUCCESS, TERMINATED, TRUNCATED = FLAGS = range(5)
 
 
 @kernel
@@ -84,30 +83,31 @@ def report_rows(
     numbers: Array,
     flags: Array,
     rewards: Array,
-    ends: Array,
     seat_rewards: Array,
     seats_done: Array,
-) -> None:
-    """`numbers` and `flags` have a line for each of their names, and `ends` for each way to end."""
-    indices = scratch(_LOOKED_UP, np.int64)
+) -> int:
+    """Fill the arrays of a `Report`, and count the illegal actions."""
+    indices, illegal_actions = scratch(_LOOKED_UP, np.int64), 0
     for place, row in enumerate(rows.view(np.uint64)):
         if place % _LOOKED_UP == 0:
             for ahead in range(min(_LOOKED_UP, len(rows) - place)):
                 indices[ahead] = lookup_index(states[np.uint64(rows[place + ahead])], lookup)
         entry = entry_at(lookup, indices[place % _LOOKED_UP])
         episode = episodes[row]
-        rewards[row], ends[0, row], score, seat, illegal, won, ending = report(
+        rewards[row], ended, score, seat, illegal, won, ending = report(
             states[row], episode, seats[row], entry, observations[row], masks[row], points[row]
         )
-        ends[1, row] = episode.steps >= episode.max_steps
-        numbers[0, row], numbers[1, row] = score, seat
-        numbers[2, row], numbers[3, row] = ending, episode.pool_place
-        flags[0, row], flags[1, row], flags[2, row] = illegal, won, won
+        flags[TERMINATED, row], flags[TRUNCATED, row] = ended, episode.steps >= episode.max_steps
+        flags[ILLEGAL, row], flags[WON, row], flags[IS_SUCCESS, row] = illegal, won, won
+        numbers[SCORE, row], numbers[SEAT, row] = score, seat
+        numbers[ENDING, row], numbers[OPPONENT, row] = ending, episode.pool_place
+        illegal_actions += illegal
         if seats.shape[1]:
-            numbers[4, row] = episode.seat if episode.steps else NOBODY
+            numbers[ACTED, row] = episode.seat if episode.steps else NOBODY
             for number in range(min(seats.shape[1], MAX_SEATS)):  # a known limit is quicker
                 each = seats[row, number]
                 seat_rewards[row, number], seats_done[row, number] = each.reward, each.done
+    return illegal_actions
 
 
 @kernel
@@ -118,28 +118,28 @@ def step_one(
     lookup: Array,
     act: Any,
     arguments: Any,
-    luck: bool,
+    deterministic: bool,
     log: Array,
     action: int,
     observation: Array,
     mask: Array,
     points: Array,
-) -> tuple[StepResult, int]:
+) -> tuple[StepResult, int, bool]:
     """A whole step in one call, since the call costs more than the step. `NONE` is no move.
 
-    `act` is the opponent's kernel or None, and the number of its moves in `log` is returned too.
-    If an opponent is still to move the reward is NaN, and the report is due after its moves.
+    `act` is the opponent's kernel or None. Returns the result; how many of the opponent's moves are
+    in `log`; and whether an opponent is still to move, in which case the result is yet to come.
     """
     state, episode, replies = states[0], episodes[0], 0
     if action != NONE:
         points.fill(0)
         attempt(state, episode, action, points)
     if act is not None:
-        replies = answer(act, arguments, luck, state, episode, len(mask), log)
+        replies = answer(act, arguments, deterministic, state, episode, len(mask), log)
     if episode.opponent != NOBODY and waits_for_an_agent(state, episode):
-        return (math.nan, False, 0, 0, False, False, PLAYING), replies
+        return (0.0, False, 0, 0, False, False, PLAYING), replies, True
     entry = entry_at(lookup, lookup_index(state, lookup))
-    return report(state, episode, seats[0], entry, observation, mask, points), replies
+    return report(state, episode, seats[0], entry, observation, mask, points), replies, False
 
 
 @kernel

@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
-from faceup.envs.core.options import NAMES, Options
+from faceup.envs.core.options import NAMES, EnvOptions
 from faceup.errors import OptionError
-from faceup.games import Game, positions, replay, replay_file
+from faceup.games import Game, kernels, positions, replay, replay_file
 from faceup.values import brief, plain_number
 
 _KEYS = ("deal", "record")
 
 
-def opening(env: Options, asked: Mapping[str, Any] | None, seed: int) -> Game | None:
-    """The game that `reset` is asked for, if any. `seed` drives its later chance."""
+def opening(env: EnvOptions, asked: Mapping[str, Any] | None, seed: int) -> Game | None:
+    """The game that `reset` is asked for, if any. `seed` decides what a record leaves unseen."""
     if not asked or not (key := _key(env, asked)):
         return None
     rules, given = env.rules, plain_number(asked[key])
@@ -24,6 +24,8 @@ def opening(env: Options, asked: Mapping[str, Any] | None, seed: int) -> Game | 
     game = _read(key, given, seed)
     if key == "deal":
         game = replay(next(positions(game)).record(), seed)
+    else:
+        kernels.resample(game.state, seed)  # a record of patience names its unseen cards
     if game.name != env.game:
         raise OptionError(f"the {key} is of {game.name}, and this env plays {env.game}")
     for rule, value in game.rules.items():
@@ -42,7 +44,7 @@ def opening(env: Options, asked: Mapping[str, Any] | None, seed: int) -> Game | 
     return game
 
 
-def _key(env: Options, asked: Mapping[str, Any]) -> str | None:
+def _key(env: EnvOptions, asked: Mapping[str, Any]) -> str | None:
     """Other keys may be meant for a wrapper, so only ours are refused, misspelt or misplaced."""
     if not isinstance(asked, Mapping):
         raise OptionError(f"reset's options must be a dictionary, not {brief(asked)}")

@@ -1,5 +1,6 @@
 """An env's options, checked once, and the spaces that follow from them."""
 
+import inspect
 import logging
 import operator
 from functools import cached_property
@@ -9,16 +10,15 @@ import numpy as np
 from gymnasium import error, spaces
 
 from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS, SHAPED
+from faceup.envs.core.pool import NO_POOL, Pool, held
 from faceup.errors import FaceupError, IllegalMoveError, OptionError
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
 from faceup.games.encoding import observation_size, observation_slices
+from faceup.games.rng import checked_seed
 from faceup.games.state import State
 from faceup.values import brief, one_of, plain, true_or_false, whole_number
 
-NAMES = (
-    *("reward", "gamma", "memory", "illegal", "mask_in_observation", "seat", "opponent"),
-    *("render_mode", "version", "shaping_weight", "potential"),
-)
+RENDER_MODES = ["ansi", "rgb_array", "human"]
 MAX_WEIGHT = 1000
 _FOREVER = (1 << 63) - 1
 
@@ -32,21 +32,42 @@ class ResetNeededError(FaceupError, error.ResetNeeded):
         super().__init__(message)
 
 
-class Options:
-    """The options that `GameEnv` documents, and the game's own rules."""
+class EnvOptions:
+    """The options that every env and batch takes, beside its game's rules.
+
+    Args:
+        game: The game's name, which an env's id or class gives.
+        reward: `"shaped"`, `"win"` or `"score"`. Each env's class says what they pay.
+        gamma: Your learner's discount. Shaping is exact only if the two agree.
+        potential: What `shaped` follows: `"points"`, or another that the env's class names.
+        shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
+        memory: False leaves out of the observation what a player would have to remember.
+        illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
+            forfeit the episode. Or `"raise"`.
+        mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
+            of names does so with those keys.
+        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
+        opponent: In a duel, an agent as `evaluate` takes one, or a pool: a list of them, or of
+            pairs of one and its weight, or a mapping to weights. One is drawn for each episode,
+            and takes all the other seats.
+        seat: In a duel, the learner's, from 0. By default it is drawn for each episode.
+        **rules: Those of the game, as `new_game` takes them.
+    """
 
     def __init__(
         self,
         game: str,
         reward: str = "shaped",
+        *,
         gamma: float = 1.0,
+        potential: str | None = None,
+        shaping_weight: float | None = None,
         memory: bool = True,
         illegal: str = "penalize",
-        seat: int | None = None,
         mask_in_observation: bool | tuple[str, str] = False,
-        version: int = 1,
-        shaping_weight: float | None = None,
-        potential: str | None = None,
+        render_mode: str | None = None,
+        opponent: Pool = NO_POOL,
+        seat: int | None = None,
         **rules: Any,
     ) -> None:
         self.spec, gamma = game_spec(game), plain(gamma)
@@ -55,9 +76,11 @@ class Options:
         self.players = int(self.blank["players"])
         self.moves = GAMES[self.game].MOVES
         self.endings = (*GAMES[self.game].ENDINGS, "forfeit")
-        self.version = whole_number("version", version, 0, 1)
-        items = (*getattr(self.spec.load("kernels"), "POINTS", ["move"]), "start")
-        self.points = items if self.version else ()
+        self.points = (*getattr(self.spec.load("kernels"), "POINTS", ["move"]), "start")
+        self.render_mode = render_mode
+        if render_mode is not None:
+            one_of("render_mode", render_mode, RENDER_MODES)
+        self.opponent = held(opponent)
         self.keys = _keys(mask_in_observation)
         self.strict = one_of("illegal", illegal, ["penalize", "raise"]) == "raise"
         memory = true_or_false("memory", memory)
@@ -73,7 +96,7 @@ class Options:
     def _read_shaping(self, weight: Any, potential: str | None) -> None:
         shaping, usual = self.spec.load("shaping"), ("points", 1.0)
         self._potentials = {"points": _no_lookup, **getattr(shaping, "OTHERS", {})}
-        if shaping and self.version:
+        if shaping:
             usual = shaping.default(self.blank)
         given = {"shaping_weight": weight, "potential": potential}
         potential = usual[0] if potential is None else potential
@@ -100,9 +123,11 @@ class Options:
         return {name: value for name, value in vars(self).items() if name != "lookup"}
 
     def new_game(self, seed: int) -> Game:
+        """The game that this `seed` deals."""
         return new_game(self.game, seed=seed, **self.rules)
 
     def observation_space(self) -> spaces.Space[Any]:
+        """That of one game."""
         seen = spaces.Box(0, 1, (self.size,), np.float32)
         if not self.keys:
             return seen
@@ -110,9 +135,11 @@ class Options:
         return spaces.Dict(list(self.keyed(seen, mask).items()))  # a list keeps the order
 
     def keyed(self, observation: Any, mask: Any) -> dict[str, Any]:
+        """An `observation` and its `mask` as `mask_in_observation` asks for them."""
         return {self.keys[0]: observation, self.keys[1]: mask}
 
     def action_space(self) -> "spaces.Discrete[np.int64]":  # generic from Gymnasium 1.2.2
+        """That of one game."""
         return spaces.Discrete(len(self.moves))
 
     def episodes(self, count: int, max_steps: int | None = None) -> np.ndarray:
@@ -124,6 +151,8 @@ class Options:
         episodes["wanted_seat"] = ANY_SEAT if self.seat is None else self.seat
         episodes["forfeit"] = self.endings.index("forfeit")
         episodes["max_steps"] = _FOREVER
+        # A first deal with no seed follows from these.
+        episodes["deal_given"], episodes["stream"] = True, checked_seed(None) + np.arange(count)
         if max_steps not in (None, -1):  # Gymnasium's two words for no limit
             episodes["max_steps"] = whole_number("max_episode_steps", max_steps, 1, _FOREVER)
         return episodes
@@ -142,6 +171,9 @@ class Options:
                 f"can't play action {number}, {self.moves[number]}: {reason}; use the action mask"
             )
         return number
+
+
+NAMES = tuple(inspect.signature(EnvOptions).parameters)[1:-1]
 
 
 def _no_lookup() -> np.ndarray:

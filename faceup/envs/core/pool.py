@@ -1,35 +1,39 @@
 """A duel's opponents, and how likely each is to be drawn."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from faceup.agents import Policy
+from faceup.agents import Agent, Policy
 from faceup.agents.asking import SeatedAgent
 from faceup.agents.loader import AgentLike, as_agent
+from faceup.agents.sb3_agent import is_sb3
 from faceup.errors import OpponentError
 from faceup.games import Game
 from faceup.values import brief
 
-Pool = AgentLike | Policy | Sequence[Any] | Mapping[Any, float]
+Pool = AgentLike | Policy | Iterable[Any] | Mapping[Any, float]
 """One opponent; a list of them, or of pairs of one and its weight; or a mapping to weights."""
 
 NO_POOL = ()
 
 
-def read_pool(pool: Pool, like: Game) -> tuple[list[SeatedAgent], np.ndarray]:
-    """The agents, ready for games like this one, and the running sum of their weights."""
-    members: list[Any] = [pool]
+def held(pool: Any) -> Any:
+    """A pool to keep and copy: an iterator is read, and a model is taken as it is now."""
     if isinstance(pool, Mapping):
-        members = list(pool.items())
-    elif isinstance(pool, Sequence | np.ndarray) and not isinstance(pool, str):
-        members = list(pool)
-    pairs = [
-        each if isinstance(each, tuple | list) and len(each) == 2 else (each, 1) for each in members
-    ]
+        return {_snapshot(agent): weight for agent, weight in pool.items()}
+    if pool is NO_POOL or not _is_list(pool):
+        return _snapshot(pool)
+    return [(_snapshot(each[0]), each[1]) if _is_pair(each) else _snapshot(each) for each in pool]
+
+
+def read_pool(pool: Any, like: Game) -> tuple[list[SeatedAgent], np.ndarray]:
+    """The agents of a `held` pool, ready for games like this, and their weights' running sum."""
+    members = pool.items() if isinstance(pool, dict) else pool if _is_list(pool) else [pool]
+    pairs = [each if _is_pair(each) else (each, 1) for each in members]
     for _, weight in pairs:
         if (
             isinstance(weight, bool)
@@ -42,3 +46,16 @@ def read_pool(pool: Pool, like: Game) -> tuple[list[SeatedAgent], np.ndarray]:
     agents = [each if isinstance(each, Policy) else as_agent(each) for each, _ in pairs]
     weights = np.cumsum([float(weight / heaviest) for _, weight in pairs])
     return [SeatedAgent(agent, like) for agent in agents], weights
+
+
+def _is_list(pool: object) -> bool:
+    listed = isinstance(pool, Sequence | Iterator | MappingView | np.ndarray)
+    return listed and not isinstance(pool, str | Agent)
+
+
+def _is_pair(member: object) -> bool:
+    return isinstance(member, tuple | list) and len(member) == 2
+
+
+def _snapshot(member: object) -> object:
+    return as_agent(member) if is_sb3(member) else member

@@ -1,7 +1,7 @@
 """One game as a Gymnasium env."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, count
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -9,21 +9,19 @@ from weakref import WeakKeyDictionary
 import gymnasium
 import numpy as np
 
-from faceup.agents.base import takes_luck
 from faceup.agents.runner import LONGEST_ANSWER
-from faceup.envs.core.base import EnvBase, Info
+from faceup.envs.core.base import METADATA, EnvBase, Info, info_of
 from faceup.envs.core.env_core import EnvCore
 from faceup.envs.core.episodes import StepResult
 from faceup.envs.core.loops import FOLLOW_ON, NONE, step_one
-from faceup.envs.core.options import Options, ResetNeededError, usual_options
+from faceup.envs.core.options import EnvOptions, ResetNeededError, usual_options
 from faceup.envs.core.pool import Pool
-from faceup.envs.core.screen import METADATA
 from faceup.games import Game
 from faceup.games.rng import checked_seed
 from faceup.games.state import NOBODY
 from faceup.jit import specialised
 
-Step = Callable[[int, np.ndarray, np.ndarray, np.ndarray], tuple[StepResult, int]]
+Step = Callable[[int, np.ndarray, np.ndarray, np.ndarray], tuple[StepResult, int, bool]]
 
 _ROWS = 32
 _FOLLOWING = np.array([FOLLOW_ON])
@@ -33,15 +31,12 @@ _INTEGERS = (int, np.int64)
 class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     """Any registered game as a Gymnasium env. An action is an index of the game's `MOVES`.
 
-    With `version=1`, `info` always has `action_mask`, `seat`, `score`, `illegal`, `won`,
-    `is_success`, `ending`, `opponent` and `points`. With `version=0`, the default here, it has
-    the first four, and the last step adds `won` and `ending`, as a name.
+    Its `info` is that of `ThirteenEnv`.
 
     Args:
         game: The game's name.
-        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
-        rivals: The same as `opponent` in `DuelEnv`.
-        **options: The game's rules, and the options that `ThirteenDuelEnv` documents.
+        render_mode: As in `EnvOptions`.
+        **options: The game's rules, and those of `EnvOptions`.
 
     Attributes:
         action_names: Each action's move.
@@ -56,21 +51,17 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
 
     metadata = METADATA
     _SELF_PLAY = False
-    _step_one: Step | None
+    _NOT_COPIED = ("_step_one", "_codes", "_arrays")
+    _step_one: Step | None = None
 
-    def __init__(
-        self, game: str, render_mode: str | None = None, opponent: Pool = (), **options: Any
-    ) -> None:
-        self._options = checked = Options(game, **options)
-        core = EnvCore(checked, 1, opponent, transcribe=True, self_play=self._SELF_PLAY)
-        self._take(core, render_mode)
+    def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
+        checked = EnvOptions(game, render_mode=render_mode, **options)
+        self._take(EnvCore(checked, 1, transcribe=True, self_play=self._SELF_PLAY))
         self.observation_space = checked.observation_space()
         self.action_space = checked.action_space()
-        self._moves, self._items = len(checked.moves), len(checked.points)
-        self._playing, self._opponent = False, NOBODY
+        self._moves, self._playing, self._pool_place = len(checked.moves), False, NOBODY
         self._played: list[int] = []
         self._replies = bytearray(LONGEST_ANSWER)
-        self._make_ready()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -79,31 +70,25 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
 
         Args:
             seed: Deals the game that `new_game` does with it, and decides every later deal.
-            options: `{"record": R}` starts where a record stops, and `{"deal": R}` at its first
-                move. R is the text, a `Path` or a game; a `deal` may also be a seed.
+            options: `{"record": R}` starts where a record stops, with the unseen cards drawn anew.
+                `{"deal": R}` replays its deal. R is the text, a `Path` or a game; a `deal` may
+                also be a seed.
         """
-        core = self.core
-        if seed is None and not core.started and self._np_random_seed is None:
-            seed = self.np_random_seed  # a fresh one, with which the run can be repeated
-        seeds = _FOLLOWING if seed is None else np.array([checked_seed(seed)])
-        if options or (seed is None and not core.started):
-            core.reset(core.rows, seeds.copy(), options)
-            report = self._open()
-        else:  # the same, but quicker, since the opponent's first moves are part of the step
-            core.deal(core.rows, seeds)
-            report = self._open()
-            while core.states["ending"][0]:  # before the learner's first move
-                core.deal(core.rows, _FOLLOWING)
-                report = self._open()
+        seed = self._seed_or_fresh(seed)
+        first = self._start(_FOLLOWING if seed is None else np.array([checked_seed(seed)]), options)
+        while self.core.states["ending"][0]:  # before the learner's first move
+            first = self._start(_FOLLOWING, None)
         if seed is not None:
             super().reset(seed=int(seed))
         if self.render_mode == "human":
             self.render()
-        return report
+        return first
 
-    def _open(self) -> tuple[Any, Info]:
-        self._playing, self._played = True, self.core.transcripts[0].actions
-        self._opponent, self._step_one = self.core.episodes["pool_place"].item(), None
+    def _start(self, seeds: np.ndarray, options: dict[str, Any] | None) -> tuple[Any, Info]:
+        core = self.core
+        core.start(core.rows, seeds, options)
+        self._playing, self._played = True, core.transcripts[0].actions
+        self._pool_place, self._step_one = core.episodes["pool_place"].item(), None
         observation, _, _, _, info = self._step(NONE)
         return observation, info
 
@@ -118,33 +103,18 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
         seen, mask, points = next(self._arrays)
         step = self._step_one = self._step_one or self._code_for_episode()
-        result, replies = step(action, seen, mask, points)
+        result, replies, opponent_to_move = step(action, seen, mask, points)
         reward, last, score, seat, illegal, won, ending = result
-        if not illegal and action != NONE:
+        if illegal:
+            self._count_illegal(1)
+        elif action != NONE:
             self._played.append(action)
         if replies:
             self._played += self._replies[:replies]
-        if reward != reward:  # NaN: an opponent is to move that is no kernel
+        if opponent_to_move:  # one that compiled code can't ask
             self.core.answer(self.core.rows)
-            result, _ = step(NONE, seen, mask, points)
-            reward, last, score, seat, illegal, won, ending = result
-        info: Info
-        if self._items:
-            info = {
-                "action_mask": mask,
-                "score": score,
-                "seat": seat,
-                "illegal": illegal,
-                "won": won,
-                "is_success": won,
-                "ending": ending,
-                "opponent": self._opponent,
-                "points": points,
-            }
-        else:
-            info = {"action_mask": mask, "score": score, "seat": seat, "illegal": illegal}
-            if last:
-                info["ending"], info["won"] = self.ending_names[ending], won
+            reward, last, score, seat, illegal, won, ending = step(NONE, seen, mask, points)[0]
+        info = info_of(mask, score, seat, illegal, won, ending, self._pool_place, points)
         if last:
             self._playing = False
         if self.render_mode == "human" and action != NONE:
@@ -156,33 +126,24 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     def _code_for_episode(self) -> Step:
         """`step_one`, with all but its last four arguments given."""
         core = self.core
-        agent = core.opponents[core.episodes["opponent"].item()] if core.opponents else core
-        if not (code := self._codes.get(agent)):
-            compiled = getattr(agent, "compiled", None)
-            games = core.states, core.episodes, core.seats, self._options.lookup
-            opponent = compiled.as_kernel() if compiled else (None, None)
-            given: Any = (
-                *games,
-                *opponent,
-                takes_luck(compiled, opponent[0]),
-                np.frombuffer(self._replies, np.uint8) if compiled else None,
-            )
+        agent = core.opponents[core.episodes["opponent"].item()] if core.opponents else None
+        if not (code := self._codes.get(agent or core)):
+            opponent: tuple[Any, ...] = None, None, False, None
+            if agent and agent.kernel:
+                log = np.frombuffer(self._replies, np.uint8)
+                opponent = *agent.kernel.as_kernel(), agent.kernel.deterministic, log
+            given: Any = core.states, core.episodes, core.seats, self._options.lookup, *opponent
             code = partial(specialised(step_one, *given, NONE, *next(self._arrays)), *given)
-            self._codes[agent] = code
+            self._codes[agent or core] = code
         return code
 
-    def __getstate__(self) -> dict[str, Any]:
-        left_out = "_step_one", "_codes", "_arrays"
-        return {name: value for name, value in vars(self).items() if name not in left_out}
+    @cached_property
+    def _codes(self) -> WeakKeyDictionary[object, Step]:
+        return WeakKeyDictionary()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._make_ready()
-
-    def _make_ready(self) -> None:
-        self._codes: WeakKeyDictionary[object, Step] = WeakKeyDictionary()
-        self._arrays = _new_arrays(self._options.size, self._moves, self._items)
-        self._step_one = None
+    @cached_property
+    def _arrays(self) -> Iterator[tuple[np.ndarray, ...]]:
+        return _new_arrays(self._options.size, self._moves, len(self.point_names))
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal now, as booleans."""
@@ -204,7 +165,8 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
 
     def close(self) -> None:
         """Close the window, if there is one."""
-        self._screen.close()
+        if self.render_mode:
+            self._screen.close()
 
 
 class DuelEnv(GameEnv):
@@ -212,9 +174,7 @@ class DuelEnv(GameEnv):
 
     Args:
         game: The game's name.
-        opponent: An agent as `evaluate` takes one, or a pool: a list of them, or of pairs of one
-            and its weight, or a mapping to weights. One is drawn for each episode, and takes all
-            the other seats.
+        opponent: An agent, or a pool of them, as in `EnvOptions`.
         players: How many seats, if the game has that rule. By default, as many as it usually has.
         **options: Those of `GameEnv`.
     """
@@ -237,15 +197,13 @@ class SelfPlayEnv(GameEnv):
     _SELF_PLAY = True
 
     def __init__(self, game: str, players: int | None = None, **options: Any) -> None:
-        super().__init__(game, **usual_options(game, players, {"version": 1, **options}))
+        super().__init__(game, **usual_options(game, players, options))
 
     def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
-        step, core = super()._step(action), self.core
-        step[4]["rewards"], step[4]["done"] = (
-            core.seats[0]["reward"].copy(),
-            core.seats[0]["done"].copy(),
-        )
-        step[4]["acted"] = NOBODY if action == NONE else core.episodes["seat"].item()
+        step = super()._step(action)
+        info, seats = step[-1], self.core.seats[0]
+        info["rewards"], info["done"] = seats["reward"].copy(), seats["done"].copy()
+        info["acted"] = NOBODY if action == NONE else self.core.episodes["seat"].item()
         return step
 
 

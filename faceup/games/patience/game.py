@@ -21,6 +21,7 @@ class Patience(Game):
     DEAL_HEADERS: ClassVar = {"columns": moves.CARDS - rules.POOL, "pool": rules.POOL}
     CARDS = tuple(map(str, moves.CARD_LIST))
     _NOT_IN_KEY = ("column_of", "place_of")
+    _TALLIES = ("marks",)
 
     def __init__(self, state: State) -> None:
         super().__init__(state)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from faceup.games.config import Config, rule
-from faceup.games.spec import MAX_SEATS, GameSpec
+from faceup.games.spec import MAX_SEATS
 from faceup.games.thirteen.scores import PAIR_LIMITS
 
 
@@ -27,23 +27,3 @@ class ThirteenConfig(Config):
         super().__post_init__()
         if self.pair_limit is None:
             object.__setattr__(self, "pair_limit", PAIR_LIMITS[self.decks])
-
-
-THIRTEEN = GameSpec(
-    name="thirteen",
-    aliases=("13",),
-    config=ThirteenConfig,
-    usual={"players": 2},
-    game="faceup.games.thirteen.game:Thirteen",
-    kernels="faceup.games.thirteen.rules",
-    observation="faceup.games.thirteen.observation",
-    potential="faceup.envs.shaping.thirteen:points",
-    shaping="faceup.envs.shaping.thirteen",
-    agents="faceup.agents.thirteen.roster:AGENTS",
-    features="faceup.agents.thirteen.features",
-    renderer="faceup.envs.render.thirteen:ThirteenRenderer",
-    board="faceup.server.boards.thirteen:ThirteenBoard",
-    position="faceup.games.thirteen.position",
-    javascript="faceup.agents.thirteen.javascript",
-    recipe="thirteen",
-)

@@ -22,6 +22,7 @@ class Thirteen(Game):
     DEAL_HEADERS: ClassVar = {"board": moves.SPACES}
     CARDS = tuple(RANK_NAMES)
     _NOT_IN_KEY = ("drawn",)
+    _TALLIES = ("turn",)
 
     def __init__(self, state: State, board: list[int] | None = None) -> None:
         super().__init__(state)

@@ -12,9 +12,9 @@ from faceup.games.base import blank_state, stated_rules
 from faceup.games.cards import ACE, RANK_NAMES, TEN
 from faceup.games.config import Rule
 from faceup.games.position import Fields
-from faceup.games.spec import MAX_SEATS
+from faceup.games.spec import MAX_SEATS, game_spec
 from faceup.games.state import NOBODY, State
-from faceup.games.thirteen import THIRTEEN, rules
+from faceup.games.thirteen import rules
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.moves import RANKS, SPACES
 from faceup.games.thirteen.scores import BUST, OVERDUE, RECALL_LIMIT
@@ -23,6 +23,7 @@ from faceup.values import brief, suggest, whole_number
 
 FORMAT = 1
 MAX_TURN, MAX_SCORE = 9999, 1_000_000  # far past any game's, and well within a state's fields
+THIRTEEN = game_spec("thirteen")
 _USES = {"pair": "pairs", "rescue": "rescues", "recall": "recalls"}  # each one's field in a state
 
 

@@ -1,19 +1,32 @@
-"""The window of `human` rendering."""
+"""An env's `render_mode`: text, a picture, or a window."""
 
 from typing import Any
 
 import numpy as np
 
+from faceup.envs.render.image import render_image
+from faceup.envs.render.text import render_text
+from faceup.games import Game
+
 _DPI = 100
 
 
-class Window:
-    """Opens at its first frame. With no display it draws nothing, and does not wait."""
+class Screen:
+    """Its window opens at the first frame. With no display it draws nothing, and does not wait."""
 
-    def __init__(self, fps: float = 2) -> None:
-        self._seconds = 1 / fps
+    def __init__(self, mode: str, fps: float) -> None:
+        self._mode, self._seconds = mode, 1 / fps
         self._figure: Any = None
         self._picture: Any = None
+
+    def draw(self, game: Game) -> Any:
+        """Text, a picture, or None once the picture is in the window."""
+        if self._mode == "ansi":
+            return render_text(game)
+        if self._mode == "rgb_array":
+            return render_image(game)
+        self.show(render_image(game))
+        return None
 
     def show(self, frame: np.ndarray) -> None:
         """Show a frame, and leave it up for its share of a second."""

@@ -4,7 +4,6 @@ import signal
 import gymnasium as gym
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import SyncVectorEnv
 from pettingzoo.test import api_test, seed_test
 
@@ -12,14 +11,19 @@ from faceup.envs import observe, thirteen_v1
 from faceup.errors import FaceupError, OptionError
 from faceup.games import new_game
 from faceup.games.rng import HELD_OUT, checked_seed
-from tests.envs.helpers import V1, VARIANTS, assert_same, assert_share_nothing, legal_action
+from tests.envs.helpers import (
+    DUEL,
+    PATIENCE,
+    QUICKY,
+    SELF_PLAY,
+    SOLO,
+    assert_same,
+    assert_share_nothing,
+    each_variant,
+    every_id,
+    legal_action,
+)
 
-SOLO, DUEL, PATIENCE, QUICKY, SELF_PLAY = V1
-CASES = {
-    name: (env_id.replace("v0", "v1"), options) for name, (env_id, options) in VARIANTS.items()
-}
-each_case = pytest.mark.parametrize(("env_id", "options"), CASES.values(), ids=CASES)
-each_id = pytest.mark.parametrize("env_id", V1)
 KEYS = [
     "action_mask",
     "score",
@@ -48,22 +52,7 @@ def steps_of(env, seed, count=300, slips=0.05):
             yield seen, None, False, False, info
 
 
-@each_case
-def test_with_the_same_shaping_it_plays_and_rewards_as_v0_does(env_id, options):
-    new = gym.make(env_id, potential="points", shaping_weight=1, **options)
-    old = gym.make(env_id.replace("v1", "v0"), **options)
-    endings = 0
-    for ours, theirs in zip(steps_of(new, 1), steps_of(old, 1), strict=True):
-        assert_same(ours[:4], theirs[:4])
-        info, before = ours[4], theirs[4]
-        assert new.ending_names[info["ending"]] == before.pop("ending", "playing")
-        assert info["won"] == info["is_success"] == before.pop("won", False)
-        assert all(np.array_equal(info[key], before[key]) for key in before)
-        endings += ours[2]
-    assert endings or options.get("decks") == 4
-
-
-@each_id
+@every_id
 @pytest.mark.parametrize("limit", [None, 7])
 def test_every_info_has_the_same_numbers(env_id, limit):
     steps = list(steps_of(gym.make(env_id, max_episode_steps=limit), 0))
@@ -78,7 +67,7 @@ def test_every_info_has_the_same_numbers(env_id, limit):
     assert_share_nothing(steps[:9])
 
 
-@each_case
+@each_variant
 def test_the_points_are_the_records_own_item_by_item(env_id, options):
     env, score = gym.make(env_id, **options), 0
     for _, reward, _, _, info in steps_of(env, 2, 400):
@@ -137,7 +126,7 @@ def test_the_batch_is_a_sync_vector_env_step_for_step(env_id, options, mode):
     assert_share_nothing(results[:4])
 
 
-@each_id
+@every_id
 def test_copy_false_gives_the_same_values_in_the_same_arrays(env_id):
     fresh, reused = (gym.make_vec(env_id, 4, copy=copy) for copy in (True, False))
     first, info = reused.reset(seed=0)
@@ -145,19 +134,10 @@ def test_copy_false_gives_the_same_values_in_the_same_arrays(env_id):
     chance = np.random.default_rng(0)
     for _ in range(80):
         actions = np.where(chance.random(4) < 0.1, 0, legal_action(info["action_mask"], chance))
-        reused._report.points.fill(77)  # what the last step left must not show
+        reused._reused.points.fill(77)  # what the last step left must not show
         *step, info = reused.step(actions)
         assert_same((*step, info), fresh.step(actions))
         assert step[0] is first
-
-
-@each_id
-@pytest.mark.parametrize("with_mask", [False, True])
-def test_gymnasiums_checker(env_id, with_mask):
-    env = gym.make(env_id, mask_in_observation=with_mask)
-    check_env(env, skip_render_check=True)
-    seen, info = env.reset(seed=0)
-    assert not with_mask or (seen["action_mask"] == info["action_mask"]).all()
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -1,1 +1,0 @@
-"""The envs as other libraries want them."""
