@@ -46,8 +46,8 @@ class Exported:
 
     @property
     def lapses(self) -> bool:
-        """Whether it sometimes passes over its network's best move."""
-        return self.built_in and self.agent.name not in (EXPERT, LEVELS[-1])
+        """Whether it sometimes passes over its network's best move, as every level does."""
+        return self.built_in and self.agent.name != EXPERT
 
 
 def find_exported(source: str, game: str | None, rules: Mapping[str, Any]) -> Exported:

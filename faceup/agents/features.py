@@ -2,8 +2,8 @@
 
 It has `VERSION`, `LEVELS` (each feature's highest level), `tables()` (lookups worked out once) and
 the kernel `describe(state, tables, levels)`, which never reads a hidden card. It may add the
-kernels `candidates`, `look_ahead` and `solve_if_near`. `DETERMINISTIC = True` says that no
-afterstate or feature depends on anything hidden, so that envs need draw no sample for its networks.
+kernels `candidates`, `look_ahead`, `solve_if_near` and `proved_lost`. `DETERMINISTIC = True` says
+that no afterstate or feature depends on anything hidden, so that envs need draw no sample.
 
 `LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
 that they are for. Given their tables, the game's `describe` writes their features. If one has
@@ -62,6 +62,14 @@ def _never_solved(state: State, solved: Solved, values: Array) -> bool:
 def _no_look_ahead(state: State, moves: Array, tables: Array) -> None:
     pass
 
+
+@kernel
+def _never_lost(state: State) -> bool:
+    return False
+
+
+proved_lost = dispatch("features", "proved_lost", _never_lost)
+"""`proved_lost(state)` is True only if a solo game can't be won. A network is then overruled."""
 
 look_ahead = dispatch("features", "look_ahead", _no_look_ahead)
 """`look_ahead(state, moves, tables)` may prefetch what `describe` will read after those moves."""

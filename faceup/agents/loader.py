@@ -25,7 +25,7 @@ BUILT_IN = ("random", "greedy", "heuristic", "easy", "medium", "expert", "champi
 """The names of the agents that come with the package, beside `LEVELS` and `mcts:N`."""
 
 LEVELS = tuple(f"level:{number}" for number in range(1, 11))
-"""The names of the opponents for 13 that rise in even steps from a beginner to `expert`."""
+"""The names of the opponents for 13 that rise in even steps from a beginner to near `expert`."""
 
 
 class Model(Protocol):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents import mlp
-from faceup.agents.features import candidates, describe, look_ahead
+from faceup.agents.features import candidates, describe, look_ahead, proved_lost
 from faceup.games.kernels import begin, result
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
 from faceup.jit import LANES, add_levels, clone, kernel, scratch
@@ -135,6 +135,8 @@ def appraise(state: State, network: Network, values: Array) -> None:
 def appraise_all(states: Array, network: Network, values: Array) -> None:
     for row in range(len(states)):
         appraise(states[row], network, values[row])
+        if proved_lost(states[row]):
+            values[row, 0] = 0
 
 
 @kernel
@@ -162,12 +164,36 @@ def best_move(state: State, moves: Array, network: Network, best_values: Array) 
 
 
 @kernel
+def loses(state: State, move: int) -> bool:
+    """Whether a solo game is proved lost after this move."""
+    after = clone(state)
+    begin(after, move)
+    return bool(proved_lost(after))
+
+
+@kernel
+def hopeful_moves(state: State, moves: Array) -> int:
+    """List and count the candidates that are not proved to lose, or all if every one is."""
+    count: int = candidates(state, moves)
+    hopeful = 0
+    for move in moves[: count if state.players == 1 else 0]:
+        if not loses(state, move):
+            moves[hopeful] = move
+            hopeful += 1
+    return hopeful or count
+
+
+@kernel
 def choose_by_value(state: State, network: Network) -> int:
     moves = scratch(MAX_MOVES, np.int64)
     count = candidates(state, moves)
     if count == 1:
         return int(moves[0])
-    return best_move(state, moves[:count], network, scratch(MAX_SEATS, np.float32))
+    values = scratch(MAX_SEATS, np.float32)
+    best = best_move(state, moves[:count], network, values)
+    if state.players == 1 and loses(state, best):  # proofs are slow, so the others wait until now
+        return best_move(state, moves[: hopeful_moves(state, moves)], network, values)
+    return best
 
 
 @kernel

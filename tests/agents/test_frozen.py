@@ -10,6 +10,6 @@ def test_an_agent_makes_the_moves_that_it_made(agent):
     assert moves.drift(agent, moves.path_of(agent)) == []
 
 
-@pytest.mark.parametrize(("agent", "other"), [("expert", "medium"), ("greedy", "heuristic")])
+@pytest.mark.parametrize(("agent", "other"), [("expert", "greedy"), ("greedy", "heuristic")])
 def test_one_agent_does_not_pass_for_another(agent, other):
     assert "recorded" in moves.drift(agent, moves.path_of(other))[0]

@@ -21,11 +21,32 @@ def test_level_1_loses_to_a_beginner():
     assert win_rate("level:1", "greedy", 1000) <= 0.4
 
 
-def test_level_10_is_the_expert_and_every_level_advises_as_it_does():
-    expert, top, bottom = map(load_opponent, ("expert", "level:10", "level:1"))
+def test_level_10_is_nearly_the_expert_and_every_level_advises_as_that_does():
+    assert win_rate("level:10", "expert", 4000) >= 0.49
     for game in positions_of("thirteen", 1, "level:5", players=2):
-        assert top.choose(game) == expert.choose(game)
-        assert bottom.advise(game) == expert.advise(game)
+        assert load_opponent("level:1").advise(game) == load_opponent("expert").advise(game)
+
+
+@pytest.mark.parametrize(("name", "level"), [("easy", "level:3"), ("medium", "level:6")])
+def test_easy_and_medium_are_names_for_levels(name, level):
+    games = list(positions_of("thirteen", 1, players=2))
+    named, numbered = load_opponent(name, 0), load_opponent(level, 0)
+    assert list(map(named.choose, games)) == list(map(numbered.choose, games))
+
+
+def test_among_nearly_equal_moves_a_level_takes_the_points():
+    def pay(game, move):
+        return sum(points for _, points in game.points(move))
+
+    expert, level, gains = load_opponent("expert"), load_opponent("level:10"), []
+    for seed in range(30):
+        for game in positions_of("thirteen", seed, "expert", players=2):
+            values = {advice.move: advice.value for advice in expert.advise(game)}
+            best, made = expert.choose(game), level.choose(game)
+            if made != best and not any("four" in move for move in values):
+                assert values[made] >= values[best] - 0.0101
+                gains.append(pay(game, made) - pay(game, best))
+    assert sum(gain > 0 for gain in gains) > 10
 
 
 @pytest.mark.parametrize("players", [1, 2, 4])
@@ -45,7 +66,7 @@ def test_a_lapse_leaves_no_fill_or_four_undone(players):
 
 
 def test_even_a_strong_level_takes_a_four_that_the_expert_would_leave():
-    expert, level = load_opponent("expert"), load_opponent("level:9", seed=0)
+    expert, level = load_opponent("expert"), load_opponent("level:10", seed=0)
     games = [game for seed in range(8) for game in positions_of("thirteen", seed, "expert")]
     fours = [game for game in games if any("four" in move for move in game.legal_moves())]
     left = [game for game in fours if expert.choose(game) == "end"]

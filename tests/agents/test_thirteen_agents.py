@@ -59,7 +59,7 @@ def test_no_agent_is_swayed_by_hidden_cards(name):
         assert choices == {load_opponent(name, seed=1).choose(game)}
 
 
-@pytest.mark.parametrize("name", ["easy", "medium", "expert", "champion", "mcts:30"])
+@pytest.mark.parametrize("name", ["easy", "expert", "champion", "mcts:30"])
 @pytest.mark.parametrize(
     "rules",
     [

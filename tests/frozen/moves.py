@@ -26,15 +26,13 @@ AGENTS = {
     "greedy": (THIRTEEN + PATIENCE, 2),
     "heuristic": (THIRTEEN + PATIENCE, 2),
     "mcts:50": (THIRTEEN, 2),
-    "easy": (THIRTEEN[1:2], 3),
-    "medium": (THIRTEEN[1:2], 3),
     "expert": (THIRTEEN + PATIENCE, 2),
     "thirteen-duel": (THIRTEEN[1:2], 2),
 }
 
 # Between moves that a network values alike, rounding decides, and that differs by processor. So
 # a small share of its moves may differ, if only by so much in value.
-BY_NETWORK = {"easy", "medium", "expert", "thirteen-duel"}
+BY_NETWORK = {"expert", "thirteen-duel"}
 SHARE, ROUNDING = 0.01, 1e-5
 
 
@@ -58,7 +56,7 @@ def write():
 
 
 def valued_alike(agent, game, one, other):
-    judge = load_opponent("expert" if agent in ("easy", "medium") else agent)
+    judge = load_opponent(agent)
     values = {advice.move: advice.value for advice in judge.advise(game)}
     return abs(values[one] - values[other]) < ROUNDING
 

@@ -21,6 +21,7 @@ from faceup.errors import OpponentError
 from faceup.games import from_position, new_game
 from faceup.games.encoding import observation_size
 from tests.agents.helpers import positions_of, random_layers, untrained_file
+from tests.agents.test_lost import DOOMED_BY_A_SET
 from tests.games.sample_positions import EXAMPLE
 from tests.javascript.agreement import SIZES, compare, varied_positions
 from tests.javascript.node import call
@@ -72,7 +73,7 @@ def test_the_duels_own_features_are_the_same(tmp_path):
 def test_each_level_makes_the_same_moves_from_the_same_seed(network, players):
     games = [game for seed in range(3) for game in positions_of("thirteen", seed, players=players)]
     calls, expected = [], []
-    for seed, name in enumerate(["easy", "medium", "level:1", "level:6"], start=2**52):
+    for seed, name in enumerate(["easy", "medium", "level:1", "level:10"], start=2**52):
         path, agent = FOLDER / f"thirteen-{network}.safetensors", load_opponent(name, seed)
         calls += [["load", path, {"level": LEVELS[name], "seed": seed}]]
         calls += [["choose", game.position()] for game in games]
@@ -175,3 +176,7 @@ def test_a_rule_that_a_file_leaves_out_means_its_default_but_in_an_export_of_0_1
     assert old == load_opponent(tmp_path / "old").choose(from_position(EXAMPLE | house))
     with pytest.raises(OpponentError, match="face_points set, not card"):
         load_opponent(tmp_path / "new").choose(from_position(EXAMPLE | house))
+
+
+def test_a_move_that_is_proved_lost_is_worth_nothing_here_too():
+    assert_same_workings(FOLDER / "thirteen-any.safetensors", [from_position(DOOMED_BY_A_SET)])

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from faceup.agents.thirteen.javascript import LEVELS
 from faceup.agents.thirteen.levels import LAPSES
 from faceup.errors import PositionError
 from faceup.games import from_position, position_schema
@@ -28,9 +27,8 @@ def some_games(seeds):
 
 def test_the_score_table_the_moves_and_the_lapses_are_pythons():
     table = {name: value for name, value in vars(scores).items() if name.isupper()}
-    lapses = {LEVELS[name]: share for name, share in LAPSES.items()}
     found = call(["constant", name] for name in ("SCORES", "MOVES", "LAPSES"))
-    assert found == json.loads(json.dumps([table, moves.NAMES, lapses]))
+    assert found == json.loads(json.dumps([table, moves.NAMES, LAPSES]))
 
 
 def test_a_move_leads_to_the_same_position_and_ending():

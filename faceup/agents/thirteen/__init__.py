@@ -4,7 +4,7 @@ from faceup.agents.base import KernelPolicy
 from faceup.agents.shipped import shipped_policy
 from faceup.agents.thirteen.baselines import act_by_heuristic, act_greedily
 from faceup.agents.thirteen.champion import Champion
-from faceup.agents.thirteen.levels import LAPSES, LevelPolicy, act_with_lapses
+from faceup.agents.thirteen.levels import NAMED, LevelPolicy
 from faceup.agents.thirteen.mcts import MctsPolicy
 from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game
@@ -19,22 +19,14 @@ _SPECIALISTS = {  # by players and decks, whatever the house rules
 AGENTS = {
     "greedy": lambda _: KernelPolicy(act_greedily, state_type=STATE, deterministic=True),
     "heuristic": lambda _: KernelPolicy(act_by_heuristic, state_type=STATE, deterministic=True),
-    "easy": lambda game: _with_lapses(game, LAPSES["easy"]),
-    "medium": lambda game: _with_lapses(game, LAPSES["medium"]),
+    "easy": lambda game: LevelPolicy(_expert(game), NAMED["easy"]),
+    "medium": lambda game: LevelPolicy(_expert(game), NAMED["medium"]),
     "expert": lambda game: _expert(game),
     "champion": lambda game: Champion(_expert(game).network),
     "mcts:N": lambda _, playouts: MctsPolicy(playouts),
-    "level:N": lambda game, level: _at_level(game, LAPSES[f"level:{level}"]),
+    "level:N": lambda game, level: LevelPolicy(_expert(game), level),
 }
 
 
 def _expert(game: Game) -> ValuePolicy:
     return shipped_policy(_SPECIALISTS.get((game.players, game.rules["decks"]), "thirteen-any"))
-
-
-def _at_level(game: Game, share: float) -> KernelPolicy:
-    return LevelPolicy(_expert(game), share) if share else _expert(game)
-
-
-def _with_lapses(game: Game, share: float) -> KernelPolicy:
-    return KernelPolicy(act_with_lapses, _expert(game).network, share, state_type=STATE)

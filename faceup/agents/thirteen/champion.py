@@ -4,7 +4,7 @@ import numpy as np
 
 from faceup.agents.base import Advice, Policy, check_states, checked_batch
 from faceup.agents.thirteen import endgame, lookahead
-from faceup.agents.valuation import Network, appraise_move
+from faceup.agents.valuation import Network, appraise_move, hopeful_moves, loses
 from faceup.games import Game
 from faceup.games.kernels import listed
 from faceup.games.state import MAX_SEATS, State
@@ -33,14 +33,21 @@ class Champion(Policy):
         check_states(game.states, rules.STATE)
         moves = game.legal_actions()
         values, exact = self._values(game.state, moves)
-        return [Advice(game.MOVES[move], v, exact) for move, v in zip(moves, values, strict=True)]
+        return [
+            Advice(game.MOVES[move], 0.0, True)
+            if loses(game.state, move)
+            else Advice(game.MOVES[move], value, exact)
+            for move, value in zip(moves, values, strict=True)
+        ]
 
     def _choose(self, state: State) -> int:
+        hopeful = listed(hopeful_moves, state)
+        if len(hopeful) == 1:
+            return hopeful[0]
         moves = listed(rules.legal_moves, state)
-        if len(moves) == 1:
-            return moves[0]
-        values, _ = self._values(state, moves)
-        best = [move for move, v in zip(moves, values, strict=True) if v >= max(values) - 1e-6]
+        values = dict(zip(moves, self._values(state, moves)[0], strict=True))
+        highest = max(values[move] for move in hopeful)
+        best = [move for move in hopeful if values[move] >= highest - 1e-6]
         # Among equals, as in a lost game, the network knows where an opponent may go wrong.
         return max(best, key=lambda move: self._network_value(state, move))
 

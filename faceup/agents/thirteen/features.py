@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceup.agents.thirteen import duel_features, endgame, leftovers
+from faceup.agents.thirteen import duel_features, endgame, leftovers, lost
 from faceup.agents.thirteen.duel_features import danger, uses_left
 from faceup.agents.thirteen.leftovers import (
     MOST,
@@ -69,6 +69,7 @@ _COMPLEMENT = np.where(_COMPLEMENT > TEN, JOKER, _COMPLEMENT).astype(np.uint8)
 
 tables = leftovers.table
 solve_if_near = endgame.solve_if_near
+proved_lost = lost.proved_lost
 
 
 @kernel

@@ -1,21 +1,19 @@
-"""Opponents that people can beat: the expert's network, with lapses on a share of its moves.
+"""Opponents that people can beat, and like to play: the expert's network, with lapses and manners.
 
-In a lapse `easy` and `medium` play as `heuristic`, going by the table and counting no cards.
-Careless play still wins half its games against a beginner, so a numbered level goes easy on
-purpose: of the moves that look sensible, it makes the one that suits it least on average
-over the next player's sets.
+Careless play still wins half its games against a beginner, so a level goes easy on purpose. In a
+lapse it makes the sensible move that suits it least on average over the next player's sets.
 """
 
 import numpy as np
 
 from faceup.agents.base import Advice, KernelPolicy
-from faceup.agents.thirteen.baselines import heuristic
 from faceup.agents.valuation import (
     ALL_VALUES,
     Network,
     appraise_move,
     appraise_moves,
     choose_by_value,
+    hopeful_moves,
 )
 from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game
@@ -25,36 +23,27 @@ from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import END, FILL, FOUR, PAIR, SETS
 from faceup.jit import clone, kernel, scratch
 
-_BY_LEVEL = (1.0, 0.86, 0.73, 0.61, 0.49, 0.37, 0.25, 0.15, 0.065, 0.0)  # even steps, in the duel
+LAPSES = dict(enumerate((1.0, 0.86, 0.73, 0.61, 0.49, 0.37, 0.25, 0.15, 0.065, 0.0), start=1))
+"""The share of its moves on which each level has a lapse. They make even steps, in the duel."""
 
-LAPSES = {"easy": 0.9, "medium": 0.42} | {
-    f"level:{level}": share for level, share in enumerate(_BY_LEVEL, start=1)
-}
-"""The share of its moves on which each has a lapse."""
+NAMED = {"easy": 3, "medium": 6}
+
+MARGIN = 0.01
+"""Win chances this close count as equal, and then a level takes the points."""
+SOLO_MARGIN = 0.02  # as a share of the best chance, which alone is often tiny
 
 _NONE = -1
 
 
 class LevelPolicy(KernelPolicy):
-    """A numbered level below the top. Asked for advice, it gives its network's, with no lapse."""
+    """Asked for advice, a level gives its network's, with no lapse."""
 
-    def __init__(self, expert: ValuePolicy, lapses: float) -> None:
-        super().__init__(act_at_level, expert.network, lapses, state_type=rules.STATE)
+    def __init__(self, expert: ValuePolicy, level: int) -> None:
+        super().__init__(act_at_level, expert.network, LAPSES[level], state_type=rules.STATE)
         self._expert = expert
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         return self._expert.advise(game, seed)
-
-
-@kernel
-def act_with_lapses(
-    states: Array, seeds: Array, actions: Array, network: Network, lapses: float
-) -> None:
-    for index in range(len(states)):
-        if uniform(seeds[index], 0) < lapses:
-            actions[index] = heuristic(states[index])
-        else:
-            actions[index] = choose_by_value(states[index], network)
 
 
 @kernel
@@ -68,20 +57,47 @@ def act_at_level(
 @kernel
 def _choose(state: State, network: Network, lapse: bool) -> int:
     """A win on the spot, or else the best move that looks sensible: in a lapse, the worst."""
-    moves, values = scratch(MAX_MOVES, np.int64), scratch(MAX_SEATS, np.float32)
-    chosen, highest = _NONE, -np.inf
-    for move in moves[: rules.legal_moves(state, moves)]:
+    moves, worths, count = scratch(MAX_MOVES, np.int64), scratch(MAX_MOVES, np.float64), 0
+    for move in moves[: hopeful_moves(state, moves)]:
         if _wins_on_the_spot(state, move):
             return int(move)
         if _looks_sensible(state, move, lapse):
-            value = _after_any_reply(state, move, network) if lapse and move < SETS else _NONE
-            if value == _NONE:
-                appraise_move(state, move, network, values)
-                value = values[state.seat]
-            value = -value if lapse else value
-            if value > highest:
-                chosen, highest = move, value
-    return choose_by_value(state, network) if chosen == _NONE else chosen
+            moves[count], worths[count] = move, _worth(state, move, network, lapse)
+            count += 1
+    if not count:
+        return choose_by_value(state, network)
+    return _best_paid(state, moves[:count], worths[:count])
+
+
+@kernel
+def _worth(state: State, move: int, network: Network, lapse: bool) -> float:
+    value = _after_any_reply(state, move, network) if lapse and move < SETS else _NONE
+    if value == _NONE:
+        values = scratch(MAX_SEATS, np.float32)
+        appraise_move(state, move, network, values)
+        value = values[state.seat]
+    return -value if lapse else value
+
+
+@kernel
+def _best_paid(state: State, moves: Array, worths: Array) -> int:
+    """Of the moves that are worth nearly the most, the one that pays most or costs least."""
+    best = 0
+    for place in range(len(moves)):
+        best = place if worths[place] > worths[best] else best
+    margin = MARGIN if state.players > 1 else SOLO_MARGIN * abs(worths[best])
+    enough = worths[best] - margin
+    for place, move in enumerate(moves):
+        better = (_pay(state, move), worths[place]) > (_pay(state, moves[best]), worths[best])
+        if better and worths[place] >= enough:
+            best = place
+    return int(moves[best])
+
+
+@kernel
+def _pay(state: State, move: int) -> int:
+    spaces, faces, jokers = rules.penalties(state)
+    return -(spaces + faces + jokers) if move == END else rules.points(state, move)
 
 
 @kernel

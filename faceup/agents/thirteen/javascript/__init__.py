@@ -6,6 +6,6 @@ LEVELS: dict[str, int | str] = {
     "easy": "easy",
     "medium": "medium",
     **{name: number for number, name in enumerate(_NUMBERED, start=1)},
-    "expert": len(_NUMBERED),
+    "expert": "expert",
 }
 """The `level` at which the module plays as each built-in agent does."""

@@ -52,8 +52,11 @@ export interface FullPosition extends Required<Omit<Position, "$schema" | "forma
   used: { pair: number; rescue: number; recall: number };
 }
 
-/** 1 lets a beginner win and 10 plays its best. "easy" and "medium" are faceup's own. */
-export type Level = number | "easy" | "medium";
+/**
+ * 1 lets a beginner win and 10 has no lapses. "easy" is 3 and "medium" is 6.
+ * "expert" is the network alone, which cares nothing for points.
+ */
+export type Level = number | "easy" | "medium" | "expert";
 
 /** Which learner made a file: "afterstate-value" is from `td`, and "policy-mlp" from `ppo`. */
 export type Kind = "afterstate-value" | "policy-mlp";
@@ -82,7 +85,7 @@ export interface Opponent {
 }
 
 export interface OpponentOptions {
-  /** By default the level that was exported, which for `expert` or a file is 10. */
+  /** By default the level that was exported, which for `expert` or a file is "expert". */
   level?: Level;
   /** A whole number from 0, which makes its lapses repeat. By default they are fresh. */
   seed?: number;
@@ -126,7 +129,7 @@ export function observation(position: Position): number[];
 export const MOVES: readonly string[];
 
 /** The share of its moves on which each level has a lapse. */
-export const LAPSES: Readonly<Record<Level, number>>;
+export const LAPSES: Readonly<Record<number, number>>;
 
 /** Every number of the score table. */
 export const SCORES: Readonly<

@@ -5,7 +5,7 @@
 /** @import * as Api from "./index.js" */
 
 /** How `loadOpponent` plays unless it is told. `faceup export` sets this. */
-const DEFAULT_LEVEL = 10;
+const DEFAULT_LEVEL = "expert";
 
 /** The rules of a position that leaves them out. `faceup export` sets these. @type {Api.Rules} */
 const DEFAULT_RULES = { players: 2, decks: 1 };
@@ -1114,12 +1114,59 @@ function valuesOf({ features, run }, s, moves, seat = s.seat) {
   });
 }
 
+// ---- Proofs that a solo game is lost. Each is certain, though together they miss some.
+
+const HEAPS_TRIED = 300; // for one proof, after which it gives up
+
+/** Whether a solo game is proved lost after this move, whatever a recall brings. @type {(s: State, move: number) => boolean} */
+function loses(s, move) {
+  const next = after(s, move), left = RANKS.map((rank) => inPlay(next, rank));
+  if (s.rules.players > 1 || next.over) return false;
+  const recalls = RECALL_LIMIT - next.used.recall, rescues = rescueLimit(s.rules) - next.used.rescue;
+  if (move !== RECALL) return cannotClear(left, recalls, rescues);
+  return RANKS.filter((rank) => rank !== JOKER && s.discards[rank]).every((recalled) =>
+    cannotClear(left.map((cards, rank) => cards + +(rank === recalled) - +(rank === JOKER)), recalls - 1, rescues));
+}
+
+/** From the cards in play, and the uses left. @type {(left: number[], recalls: number, rescues: number) => boolean} */
+function cannotClear(left, recalls, rescues) {
+  const jokers = left[JOKER];
+  recalls = Math.min(recalls, jokers && rescues > 1 ? 2 : jokers); // the first of two rescues brings a joker back
+  if (jokers === 1 && !recalls && !rescues) return true;
+  if (!jokers && left.slice(JACK).some((cards) => cards % 4)) return true;
+  const pips = sum(NUMBERS.map((rank) => rank * left[rank])), seen = new Set();
+  return !range(0, recalls > 1 ? TEN + 1 : 1).some((first) => { // the cards that recalls add, or 0 for none
+    const second = modulo(-pips - first, TARGET);
+    if (second < first || second > (recalls ? TEN : 0)) return false;
+    return maySplit(RANKS.map((rank) => (NUMBERS.includes(rank) ? left[rank] + +(rank === first) + +(rank === second) : 0)), seen);
+  });
+}
+
+/** False only if these number cards certainly can't be split into sets. @type {(heap: number[], seen: Set<string>) => boolean} */
+function maySplit(heap, seen) {
+  const top = Math.max(0, ...NUMBERS.filter((rank) => heap[rank])), key = heap.join();
+  if (!top || seen.size > HEAPS_TRIED) return true;
+  if (seen.has(key)) return false;
+  seen.add(key);
+  return SETS.some((set) => SET_CARDS[set][0] === top && holds(heap, set)
+    && maySplit(heap.map((cards, rank) => cards - SET_NEEDS[set][rank]), seen));
+}
+
+/** The moves that a value network chooses among. @type {(network: Network, s: State) => number[]} */
+function hopefulMoves(network, s) {
+  const moves = movesOf(s), hopeful = network.features ? moves.filter((move) => !loses(s, move)) : moves;
+  return hopeful.length ? hopeful : moves;
+}
+
 // ---- The opponent
 
 /** The share of its moves on which each level has a lapse. @type {typeof Api.LAPSES} */
 export const LAPSES = Object.freeze({
-  1: 1, 2: 0.86, 3: 0.73, 4: 0.61, 5: 0.49, 6: 0.37, 7: 0.25, 8: 0.15, 9: 0.065, 10: 0, easy: 0.9, medium: 0.42,
+  1: 1, 2: 0.86, 3: 0.73, 4: 0.61, 5: 0.49, 6: 0.37, 7: 0.25, 8: 0.15, 9: 0.065, 10: 0,
 });
+const NAMED_LEVELS = { easy: 3, medium: 6 };
+// Win chances this close count as equal, and then a level takes the points. Solo, it is a share of the best.
+const MARGIN = 0.01, SOLO_MARGIN = 0.02;
 
 /** The first of the moves that has the highest value. @type {(moves: number[], values: number[]) => number} */
 const highest = (moves, values) => moves[values.indexOf(Math.max(...values))];
@@ -1128,7 +1175,7 @@ const highest = (moves, values) => moves[values.indexOf(Math.max(...values))];
 const bestMove = (network, s, moves) => (moves.length === 1 ? moves[0] : highest(moves, valuesOf(network, s, moves)));
 
 /**
- * Levels 1 to 9: a win on the spot, or else the best move that looks sensible: in a lapse, the worst.
+ * A level's move: a win on the spot, or else the best move that looks sensible: in a lapse, the worst.
  * @type {(network: Network, s: State, moves: number[], lapse: boolean) => number}
  */
 function sensibleMove(network, s, moves, lapse) {
@@ -1141,7 +1188,14 @@ function sensibleMove(network, s, moves, lapse) {
   const sensible = moves.filter((move) => !(move === END && chores) && !after(s, move).out[s.seat]);
   if (!sensible.length) return bestMove(network, s, moves);
   const values = valuesOf(network, s, sensible);
-  return highest(sensible, lapse ? sensible.map((move, n) => -(afterAnyReply(network, s, move) ?? values[n])) : values);
+  return bestPaid(s, sensible, lapse ? sensible.map((move, n) => -(afterAnyReply(network, s, move) ?? values[n])) : values);
+}
+
+/** Of the moves that are worth nearly the most, the one that pays most or costs least. @type {(s: State, moves: number[], worths: number[]) => number} */
+function bestPaid(s, moves, worths) {
+  const most = Math.max(...worths), enough = most - (s.rules.players > 1 ? MARGIN : SOLO_MARGIN * Math.abs(most));
+  const pays = moves.map((move, n) => (worths[n] < enough ? -Infinity : move === END ? -penalties(s) : points(s, move)));
+  return highest(moves, worths.map((worth, n) => (pays[n] === Math.max(...pays) ? worth : -Infinity)));
 }
 
 /**
@@ -1153,37 +1207,6 @@ function afterAnyReply(network, s, move) {
   const next = after(after(s, move), END), replies = setsAmong(next.table);
   if (!replies.length || next.over || next.seat === s.seat) return undefined;
   return sum(valuesOf(network, next, replies, s.seat)) / replies.length;
-}
-
-/** Four, fill, pair or rescue on the commonest face, the smallest set, end, the rest. @type {(s: State, moves: number[]) => number} */
-const greedy = (s, moves) => highest(moves, moves.map((move) => {
-  if (move <= FILL) return move === FILL ? 100 : 3;
-  if (move < RECALL) return (move < PAIR ? 200 : 10) + s.table[faceOf(move)];
-  return move === END ? 2 : 1;
-}));
-
-/** The lapse of "easy" and "medium": faceup's `heuristic`. @type {(s: State, moves: number[]) => number} */
-function heuristic(s, moves) {
-  const move = greedy(s, moves);
-  if (s.rules.players === 1) return steer(s, moves) ?? move;
-  if (move >= FILL) return move;
-  /** @type {(table: number[], set: number) => number[]} */
-  const without = (table, set) => table.map((cards, rank) => cards - SET_NEEDS[set][rank]);
-  /** @type {(table: number[]) => number | undefined} */
-  const lastSet = (table) => setsAmong(table).find((set) => !setsAmong(without(table, set)).length);
-  return lastSet(s.table) ?? setsAmong(s.table).find((set) => lastSet(without(s.table, set)) === undefined) ?? move;
-}
-
-/** Solo, keep the jokers for the pips that are short of whole sets. @type {(s: State, moves: number[]) => number | undefined} */
-function steer(s, moves) {
-  const short = modulo(-pipsInPlay(s), TARGET), wanted = short <= TEN ? s.discards[short] : 0;
-  if (!short) return undefined;
-  if (moves.includes(RECALL) && (5 * wanted >= recallable(s) || !sum(s.deck))) return RECALL;
-  const thrifty = moves.filter((move) => !(move >= RESCUE && move < RECALL) && move !== MATCH);
-  if (!thrifty.length) return undefined;
-  const move = greedy(s, thrifty);
-  if (move >= FILL || !s.table[JOKER]) return move;
-  return thrifty.find((set) => set < FILL && SET_NEEDS[set][short]) ?? move;
 }
 
 /** A stream's number at a counter (SplitMix64), so that a seed plays as in Python. @type {(stream: bigint, counter: number) => bigint} */
@@ -1202,15 +1225,15 @@ export function loadOpponent(bytes, options = {}) {
   if (!isObject(options)) unusable(`expected options such as { level: 5 }, not ${brief(options)}`);
   const { level = DEFAULT_LEVEL, seed = Math.floor(Math.random() * 2 ** 53), ...unknown } = options;
   for (const name of Object.keys(unknown)) unusable(`there is no option ${brief(name)}; expected level or seed`);
-  if (!(Number.isInteger(level) ? level in LAPSES : level === "easy" || level === "medium")) {
-    unusable(`level must be a whole number from 1 to 10, "easy" or "medium", not ${brief(level)}`);
+  if (!(Number.isInteger(level) ? level in LAPSES : ["easy", "medium", "expert"].includes(String(level)))) {
+    unusable(`level must be a whole number from 1 to 10, "easy", "medium" or "expert", not ${brief(level)}`);
   }
   if (!Number.isSafeInteger(seed) || seed < 0) unusable(`seed must be a whole number from 0 up to 2 ** 53, not ${brief(seed)}`);
   const network = readNetwork(bytes);
   network.features?.prepare(); // now, so that the first move is quick too
   let asked = 0;
 
-  /** @type {(position: Api.Position) => {s: State, moves: number[], luck: number}} */
+  /** @type {(position: Api.Position) => {s: State, luck: number}} */
   function ready(position) {
     const s = readPosition(position);
     if (s.over) impossible("the game is over, so there is no move to choose");
@@ -1223,20 +1246,21 @@ export function loadOpponent(bytes, options = {}) {
         throw new OpponentError(`this opponent is for other rules: ${trained}; export one for this game`);
       }
     }
-    return { s, moves: movesOf(s), luck: Number(derive(derive(BigInt(seed), ++asked), 0) >> 9n) * 2 ** -53 };
+    return { s, luck: Number(derive(derive(BigInt(seed), ++asked), 0) >> 9n) * 2 ** -53 };
   }
 
   return {
     kind: network.kind,
     level,
     choose(position) {
-      const { s, moves, luck } = ready(position), lapse = luck < LAPSES[level];
-      if (typeof level === "number" && level < 10) return MOVES[sensibleMove(network, s, moves, lapse)];
-      return MOVES[lapse ? heuristic(s, moves) : bestMove(network, s, moves)];
+      const { s, luck } = ready(position), moves = hopefulMoves(network, s);
+      if (level === "expert") return MOVES[bestMove(network, s, moves)];
+      return MOVES[sensibleMove(network, s, moves, luck < LAPSES[typeof level === "number" ? level : NAMED_LEVELS[level]])];
     },
     advise(position) {
-      const { s, moves } = ready(position);
-      return valuesOf(network, s, moves).map((value, n) => ({ move: MOVES[moves[n]], value })).sort((a, b) => b.value - a.value);
+      const { s } = ready(position), moves = movesOf(s);
+      const values = valuesOf(network, s, moves).map((value, n) => (network.features && loses(s, moves[n]) ? 0 : value));
+      return values.map((value, n) => ({ move: MOVES[moves[n]], value })).sort((a, b) => b.value - a.value);
     },
   };
 }
