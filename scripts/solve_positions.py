@@ -15,7 +15,7 @@ from faceup.agents.thirteen import endgame
 from faceup.arena import Executor, held_out_deals
 from faceup.arena.deals import Variant
 from faceup.arena.executor import tracked
-from faceup.arena.solved_positions import FOLDER, SolvedPositions
+from faceup.arena.regrets import FOLDER, SolvedPositions
 from faceup.files import write_atomically
 from faceup.games.kernels import listed
 from faceup.games.thirteen.rules import legal_moves

@@ -1,8 +1,11 @@
 """The one way to ask an agent: what it sees, how it is seeded, and what it may answer."""
 
 import operator
-from collections.abc import Callable
-from contextlib import suppress
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -17,6 +20,8 @@ from faceup.values import brief
 
 AGENTS = 0xA6E175  # the root of the seeds that agents meet on a deal; no deal draws on it
 BEFORE_THE_GAME = -2  # as a count of moves
+
+_generators_lock = threading.RLock()
 
 
 @kernel
@@ -40,6 +45,27 @@ class Seeds(NamedTuple):
 
     def first_of(self, stream: int, seat: int) -> Self:
         return self._replace(game=derive(seeds_at(stream, BEFORE_THE_GAME)[1], seat))
+
+
+@contextmanager
+def seeded_generators(seed: int) -> Iterator[None]:
+    """Seed the global generators of Python, NumPy and torch, and put them back afterwards."""
+    torch = sys.modules.get("torch")  # an agent that uses it has imported it
+    of_torch = [torch.default_generator, *torch.cuda.default_generators] if torch else []
+    with _generators_lock:
+        python_state, numpy_state = random.getstate(), np.random.get_state(legacy=False)
+        torch_states = [generator.get_state() for generator in of_torch]
+        try:
+            random.seed(seed)
+            np.random.seed(seed % 2**32)
+            for generator in of_torch:
+                generator.manual_seed(seed)
+            yield
+        finally:
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)
+            for generator, state in zip(of_torch, torch_states, strict=True):
+                generator.set_state(state)
 
 
 def moves_by_policy(agent: object) -> bool:
@@ -70,6 +96,11 @@ class SeatedAgent:
             return found
         return None if isinstance(self.agent, Agent) else self.agent
 
+    @property
+    def compiled(self) -> bool:
+        """Whether it runs only kernels, which never hang or draw on a global generator."""
+        return self.policy is not None and self.policy.compiled
+
     @cached_property
     def kernel(self) -> KernelPolicy | None:
         """Its policy, if compiled code can ask it."""
@@ -86,7 +117,7 @@ class SeatedAgent:
         try:
             if seeds.game is not None and (reseed := getattr(self.agent, "reseed", None)):
                 reseed(seeds.game)
-            answer = self._call(self.agent.choose, sample)
+            answer = self._call(seeds.choice, self.agent.choose, sample)
         except BaseException as error:
             raise self._failure(error, game.state["moves"]) from error
         return self.checked(game, answer)
@@ -96,7 +127,7 @@ class SeatedAgent:
         assert self.policy is not None
         act = self.kernel.act_unchecked if self.kernel else self.policy.act
         try:
-            actions = np.asarray(self._call(act, samples, seeds))
+            actions = np.asarray(self._call(seeds.item(0), act, samples, seeds))
         except BaseException as error:
             raise self._failure(error, samples["moves"][0]) from error
         if actions.shape != seeds.shape or actions.dtype.kind not in "iu":
@@ -120,9 +151,12 @@ class SeatedAgent:
         where = f"at move {game.state['moves'] + 1}"
         raise IllegalChoiceError(f"{self.name} chose {brief(answer)}, but {reason}, {where}")
 
-    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Every call that chooses goes through here, for the arena to time."""
-        return function(*arguments)
+    def _call(self, seed: int, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Every call that chooses goes through here, so that an agent that samples repeats."""
+        if self.compiled:
+            return function(*arguments)
+        with seeded_generators(seed):
+            return function(*arguments)
 
     def _failure(self, error: BaseException, moves: int) -> OpponentError:
         if isinstance(error, KeyboardInterrupt):

@@ -136,6 +136,9 @@ class PolicyAgent:
         seed: Decides the luck in `choose` and `advise`. By default it is fresh.
     """
 
+    trained_on: Game | None = None
+    """For an SB3 model, a game by the rules of its env. The arena plays those by default."""
+
     def __init__(self, name: str, find: Callable[[Game], Policy], seed: int | None = None) -> None:
         self.name = name
         self._find = find

@@ -13,10 +13,11 @@ from faceup.agents.opponent_file import OpponentFile
 from faceup.errors import FaceupError
 from faceup.files import StrPath, write_atomically
 from faceup.games import GAMES, Game
-from faceup.games.kernels import begin, listed, observe, result
+from faceup.games.encoding import observe_states
+from faceup.games.kernels import begin, listed, result
 from faceup.games.state import PLAYING
 
-OPSET, IR_VERSION = 20, 9
+OPSET, IR_VERSION = 13, 7  # the oldest that will do, so that the most runtimes take it
 GOES_ON = -1.0
 
 _ACTIVATIONS = {
@@ -25,8 +26,19 @@ _ACTIVATIONS = {
     "leaky_relu": "{y} = LeakyRelu({x})",
     "elu": "{y} = Elu({x})",
     "sigmoid": "{y} = Sigmoid({x})",
-    "gelu": "{y} = Gelu({x})",
+    "gelu": """{x}_scaled = Mul({x}, root_half)  {x}_erf = Erf({x}_scaled)
+               {x}_half = Mul({x}, half)  {x}_rest = Mul({x}_half, {x}_erf)
+               {y} = Add({x}_half, {x}_rest)""",
     "silu": "{x}_gate = Sigmoid({x})  {y} = Mul({x}, {x}_gate)",
+}
+
+# As tensors, since tools that convert a model to float16 miss a `Constant` with a `value_float`.
+_CONSTANTS: dict[str, np.ndarray] = {
+    "columns": np.array([1], np.int64),
+    "zero": np.array(0, np.float32),
+    "half": np.array(0.5, np.float32),
+    "root_half": np.array(0.5**0.5, np.float32),
+    "never": np.array(-np.inf, np.float32),
 }
 
 _VALUE_GRAPH = """
@@ -38,11 +50,9 @@ opponent (int64[moves] actions, uint8[moves, {features}] features, int64[moves] 
     layer_0 = Cast<to = 1>(reached)
     {layers}
     shares = Softmax<axis = 1>(logits)
-    columns = Constant<value_ints = [1]>()
     places = Unsqueeze(mover, columns)
     own = GatherElements<axis = 1>(shares, places)
     estimates = Squeeze(own, columns)
-    zero = Constant<value_float = 0.0>()
     goes_on = Less(outcome, zero)
     values = Where(goes_on, estimates, outcome)
     best = ArgMax<keepdims = 0>(values)
@@ -54,7 +64,6 @@ opponent (float[games, {inputs}] observation, bool[games, {moves}] action_mask)
          => (int64[games] action, float[games, {moves}] logits) {{
     layer_0 = Identity(observation)
     {layers}
-    never = Constant<value_float = -3.0e38>()
     allowed = Where(action_mask, logits, never)
     action = ArgMax<axis = 1, keepdims = 0>(allowed)
 }}"""
@@ -82,6 +91,8 @@ def export_onnx(file: OpponentFile, path: StrPath) -> None:
     model = onnx.parser.parse_model(
         f'<ir_version: {IR_VERSION}, opset_import: ["": {OPSET}]>{graph}'
     )
+    read = {name for node in model.graph.node for name in node.input}
+    constants |= {name: tensor for name, tensor in _CONSTANTS.items() if name in read}
     model.graph.initializer.extend(onnx.numpy_helper.from_array(t, n) for n, t in constants.items())
     model.producer_name, model.producer_version = "faceup", __version__
     ours = {"format": "faceup-onnx", "moves": json.dumps(GAMES[file.game].MOVES)}
@@ -104,14 +115,22 @@ def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
     """What the file's ONNX model takes to choose a move in this game."""
     file.policy(game)
     check_states(game.states)
+    if file.architecture["kind"] == value_network.KIND:
+        return value_inputs(features_read(file.game, file.tensors), game)
+    candidates_only = file.architecture.get("candidates_only", False)
+    return policy_inputs(game.states, file.architecture["memory"], candidates_only)
+
+
+def policy_inputs(states: np.ndarray, memory: bool, candidates_only: bool) -> dict[str, Any]:
+    observations, masks = observe_states(states, memory)
+    for row, state in enumerate(states if candidates_only else ()):
+        masks[row] = False
+        masks[row, listed(candidates, state)] = True
+    return {"observation": observations, "action_mask": masks}
+
+
+def value_inputs(features: Any, game: Game) -> dict[str, Any]:
     actions = np.array(listed(candidates, game.state))
-    if file.architecture["kind"] != value_network.KIND:
-        observation = np.zeros((1, file.tensors["layers.0.weight"].shape[1]), np.float32)
-        observe(game.state, game.seat, observation[0])
-        offered = actions if file.architecture.get("candidates_only") else game.legal_actions()
-        mask = np.isin(np.arange(len(game.MOVES)), offered)
-        return {"observation": observation, "action_mask": mask[None]}
-    features = features_read(file.game, file.tensors)
     afterstates = np.full(len(actions), game.state)
     levels = np.zeros((len(actions), len(features.LEVELS)), np.uint8)
     outcome = np.full(len(actions), GOES_ON, np.float32)

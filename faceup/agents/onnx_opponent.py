@@ -1,4 +1,4 @@
-"""An ONNX model as an opponent. It takes `observation` and `action_mask`, and runs on one core."""
+"""An ONNX model as an opponent: anyone's policy network, or a value network that we exported."""
 
 import json
 from collections.abc import Iterator
@@ -8,25 +8,26 @@ from typing import Any
 import numpy as np
 
 from faceup.agents.base import Policy, check_states
-from faceup.agents.batch_agent import FunctionPolicy, best_legal
-from faceup.agents.features import candidates
-from faceup.agents.opponent_file import MAX_OPPONENT_BYTES, require_rules
+from faceup.agents.batch_agent import best_legal
+from faceup.agents.features import FEATURES, feature_versions
+from faceup.agents.onnx_export import policy_inputs, value_inputs
+from faceup.agents.opponent_file import MAX_OPPONENT_BYTES, free_rules_in, require_rules
 from faceup.errors import FaceupError, OpponentError
 from faceup.files import StrPath, read_bytes
-from faceup.games import GAMES, Game, blank_state, game_spec, new_game
-from faceup.games.encoding import observation_size, observe_states
-from faceup.games.kernels import listed
+from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
+from faceup.games.encoding import observation_size
 from faceup.values import brief
 
-INPUTS = ("observation", "action_mask")
+POLICY_INPUTS = {"observation", "action_mask"}
+VALUE_INPUTS = {"actions", "features", "mover", "outcome"}
 
 
-class OnnxFile:
-    """A model that has been checked, and has made a legal move.
+class OnnxFile(Policy):
+    """A model that has been checked, and has made a legal move. It runs on one core.
 
     Attributes:
         game: What its metadata says that it plays, or else the first game whose shapes it has.
-        rules: The values that it plays of each rule, if its metadata has them.
+        rules: The values that it plays of each rule. With none in its metadata, it plays any.
     """
 
     def __init__(self, path: StrPath) -> None:
@@ -34,29 +35,44 @@ class OnnxFile:
         self._data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
         try:
             self._read()
-            game = new_game(self.game, seed=0, **self._some_rules())
-            OnnxPolicy(self).act(game.states, np.zeros(1, np.int64))
+            played = {name: values[0] for name, values in self.rules.items() if values}
+            rules = game_spec(self.game).configure({**game_spec(self.game).usual, **played})
+            self.act(new_game(self.game, seed=0, **vars(rules)).states, np.zeros(1, np.int64))
         except FaceupError as error:
             raise OpponentError(f"can't load {path}: {error}") from None
 
     def policy(self, game: Game) -> Policy:
-        """The policy, if the model fits this game and these rules."""
+        """Itself, if the model fits this game and these rules."""
         played = game.name if game.name in self._games else self.game
-        require_rules(self.source, played, self.rules, [], game)
-        return OnnxPolicy(self)
+        free = self._free_rules if self.rules else [*game.rules]
+        require_rules(self.source, played, self.rules, free, game)
+        return self
 
-    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        if self._one_at_a_time and len(masks) > 1:
-            rows = zip(observations[:, None], masks[:, None], strict=True)
-            return np.concatenate([self.act(*row) for row in rows])
-        arrays = zip(INPUTS, (observations, masks), strict=True)
-        feed = {name: array.astype(self._types[name], copy=False) for name, array in arrays}
-        try:
-            answer = np.asarray(self._session.run([self._output], feed)[0])
-        except Exception as error:  # onnxruntime's have no common base
-            raise OpponentError(f"the model failed to run: {_line(error)}") from None
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        batches = check_states(states)[:, None] if self._one_at_a_time else [check_states(states)]
+        choose = self._act_by_value if self._types.keys() == VALUE_INPUTS else self._act_by_policy
+        return np.concatenate([choose(batch) for batch in batches])
+
+    def _act_by_value(self, states: np.ndarray) -> np.ndarray:
+        inputs = value_inputs(feature_versions(self.game)[self._version], game_at(states[0]))
+        legal = np.isin(np.arange(len(GAMES[self.game].MOVES)), inputs["actions"])
+        return self._checked(self._run(inputs), legal[None])
+
+    def _act_by_policy(self, states: np.ndarray) -> np.ndarray:
+        inputs = policy_inputs(states, self._memory, self._candidates_only)
+        answer, masks = self._run(inputs), inputs["action_mask"]
         if answer.dtype.kind == "f" and answer.shape == masks.shape:
             return best_legal(answer, masks)
+        return self._checked(answer, masks)
+
+    def _run(self, inputs: dict[str, np.ndarray]) -> np.ndarray:
+        feed = {name: array.astype(self._types[name], copy=False) for name, array in inputs.items()}
+        try:
+            return np.asarray(self._session.run([self._output], feed)[0])
+        except Exception as error:  # onnxruntime's have no common base
+            raise OpponentError(f"the model failed to run: {_line(error)}") from None
+
+    def _checked(self, answer: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if answer.dtype.kind not in "iu" or answer.size != len(masks):
             raise OpponentError(
                 f"its output `{self._output}` is {answer.dtype} {list(answer.shape)}; expected "
@@ -83,20 +99,24 @@ class OnnxFile:
             raise OpponentError(
                 "its weights are in another file; export it with external_data=False"
             )
-        inputs = {each.name: each for each in self._session.get_inputs()}
-        if inputs.keys() != set(INPUTS):
+        shapes = {each.name: each.shape for each in self._session.get_inputs()}
+        if shapes.keys() not in (POLICY_INPUTS, VALUE_INPUTS):
             raise OpponentError(
-                f"its inputs are {brief(list(inputs))}; expected `observation` and `action_mask`"
-                + ", and an exporter drops one that is not used" * (inputs.keys() < set(INPUTS))
+                f"its inputs are {brief(list(shapes))}; expected `observation` and `action_mask`"
+                + ", and an exporter drops one that is not used" * (shapes.keys() < POLICY_INPUTS)
             )
         kinds = {each.name: each.type.tensor_type.elem_type for each in model.graph.input}
-        if not all(kinds[name] for name in INPUTS):
+        if not all(kinds[name] for name in shapes):
             raise OpponentError("its inputs must be tensors")
-        self._types = {name: onnx.helper.tensor_dtype_to_np_dtype(kinds[name]) for name in INPUTS}
+        self._types = {name: onnx.helper.tensor_dtype_to_np_dtype(kinds[name]) for name in shapes}
         outputs = [each.name for each in self._session.get_outputs()]
         self._output = next((name for name in ("action", "logits") if name in outputs), outputs[0])
-        self._read_metadata({each.key: each.value for each in model.metadata_props})
-        self._match_shapes(*(inputs[name].shape for name in INPUTS))
+        metadata = {each.key: each.value for each in model.metadata_props}
+        self._read_metadata(metadata)
+        if shapes.keys() == VALUE_INPUTS:
+            self._match_features(metadata)
+        else:
+            self._match_shapes(shapes["observation"], shapes["action_mask"])
 
     def _read_metadata(self, metadata: dict[str, str]) -> None:
         self._games = [game_spec(metadata["game"]).name] if "game" in metadata else list(GAMES)
@@ -104,9 +124,18 @@ class OnnxFile:
             rules = json.loads(metadata.get("rules", "{}")).items()
             self.rules = {name: each if isinstance(each, list) else [each] for name, each in rules}
             architecture = json.loads(metadata.get("architecture", "{}"))
-            self.candidates_only = architecture.get("candidates_only") is True
+            self._candidates_only = architecture.get("candidates_only") is True
         except (ValueError, AttributeError, RecursionError):
             raise OpponentError("its `rules` and `architecture` must be JSON objects") from None
+        self._free_rules = free_rules_in(metadata) if self.rules else []
+
+    def _match_features(self, metadata: dict[str, str]) -> None:
+        self.game, self._one_at_a_time = self._games[0], True
+        versions = feature_versions(self.game) if self.game in FEATURES else {}
+        named = [each for each in versions if str(each) == metadata.get("observation_version")]
+        if not named or "game" not in metadata:
+            raise OpponentError("its metadata names no features that we have; export it again")
+        self._version = named[0]
 
     def _match_shapes(self, observation: list[Any], mask: list[Any]) -> None:
         shapes = {
@@ -126,12 +155,8 @@ class OnnxFile:
                 f"its inputs have the shapes {observation} and {mask}; expected "
                 f"{', or '.join(wanted)}, where N is free or 1"
             )
-        self._games, (self.game, self.memory) = [name for name, _ in fitting], fitting[0]
+        self._games, (self.game, self._memory) = [name for name, _ in fitting], fitting[0]
         self._one_at_a_time = 1 in (observation[0], mask[0])
-
-    def _some_rules(self) -> dict[str, Any]:
-        chosen = {name: values[0] for name, values in self.rules.items() if values}
-        return vars(game_spec(self.game).configure({**game_spec(self.game).usual, **chosen}))
 
     @cached_property
     def _session(self) -> Any:
@@ -148,19 +173,6 @@ class OnnxFile:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_session"}
-
-
-class OnnxPolicy(FunctionPolicy):
-    def __init__(self, file: OnnxFile) -> None:
-        super().__init__(file.act, file.memory)
-        self._file = file
-
-    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        observations, masks = observe_states(check_states(states), self._file.memory)
-        for row, state in enumerate(states if self._file.candidates_only else ()):
-            masks[row] = False
-            masks[row, listed(candidates, state)] = True
-        return self._file.act(observations, masks)
 
 
 def _parts(message: Any) -> Iterator[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from faceup.agents.base import Policy, PolicyAgent
 from faceup.agents.batch_agent import FunctionPolicy, best_legal
 from faceup.errors import OpponentError
-from faceup.games import Game
+from faceup.games import Game, new_game
 from faceup.games.encoding import observation_size
 
 
@@ -32,7 +32,17 @@ def sb3_agent(model: Any) -> PolicyAgent:
         snapshot = cloudpickle.dumps((policy, normalizer))  # torch can't deep-copy a trained one
     except Exception as error:
         raise OpponentError(f"can't copy the model: {error}; wrap it in a BatchAgent") from error
-    return PolicyAgent(type(model).__name__, partial(_policy_for, snapshot))
+    agent = PolicyAgent(type(model).__name__, partial(_policy_for, snapshot))
+    agent.trained_on = game_of_env(model)
+    return agent
+
+
+def game_of_env(model: Any) -> Game | None:
+    """A game by the rules of the model's env, if it has one of ours."""
+    env = model.get_env() if hasattr(model, "get_env") else None
+    if env is None or not env.has_attr("game_name"):
+        return None
+    return new_game(env.get_attr("game_name", 0)[0], seed=0, **env.get_attr("rules", 0)[0])
 
 
 def memory_of(policy: Any, game: Game) -> bool:

@@ -1,6 +1,5 @@
 """Measuring agents: matches, tournaments and self-play, with honest intervals."""
 
-from faceup.arena.calibration import Calibration, calibrate
 from faceup.arena.datasets import dataset
 from faceup.arena.deals import held_out_deals
 from faceup.arena.evaluation import Evaluation, Performance, evaluate, evaluate_each
@@ -8,8 +7,8 @@ from faceup.arena.executor import Executor
 from faceup.arena.intervals import Estimate
 from faceup.arena.regrets import Mistake, Regret, RegretPart, regret
 from faceup.arena.round_robin import tournament
+from faceup.arena.self_play import Calibration, SelfPlayStats, calibrate, self_play_stats
 from faceup.arena.standings import Standings
-from faceup.arena.thirteen_stats import SelfPlayStats, self_play_stats
 
 __all__ = [
     "Calibration",

@@ -1,17 +1,19 @@
 """An agent's games as arrays, for imitation and offline learning."""
 
+from contextlib import closing
 from functools import partial
 from typing import Any
 
 import numpy as np
+import psutil
 
 from faceup.agents import Policy
 from faceup.agents.asking import AGENTS, seeds_at
 from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, in_shards
-from faceup.arena.executor import Executor, executor_for, tracked
+from faceup.arena.executor import Executor, map_shards
 from faceup.arena.matches import play_deals
-from faceup.arena.named_agent import NamedAgent, load_for
+from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.envs.core.episodes import NO_ENTRY, entry_at, lookup_index, reward
 from faceup.envs.core.options import EnvOptions
 from faceup.errors import OpponentError, OptionError
@@ -50,7 +52,7 @@ def dataset(
         game: The game's name.
         agent: As `evaluate` takes one. It plays every seat, and every seat is kept.
         vs: Another agent, for all the seats but one. The agent's seat then varies by the game.
-        games: How many to play.
+        games: How many to play. If they would not fit in memory, that is said at the start.
         seed: Decides the deals.
         reward: `"shaped"`, `"win"` or `"score"`, as in the `-v1` envs.
         memory: As in the envs.
@@ -63,17 +65,18 @@ def dataset(
         number) and `seats`; `values`, which are NaN for illegal moves, if there are any; and
         `action_names` and `format_version`.
     """
-    variant = Variant.of(game, **rules)
+    variant, agents = line_up(game, [agent] if vs is None else [agent, vs], rules)
     env = EnvOptions(variant.game, reward, memory=memory, **variant.rules)
     if vs is not None and variant.players == 1:
         raise OptionError(f"{variant} is played alone; leave out `vs=`")
-    agents = [load_for(each, variant) for each in ([agent] if vs is None else [agent, vs])]
     numbers = range(whole_number("games", games, 1, MAX_GAMES))
     shards = in_shards(numbers, large=any(each.is_function for each in agents))
     options = checked_seed(seed), reward, bool(memory), true_or_false("values", values)
-    with executor_for(workers) as executor:
-        results = executor.map(partial(_play, variant, agents, *options), shards, reuse=True)
-        parts = [part for some in tracked(results, len(shards), agents[0].name) for part in some]
+    play = partial(_play, variant, agents, *options)
+    with closing(map_shards(workers, play, shards, agents[0].name)) as results:
+        parts = next(results)
+        _require_memory(parts, len(shards[0]), len(numbers))
+        parts += [part for some in results for part in some]
     if not parts:
         raise OptionError(f"{agents[0].name} had no move in {games} games; play more")
     order = np.argsort(np.concatenate([part["games"] for part in parts]), kind="stable")
@@ -82,6 +85,17 @@ def dataset(
         "action_names": np.array(env.moves),
         "format_version": np.array(FORMAT_VERSION),
     }
+
+
+def _require_memory(parts: list[Arrays], played: int, games: int) -> None:
+    """Refuse if all the games, going by those played, would not fit while they are joined."""
+    bytes_a_game = 2 * sum(array.nbytes for part in parts for array in part.values()) / played
+    if bytes_a_game * games > (free := psutil.virtual_memory().available):
+        raise OptionError(
+            f"{games:,} games would need {bytes_a_game * games / 1e9:.1f} GB of memory, and "
+            f"{free / 1e9:.1f} GB are free; play up to {int(free / bytes_a_game):,} at a time, "
+            "each with another `seed=`"
+        )
 
 
 def _play(

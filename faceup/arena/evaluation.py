@@ -1,20 +1,29 @@
-"""Measuring one agent against others, on held-out deals."""
+"""Measuring one agent on held-out deals: against others, and against the solver."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from faceup.agents.loader import AgentLike
+from faceup.agents.patience.solver import MAX_NODES, NODES
 from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.executor import Executor, executor_for, tracked
-from faceup.arena.intervals import Estimate, bounded_mean, mean, mean_count, wilson
+from faceup.arena.executor import Executor, executor_for, map_shards
+from faceup.arena.intervals import (
+    Estimate,
+    bounded_mean,
+    mean_count,
+    mean_difference,
+    mean_score,
+    rate,
+)
 from faceup.arena.matches import Match, play_match
-from faceup.arena.named_agent import NamedAgent, load_for
-from faceup.arena.winnability import NODES, Winnability, winnability
+from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.errors import OptionError
-from faceup.games.spec import SPECS
-from faceup.values import brief, true_or_false
+from faceup.games.spec import SPECS, Parts
+from faceup.values import brief, true_or_false, whole_number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +67,31 @@ class Performance:
         return figures | {"ms_per_move": self.ms_per_move}
 
 
+@dataclass(frozen=True)
+class Winnability:
+    """Shares of the deals. The first three add up to 1; an unknown is never counted as a win."""
+
+    variant: Variant
+    games: int
+    seed: int
+    nodes: int
+    won: Estimate  # with no mark
+    impossible: Estimate
+    unknown: Estimate
+    won_with_marks: Estimate | None = None  # patience: with any number of them, or none
+    best_score: Estimate | None = None  # quicky: the mean of the best found
+    best_proved: Estimate | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `faceup winnability --json` prints."""
+        figures = {"game": self.variant.game, "rules": self.variant.rules}
+        return figures | {
+            name: value.as_dict() if isinstance(value, Estimate) else value
+            for name, value in vars(self).items()
+            if name != "variant" and value is not None
+        }
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evaluation(Performance):
     """An agent's `Performance`, and beside it that of the agent it was measured against.
@@ -87,7 +121,7 @@ class Evaluation(Performance):
         figures = {"game": variant.game, "rules": variant.rules} | played | super().as_dict()
         figures["vs"] = played | self.vs.as_dict()
         if variant.players > 1:
-            figures["win_rate_by_seat"] = [rate.as_dict() for rate in self.win_rate_by_seat]
+            figures["win_rate_by_seat"] = [seat.as_dict() for seat in self.win_rate_by_seat]
         else:
             figures["difference"] = {name: gap.as_dict() for name, gap in self.difference.items()}
         if self.ceiling:
@@ -122,7 +156,8 @@ def evaluate(
         workers: A number of processes, None for one a core, or an open `Executor`.
         move_seconds: The most that an agent written in Python may take for a move. By default
             there is no limit.
-        **rules: Those of `new_game`, except that 13 has two players unless they say otherwise.
+        **rules: Those of `new_game`. One that is left out is that of an SB3 model's env, or else
+            the default, and 13 is a duel.
     """
     (evaluation,) = evaluate_each(
         game,
@@ -156,24 +191,24 @@ def evaluate_each(
 
     `game`, `games`, `seed`, `ceiling`, `nodes`, `workers`, `move_seconds` and `rules` are as there.
     """
-    variant, ceiling = Variant.of(game, **rules), true_or_false("ceiling", ceiling)
+    ceiling = true_or_false("ceiling", ceiling)
     if isinstance(rivals, str) or not isinstance(rivals, Iterable):
         raise OptionError(f"expected a list of opponents, not {brief(rivals)}")
+    variant, (named, *others) = line_up(game, [agent, *rivals], rules, move_seconds)
     deals = held_out_deals(games, seed, variant.players)
-    named, *others = [load_for(source, variant, move_seconds) for source in (agent, *rivals)]
 
     with executor_for(workers) as executor:
 
         def play(player: NamedAgent, vs: NamedAgent) -> Match:
             label = player.name if variant.players == 1 else f"{player.name} against {vs.name}"
             shards = in_shards(deals, large=player.is_function or vs.is_function)
-            results = executor.map(partial(play_match, variant, player, vs), shards, reuse=True)
-            return Match.joined(tracked(results, len(shards), label))
+            play_shard = partial(play_match, variant, player, vs)
+            return Match.joined(map_shards(executor, play_shard, shards, label))
 
         solved = None
         if ceiling:
             solved = winnability(
-                game, games=games, seed=seed, nodes=nodes, workers=executor, **rules
+                game, games=games, seed=seed, nodes=nodes, workers=executor, **variant.rules
             )
         alone = play(named, named) if variant.players == 1 else None
         for other in others:
@@ -189,7 +224,7 @@ def evaluate_each(
                 games=match.outcomes.size,
                 seed=int(seed),
                 vs=Performance(agent=other.name, **theirs),
-                win_rate_by_seat=[wilson(won.sum(), len(won)) for won in match.outcomes["won"].T],
+                win_rate_by_seat=[rate(won) for won in match.outcomes["won"].T],
                 difference=difference,
                 ceiling=solved,
             )
@@ -203,12 +238,12 @@ def _face_to_face(match: Match) -> tuple[Figures, Figures]:
     won, others = outcomes["won"].mean(axis=1), outcomes.shape[1] - 1
     own = {
         "win_rate": bounded_mean(won),
-        "mean_score": mean(outcomes["score"].mean(axis=1)),
+        "mean_score": mean_score(outcomes["score"].mean(axis=1)),
         "ms_per_move": match.stopwatch.ms_per_move,
     }
     theirs = {
         "win_rate": bounded_mean((1 - won) / others, 0, 1 / others),
-        "mean_score": mean(outcomes["others_score"].mean(axis=1, dtype=float)),
+        "mean_score": mean_score(outcomes["others_score"].mean(axis=1, dtype=float)),
         "ms_per_move": match.vs_stopwatch.ms_per_move,
     }
     return own, theirs
@@ -223,21 +258,46 @@ def _side_by_side(*matches: Match) -> tuple[Figures, Figures, Figures]:
         }
         for match in matches
     )
-    difference = {}
-    for name, values in first.items():
-        gaps = values.astype(float) - second[name]
-        difference[name] = bounded_mean(gaps, -1, 1) if values.dtype == bool else mean(gaps)
+    difference = {name: mean_difference(values, second[name]) for name, values in first.items()}
     return _alone(matches[0]), _alone(matches[1]), difference
 
 
 def _alone(match: Match) -> Figures:
     outcomes = match.outcomes[:, 0]
     return {
-        "win_rate": wilson(outcomes["won"].sum(), len(outcomes)),
-        "mean_score": mean(outcomes["score"]),
+        "win_rate": rate(outcomes["won"]),
+        "mean_score": mean_score(outcomes["score"]),
         "ms_per_move": match.stopwatch.ms_per_move,
         "metrics": {
-            name: wilson(values.sum(), len(values)) if values.dtype == bool else mean_count(values)
+            name: rate(values) if values.dtype == bool else mean_count(values)
             for name, values in match.metrics.items()
         },
     }
+
+
+def winnability(
+    game: str,
+    *,
+    games: int = 1000,
+    seed: int = 0,
+    nodes: int = NODES,
+    workers: int | Executor | None = 1,
+    **rules: Any,
+) -> Winnability:
+    """Solve the held-out deals that `evaluate` plays with the same `games` and `seed`."""
+    variant, nodes = Variant.of(game, **rules), whole_number("nodes", nodes, 1, MAX_NODES)
+    if variant.spec.solver is None:
+        games_solved = " or ".join(Parts("solver"))
+        raise OptionError(f"the solver takes a game of {games_solved}, not {variant.game}")
+    shards = in_shards(held_out_deals(games, seed))
+    results = map_shards(workers, partial(_solve_all, variant, nodes), shards, str(variant))
+    deals = [deal for shard in results for deal in shard]
+    figures = {}
+    for name in deals[0]:
+        values = np.array([deal[name] for deal in deals])
+        figures[name] = rate(values) if values.dtype == bool else mean_score(values)
+    return Winnability(variant, len(deals), int(seed), nodes, **figures)
+
+
+def _solve_all(variant: Variant, nodes: int, seeds: range) -> list[dict[str, Any]]:
+    return [variant.spec.load("solver")(variant.deal(seed), nodes) for seed in seeds]

@@ -13,7 +13,7 @@ import tempfile
 import threading
 import uuid
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, as_completed, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from multiprocessing import Pipe, connection, resource_tracker
@@ -133,7 +133,7 @@ def map_shards(
     function: Callable[[Shard], Result],
     shards: list[Shard],
     label: str,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """The results in order, with a progress bar, of a function that keeps no state."""
     with executor_for(workers) as executor:
         yield from tracked(executor.map(function, shards, reuse=True), len(shards), label)

@@ -8,6 +8,7 @@ from typing import SupportsFloat
 import numpy as np
 
 Z = NormalDist().inv_cdf(0.975)
+UNSEEN = -math.log(0.025)  # an outcome that is expected this often may still never be seen
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,15 @@ class Estimate:
 
 def wilson(successes: float, trials: float) -> Estimate:
     """A rate over independent trials."""
-    rate = successes / trials
+    share = successes / trials
     centre = (successes + Z**2 / 2) / (trials + Z**2)
-    reach = Z * math.sqrt(trials * rate * (1 - rate) + Z**2 / 4) / (trials + Z**2)
-    return _around(rate, centre, reach, 0, 1)
+    reach = Z * math.sqrt(trials * share * (1 - share) + Z**2 / 4) / (trials + Z**2)
+    return _around(share, centre, reach, 0, 1)
+
+
+def rate(outcomes: np.ndarray) -> Estimate:
+    """The share of independent outcomes that are true."""
+    return wilson(int(outcomes.sum()), len(outcomes))
 
 
 def bounded_mean(values: np.ndarray, least: float = 0, most: float = 1) -> Estimate:
@@ -75,11 +81,28 @@ def bounded_mean(values: np.ndarray, least: float = 0, most: float = 1) -> Estim
     return _around(np.mean(values), centre, Z * math.sqrt(variance / weights.sum()), least, most)
 
 
-def mean(values: np.ndarray) -> Estimate:
-    """The mean of independent values, with Student's interval."""
-    centre, freedom = float(np.mean(values)), len(values) - 1
-    reach = _student(freedom) * np.std(values, ddof=1) / len(values) ** 0.5 if freedom else math.inf
-    return _around(centre, centre, reach, -math.inf, math.inf)
+def mean(values: np.ndarray, surprise: float = 0) -> Estimate:
+    """The mean of independent values, with Student's interval.
+
+    A strong agent's scores may all be alike but for a rare loss, which Student's interval misses.
+    So it is at least wide enough for an outcome that is `surprise` away and too rare to be seen.
+    """
+    centre, count = float(np.mean(values)), len(values)
+    reach = _student(count - 1) * np.std(values, ddof=1) / count**0.5 if count > 1 else math.inf
+    return _around(centre, centre, max(reach, UNSEEN * surprise / count), -math.inf, math.inf)
+
+
+def mean_score(scores: np.ndarray) -> Estimate:
+    """The mean of scores, which allows for a rare game that scores nothing."""
+    return mean(scores, surprise=abs(float(np.mean(scores))))
+
+
+def mean_difference(first: np.ndarray, second: np.ndarray) -> Estimate:
+    """The mean gap between two agents' wins, scores or counts on the same deals."""
+    gaps = first.astype(float) - second
+    if first.dtype == bool:
+        return bounded_mean(gaps, -1, 1)
+    return mean(gaps, surprise=max(1, abs(first.mean()), abs(second.mean())))
 
 
 def mean_count(counts: np.ndarray) -> Estimate:
@@ -93,22 +116,31 @@ def clustered_rate(successes: np.ndarray, trials: np.ndarray) -> Estimate:
     This is Wilson's interval for the number of independent trials that would vary as much.
     """
     total, clusters = trials.sum(), np.count_nonzero(trials)
-    rate = successes.sum() / total
-    spread = np.sum((successes - rate * trials) ** 2)
+    share = successes.sum() / total
+    spread = np.sum((successes - share * trials) ** 2)
     if clusters > 1 and spread > 1e-9:
         variance = clusters / (clusters - 1) * spread / total**2
-        effective = min(total, rate * (1 - rate) / variance)
+        effective = min(total, share * (1 - share) / variance)
     else:  # no spread to go by, so take each cluster to stand or fall as one
         effective = total**2 / np.sum(trials.astype(float) ** 2)
-    return wilson(rate * effective, effective)
+    return wilson(share * effective, effective)
 
 
-def clustered_mean(sums: np.ndarray, counts: np.ndarray) -> Estimate:
-    """The mean of values that are never negative and come in clusters, from each cluster's sum."""
+def clustered_mean(sums: np.ndarray, counts: np.ndarray, surprise: float) -> Estimate:
+    """The mean of losses that come in clusters, from each cluster's sum and count.
+
+    A few large losses make most of the total, so this is a gamma interval, after Fay and Feuer.
+    Its upper end allows for one more loss: the largest seen, or `surprise` if that is larger.
+    """
     sums, counts = sums[counts > 0], counts[counts > 0]
-    centre = sums.sum() / counts.sum()
-    spread = mean((sums - centre * counts) / counts.mean())
-    return _around(centre, centre, spread.high - spread.value, 0, math.inf)
+    total, size, clusters = float(sums.sum()), float(counts.sum()), len(sums)
+    if clusters == 1:
+        return Estimate(total / size, 0, math.inf)
+    variance = clusters * np.var(sums - total / size * counts, ddof=1)
+    extra = max(surprise, sums.max())
+    low = _gamma_quantile(0.025, total, variance)
+    high = _gamma_quantile(0.975, total + extra, variance + extra**2)
+    return Estimate(total / size, low / size, high / size)
 
 
 def across_runs(values: np.ndarray, least: float = -math.inf, most: float = math.inf) -> Estimate:
@@ -117,12 +149,11 @@ def across_runs(values: np.ndarray, least: float = -math.inf, most: float = math
     One run says nothing of other seeds, so its interval covers only the deals.
     """
     if len(values) == 1:
-        return bounded_mean(values[0], least, most) if most < math.inf else mean(values[0])
+        return bounded_mean(values[0], least, most) if most < math.inf else mean_score(values[0])
     found = _crossed([values], values.mean(axis=0), least, most)
-    if most == math.inf:
-        return found
     # Runs that all lose every game have no spread, but are not known exactly.
-    floor = bounded_mean(np.full(values.size, found.value), least, most)
+    alike = np.full(values.size, found.value)
+    floor = bounded_mean(alike, least, most) if most < math.inf else mean_score(alike)
     return Estimate(found.value, min(found.low, floor.low), max(found.high, floor.high))
 
 
@@ -131,7 +162,9 @@ def between_runs(first: np.ndarray, second: np.ndarray) -> Estimate:
     gaps = first.mean(axis=0) - second.mean(axis=0)
     if min(len(first), len(second)) == 1:
         return Estimate(float(gaps.mean()), -math.inf, math.inf)
-    return _crossed([first, second], gaps, -math.inf, math.inf)
+    found = _crossed([first, second], gaps, -math.inf, math.inf)
+    reach = max(found.high - found.value, UNSEEN / min(first.size, second.size))
+    return _around(found.value, found.value, reach, -math.inf, math.inf)
 
 
 def _crossed(groups: list[np.ndarray], by_deal: np.ndarray, least: float, most: float) -> Estimate:
@@ -157,6 +190,12 @@ def _student(freedom: int) -> float:
     from scipy.special import stdtrit  # slow to import, though much quicker than scipy.stats
 
     return float(stdtrit(freedom, 0.975))
+
+
+def _gamma_quantile(share: float, centre: float, variance: float) -> float:
+    from scipy.special import gammaincinv
+
+    return float(gammaincinv(centre**2 / variance, share) * variance / centre) if variance else 0.0
 
 
 def _around(value: float, centre: float, reach: float, least: float, most: float) -> Estimate:

@@ -16,8 +16,8 @@ from pydantic import BaseModel, Field, ValidationError
 from faceup import __version__
 from faceup.arena.deals import Variant, in_shards
 from faceup.arena.matches import OUTCOME, Forfeit, Match
+from faceup.arena.named_agent import Stopwatch
 from faceup.arena.standings import GAMES_FILE, REPORT_FILE, RESULTS_FILE, Standings
-from faceup.arena.stopwatch import Stopwatch
 from faceup.errors import FileError, OptionError
 from faceup.files import StrPath, as_path, read_bytes, write_atomically, write_together
 from faceup.outputs import claim

@@ -1,28 +1,23 @@
 """A match: an agent plays each deal from every seat, with an opponent in all the others."""
 
-import random
 import sys
-import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
-from faceup.agents.asking import AGENTS, BEFORE_THE_GAME, seeds_at
+from faceup.agents.asking import AGENTS, BEFORE_THE_GAME, seeded_generators, seeds_at
 from faceup.agents.batch_agent import FunctionPolicy
 from faceup.agents.runner import Watcher, dealt, play_out
 from faceup.arena.deals import Variant
-from faceup.arena.named_agent import NamedAgent, TimedAgent
-from faceup.arena.stopwatch import Stopwatch
+from faceup.arena.named_agent import NamedAgent, Stopwatch, TimedAgent
 from faceup.errors import OpponentError
 from faceup.games.kernels import results
 from faceup.games.rng import derive
 
 OUTCOME = np.dtype([("won", "?"), ("score", "i4"), ("others_score", "f4"), ("result", "f8")])
-
-_globals_lock = threading.RLock()  # a Dask worker may run shards in several threads
 
 
 @dataclass(frozen=True)
@@ -94,7 +89,9 @@ def play_deals(
     if any(seat.policy is None for seat in seats):
         return _one_at_a_time(variant, seats, deals, past_faults, watch)
     try:
-        return _in_a_batch(variant, seats, deals, watch), {}
+        compiled = all(seat.compiled for seat in seats)
+        with nullcontext() if compiled else repeatable(derive(AGENTS, deals[0])):
+            return _in_a_batch(variant, seats, deals, watch), {}
     except OpponentError as error:
         finals, faults = _one_at_a_time(variant, seats, deals, past_faults)  # to find the deals
         if not faults:
@@ -107,8 +104,7 @@ def _in_a_batch(
 ) -> np.ndarray:
     blank, finals = variant.blank(), []
     if watch or any(isinstance(seat.policy, FunctionPolicy) for seat in seats):
-        with seeded_globals(derive(AGENTS, deals[0])):
-            return play_out(blank, seats, deals, watch=watch)
+        return play_out(blank, seats, deals, watch=watch)
     # A batch makes a move look cheap, so the first deal is played alone and only it is timed.
     for timing, some in (True, deals[:1]), (False, deals[1:]):
         for seat in seats:
@@ -126,39 +122,20 @@ def _one_at_a_time(
 ) -> tuple[np.ndarray, dict[int, str]]:
     """An agent may keep a game's state, or draw on the global generators."""
     runner, faults = dealt(variant.blank(), seats, deals), {}
-    with _globals_borrowed():
-        for row, deal in enumerate(deals):
-            _seed_globals(runner.seating["stream"][row])
-            try:
+    for row, deal in enumerate(deals):
+        try:
+            with repeatable(runner.seating["stream"][row]):
                 runner.run(np.array([row]), watch)
-            except OpponentError as error:
-                faults[row] = f"{error} of the deal with seed {deal}"
-                if not past_faults:
-                    raise type(error)(faults[row]) from error.__cause__
+        except OpponentError as error:
+            faults[row] = f"{error} of the deal with seed {deal}"
+            if not past_faults:
+                raise type(error)(faults[row]) from error.__cause__
     return runner.states, faults
 
 
-def _seed_globals(stream: int) -> None:
+@contextmanager
+def repeatable(stream: int) -> Iterator[None]:
+    """Seed the global generators for the agents, and keep their prints out of our JSON."""
     seed, _ = seeds_at(stream, BEFORE_THE_GAME)
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-
-
-@contextmanager
-def seeded_globals(stream: int) -> Iterator[None]:
-    """For an agent that draws on the global generators, so that it repeats."""
-    with _globals_borrowed():
-        _seed_globals(stream)
+    with seeded_generators(seed), redirect_stdout(sys.stderr):
         yield
-
-
-@contextmanager
-def _globals_borrowed() -> Iterator[None]:
-    """Put back the global generators afterwards, and keep agents' prints out of our JSON."""
-    with _globals_lock, redirect_stdout(sys.stderr):
-        saved = random.getstate(), np.random.get_state()
-        try:
-            yield
-        finally:
-            random.setstate(saved[0])
-            np.random.set_state(saved[1])

@@ -1,27 +1,57 @@
 """Agents as they travel to a worker, and as they sit at a game there."""
 
 import copy
-from collections.abc import Callable
+import ctypes
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import cloudpickle
 import numpy as np
 
-from faceup.agents import Agent, Policy, load_agent
+from faceup.agents import Agent, load_agent
 from faceup.agents.asking import SeatedAgent, Seeds, agent_name, moves_by_policy
 from faceup.agents.batch_agent import FunctionPolicy
 from faceup.agents.loader import AgentLike, as_agent, is_python_object
 from faceup.arena.deals import Variant
 from faceup.arena.executor import unpack
-from faceup.arena.stopwatch import Stopwatch
-from faceup.arena.time_limit import Result, within
 from faceup.errors import OpponentError, OptionError
 from faceup.games import Game
+from faceup.games.base import stated_rules
+from faceup.jit import compilations
 from faceup.values import brief
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Stopwatch:
+    """Times moves by the thread's CPU time, which other work on the machine hardly changes."""
+
+    seconds: float = 0.0
+    moves: int = 0
+
+    def time(self, choose: Callable[..., Result], *arguments: Any, moves: int = 1) -> Result:
+        """Make the call, and count its moves unless it had to wait for compiled code."""
+        compiled, start = compilations(), time.thread_time()
+        choice = choose(*arguments)
+        if compiled == compilations():
+            self.seconds += time.thread_time() - start
+            self.moves += moves
+        return choice
+
+    @property
+    def ms_per_move(self) -> float:
+        return 1000 * self.seconds / max(1, self.moves)
+
+    def __add__(self, other: "Stopwatch") -> "Stopwatch":
+        return Stopwatch(self.seconds + other.seconds, self.moves + other.moves)
 
 
 class TimedAgent(SeatedAgent):
@@ -30,7 +60,7 @@ class TimedAgent(SeatedAgent):
     def __init__(self, agent: Agent, like: Game, name: str, limit: float | None = None) -> None:
         super().__init__(agent, like, name)
         self.stopwatch, self.timing = Stopwatch(), True
-        self._warm = self.policy is not None and self.policy.compiled
+        self._warm = self.compiled
         self._limit = None if self._warm else limit  # compiled code can't hang, or be stopped
 
     def ask(self, game: Game, seeds: Seeds) -> int:
@@ -43,18 +73,40 @@ class TimedAgent(SeatedAgent):
         if self._limit is None:
             return call()
         try:
-            return within(self._limit, call)
+            return _within(self._limit, call)
         except TimeoutError:
             raise OpponentError(
                 f"{self.name} took more than {self._limit:g} s, at move {states['moves'][0] + 1}"
             ) from None
 
-    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _call(self, seed: int, function: Callable[..., Any], *arguments: Any) -> Any:
+        """It needs no `seed`, since the arena seeds the global generators for a whole game."""
         if self.timing and self._warm:
             moves = 1 if self.policy is None else len(arguments[0])
             return self.stopwatch.time(function, *arguments, moves=moves)
         self._warm = True  # the first call is not timed, since it may load a model
         return function(*arguments)
+
+
+def _within(seconds: float, call: Callable[[], Result]) -> Result:
+    """Make a call in a thread of its own. Raises `TimeoutError` if it has not returned in time."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+    thread = threading.Thread(target=run, name="faceup-agent", daemon=True)
+    thread.start()
+    if wait([future], seconds).done:
+        return future.result()
+    # This ends a loop in Python. A thread that is blocked can't be ended, but costs no time.
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+        ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+    )
+    raise TimeoutError
 
 
 @dataclass(frozen=True)
@@ -85,25 +137,51 @@ class NamedAgent:
 
 def load_for(source: AgentLike, variant: Variant, move_seconds: float | None = None) -> NamedAgent:
     """Load an agent, and refuse it now if it can't play this variant."""
+    return _named(source, as_agent(source), variant, move_seconds)
+
+
+def line_up(
+    game: str,
+    sources: Iterable[AgentLike],
+    rules: Mapping[str, Any],
+    move_seconds: float | None = None,
+) -> tuple[Variant, list[NamedAgent]]:
+    """The variant that these agents are to play, and each of them, loaded for it.
+
+    A rule that is not given is that of an SB3 model's env, or else the usual one.
+    """
+    variant = Variant.of(game, **rules)
+    loaded = [(source, as_agent(source)) for source in sources]
+    envs = [getattr(agent, "trained_on", None) for _, agent in loaded]
+    own = [_variant_like(env, rules) for env in envs if env and env.name == variant.game]
+    variant = own[0] if own else variant
+    if other := next((each for each in own if each != variant), None):
+        raise OptionError(
+            f"one model was trained on {variant}, and another on {other}; give the rules to play by"
+        )
+    return variant, [_named(source, agent, variant, move_seconds) for source, agent in loaded]
+
+
+def _variant_like(game: Game, given: Mapping[str, Any]) -> Variant:
+    stated = stated_rules(game.name, game.rules, {})
+    # An env may have no move limit, but then an agent's game might never end.
+    own = {rule: value for rule, value in stated.items() if value is not None}
+    return Variant.of(game.name, **{**own, **given})
+
+
+def _named(
+    source: AgentLike, agent: Agent, variant: Variant, move_seconds: float | None
+) -> NamedAgent:
     if move_seconds is not None and not (isinstance(move_seconds, Real) and 0 < move_seconds < 1e6):
         raise OptionError(
             f"`move_seconds=` must be above 0 and under 1e6, not {brief(move_seconds)}"
         )
-    agent, game = as_agent(source), variant.deal()
+    game = variant.deal()
     seated = SeatedAgent(agent, game)
-    if seated.policy is not None and seated.policy.compiled:
+    if seated.compiled:
         with suppress(OpponentError):  # compile here, not in every worker; faults show in play
             seated.act(game.sample(0).states, np.zeros(1, np.int64))
     details = move_seconds, isinstance(seated.policy, FunctionPolicy)
     if is_python_object(source):
         return NamedAgent(str(source), str(source), *details)  # a worker imports it
     return NamedAgent(agent_name(agent), agent, *details)
-
-
-def policy_of(named: NamedAgent, variant: Variant) -> Policy:
-    """The policy of an agent that must have one."""
-    if (policy := named.seated(variant).policy) is None:
-        raise OpponentError(
-            f"{named.name} is not a built-in agent, an opponent file or a BatchAgent"
-        )
-    return policy

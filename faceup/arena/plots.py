@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from faceup.arena.intervals import Estimate
+from faceup.errors import OptionError
+from faceup.files import StrPath
 
-BLUE, ORANGE, GREY = "#2b7bba", "#d9822b", "#8a94a3"
+BLUE, GREY = "#2b7bba", "#8a94a3"
+PICTURES = (".png", ".svg", ".pdf")
+
+
+def picture_path(path: StrPath) -> Path:
+    if Path(path).suffix.lower() not in PICTURES:
+        raise OptionError(f"can't draw {path}; expected a name that ends in {', '.join(PICTURES)}")
+    return Path(path)
 
 
 def ratings(names: Sequence[str], estimates: Sequence[Estimate]) -> Figure:

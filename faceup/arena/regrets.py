@@ -1,7 +1,10 @@
 """The distance to perfect play: how much win chance an agent gives away in solved positions."""
 
+import io
+import json
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,19 +12,77 @@ import numpy as np
 from faceup.agents.asking import AGENTS, Seeds
 from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, in_shards
-from faceup.arena.executor import Executor, executor_for, tracked
+from faceup.arena.executor import Executor, map_shards
 from faceup.arena.intervals import Estimate, clustered_mean, clustered_rate
-from faceup.arena.matches import seeded_globals
+from faceup.arena.matches import repeatable
 from faceup.arena.named_agent import NamedAgent, load_for
-from faceup.arena.solved_positions import SolvedPositions, solved_positions
-from faceup.errors import OpponentError
+from faceup.errors import FileError, OpponentError, OptionError
 from faceup.games import game_at, game_name
 from faceup.games.rng import derive
 from faceup.values import whole_number
 
+FOLDER = Path(__file__).parent / "solved"
+FORMAT, FORMAT_VERSION = "faceup-solved", 1
 SEARCH_SAMPLE = 1000  # positions
 MISTAKE = 0.01  # of win chance
 _ROUNDING = 2e-6  # the solver takes values so near for the same
+
+
+@dataclass(frozen=True)
+class SolvedPositions:
+    """Positions whose every move has an exact value, in the order of the games that they are from.
+
+    They are for measuring, and never for training.
+    """
+
+    version: int
+    variant: Variant
+    states: np.ndarray
+    games: np.ndarray  # which game each is from
+    values: np.ndarray  # by position and action: the mover's chance of winning, or NaN if illegal
+    about: dict[str, Any]  # how they were made
+
+    @cached_property
+    def blunder(self) -> float:
+        """What the worst move costs in the average position."""
+        return float(np.mean(np.nanmax(self.values, axis=1) - np.nanmin(self.values, axis=1)))
+
+    def as_bytes(self) -> bytes:
+        """An .npz with an array for each field of the states, and the legal moves' values."""
+        head = {"format": FORMAT, "format_version": FORMAT_VERSION, "version": self.version}
+        head |= {"game": self.variant.game, "rules": self.variant.rules, "about": self.about}
+        legal, file = ~np.isnan(self.values), io.BytesIO()
+        fields = [name for name in self.states.dtype.names or () if name != "stream"]
+        np.savez_compressed(
+            file,
+            head=json.dumps(head),
+            games=self.games,
+            legal=legal,
+            values=self.values[legal],
+            **{f"states.{name}": self.states[name] for name in fields},  # type: ignore[arg-type]
+        )
+        return file.getvalue()
+
+
+@cache
+def solved_positions(game: str) -> SolvedPositions:
+    """The newest set that ships for a game."""
+    if not (paths := sorted(FOLDER.glob(f"{game}-*.npz"), key=lambda path: (len(path.name), path))):
+        games = sorted({path.stem.rpartition("-")[0] for path in FOLDER.glob("*.npz")})
+        raise OptionError(f"{game} has no solved positions; try {', '.join(games)}")
+    try:
+        with np.load(paths[-1]) as arrays:
+            head = json.loads(arrays["head"].item())
+            variant, legal = Variant.of(head["game"], **head["rules"]), arrays["legal"]
+            states = np.full(len(legal), variant.deal(0).state)
+            for name in arrays:
+                if name.startswith("states."):
+                    states[name.removeprefix("states.")] = arrays[name]
+            values = np.full(legal.shape, np.nan, np.float32)
+            values[legal], games = arrays["values"], arrays["games"]
+    except Exception as error:  # a damaged zip raises many kinds
+        raise FileError(f"{paths[-1]} is damaged; install faceup again") from error
+    return SolvedPositions(head["version"], variant, states, np.array(games), values, head["about"])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,28 +197,36 @@ def regret(
         positions = min(size, SEARCH_SAMPLE) if searches else size
     rows = np.arange(whole_number("positions", positions, 1, size))
     shards = in_shards(range(len(rows)), large=named.is_function)
-    with executor_for(workers) as executor:
-        answers = executor.map(partial(_ask, variant, named), shards, reuse=True)
-        actions = np.concatenate(list(tracked(answers, len(shards), named.name)))
+    answers = map_shards(workers, partial(_ask, variant, named), shards, named.name)
+    actions = np.concatenate(list(answers))
 
     losses = np.nanmax(solved.values[rows], axis=1) - solved.values[rows, actions].astype(float)
     losses[losses < _ROUNDING] = 0
     games, moves = solved.games[rows], variant.deal().MOVES
     kinds = np.array(["set" if "+" in move else move.split()[0] for move in moves])[actions]
 
+    def figures(chosen: np.ndarray) -> dict[str, Any]:
+        counts, lost = np.bincount(games[chosen]), losses[chosen]
+        return {
+            "positions": len(lost),
+            "regret": clustered_mean(np.bincount(games[chosen], lost), counts, solved.blunder),
+            "mistake_rate": clustered_rate(np.bincount(games[chosen], lost > MISTAKE), counts),
+        }
+
     def split(labels: np.ndarray) -> dict[Any, RegretPart]:
-        chosen = {label: labels == label for label in np.unique(labels).tolist()}
-        return {key: RegretPart(**_figures(losses[at], games[at])) for key, at in chosen.items()}
+        return {each: RegretPart(**figures(labels == each)) for each in np.unique(labels).tolist()}
 
     by_game = np.bincount(games, losses)
     largest = [row for row in np.argsort(-losses, kind="stable")[:worst] if losses[row]]
     return Regret(
-        **_figures(losses, games),
+        **figures(rows),
         agent=named.name,
         variant=variant,
         version=solved.version,
         set_size=size,
-        regret_a_game=clustered_mean(by_game, np.full(len(by_game), variant.players)),
+        regret_a_game=clustered_mean(
+            by_game, np.full(len(by_game), variant.players), solved.blunder
+        ),
         by_deck_size=split(solved.states["deck_size"][rows]),
         by_move=split(kinds),
         worst=[_mistake(solved, row, moves[actions[row]]) for row in largest],
@@ -167,7 +236,7 @@ def regret(
 def _ask(variant: Variant, named: NamedAgent, rows: range) -> np.ndarray:
     solved, agent = solved_positions(variant.game), named.seated(variant)
     streams = [derive(AGENTS, row) for row in rows]
-    with seeded_globals(streams[0]):
+    with repeatable(streams[0]):
         if agent.policy is None:
             actions = np.empty(len(rows), np.int64)
             for place, (row, stream) in enumerate(zip(rows, streams, strict=True)):
@@ -182,15 +251,6 @@ def _ask(variant: Variant, named: NamedAgent, rows: range) -> np.ndarray:
         if not 0 <= action < solved.values.shape[1] or np.isnan(solved.values[row, action]):
             agent.checked(game_at(solved.states[row]), action)
     return actions
-
-
-def _figures(losses: np.ndarray, games: np.ndarray) -> dict[str, Any]:
-    counts = np.bincount(games)
-    return {
-        "positions": len(losses),
-        "regret": clustered_mean(np.bincount(games, losses), counts),
-        "mistake_rate": clustered_rate(np.bincount(games, losses > MISTAKE), counts),
-    }
 
 
 def _mistake(solved: SolvedPositions, row: int, move: str) -> Mistake:

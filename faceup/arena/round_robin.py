@@ -14,10 +14,7 @@ from faceup.agents.loader import AgentLike, file_in
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.matches import Match, play_match
-from faceup.arena.named_agent import NamedAgent, load_for
-from faceup.arena.standings import GAMES_FILE as GAMES_FILE
-from faceup.arena.standings import REPORT_FILE as REPORT_FILE
-from faceup.arena.standings import RESULTS_FILE as RESULTS_FILE
+from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.arena.standings import Standings
 from faceup.errors import OptionError
 from faceup.files import StrPath, as_path
@@ -47,15 +44,14 @@ def tournament(
         workers: A number of processes, None for one a core, or an open `Executor`.
         move_seconds: The most that an agent written in Python may take for a move. By default
             there is no limit.
-        **rules: Those of `new_game`.
+        **rules: As in `evaluate`.
     """
     from faceup.arena.journal import Journal  # pydantic would slow every worker's start
 
-    variant = Variant.of(game, **rules)
+    variant, named_agents, fingerprints = _register(game, agents, rules, move_seconds)
     if variant.players != 2:
         raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
     deals = held_out_deals(games, seed, variant.players)
-    named_agents, fingerprints = _register(agents, variant, move_seconds)
     pairings, shards = list(combinations(sorted(named_agents), 2)), in_shards(deals)
     fixtures = [(*pairing, shard) for shard in shards for pairing in pairings]
     journal = Journal(out, variant, deals, seed, fingerprints)
@@ -80,30 +76,28 @@ def _play(
 
 
 def _register(
+    game: str,
     agents: Sequence[AgentLike] | Mapping[str, AgentLike],
-    variant: Variant,
+    rules: dict[str, Any],
     move_seconds: float | None,
-) -> tuple[dict[str, NamedAgent], dict[str, str]]:
-    """The agents and their fingerprints, by names that are all different."""
+) -> tuple[Variant, dict[str, NamedAgent], dict[str, str]]:
+    """The variant, and the agents and their fingerprints, by names that are all different."""
     if not isinstance(agents, Mapping | str) and isinstance(agents, Iterable):
         agents = list(agents)
     if not isinstance(agents, Mapping | list) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
-    named = agents.items() if isinstance(agents, Mapping) else [("", agent) for agent in agents]
+    sources = agents.values() if isinstance(agents, Mapping) else agents
+    variant, loaded = line_up(game, sources, rules, move_seconds)
     named_agents: dict[str, NamedAgent] = {}
     fingerprints = {}
-    for given, source in named:
-        named_agent = load_for(source, variant, move_seconds)
-        name = first_choice = str(given) or named_agent.name
+    for given, named in zip(agents, loaded, strict=True):
+        name = first_choice = str(given) if isinstance(agents, Mapping) else named.name
         copies = 1
         while name in named_agents:
             copies += 1
             name = f"{first_choice} #{copies}"
-        named_agents[name], fingerprints[name] = (
-            replace(named_agent, name=name),
-            _fingerprint(named_agent),
-        )
-    return named_agents, fingerprints
+        named_agents[name], fingerprints[name] = replace(named, name=name), _fingerprint(named)
+    return variant, named_agents, fingerprints
 
 
 def _fingerprint(named_agent: NamedAgent) -> str:

@@ -1,19 +1,42 @@
-"""A tournament's results."""
+"""A tournament's results: Bradley-Terry ratings on the Elo scale, as JSON and as a web page."""
 
-from collections.abc import Mapping
+import base64
+import io
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from html import escape
+from importlib import resources
+from string import Template
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from faceup.arena.deals import Variant
-from faceup.arena.intervals import bounded_mean
+from faceup.arena.intervals import Estimate, bounded_mean
 from faceup.arena.matches import Forfeit, Match
-from faceup.arena.ratings import Standing, rate
-from faceup.arena.stopwatch import Stopwatch
+from faceup.arena.named_agent import Stopwatch
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FORMAT_VERSION = 1
 GAMES_FILE, RESULTS_FILE, REPORT_FILE = "games.json", "results.json", "report.html"
+_WINNING, _LOSING = "#2b7bba", "#d9822b"  # in the cross-table
+
+ELO = 400 / math.log(10)  # 400 points are odds of ten to one
+RESAMPLES = 1000
+IMAGINED = 0.5  # wins for each side of every pairing, without which a clean sweep is infinite
+
+
+@dataclass(frozen=True)
+class Standing:
+    agent: str
+    rating: Estimate
+    win_rate: Estimate  # over all its games
+    against: dict[str, Estimate]  # its win rate against each other agent
+    ms_per_move: float
+    forfeits: int
 
 
 @dataclass(frozen=True)
@@ -49,7 +72,7 @@ class Standings:
             stopwatches[agent] += match.stopwatch
             stopwatches[vs] += match.vs_stopwatch
         forfeits = [forfeit for match in matches.values() for forfeit in match.forfeits]
-        ratings = rate(won)
+        ratings = bootstrapped_ratings(won)
         ranked = sorted(range(len(names)), key=lambda at: -round(ratings[at].value, 6))
         agents = [
             Standing(
@@ -88,15 +111,28 @@ class Standings:
 
     def html(self) -> str:
         """A report with plots, as one page that needs no other file."""
-        from faceup.arena.report import page
+        from faceup.arena import plots  # matplotlib would slow every worker's start
 
-        return page(
-            str(self.variant),
-            self.games,
-            self.seed,
-            self.forfeit_notes(),
-            self.rating_rows(),
-            self.agents,
+        names = [entry.agent for entry in self.agents]
+        ratings = [entry.rating for entry in self.agents]
+        times = [entry.ms_per_move for entry in self.agents]
+        headings, *figures = self.rating_rows()
+        rating_rows = [_row(name, map(_cell, texts)) for name, *texts in figures]
+        cross_rows = [
+            _row(entry.agent, (_shaded(entry.against.get(name)) for name in names))
+            for entry in self.agents
+        ]
+        warnings = [f'<p class="warning">{escape(note)}</p>' for note in self.forfeit_notes()]
+        template = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
+        return Template(template).substitute(
+            variant=escape(str(self.variant).capitalize()),
+            games=f"{self.games:,}",
+            seed=self.seed,
+            forfeits="\n".join(warnings),
+            ratings=_table(headings, rating_rows),
+            cross_table=_table(["", *names], cross_rows),
+            ratings_plot=_picture(plots.ratings(names, ratings), "Each agent's rating"),
+            time_plot=_picture(plots.ratings_by_time(names, ratings, times), "Rating by time"),
         )
 
     def rating_rows(self) -> list[list[str]]:
@@ -121,3 +157,63 @@ class Standings:
             for entry in self.agents
             if entry.forfeits
         ]
+
+
+def bootstrapped_ratings(won: np.ndarray, seed: int = 0) -> list[Estimate]:
+    """Ratings that average 0, from `won[i, j, deal]`: how many games i won against j there.
+
+    Whole deals are resampled, for all pairings at once since they share them. The imagined wins
+    are redrawn too, as under Jeffreys' prior, or else a sweep's interval would have no width.
+    """
+    agents, _, deals = won.shape
+    random, won = np.random.default_rng(seed), won.astype(float)
+    ratings = fit(won.sum(axis=2) + IMAGINED)
+    resampled = []
+    for _ in range(RESAMPLES):
+        copies = np.bincount(random.integers(deals, size=deals), minlength=deals)
+        resampled.append(fit(won @ copies + random.gamma(IMAGINED, size=(agents, agents))))
+    lows, highs = np.percentile(resampled, [2.5, 97.5], axis=0)
+    return [Estimate(*map(float, figures)) for figures in zip(ratings, lows, highs, strict=True)]
+
+
+def fit(wins: np.ndarray) -> np.ndarray:
+    """The likeliest ratings, by Newton's method, given that i beat j `wins[i, j]` times."""
+    games, strengths = wins + wins.T, np.zeros(len(wins))
+    for _ in range(200):
+        chance = 1 / (1 + np.exp(strengths - strengths[:, None]))
+        slope = (wins - games * chance).sum(axis=1)
+        weights = games * chance * (1 - chance)
+        # Adding 1 throughout keeps the mean at 0; the likelihood alone leaves it free.
+        step = np.linalg.solve(np.diag(weights.sum(axis=1)) - weights + 1, slope)
+        strengths += step / max(1, longest := np.abs(step).max())
+        if longest < 1e-7:
+            break
+    return ELO * strengths
+
+
+def _table(headings: Iterable[str], rows: Iterable[str]) -> str:
+    cells = "".join(f"<th scope=col>{escape(text)}</th>" for text in headings)
+    return "\n".join([f"<tr>{cells}</tr>", *rows])
+
+
+def _row(name: str, cells: Iterable[str]) -> str:
+    return f"<tr><th scope=row>{escape(name)}</th>{''.join(cells)}</tr>"
+
+
+def _cell(text: str) -> str:
+    return f"<td>{escape(text)}</td>"
+
+
+def _shaded(rate: Estimate | None) -> str:
+    if rate is None:
+        return "<td></td>"
+    colour = _WINNING if rate.value > 0.5 else _LOSING
+    opacity = round(300 * abs(rate.value - 0.5))
+    figures = f"{rate.value:.1%}<small>{100 * rate.low:.1f} to {100 * rate.high:.1f}</small>"
+    return f'<td style="background: {colour}{opacity:02x}">{figures}</td>'
+
+
+def _picture(figure: "Figure", description: str) -> str:
+    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+    encoded = base64.b64encode(svg.getvalue()).decode()
+    return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{encoded}">'

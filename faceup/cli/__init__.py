@@ -1,4 +1,4 @@
-"""The `faceup` command. Each public module here is one command, and only parses and prints.
+"""The `faceup` command. Its commands only parse and print.
 
 They import the rest of the package inside their functions, so that `--help` is quick.
 """
@@ -6,15 +6,37 @@ They import the rest of the package inside their functions, so that `--help` is 
 import importlib
 import logging
 import os
-import pkgutil
 import re
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 import typer
 
+from faceup.cli import compare, deploying, measuring, play, records, serve, train
 from faceup.cli._options import with_rule_flags
 from faceup.errors import FaceupError, OptionError
+
+_COMMANDS: list[Callable[..., None]] = [
+    train.train,
+    compare.compare,
+    measuring.evaluate,
+    measuring.tournament,
+    measuring.regret,
+    measuring.stats,
+    measuring.calibrate,
+    measuring.winnability,
+    measuring.dataset,
+    play.play,
+    serve.serve,
+    records.replay,
+    records.hint,
+    records.review,
+    records.solve,
+    deploying.export,
+    deploying.warmup,
+]
+_ONLY_FOR = {"stats": "thirteen", "calibrate": "thirteen", "winnability": "patience"}
 
 
 def build_app() -> typer.Typer:
@@ -24,10 +46,8 @@ def build_app() -> typer.Typer:
     def faceup() -> None:
         """Train, measure and play opponents for 13 and a plannable patience."""
 
-    for module in pkgutil.iter_modules(__path__):
-        if not module.name.startswith("_"):
-            names = vars(importlib.import_module(f"{__name__}.{module.name}"))
-            app.command(module.name)(with_rule_flags(names[module.name], names.get("GAME")))
+    for command in _COMMANDS:
+        app.command()(with_rule_flags(command, _ONLY_FOR.get(command.__name__)))
     return app
 
 

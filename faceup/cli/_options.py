@@ -2,12 +2,19 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from faceup.games.spec import game_spec, variant_rules
+from faceup.errors import OptionError
+from faceup.files import read_text
+from faceup.games.config import Rule
+from faceup.games.spec import SPECS
+from faceup.values import brief, one_of
 
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="thirteen (or 13), patience or quicky")
@@ -21,30 +28,77 @@ Workers = Annotated[int | None, typer.Option(help="Processes to use.  [default: 
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]
+Nodes = Annotated[
+    int | None, typer.Option(help="Positions that the solver may visit.  [default: 1000000]")
+]
+_Assignments = Annotated[
+    list[str] | None, typer.Option("--rule", metavar="KEY=VALUE", help="Any rule; repeatable.")
+]
+_RulesFile = Annotated[
+    Path | None, typer.Option("--rules", metavar="FILE", help="Rules in TOML. Flags beat them.")
+]
+
+MAX_RULES_BYTES = 64 * 1024
+_WORDS = {"yes": True, "true": True, "no": False, "false": False, "none": None}
 
 
 def with_rule_flags(command: Callable[..., None], game: str | None) -> Callable[..., None]:
-    """A command that takes `**rules` gets a flag for each rule of `game`, or of every game.
+    """Give a command that takes `**rules` a flag for each rule of `game`, or of every game.
 
-    Only those that the user gives are passed on.
+    It also gets `--rule` and `--rules`. Only the rules that the user gives are passed on.
     """
     *own, last = inspect.signature(command).parameters.values()
     if last.kind is not last.VAR_KEYWORD:
         return command
-    flags = []
-    for name, (rule, text) in variant_rules().items():
-        if name not in [each.name for each in own] and (not game or name in game_spec(game).rules):
-            option = typer.Option(f"--{name.replace('_', '-')}", help=text)
-            kind: Any = Annotated[rule.kind | None, option]
-            flags.append(inspect.Parameter(name, last.KEYWORD_ONLY, default=None, annotation=kind))
+    specs = [SPECS[game]] if game else list(SPECS.values())
+    declared = {name: rule for spec in specs for name, rule in spec.rules.items()}
+    flagged = [name for name in declared if name not in [each.name for each in own]]
+    added = {name: _flag(name, declared[name]) for name in flagged}
+    added |= {"rule_assignments": _Assignments, "rules_file": _RulesFile}
 
     @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        rules = {flag.name: arguments.pop(flag.name) for flag in flags}
-        command(**arguments, **given(**rules))
+    def run(rule_assignments: list[str] | None, rules_file: Path | None, **arguments: Any) -> None:
+        rules = given(**{name: arguments.pop(name) for name in flagged})
+        for name, value in map(_assigned, rule_assignments or []):
+            if rules.setdefault(name, value) != value:
+                raise OptionError(f"the rule {brief(name)} is given twice; give it once")
+        for name, value in {**(_read_rules(rules_file) if rules_file else {}), **rules}.items():
+            if one_of("rule", name, declared) in flagged:
+                arguments[name] = value
+            else:  # the command has a repeatable flag of its own for it
+                arguments[name] = arguments[name] or [value]
+        command(**arguments)
 
-    run.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+    parameters = [
+        inspect.Parameter(name, last.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in added.items()
+    ]
+    run.__signature__ = inspect.Signature([*own, *parameters])  # type: ignore[attr-defined]
     return run
+
+
+def _flag(name: str, rule: Rule) -> Any:
+    games = ", ".join(spec.name for spec in SPECS.values() if name in spec.rules)
+    values = f", {rule.low} to {rule.high}" if rule.kind is int else ""
+    text = f"{games.capitalize()}: {rule.help}{values}."
+    metavar = "|".join(rule.choices) or None
+    kind: Any = rule.kind | None
+    return Annotated[kind, typer.Option(f"--{name.replace('_', '-')}", help=text, metavar=metavar)]
+
+
+def _assigned(assignment: str) -> tuple[str, Any]:
+    name, equals, text = (part.strip() for part in assignment.lower().partition("="))
+    if not equals:
+        raise OptionError(f"--rule expects KEY=VALUE, such as decks=2, not {brief(assignment)}")
+    value = int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else _WORDS.get(text, text)
+    return name.replace("-", "_"), value
+
+
+def _read_rules(path: Path) -> Mapping[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, MAX_RULES_BYTES, "rules in TOML"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise OptionError(f"can't read {path}: {error}; expected lines like decks = 2") from None
 
 
 def given(**flags: Any) -> dict[str, Any]:

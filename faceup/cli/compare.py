@@ -34,7 +34,7 @@ def compare(
 ) -> None:
     """Compare groups of runs on the same held-out deals, over their seeds."""
     from faceup.arena import Executor
-    from faceup.arena.calibration import picture_path
+    from faceup.arena.plots import picture_path
     from faceup.training import comparison
 
     if by and not plot:

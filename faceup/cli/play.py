@@ -1,9 +1,20 @@
+"""`faceup play`: its flags, and the game that they mean."""
+
+import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from faceup.cli._options import given
 from faceup.errors import OptionError
+from faceup.files import as_path
+from faceup.games.spec import SPECS, game_name, game_spec
+
+if TYPE_CHECKING:
+    from faceup.games import Game
+
+MAX_MINUTES = 24 * 60
 
 
 def play(
@@ -19,19 +30,21 @@ def play(
         ),
     ] = None,
     you: Annotated[
-        str, typer.Option("--as", metavar="AGENT", help="Watch this agent play your seat.")
-    ] = "human",
-    seat: Annotated[int, typer.Option(help="13: your place in the order of turns.")] = 1,
+        str | None, typer.Option("--as", metavar="AGENT", help="Watch this agent play your seat.")
+    ] = None,
+    seat: Annotated[int | None, typer.Option(help="13: your place in the order of turns.")] = None,
     minutes: Annotated[
         float | None, typer.Option(help="Patience, quicky: the clock; 0 for none.  [default: 4]")
     ] = None,
-    hints: Annotated[str, typer.Option(metavar="AGENT", help="Who answers `hint`.")] = "champion",
+    hints: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Who answers `hint`.  [default: champion]")
+    ] = None,
     open_discards: Annotated[
         bool, typer.Option("--open-discards", help="13: keep every move's cards on show.")
     ] = False,
     seed: Annotated[int | None, typer.Option(help="Repeats the deal and the agents.")] = None,
     resume: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Go on from a record.")
+        Path | None, typer.Option(metavar="FILE", help="Go on from a record, with its players.")
     ] = None,
     save: Annotated[
         Path | None,
@@ -40,14 +53,11 @@ def play(
     **rules: Any,
 ) -> None:
     """Play in the terminal. The game is saved as it goes."""
-    from faceup.agents import load_opponent
-    from faceup.cli._terminal.clock import clock_for
-    from faceup.cli._terminal.saving import SavedGame
-    from faceup.cli._terminal.seats import HUMAN, fill_seats
-    from faceup.cli._terminal.session import Session
+    from faceup.agents.loader import is_python_object
+    from faceup.cli._saved_game import HUMAN, SavedGame
+    from faceup.cli._terminal import Session
     from faceup.envs.render.base import renderer_for
-    from faceup.games import game_name, game_spec, new_game
-    from faceup.games.spec import SPECS
+    from faceup.games import new_game
 
     if resume:
         saved = SavedGame.resume(resume, seed)
@@ -60,6 +70,12 @@ def play(
                 raise OptionError(
                     f"{resume} has its own rules; leave out --{flag.replace('_', '-')}"
                 )
+        kept = ([] if vs else saved.setup.vs) + ([] if you else [saved.setup.you])
+        if code := next(filter(is_python_object, kept), None):  # the file may be a stranger's
+            raise OptionError(
+                f"{resume} was played with {code}, and a file is not trusted to name code to run; "
+                f"if you trust it, add {saved.setup.flags()}"
+            )
     elif not name:
         raise OptionError(f"name a game ({', '.join(SPECS)}), or give --resume FILE")
     else:
@@ -71,10 +87,35 @@ def play(
 
     if open_discards and not renderer_for(saved.game).FACE_DOWN:
         raise OptionError(f"{saved.game.name} hides no discards; leave out --open-discards")
-    seats = fill_seats(saved.game, you, vs or [], seat)
-    seconds = clock_for(saved.game, minutes, saved.seconds_left)
-    adviser = load_opponent(hints, seed)
-    saved.seconds_left = seconds if you.lower() == HUMAN else None
+    flags = given(you=you and _anywhere(you), hints=hints and _anywhere(hints), seat=seat)
+    flags |= given(vs=[*map(_anywhere, vs)] if vs else None, open_discards=open_discards)
+    saved.setup = saved.setup.model_copy(update=flags)
+    session = Session(saved, seed)
+    seconds = _clock_for(saved.game, minutes, saved.seconds_left)
+    saved.seconds_left = seconds if saved.setup.you.lower() == HUMAN else None
     if save:
         saved.move_to(save)
-    Session(saved, seats, adviser, seed, open_discards).run()
+    session.run()
+
+
+def _anywhere(agent: str) -> str:
+    """An agent as it can be named from any folder."""
+    from faceup.agents import BUILT_IN
+
+    is_file = agent.lower() not in (*BUILT_IN, "human") and os.path.lexists(as_path(agent))
+    return str(as_path(agent).absolute()) if is_file else agent
+
+
+def _clock_for(game: "Game", minutes: float | None, usual: float | None) -> float | None:
+    """The seconds that `--minutes` gives a person, or else the usual. None is no clock."""
+    if not game.spec.clock:
+        if minutes:
+            raise OptionError(
+                f"{(*game.spec.aliases, game.name)[0]} has no clock; leave out --minutes"
+            )
+        return None
+    if minutes is None:
+        return usual
+    if not 0 <= minutes <= MAX_MINUTES:
+        raise OptionError(f"--minutes must be from 0 to {MAX_MINUTES}, not {minutes:g}")
+    return 60 * minutes or None

@@ -12,12 +12,12 @@ import numpy as np
 from faceup.agents import PolicyAgent
 from faceup.agents.exporting import game_for
 from faceup.agents.loader import AgentLike
-from faceup.arena.calibration import picture_path
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, across_runs, between_runs, mean
 from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, load_for
+from faceup.arena.plots import picture_path
 from faceup.files import StrPath, replacing
 from faceup.training.checks import Check
 from faceup.training.run_groups import Run, find_runs, grouped

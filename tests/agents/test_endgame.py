@@ -10,7 +10,7 @@ from faceup.agents import load_opponent
 from faceup.agents.thirteen.champion import exact_values
 from faceup.agents.thirteen.endgame import position_key
 from faceup.agents.thirteen.lookahead import move_values
-from faceup.arena.solved_positions import solved_positions
+from faceup.arena.regrets import solved_positions
 from faceup.games import game_at, new_game
 from faceup.games.cards import RANK_NAMES
 from faceup.games.thirteen import rules

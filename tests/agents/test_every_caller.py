@@ -10,7 +10,7 @@ import pytest
 
 from faceup.agents import Policy, PolicyAgent, load_opponent
 from faceup.arena import evaluate
-from faceup.cli._terminal import seats
+from faceup.cli import _terminal
 from faceup.errors import OpponentError
 from faceup.games import game_at, new_game
 from faceup.games.rng import HELD_OUT
@@ -41,7 +41,7 @@ def in_the_arena(agent, _):
 
 
 def in_the_terminal(agent, tools):
-    tools.monkeypatch.setattr(seats, "load_agent", {"odd": agent, "greedy": GREEDY}.get)
+    tools.monkeypatch.setattr(_terminal, "load_agent", {"odd": agent, "greedy": GREEDY}.get)
     status, _, errors = tools.cli("play", "13", "--as", "odd", "--vs", "greedy", "--seed", DEAL)
     if status:
         raise OpponentError(errors)

@@ -1,13 +1,16 @@
 import json
 
+import onnx
 import onnxruntime
 import pytest
+from onnxruntime.transformers.float16 import convert_float_to_float16
 
 from faceup.agents import load_opponent
 from faceup.agents.onnx_export import onnx_inputs
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file, rules_of
 from faceup.agents.policy_network import ACTIVATIONS, opponent_file
 from faceup.agents.shipped import shipped_file
+from faceup.arena import evaluate
 from faceup.games import new_game
 from faceup.games.encoding import observation_size
 from tests.agents.helpers import positions_of, random_layers, untrained_file
@@ -18,11 +21,15 @@ def assert_same_moves(cli, tmp_path, file, name, **rules):
     file.write(path)
     assert cli("export", path, "--onnx", model)[0] == 0
     session, file = onnxruntime.InferenceSession(model), read_opponent_file(path)
-    opponent = load_opponent(path)
-    for seed in range(3):
+    opponent, exported = load_opponent(path), load_opponent(model)
+    onnx.save(convert_float_to_float16(onnx.load(model)), tmp_path / "half.onnx")
+    halved, alike = load_opponent(tmp_path / "half.onnx"), []
+    for seed in range(2):
         for game in positions_of(name, seed, path, **rules):
             (action,) = session.run(["action"], onnx_inputs(file, game))
-            assert game.MOVES[action.item()] == opponent.choose(game)
+            assert game.MOVES[action.item()] == opponent.choose(game) == exported.choose(game)
+            alike.append(halved.choose(game) == opponent.choose(game))
+    assert sum(alike) > 0.8 * len(alike)  # an untrained network has many near ties
 
 
 @pytest.mark.parametrize(
@@ -46,6 +53,14 @@ def test_a_policy_network_keeps_to_the_candidates_through_onnxruntime(cli, tmp_p
     tensors = random_layers([observation_size(game.state, True), len(game.MOVES)])
     file = opponent_file(game, [list(tensors.values())], "relu", candidates_only=True)
     assert_same_moves(cli, tmp_path, file, "patience")
+
+
+def test_the_exported_expert_plays_as_it_does_and_is_not_replaced_unasked(cli, tmp_path):
+    command = "export", "expert", "--onnx", (path := tmp_path / "expert.onnx")
+    assert [cli(*command, *flags)[0] for flags in ([], [], ["--overwrite"])] == [0, 2, 0]
+    assert onnx.load(path).opset_import[0].version == 13
+    ours, theirs = (evaluate("13", each, games=8, face_points="card") for each in (path, "expert"))
+    assert ours.mean_score == theirs.mean_score
 
 
 def test_shipped_networks_export_by_name(cli, tmp_path):

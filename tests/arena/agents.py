@@ -53,3 +53,7 @@ def untimed(figures):
     if isinstance(figures, dict):
         return {key: untimed(value) for key, value in figures.items() if key != "ms_per_move"}
     return [untimed(value) for value in figures] if isinstance(figures, list) else figures
+
+
+def cover(truth, estimates):
+    return np.mean([estimate.low <= truth <= estimate.high for estimate in estimates])

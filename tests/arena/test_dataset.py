@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
 import gymnasium as gym
 import numpy as np
 import pytest
 
 from faceup.arena import dataset
+from faceup.errors import OptionError
 from faceup.games.rng import HELD_OUT, derive
 from tests.arena.agents import First
 from tests.envs.helpers import assert_same
@@ -38,12 +41,12 @@ def test_the_command_writes_the_experts_values(cli, tmp_path):
     assert (data["format_version"], data["action_names"][109]) == (1, "end")
 
 
-def test_against_another_only_the_agents_seat_is_kept_whatever_the_workers():
+def test_against_another_only_the_agents_seat_is_kept_whatever_the_workers(pool):
     data = dataset("13", First(), "random", games=20)
     assert (data["actions"] == data["action_masks"].argmax(1)).all()
     assert (data["seats"] == data["games"] % 2).all()
     assert data["terminations"].sum() == 20
-    assert_same(dataset("13", First(), "random", games=20, workers=2), data)
+    assert_same(dataset("13", First(), "random", games=20, workers=pool), data)
 
 
 @pytest.mark.parametrize(
@@ -54,3 +57,9 @@ def test_bad_input_gets_one_line_and_keeps_the_old_file(cli, tmp_path, flags):
     (path := tmp_path / "games.npz").write_text("old")
     status, _, errors = cli("dataset", "13", "random", "--out", path, "--workers", 1, *flags)
     assert (status, errors.count("\n"), path.read_text()) == (2, 1, "old")
+
+
+def test_more_games_than_fit_in_memory_are_refused_at_the_start(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=8e9))
+    with pytest.raises(OptionError, match=r"GB of memory, and 8\.0 GB are free; play up to"):
+        dataset("13", "greedy", games=1_000_000)

@@ -1,5 +1,4 @@
 import json
-import random
 import time
 
 import numba
@@ -71,7 +70,7 @@ def test_solo_agents_are_compared_deal_by_deal():
         assert gap.value == pytest.approx(
             getattr(result, name).value - getattr(result.vs, name).value
         )
-    assert evaluate("quicky", "random", "random", games=20).difference["mean_score"].high == 0
+    assert evaluate("quicky", "random", "random", games=20).difference["mean_score"].value == 0
 
 
 def test_the_ceiling_bounds_the_agents_on_the_same_deals(cli):
@@ -165,14 +164,6 @@ def test_results_are_the_same_for_any_number_of_workers(agent, pool):
     assert untimed(here.as_dict()) == untimed(there.as_dict())
 
 
-def test_the_callers_generators_are_left_alone():
-    random.seed(1), np.random.seed(1)
-    expected = random.random(), np.random.random()
-    random.seed(1), np.random.seed(1)
-    evaluate("13", Unseeded(), games=2)
-    assert (random.random(), np.random.random()) == expected
-
-
 def test_a_moves_time_leaves_out_loading_and_compiling(monkeypatch):
     clock = [0.0]
     monkeypatch.setattr(time, "thread_time", lambda: clock[0])
@@ -201,6 +192,18 @@ def test_json_is_one_object_for_each_rival(cli):
         assert {"games", "win_rate", "interval", "mean_score", "ms_per_move"} <= side.keys()
 
 
+@pytest.mark.parametrize(
+    "flags",
+    ["--limit 80 --hard", "--rule limit=80 --rule Hard=yes", "--rules rules.toml --rule limit=80"],
+)
+@pytest.mark.parametrize("command", ["evaluate patience greedy", "winnability patience --nodes 9"])
+def test_every_rule_can_be_given(cli, tmp_path, monkeypatch, command, flags):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rules.toml").write_text("hard = true\nlimit = 5\n")
+    _, output, _ = cli(*f"{command} {flags} --games 2 --workers 1 --json".split())
+    assert json.loads(output)["rules"] == {"hard": True, "limit": 80, "shuffle": "random"}
+
+
 def test_the_table_shows_the_figures(cli):
     command = "evaluate quicky greedy --hard --vs random --games 9 --workers 1"
     _, output, _ = cli(*command.split())
@@ -221,6 +224,11 @@ def test_the_table_shows_the_figures(cli):
         ("13 random --hard", "no option 'hard'"),
         ("patience random --players 2", "no option 'players'"),
         ("13 random --ceiling", "patience or quicky"),
+        ("13 random --rule seed=1", "unknown rule 'seed'"),
+        ("13 random --rule decks", "expects KEY=VALUE"),
+        ("13 random --rule decks=2 --decks 3", "given twice"),
+        ("13 random --rule decks=many", "decks must be"),
+        (f"13 random --rules {__file__}", "expected lines like"),
         ("chess random", "unknown game"),
         ("13 random --vs random --vs gredy", "did you mean 'greedy'"),
         ("13 no_such_module:agent", "can't load"),

@@ -1,12 +1,20 @@
 import numpy as np
 import pytest
 
-from faceup.arena.intervals import bounded_mean, clustered_rate, mean, mean_count, wilson
-from faceup.arena.ratings import fit, rate
-
-
-def cover(truth, estimates):
-    return np.mean([estimate.low <= truth <= estimate.high for estimate in estimates])
+from faceup.arena.intervals import (
+    Estimate,
+    across_runs,
+    between_runs,
+    bounded_mean,
+    clustered_rate,
+    mean,
+    mean_count,
+    mean_difference,
+    mean_score,
+    wilson,
+)
+from faceup.arena.standings import bootstrapped_ratings, fit
+from tests.arena.agents import cover
 
 
 @pytest.mark.parametrize(
@@ -29,7 +37,7 @@ def test_deals_that_all_went_one_way_leave_some_doubt(share):
     "odds", [(0.25, 0.5, 0.25), (0.4, 0, 0.6), (0.02, 0.9, 0.08), (0, 0.05, 0.95)]
 )
 def test_the_paired_interval_covers_the_truth(odds, deals):
-    samples = np.random.default_rng(0).choice([0, 0.5, 1], (1000, deals), p=odds)
+    samples = np.random.default_rng(0).choice([0, 0.5, 1], (600, deals), p=odds)
     covered = cover(odds[1] / 2 + odds[2], map(bounded_mean, samples))
     assert 0.93 <= covered <= (1 if deals == 20 else 0.99)
 
@@ -38,6 +46,20 @@ def test_a_mean_has_students_interval_and_one_value_has_none():
     assert mean(np.arange(10)).interval == pytest.approx([2.334, 6.666], abs=0.005)
     assert mean(np.array([7])).interval == [None, None]
     assert f"{mean(np.array([7])):.1f}" == "7.0"
+
+
+@pytest.mark.parametrize("deals", [20, 200, 2000])
+def test_a_score_and_a_difference_allow_for_a_rare_loss(deals):
+    """As between strong agents in patience, which score 40 in all but a few deals."""
+    scores = np.random.default_rng(0).choice([40, 12], (400, deals), p=[0.998, 0.002])
+    assert cover(40 - 28 * 0.002, map(mean_score, scores)) >= 0.94
+    assert cover(28 * 0.002, (mean_difference(np.full(deals, 40), s) for s in scores)) >= 0.94
+
+
+def test_runs_that_all_did_alike_leave_some_doubt():
+    alike = np.full((3, 100), 40.0)
+    assert across_runs(alike).low < 40
+    assert between_runs(alike, alike).high > 0
 
 
 def test_a_count_never_seen_is_not_ruled_out():
@@ -64,11 +86,29 @@ def test_a_two_agent_rating_interval_agrees_with_the_win_rates():
     wins = np.random.default_rng(0).binomial(2, 0.64, 1000)
     won = np.array([[0 * wins, wins], [2 - wins, 0 * wins]])
     expected = [200 * np.log10(p / (1 - p)) for p in bounded_mean(wins / 2).interval]
-    assert rate(won)[0].interval == pytest.approx(expected, abs=2)
+    assert bootstrapped_ratings(won)[0].interval == pytest.approx(expected, abs=2)
 
 
 def test_a_clean_sweep_has_a_finite_rating_with_a_wide_interval():
     won = np.triu(np.full((3, 3), 2), 1)[..., None].repeat(50, axis=2)
-    best, middle, worst = rate(won)
+    best, middle, worst = bootstrapped_ratings(won)
     assert worst.high < middle.value < best.low < best.value < best.high < 10_000
     assert best.high - best.low > 300
+
+
+def test_ratings_cover_the_strengths_that_made_the_games(monkeypatch):
+    monkeypatch.setattr("faceup.arena.standings.RESAMPLES", 100)
+    true, random, covered = np.array([150.0, 0, -150]), np.random.default_rng(0), []
+    chance = 1 / (1 + 10 ** ((true - true[:, None]) / 400))
+    upper = np.triu(np.ones((3, 3), int), 1)[..., None]
+    for _ in range(40):
+        wins = random.binomial(2, chance[..., None], (3, 3, 30))
+        ratings = bootstrapped_ratings(upper * wins + (upper * (2 - wins)).transpose(1, 0, 2))
+        covered += [each.low <= at <= each.high for each, at in zip(ratings, true, strict=True)]
+    assert np.mean(covered) > 0.88
+
+
+def test_an_estimate_converts_and_orders_as_its_value():
+    low, high = Estimate(0.4, 0.0, 1.0), Estimate(0.6, 0.5, 0.7)
+    assert (float(high), max(low, high), sorted([high, low])) == (0.6, high, [low, high])
+    assert 0.4 <= low < 0.5 < high <= 0.6

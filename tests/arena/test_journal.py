@@ -16,7 +16,7 @@ RELEASED = Path(__file__).parent / "data" / "format-1"  # never edit it
 
 @pytest.fixture(autouse=True)
 def _few_resamples(monkeypatch):
-    monkeypatch.setattr("faceup.arena.ratings.RESAMPLES", 20)
+    monkeypatch.setattr("faceup.arena.standings.RESAMPLES", 20)
 
 
 @pytest.fixture

@@ -7,8 +7,7 @@ import threading
 import pytest
 
 from faceup.agents import BatchAgent, Policy, PolicyAgent, load_opponent
-from faceup.arena import Executor, evaluate, matches, tournament
-from faceup.arena.intervals import Estimate, mean
+from faceup.arena import evaluate, matches, tournament
 from faceup.errors import OpponentError, OptionError
 
 
@@ -89,22 +88,9 @@ class Tiring:
         return game.legal_moves()[self.moves % len(game.legal_moves())]
 
 
-def test_an_agent_travels_to_a_worker_once_and_one_with_a_state_starts_each_shard_anew(tmp_path):
+def test_an_agent_travels_to_a_worker_once_and_one_with_a_state_starts_anew(tmp_path, pool):
     heavy = PolicyAgent("heavy", Traced(log := tmp_path / "log"))
-    with Executor(2) as executor:
-        tournament("13", [heavy, "random", "greedy"], games=96, workers=executor)
-        assert len(log.read_text().split()) == len(set(log.read_text().split())) <= 2
-        scores = {evaluate("13", Tiring(), games=96, workers=executor).mean_score for _ in range(3)}
-        assert len(scores) == 1
-
-
-@pytest.mark.parametrize(("freedom", "t"), [(1, 12.706), (5, 2.571), (9, 2.262), (30, 2.042)])
-def test_students_t_is_that_of_the_tables(freedom, t):
-    values = [0.0] * freedom + [freedom + 1.0]  # their mean and its standard error are both 1
-    assert mean(values).high - 1 == pytest.approx(t, abs=1e-3)
-
-
-def test_an_estimate_converts_and_orders_as_its_value():
-    low, high = Estimate(0.4, 0.0, 1.0), Estimate(0.6, 0.5, 0.7)
-    assert (float(high), max(low, high), sorted([high, low])) == (0.6, high, [low, high])
-    assert 0.4 <= low < 0.5 < high <= 0.6
+    tournament("13", [heavy, "random", "greedy"], games=96, workers=pool)
+    assert len(log.read_text().split()) == len(set(log.read_text().split())) <= 2
+    scores = {evaluate("13", Tiring(), games=96, workers=pool).mean_score for _ in range(3)}
+    assert len(scores) == 1

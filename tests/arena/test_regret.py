@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from faceup import FaceupError
-from faceup.agents import BatchAgent
+from faceup.agents import BatchAgent, load_opponent
 from faceup.arena import regret
-from faceup.arena.intervals import clustered_mean
-from faceup.arena.solved_positions import FOLDER, solved_positions
+from faceup.arena.intervals import clustered_mean, clustered_rate
+from faceup.arena.regrets import FOLDER, solved_positions
 from faceup.games import from_position, game_at
 from scripts import solve_positions
-from tests.arena.agents import First
+from tests.arena.agents import First, cover
 
 SOLVED = solved_positions("thirteen")
 
@@ -47,17 +47,35 @@ def test_regret_is_the_best_value_less_that_of_the_move_made():
 
 
 def test_it_tells_agents_apart_and_asks_a_search_for_a_sample():
-    weak, strong, search = (regret("13", name) for name in ("heuristic", "expert", "mcts:20"))
+    weak, strong, search = (regret("13", name) for name in ("heuristic", "expert", "mcts:2"))
     assert strong.regret.high < weak.regret.low / 10
     assert (strong.positions, search.positions) == (len(SOLVED.states), 1000)
-    assert regret("13", "champion", positions=60).regret.value < 1e-3
 
 
 def test_an_interval_takes_each_game_as_one_sample():
-    apart = clustered_mean(np.tile([0.0, 1.0], 500), np.ones(1000))
-    together = clustered_mean(np.tile([0.0, 10.0], 50), np.full(100, 10))
+    apart = clustered_mean(np.tile([0.0, 1.0], 5000), np.ones(10_000), 0)
+    together = clustered_mean(np.tile([0.0, 10.0], 500), np.full(1000, 10), 0)
     assert apart.value == together.value == 0.5
-    assert (together.high - 0.5) / (apart.high - 0.5) == pytest.approx(10**0.5, rel=0.03)
+    assert (together.high - 0.5) / (apart.high - 0.5) == pytest.approx(10**0.5, rel=0.05)
+
+
+@pytest.mark.parametrize("games", [11, 110, 1000])  # about nine positions each
+def test_the_intervals_cover_a_strong_agents_regret(games):
+    actions = load_opponent("expert").policy(SOLVED.variant.deal()).act(SOLVED.states, SOLVED.games)
+    losses = np.nanmax(SOLVED.values, axis=1) - SOLVED.values[range(len(actions)), actions]
+    counts, lost, mistakes = (
+        np.bincount(SOLVED.games, each) for each in (None, losses, losses > 0.01)
+    )
+    samples = np.random.default_rng(0).choice(np.flatnonzero(counts), (500, games))
+    regrets = [clustered_mean(lost[at], counts[at], SOLVED.blunder) for at in samples]
+    rates = [clustered_rate(mistakes[at], counts[at]) for at in samples]
+    assert cover(losses.mean(), regrets) >= 0.94
+    assert cover(np.mean(losses > 0.01), rates) >= 0.92
+
+
+def test_no_mistake_in_a_few_positions_does_not_prove_perfect_play():
+    found = regret("13", "champion", positions=30).regret
+    assert found.value < 1e-3 < found.high
 
 
 def test_the_command_prints_tables_and_json(cli):

@@ -34,7 +34,7 @@ def test_the_stats_command_covers_every_size(cli):
     command = ["stats", "greedy", "--games", 8, "--workers", 1]
     lines = [json.loads(line)["rules"] for line in cli(*command, "--json")[1].splitlines()]
     assert len({(rules["decks"], rules["players"]) for rules in lines}) == 16
-    _, output, _ = cli(*command, "--players", 1, "--decks", 1)
+    _, output, _ = cli(*command, "--rule", "players=1", "--decks", 1)
     assert "## Solo games won" in output
     assert "each seat" not in output
 

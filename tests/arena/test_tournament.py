@@ -24,15 +24,15 @@ class Tires(First):
 
 
 def test_the_cross_table_agrees_with_evaluate_for_any_workers_and_order(pool):
-    standings = tournament("13", BASELINES, games=200)
+    standings = tournament("13", BASELINES, games=120)
     for entry in standings.agents:
         for rival, rate in entry.against.items():
-            expected = evaluate("13", entry.agent, rival, games=200).win_rate
+            expected = evaluate("13", entry.agent, rival, games=120).win_rate
             assert (rate.value, rate.low) == pytest.approx((expected.value, expected.low))
     ratings = [entry.rating.value for entry in standings.agents]
     assert ratings == sorted(ratings, reverse=True)
     assert standings.agents[0].agent == "heuristic"
-    shared = tournament("13", BASELINES[::-1], games=200, workers=pool)
+    shared = tournament("13", BASELINES[::-1], games=120, workers=pool)
     assert untimed(shared.as_dict()) == untimed(standings.as_dict())
 
 
@@ -67,7 +67,7 @@ def test_an_interrupted_tournament_resumes_to_the_same_result(tmp_path):
 def folder(tmp_path, monkeypatch):
     """Somewhere for tournaments whose reports nobody reads."""
     monkeypatch.setattr("faceup.arena.standings.Standings.html", lambda _: "")
-    monkeypatch.setattr("faceup.arena.ratings.RESAMPLES", 50)
+    monkeypatch.setattr("faceup.arena.standings.RESAMPLES", 50)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

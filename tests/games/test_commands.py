@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from faceup.agents.shipped import shipped_file
 from faceup.games import new_game, replay_file
 from tests.games.positions import patience, thirteen
 
@@ -108,6 +109,7 @@ def test_review_lists_the_costliest_moves_first(cli, records):
         ("hint game.txt --agent greedy", "does not value moves"),
         ("review game.txt --top 0", "--top must be"),
         ("review game.txt --player 2", "--player must be"),
+        ("solve over.txt --out game.txt", "game.txt exists"),
         ("play", "name a game"),
         ("play 13 --decks 9", "decks must be"),
         ("play 13 --seat 3", "--seat must be"),
@@ -183,7 +185,7 @@ def test_undo_brings_the_same_cards_again_and_marks_the_game_as_practice(play, d
     flags = "--resume game.txt" + " --vs greedy" * (deal().players - 1)
     out = play(flags, *moves, note_and("undo"), "u", "undo", note_and("undo"), *moves)[1]
     assert "no move to take back" in out
-    assert records[1] == f"# practice\n{deal().record()}"
+    assert re.sub("# setup .*\n", "", records[1]) == f"# practice\n{deal().record()}"
     assert Path("game.txt").read_text() == f"# practice\n{records[0]}"
     assert "Practice" in play(flags)[1]
 
@@ -196,7 +198,7 @@ def test_there_is_no_undo_against_another_person(play):
 
 @pytest.mark.parametrize("flag", ["", "--open-discards"])
 def test_a_terminal_shows_only_the_last_round_of_discards(play, monkeypatch, flag):
-    monkeypatch.setattr("faceup.cli._terminal.screen.can_redraw", lambda: True)
+    monkeypatch.setattr("faceup.cli._terminal.can_redraw", lambda: True)
     kept(thirteen(BOARD, players=2))
     typed = ["10 3", "end", "9 4", "end", "8 5", "end", "log"]
     out = play(f"--resume game.txt --vs human {flag}", *typed)[1]
@@ -206,7 +208,7 @@ def test_a_terminal_shows_only_the_last_round_of_discards(play, monkeypatch, fla
 
 
 def test_every_discard_is_listed_once_the_game_is_over(play, monkeypatch):
-    monkeypatch.setattr("faceup.cli._terminal.screen.can_redraw", lambda: True)
+    monkeypatch.setattr("faceup.cli._terminal.can_redraw", lambda: True)
 
     def first_legal_move():
         return replay_file("a.txt").legal_moves()[0]
@@ -227,6 +229,27 @@ def test_people_and_agents_sit_in_any_seats(play):
     assert [move.name for move in game.history if move.seat == 1] == ["9+4", "end"]
     assert game.seat == 2
     assert out.endswith(f"faceup play --resume game.txt {seating}\n")
+
+
+def test_a_resumed_game_keeps_its_players_from_any_folder(play, monkeypatch):
+    shipped_file("thirteen-any").write("mine.safetensors")
+    play("13 --vs level:2 --vs mine.safetensors --seat 2 --hints greedy --save a.txt")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    out = play("--resume ../a.txt", "hint")[1]
+    assert "Player 1 (level:2), Player 2 (you), Player 3 (mine)" in out
+    assert "greedy would play" in out
+    assert "Player 1 (easy), Player 2 (you)" in play("--resume ../a.txt --vs easy")[1]
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    ("setup", "says"), [('{"vs": ["bots:Mine"]}', "add --vs bots:Mine"), ('{"vs": 7}', "damaged")]
+)
+def test_a_saved_game_runs_no_code_and_may_be_damaged(play, setup, says):
+    Path("game.txt").write_text(f"# setup {setup}\n{thirteen(BOARD, players=2).record()}")
+    status, _, errors = play("--resume game.txt")
+    assert (status, says in errors) == (2, True)
 
 
 @pytest.mark.parametrize("name", ["13 --vs random --vs greedy", "patience", "quicky --hard"])
@@ -310,7 +333,7 @@ def test_the_clock_ends_a_game_while_the_player_thinks(play):
     ("flag", "prompt"), [("", "4:00 > "), ("--minutes 1.5", "1:30 > "), ("--minutes 0", "> ")]
 )
 def test_a_resumed_game_keeps_its_clock(play, monkeypatch, flag, prompt):
-    monkeypatch.setattr("faceup.cli._terminal.session.time.monotonic", lambda: 0)
+    monkeypatch.setattr("faceup.cli._terminal.time.monotonic", lambda: 0)
     play(f"patience --save a.txt {flag}", "draw")
     assert f"\n{prompt}\n" in play("--resume a.txt", "draw")[1]
     assert moves_in("a.txt") == ["draw", "draw"]

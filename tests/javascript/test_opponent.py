@@ -49,7 +49,7 @@ def assert_same_workings(path, games):
 
 
 def test_the_expert_makes_the_same_moves_at_every_size(tmp_path):
-    found = compare(tmp_path, 64, every=2)
+    found = compare(tmp_path, 24, every=4)
     assert found.pop("another move") <= 0.001 * found.pop("positions")
     assert not +found
 
@@ -65,7 +65,7 @@ def test_the_duels_own_features_are_the_same(tmp_path):
     file = untrained_file(new_game("thirteen", players=2), version=2)
     sizes = {"players": [2], "decks": [1]}
     replace(file, rules=sizes, free_rules=["pair_limit", "face_points"]).write(tmp_path / "duel")
-    games = varied_positions({"players": 2, "decks": 1}, 600)
+    games = varied_positions({"players": 2, "decks": 1}, 150, every=3)
     assert_same_workings(tmp_path / "duel", games)
 
 

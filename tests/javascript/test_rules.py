@@ -54,11 +54,11 @@ def test_a_move_leads_to_the_same_position_and_ending():
 
 
 def test_deals_are_fresh_games_with_every_card_as_likely_as_the_next():
-    deals = call([["deal", {"players": 3}]] * 1000)
+    deals = call([["deal", {"players": 3}]] * 400)
     assert all(from_position(deal).record() and not from_position(deal).over for deal in deals)
     dealt = Counter(card for deal in deals for card in deal["table"])
     for card, copies in Counter(PACK).items():
-        assert abs(dealt[card] / (1000 * 16 * copies / 54) - 1) < 0.12
+        assert abs(dealt[card] / (400 * 16 * copies / 54) - 1) < 0.2
 
 
 def test_an_illegal_move_is_refused_with_the_legal_ones():

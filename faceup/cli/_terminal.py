@@ -1,43 +1,51 @@
 """The loop of `faceup play`, for every game."""
 
+import os
 import shlex
+import signal
 import sys
+import threading
 import time
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import NoReturn
 
-from faceup.agents import PolicyAgent
+from rich.console import Console
+
+from faceup.agents import load_agent, load_opponent
 from faceup.agents.asking import AGENTS, SeatedAgent, Seeds
-from faceup.cli._terminal import reports, screen
-from faceup.cli._terminal.clock import OutOfTime, alarm, clock_face
-from faceup.cli._terminal.saving import SavedGame
-from faceup.cli._terminal.seats import Seat, seating_flags
+from faceup.agents.loader import built_in_names
+from faceup.cli import _reports as reports
+from faceup.cli._saved_game import HUMAN, SavedGame, Setup, clock_face
 from faceup.envs.render.base import Renderer, renderer_for, seat_name
-from faceup.errors import FaceupError, FileError, IllegalMoveError, OpponentError
+from faceup.errors import FaceupError, FileError, IllegalMoveError, OpponentError, OptionError
 from faceup.games import Game, Played
 from faceup.games.rng import checked_seed, derive
+from faceup.values import whole_number
 
+DEFAULT_OPPONENTS = ("medium", "heuristic", "random")  # the first that the game has
 _HINTS_SHOWN = 5
 _COMMANDS = "Also: moves, hint, undo, log, table, save [FILE], help, quit."
+# The alternate screen keeps no scrollback, and leaves the user's own as it was.
+_ENTER, _LEAVE, _CLEAR = "\x1b[?1049h", "\x1b[?1049l", "\x1b[H\x1b[2J"
+
+
+class OutOfTime(Exception):
+    """The clock ran out at the prompt."""
 
 
 class Session:
-    def __init__(
-        self,
-        saved: SavedGame,
-        seats: list[Seat],
-        adviser: PolicyAgent,
-        seed: int | None,
-        open_discards: bool = False,
-    ) -> None:
-        self._saved, self._seats, self._adviser = saved, seats, adviser
+    def __init__(self, saved: SavedGame, seed: int | None) -> None:
+        self._saved, self._players = saved, _players(saved.game, saved.setup)
+        self._adviser = load_opponent(saved.setup.hints, seed)
         self._stream = derive(AGENTS, checked_seed(seed))  # as in the arena, on that deal
         self._asked: set[int] = set()
         self._first_move = len(self._game.history)
         self._moved = self._prompted = False
-        self._people = sum(seat.agent is None for seat in seats)
-        self._hides = self._renderer.FACE_DOWN and not open_discards
-        self._redraws = self._hides and self._people > 0 and screen.can_redraw()
+        self._people = self._players.count(None)
+        self._hides = self._renderer.FACE_DOWN and not saved.setup.open_discards
+        self._redraws = self._hides and self._people > 0 and can_redraw()
         self._before_moves: list[Game] = []  # copies, so they have the same cards to come
 
     @property
@@ -54,7 +62,7 @@ class Session:
             with suppress(ImportError):
                 import readline  # noqa: F401  (importing it gives `input` line editing)
         try:
-            with screen.own_screen() if self._redraws else nullcontext():
+            with _own_screen() if self._redraws else nullcontext():
                 self._introduce()
                 self._take_turns()
             if self._game.over:
@@ -70,22 +78,25 @@ class Session:
 
     def _take_turns(self) -> None:
         while not self._game.over:
-            if (agent := self._seats[self._game.seat].agent) is not None:
+            if (agent := self._players[self._game.seat]) is not None:
                 self._agent_moves(agent)
             elif not self._person_moves():
                 return
 
     def _introduce(self) -> None:
-        if len(self._seats) > 1:
-            print(", ".join(self._name(seat) for seat in range(len(self._seats))))
+        if self._game.players > 1:
+            print(", ".join(self._name(seat) for seat in range(self._game.players)))
         if self._people:
             print(self._renderer.welcome())
-        if self._seats[self._game.seat].agent is not None:
+        if self._players[self._game.seat] is not None:
             print(f"\n{reports.table(self._game)}")
 
     def _agent_moves(self, agent: SeatedAgent) -> None:
         game, clock = self._game, self._game.spec.clock
-        if clock and len(game.history) - self._first_move == game.spec.rules[clock.rule].default:
+        # In a game with no move limit, an agent gets as many moves as it does in the arena.
+        unlimited = clock and game.rules[clock.rule] is None
+        moves = len(game.history) - self._first_move
+        if clock and unlimited and moves == game.spec.rules[clock.rule].default:
             self._play("time")
             return
         seeds = Seeds.of(game, self._stream, first=game.seat not in self._asked)
@@ -95,7 +106,7 @@ class Session:
     def _person_moves(self) -> bool:
         """Ask until a move is made or taken back. False if the person quits."""
         if self._redraws and self._prompted:
-            screen.clear()
+            print(_CLEAR, end="")
             print(self._log())
         print(f"\n{reports.table(self._game)}", end="")
         self._prompted = True
@@ -129,12 +140,12 @@ class Session:
 
     def _ask(self) -> str:
         saved = self._saved
-        prompt = f"{self._name(self._game.seat)}> " if len(self._seats) > 1 else "> "
+        prompt = f"{self._name(self._game.seat)}> " if self._game.players > 1 else "> "
         if saved.seconds_left is None:
             return input(prompt).strip()
         asked = time.monotonic()
         try:
-            with alarm(saved.seconds_left):
+            with _alarm(saved.seconds_left):
                 line = input(f"{clock_face(saved.seconds_left)} {prompt}")
         finally:
             saved.seconds_left = max(0, saved.seconds_left - (time.monotonic() - asked))
@@ -194,11 +205,12 @@ class Session:
         return "\n".join([*note, *map(self._told, history[hidden:])]) or "No move has been made."
 
     def _told(self, played: Played) -> str:
-        mover = f"{self._name(played.seat)}: " if len(self._seats) > 1 else ""
+        mover = f"{self._name(played.seat)}: " if self._game.players > 1 else ""
         return reports.move_made(played, mover)
 
     def _name(self, seat: int) -> str:
-        name = self._seats[seat].name
+        agent = self._players[seat]
+        name = agent.name if agent else "you" if self._people == 1 else None
         return f"{seat_name(seat)} ({name})" if name else seat_name(seat)
 
     def _leave(self) -> None:
@@ -212,7 +224,57 @@ class Session:
         if self._game.over:
             print(f"Saved. To see where it was won or lost: faceup review {path}")
         else:
-            opened = " --open-discards" if self._renderer.FACE_DOWN and not self._hides else ""
-            print(
-                f"Saved. To go on: faceup play --resume {path}{seating_flags(self._seats)}{opened}"
-            )
+            command = f"faceup play --resume {path} {self._saved.setup.flags()}"
+            print(f"Saved. To go on: {command.strip()}")
+
+
+def _players(game: Game, setup: Setup) -> list[SeatedAgent | None]:
+    """Who plays each seat, with None for a person. The last of `vs` fills the seats left."""
+    if len(setup.vs) >= game.players:
+        room = "is played alone" if game.players == 1 else f"has only {game.players} seats"
+        raise OptionError(f"this game {room}; give --vs less often, or watch an agent with --as")
+    default = next(name for name in DEFAULT_OPPONENTS if name in built_in_names(game.name))
+    sources = setup.vs + (setup.vs[-1:] or [default]) * (game.players - 1 - len(setup.vs))
+    sources.insert(whole_number("--seat", setup.seat, 1, game.players) - 1, setup.you)
+    return [None if source.lower() == HUMAN else _seated(source, game) for source in sources]
+
+
+def _seated(source: str, game: Game) -> SeatedAgent:
+    name = Path(source).name.removesuffix(".safetensors").removesuffix(".onnx")
+    return SeatedAgent(load_agent(source), game, name)
+
+
+def can_redraw() -> bool:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+        return False
+    return not Console(file=sys.stdout).legacy_windows
+
+
+@contextmanager
+def _own_screen() -> Iterator[None]:
+    """One that can't be scrolled back, for a game whose discards lie face down."""
+    print(_ENTER + _CLEAR, end="", flush=True)
+    try:
+        yield
+    finally:
+        print(_LEAVE, end="", flush=True)
+
+
+@contextmanager
+def _alarm(seconds: float | None) -> Iterator[None]:
+    """Interrupt the block with `OutOfTime`, where the platform has an alarm to do that."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not seconds or not hasattr(signal, "setitimer") or not in_main_thread:
+        yield
+        return
+
+    def ring(*_: object) -> NoReturn:
+        raise OutOfTime
+
+    before = signal.signal(signal.SIGALRM, ring)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)

@@ -1,11 +1,15 @@
-"""`faceup export`."""
+"""The commands that make an opponent, or a machine, ready for use."""
 
+import time
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from faceup.cli._options import Workers
 from faceup.errors import OptionError
+from faceup.files import as_path
+from faceup.games.spec import SPECS
 
 
 def export(
@@ -32,7 +36,6 @@ def export(
     """Export an opponent to JavaScript or ONNX."""
     from faceup.agents.exporting import export_js, find_exported
     from faceup.agents.onnx_export import export_onnx
-    from faceup.files import as_path
 
     if (js is None) == (onnx is None):
         raise OptionError("say where to export, with either --js DIR or --onnx OUT")
@@ -52,3 +55,20 @@ def export(
     if js is not None:
         export_js(exported, js, overwrite)
         print(f"Wrote {js}. To play it, serve that folder and open its index.html.")
+
+
+def warmup(
+    games: Annotated[
+        list[str] | None, typer.Argument(metavar="[GAME]...", help="By default, every game.")
+    ] = None,
+    workers: Workers = None,
+) -> None:
+    """Compile now, so that nothing has to wait for it later."""
+    from faceup.arena import Executor
+    from faceup.warming import warm_up
+
+    began = time.monotonic()
+    with Executor(workers) as executor:
+        for variant, part in warm_up(games or SPECS, executor):
+            print(f"{time.monotonic() - began:4.0f} s  {variant}: {part}", flush=True)
+    print("Ready.")

@@ -1,28 +1,54 @@
-"""Keeping a game's record in a file as it is played."""
+"""A game in the terminal with its clock and its players, kept in a file as it is played."""
 
+import json
 import os
 import re
+import shlex
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
+from math import ceil
 from pathlib import Path
 from typing import Self
 
-from faceup.cli._terminal.clock import clock_face
+from pydantic import BaseModel, ValidationError
+
 from faceup.errors import FileError
 from faceup.files import as_path, read_text, write_atomically
 from faceup.games import Game, replay
 from faceup.games.records import MAX_RECORD_BYTES
 
+HUMAN = "human"
+
 _CLOCK = re.compile(r"^# clock ([0-9]{1,4}):([0-5][0-9])\s*^", re.MULTILINE)
 _PRACTICE = "# practice"
+_SETUP = re.compile(r"^# setup (\{.*)", re.MULTILINE)
+
+
+class Setup(BaseModel):
+    """The flags of `faceup play` that a resumed game keeps."""
+
+    you: str = HUMAN
+    vs: list[str] = []
+    seat: int = 1
+    hints: str = "champion"
+    open_discards: bool = False
+
+    def flags(self) -> str:
+        """Those that seat the same players again."""
+        words = [word for agent in self.vs for word in ("--vs", agent)]
+        words += ["--seat", str(self.seat)] if self.seat != 1 else []
+        words += ["--as", self.you] if self.you != HUMAN else []
+        words += ["--open-discards"] if self.open_discards else []
+        return shlex.join(words)
 
 
 class SavedGame:
-    """A game, its clock and its file. It never writes over a file that holds anything else."""
+    """A game and its file. It never writes over a file that holds anything else."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
+        self.setup = Setup()
         self.seconds_left: float | None = None
         self.practice = False  # a move was taken back
         self.path: Path | None = None
@@ -36,6 +62,11 @@ class SavedGame:
         if clock := _CLOCK.search(text):
             saved.seconds_left = 60 * int(clock[1]) + int(clock[2])
         saved.practice = _PRACTICE in text.splitlines()
+        if setup := _SETUP.search(text):
+            try:
+                saved.setup = Setup.model_validate_json(setup[1])
+            except ValidationError:
+                raise FileError(f"the `# setup` line of {path} is damaged; delete it") from None
         # A record that a person typed or annotated is left as it is.
         if text == saved.text() and path.is_file() and not path.is_symlink():
             saved.path, saved._written = path, text
@@ -45,6 +76,8 @@ class SavedGame:
         notes = [_PRACTICE] if self.practice else []
         if self.seconds_left is not None and not self.game.over:
             notes.insert(0, f"# clock {clock_face(self.seconds_left)}")
+        if self.setup != Setup():
+            notes.append(f"# setup {json.dumps(self.setup.model_dump(exclude_defaults=True))}")
         return "\n".join([*notes, self.game.record()])
 
     def write(self) -> Path:
@@ -71,3 +104,7 @@ class SavedGame:
         stem = f"faceup-{self.game.name}-{datetime.now():%Y%m%d-%H%M%S}"
         names = (Path(f"{stem}-{n}.txt" if n > 1 else f"{stem}.txt") for n in count(1))
         return next(name for name in names if not os.path.lexists(name))
+
+
+def clock_face(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(ceil(seconds), 60))

@@ -1,0 +1,275 @@
+"""13 with one agent in every seat: what its games are like, and whether its win chances hold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from faceup.agents import Policy
+from faceup.agents.loader import AgentLike
+from faceup.agents.runner import play_out
+from faceup.arena.deals import Variant, held_out_deals, in_shards
+from faceup.arena.executor import Executor, executor_for, map_shards
+from faceup.arena.intervals import Estimate, clustered_rate, mean, mean_count, rate
+from faceup.arena.named_agent import NamedAgent, line_up
+from faceup.errors import OpponentError
+from faceup.files import StrPath, replacing
+from faceup.games import game_at
+from faceup.games.thirteen import moves
+from faceup.games.thirteen.rules import ENDINGS
+
+JOKER_MOVES = ("pair", "rescue", "recall", "match")
+_VERBS = np.array([name.split()[0] for name in moves.NAMES])
+_SUMMARY = np.dtype(
+    [(field, "i2") for field in ("winner", "ending", "turn", "moves", *JOKER_MOVES)]
+)
+BINS = 10
+_TALLY = np.dtype([("positions", "i4"), ("won", "i4"), ("promised", "f8")])
+
+
+@dataclass(frozen=True)
+class SelfPlayStats:
+    """The games of one size.
+
+    Attributes:
+        agent: Who played every seat.
+        variant: The `game` and its `rules`.
+        games: How many were played.
+        win_rate_by_seat: Each seat's share of them.
+        turns: A game's length, where every player's turn is one.
+        moves: Its length in moves.
+        endings: Each one's share of the games.
+        joker_moves: Each one's uses in a game, by all players together.
+    """
+
+    agent: str
+    variant: Variant
+    games: int
+    win_rate_by_seat: list[Estimate]
+    turns: Estimate
+    moves: Estimate
+    endings: dict[str, Estimate]
+    joker_moves: dict[str, Estimate]
+
+    @classmethod
+    def of(cls, agent: str, variant: Variant, games: np.ndarray) -> Self:
+        """The figures of an `agent` in a `variant`, from a summary of each of its `games`."""
+        endings = list(enumerate(ENDINGS))[1:]
+        return cls(
+            agent,
+            variant,
+            len(games),
+            [rate(games["winner"] == seat) for seat in range(variant.players)],
+            mean(games["turn"]),
+            mean(games["moves"]),
+            {name: rate(games["ending"] == code) for code, name in endings},
+            {verb: mean_count(games[verb]) for verb in JOKER_MOVES},
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `faceup stats --json` prints."""
+        return {
+            "agent": self.agent,
+            "game": self.variant.game,
+            "rules": self.variant.rules,
+            "games": self.games,
+            "win_rate_by_seat": [share.as_dict() for share in self.win_rate_by_seat],
+            "turns": self.turns.as_dict(),
+            "moves": self.moves.as_dict(),
+            "endings": {name: share.as_dict() for name, share in self.endings.items()},
+            "joker_moves": {name: uses.as_dict() for name, uses in self.joker_moves.items()},
+        }
+
+
+def self_play_stats(
+    agent: AgentLike = "expert",
+    *,
+    decks: Iterable[int] = (1, 2, 3, 4),
+    players: Iterable[int] = (1, 2, 3, 4),
+    games: int = 2000,
+    seed: int = 0,
+    workers: int | Executor | None = 1,
+    **house_rules: Any,
+) -> list[SelfPlayStats]:
+    """Play 13 with a built-in `agent` or a file in every seat, at each size.
+
+    The sizes are each of `decks` with each of `players`, and each gets `games` games. `seed`,
+    `workers` and `house_rules` are as in `evaluate`.
+    """
+    shards, seat_counts = in_shards(held_out_deals(games, seed)), _sizes(players)
+    line_ups = [
+        line_up("thirteen", [agent], house_rules | {"decks": deck_count, "players": seat_count})
+        for deck_count in _sizes(decks)
+        for seat_count in seat_counts
+    ]
+    figures = []
+    with executor_for(workers) as executor:
+        for variant, (named,) in line_ups:
+            parts = map_shards(executor, partial(_summarise, variant, named), shards, str(variant))
+            figures.append(SelfPlayStats.of(named.name, variant, np.concatenate(list(parts))))
+    return figures
+
+
+def _sizes(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) else [given]
+
+
+def _summarise(variant: Variant, named: NamedAgent, deals: range) -> np.ndarray:
+    uses = np.zeros((len(deals), moves.MOVES), np.int16)
+    last_turn = np.zeros(len(deals), np.int16)  # a final `end` would begin one that nobody plays
+
+    def note(rows: np.ndarray, samples: np.ndarray, actions: np.ndarray) -> None:
+        last_turn[rows] = samples["turn"]
+        uses[rows, actions] += 1
+
+    seats = [_policy_of(named, variant)] * variant.players
+    finals = play_out(variant.blank(), seats, deals, watch=note)
+    summaries = np.zeros(len(deals), _SUMMARY)
+    summaries["turn"] = last_turn
+    for field in "winner", "ending", "moves":
+        summaries[field] = finals[field]
+    for verb in JOKER_MOVES:
+        summaries[verb] = uses[:, verb == _VERBS].sum(axis=1)
+    return summaries
+
+
+@dataclass(frozen=True)
+class Decile:
+    """The moves that were given a win chance from `low` up to `high`."""
+
+    low: float
+    high: float
+    positions: int
+    games: int  # in which they arose
+    predicted: float  # their mean win chance
+    observed: Estimate  # how often their mover went on to win
+
+    @property
+    def gap(self) -> float:
+        return self.observed.value - self.predicted
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """How often an agent's win chances came true.
+
+    Attributes:
+        agent: Its name.
+        variant: The `game` and its `rules`.
+        games: How many it played against itself.
+        deciles: For each tenth of the chances that arose, the `predicted` and `observed` wins.
+    """
+
+    agent: str
+    variant: Variant
+    games: int
+    deciles: list[Decile]
+
+    @property
+    def worst(self) -> Decile:
+        """The decile with the largest gap."""
+        return max(self.deciles, key=lambda decile: abs(decile.gap))
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `faceup calibrate --json` prints."""
+        return {
+            "agent": self.agent,
+            "game": self.variant.game,
+            "rules": self.variant.rules,
+            "games": self.games,
+            "largest_gap": abs(self.worst.gap),
+            "deciles": [
+                vars(decile) | {"observed": decile.observed.as_dict(), "gap": decile.gap}
+                for decile in self.deciles
+            ],
+        }
+
+    def plot(self, path: StrPath) -> None:
+        """Save a picture at `path`, of the kind that its name ends in."""
+        from faceup.arena import plots
+
+        figure = plots.calibration(
+            self.agent,
+            f"{self.variant}; {self.games:,} games",
+            [decile.predicted for decile in self.deciles],
+            [decile.observed for decile in self.deciles],
+        )
+        with replacing(plots.picture_path(path)) as scratch:
+            figure.savefig(scratch)
+
+
+def calibrate(
+    agent: AgentLike,
+    *,
+    games: int = 10_000,
+    seed: int = 0,
+    workers: int | Executor | None = 1,
+    **rules: Any,
+) -> Calibration:
+    """Play the moves of 13 that an `agent` values most, and set those values beside who then won.
+
+    `games`, `seed`, `workers` and `rules` are as in `evaluate`.
+    """
+    variant, (named,) = line_up("thirteen", [agent], rules)
+    shards = in_shards(held_out_deals(games, seed))
+    _policy_of(named, variant).advise(variant.deal().sample(0), 0)  # refuse now if it gives none
+    parts = map_shards(workers, partial(_tally, variant, named), shards, "Calibration")
+    tallies = np.concatenate(list(parts))
+    deciles = [
+        Decile(
+            low=number / BINS,
+            high=(number + 1) / BINS,
+            positions=int(tally["positions"].sum()),
+            games=int(np.count_nonzero(tally["positions"])),
+            predicted=float(tally["promised"].sum() / tally["positions"].sum()),
+            observed=clustered_rate(tally["won"], tally["positions"]),
+        )
+        for number, tally in enumerate(tallies.T)
+        if tally["positions"].any()
+    ]
+    return Calibration(named.name, variant, len(tallies), deciles)
+
+
+class _Adviser(Policy):
+    """Makes the move that a policy values most, and keeps the values of the last batch."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self.chances: list[float] = []
+
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        actions, self.chances = [], []
+        for position, seed in zip(map(game_at, states), seeds.tolist(), strict=True):
+            best = max(self._policy.advise(position, seed), key=lambda advice: advice.value)
+            actions.append(position.MOVES.index(best.move))
+            self.chances.append(best.value)
+        return np.array(actions)
+
+
+def _tally(variant: Variant, named: NamedAgent, deals: range) -> np.ndarray:
+    """Counts by game and by decile."""
+    adviser = _Adviser(_policy_of(named, variant))
+    promises: list[tuple[int, int, float]] = []
+
+    def note(rows: np.ndarray, samples: np.ndarray, _: np.ndarray) -> None:
+        promises.extend(zip(rows.tolist(), samples["seat"].tolist(), adviser.chances, strict=True))
+
+    finals = play_out(variant.blank(), [adviser] * variant.players, deals, watch=note)
+    games, seats, chances = map(np.array, zip(*promises, strict=True))
+    cells = games, np.clip((chances * BINS).astype(int), 0, BINS - 1)
+    tallies = np.zeros((len(deals), BINS), _TALLY)
+    np.add.at(tallies["positions"], cells, 1)
+    np.add.at(tallies["won"], cells, finals["winner"][games] == seats)
+    np.add.at(tallies["promised"], cells, chances)
+    return tallies
+
+
+def _policy_of(named: NamedAgent, variant: Variant) -> Policy:
+    """The policy of an agent that must have one."""
+    if (policy := named.seated(variant).policy) is None:
+        raise OpponentError(
+            f"{named.name} is not a built-in agent, an opponent file or a BatchAgent"
+        )
+    return policy

@@ -1,1 +1,0 @@
-"""Games in a terminal: the loop of `faceup play`, and the text that its kindred commands print."""

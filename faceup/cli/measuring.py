@@ -1,0 +1,419 @@
+"""The commands that play many games and report on them."""
+
+import json
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from faceup.cli._options import (
+    Cluster,
+    DealBlock,
+    GameName,
+    Json,
+    MoveSeconds,
+    Nodes,
+    Workers,
+    given,
+)
+from faceup.cli._tables import markdown
+from faceup.errors import OptionError
+from faceup.files import as_path, replacing
+
+if TYPE_CHECKING:
+    from faceup.arena import (
+        Calibration,
+        Estimate,
+        Evaluation,
+        Mistake,
+        Regret,
+        RegretPart,
+        SelfPlayStats,
+        Standings,
+    )
+    from faceup.arena.evaluation import Winnability
+
+AgentName = Annotated[
+    str, typer.Argument(metavar="AGENT", help="A name, a file, a run or module:name.")
+]
+
+_SIZES = [1, 2, 3, 4]
+_SOLVER_ROWS = {  # each figure's label and format
+    "won": ("Won with no mark", ".1%"),
+    "impossible": ("Proved impossible with no mark", ".1%"),
+    "unknown": ("Unknown", ".1%"),
+    "won_with_marks": ("Won with any marks", ".1%"),
+    "best_score": ("Best score found", ".2f"),
+    "best_proved": ("Best score proved", ".1%"),
+}
+
+
+def evaluate(
+    game: GameName,
+    agent: AgentName,
+    vs: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AGENT", help="The other agent; repeatable.  [default: heuristic]"),
+    ] = None,
+    games: Annotated[int, typer.Option(help="Rounded up, so that each seat gets as many.")] = 2000,
+    seed: DealBlock = 0,
+    ceiling: Annotated[
+        bool, typer.Option("--ceiling", help="Patience, quicky: also solve the deals.")
+    ] = False,
+    nodes: Nodes = None,
+    move_seconds: MoveSeconds = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: Json = False,
+    **rules: Any,
+) -> None:
+    """Measure an agent on held-out deals, with 95% intervals."""
+    from faceup.arena import Executor, evaluate_each
+
+    options = given(games=games, seed=seed, ceiling=ceiling, nodes=nodes, move_seconds=move_seconds)
+    with Executor(workers, cluster) as executor:
+        evaluations = evaluate_each(
+            game, agent, vs or ["heuristic"], workers=executor, **options, **rules
+        )
+        for number, evaluation in enumerate(evaluations):
+            if as_json:
+                print(json.dumps(evaluation.as_dict()), flush=True)
+            else:
+                print(("\n" if number else "") + _evaluate_text(evaluation), flush=True)
+
+
+def _evaluate_text(evaluation: "Evaluation") -> str:
+    seats, sides = evaluation.variant.players, (evaluation, evaluation.vs)
+    other = evaluation.vs.agent + (f" (each of {seats - 1})" if seats > 2 else "")
+    rows = [["", evaluation.agent, other, "Difference"]]
+    labels = {metric.name: metric.label for metric in evaluation.variant.spec.metrics}
+    labels |= {"win_rate": "Win rate", "mean_score": "Documented score"}
+    for name in filter(labels.get, evaluation.estimates):
+        gap, spec = evaluation.difference.get(name), ".1%" if name.endswith("rate") else ".2f"
+        figures = [format(side.estimates[name], spec) for side in sides]
+        rows.append([str(labels[name]), *figures, format(gap, "+" + spec) if gap else ""])
+    rows.append(["Time a move", *(f"{side.ms_per_move:.3f} ms" for side in sides), ""])
+    if seats == 1:
+        played = f"the same {evaluation.games:,} deals for both"
+    else:
+        played = f"{evaluation.games:,} games, each deal from every seat"
+        rows = [row[:3] for row in rows]
+    text = f"{evaluation.variant}: {played}; 95% intervals\n\n{markdown(rows)}"
+    return f"{text}\n\n{_ceiling(evaluation.ceiling)}" if evaluation.ceiling else text
+
+
+def _ceiling(solved: "Winnability") -> str:
+    lines = [
+        "Ceiling, from the solver, which sees the pool:",
+        f"- won with no mark: {solved.won:.1%}, and {solved.unknown.value:.1%} more are unknown",
+    ]
+    if solved.won_with_marks:
+        lines.append(f"- won with any marks: {solved.won_with_marks:.1%}")
+    if solved.best_score and solved.best_proved:
+        proved = solved.best_proved.value
+        lines.append(f"- best score found: {solved.best_score:.2f}, proved best in {proved:.1%}")
+    return "\n".join(lines)
+
+
+def tournament(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="thirteen (or 13)")],
+    agents: Annotated[
+        list[str], typer.Argument(metavar="AGENT...", help="Names, files, runs or module:name.")
+    ],
+    games: Annotated[int, typer.Option(help="Games in each pairing.")] = 1000,
+    seed: DealBlock = 0,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="For the report.  [default: runs/tournament-N]"),
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Carry on with the one in --out, or else the latest.")
+    ] = False,
+    move_seconds: MoveSeconds = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: Json = False,
+    **rules: Any,
+) -> None:
+    """Play a round robin of duels, and rate the agents."""
+    from faceup import arena
+    from faceup.arena.standings import GAMES_FILE, REPORT_FILE
+
+    out = as_path(out or _numbered_folder(resume))
+    try:
+        with arena.Executor(workers, cluster) as pool:
+            standings = arena.tournament(
+                game,
+                agents,
+                games=games,
+                seed=seed,
+                out=out,
+                resume=resume,
+                workers=pool,
+                move_seconds=move_seconds,
+                **rules,
+            )
+    except KeyboardInterrupt:
+        if (out / GAMES_FILE).exists():
+            again = f"--out {shlex.quote(str(out))} --resume"
+            print(f"Stopped. To carry on, add: {again}", file=sys.stderr)
+        raise
+    print(json.dumps(standings.as_dict()) if as_json else _tournament_text(standings) + "\n")
+    print(f"Report: {out / REPORT_FILE}", file=sys.stderr if as_json else sys.stdout)
+
+
+def _numbered_folder(latest: bool) -> Path:
+    runs = Path("runs")
+    numbers = [folder.name.removeprefix("tournament-") for folder in runs.glob("tournament-*")]
+    last = max((int(number) for number in numbers if number.isdecimal()), default=0)
+    return runs / f"tournament-{max(1, last) if latest else last + 1}"
+
+
+def _tournament_text(standings: "Standings") -> str:
+    names = [entry.agent for entry in standings.agents]
+    cross_table = [["Row beats column", *names]]
+    for entry in standings.agents:
+        rates = (entry.against.get(name) for name in names)
+        cross_table.append([entry.agent, *(f"{rate.value:.1%}" if rate else "" for rate in rates)])
+    heading = f"{standings.variant}: {standings.games:,} games a pairing; 95% intervals"
+    tables = markdown(standings.rating_rows()), markdown(cross_table)
+    return "\n\n".join([heading, *tables, *standings.forfeit_notes()])
+
+
+def regret(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="thirteen (or 13)")],
+    agent: AgentName,
+    positions: Annotated[
+        int | None, typer.Option(help="Ask about so many.  [default: all; 1,000 for a search]")
+    ] = None,
+    worst: Annotated[int, typer.Option(help="Show so many of the largest mistakes.")] = 5,
+    move_seconds: MoveSeconds = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: Json = False,
+) -> None:
+    """Measure the win chance that an agent gives away in solved positions."""
+    from faceup import arena
+
+    options = given(positions=positions, worst=worst, move_seconds=move_seconds)
+    with arena.Executor(workers, cluster) as executor:
+        found = arena.regret(game, agent, workers=executor, **options)
+    print(json.dumps(found.as_dict()) if as_json else _regret_text(found))
+
+
+def _regret_text(found: "Regret") -> str:
+    sample = f" of the {found.set_size:,}" * (found.positions < found.set_size)
+    parts = [
+        f"{found.variant}: {found.agent} in {found.positions:,}{sample} solved positions of set "
+        f"{found.version}; 95% intervals",
+        f"It gives away {found.regret:.3%} of win chance a decision, and {found.regret_a_game:.2%} "
+        f"a game.\n{found.mistake_rate:.1%} of its moves lose more than a point.",
+        _regret_table("Cards in the deck", found.by_deck_size),
+        _regret_table("Its move", found.by_move),
+    ]
+    if found.worst:
+        parts += ["The largest mistakes, each with a position that `faceup hint` reads:"]
+    return "\n\n".join([*parts, *map(_mistake, found.worst)])
+
+
+def _regret_table(heading: str, parts: Mapping[Any, "RegretPart"]) -> str:
+    rows = [
+        [str(label), f"{part.positions:,}", f"{part.regret:.2%}", f"{part.mistake_rate:.1%}"]
+        for label, part in parts.items()
+    ]
+    return markdown([[heading, "Positions", "Lost a decision", "Lose over a point"], *rows])
+
+
+def _mistake(mistake: "Mistake") -> str:
+    played, best = (
+        f"{move} wins {mistake.values[move]:.1%}" for move in (mistake.move, mistake.best)
+    )
+    return f"Its {played}, and {best}.\n{json.dumps(mistake.position)}"
+
+
+def stats(
+    agent: Annotated[
+        str, typer.Argument(metavar="[AGENT]", help="A name or an opponent file.")
+    ] = "expert",
+    games: Annotated[int, typer.Option(help="Games of each size.")] = 2000,
+    seed: DealBlock = 0,
+    players: Annotated[
+        list[int] | None, typer.Option(help="Seats; repeatable.  [default: 1 to 4]")
+    ] = None,
+    decks: Annotated[
+        list[int] | None, typer.Option(help="Decks; repeatable.  [default: 1 to 4]")
+    ] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: Json = False,
+    **rules: Any,
+) -> None:
+    """Describe 13 from an agent's self-play: seats, length, endings and jokers."""
+    from faceup.arena import Executor, self_play_stats
+
+    with Executor(workers, cluster) as executor:
+        sizes = self_play_stats(
+            agent,
+            decks=sorted(set(decks or _SIZES)),
+            players=sorted(set(players or _SIZES)),
+            games=games,
+            seed=seed,
+            workers=executor,
+            **rules,
+        )
+    print(
+        "\n".join(json.dumps(size.as_dict()) for size in sizes) if as_json else _stats_text(sizes)
+    )
+
+
+def _stats_text(sizes: Sequence["SelfPlayStats"]) -> str:
+    def table(
+        title: str,
+        headings: Sequence[str],
+        spec: str,
+        figures: Callable[["SelfPlayStats"], Iterable["Estimate"]],
+        shown: Sequence["SelfPlayStats"] = sizes,
+    ) -> str:
+        rows = [["Decks", "Players", *headings]]
+        for size in shown:
+            row = [str(size.variant.rules["decks"]), str(size.variant.players)]
+            row += [format(figure, spec) for figure in figures(size)]
+            rows.append(row + [""] * (len(rows[0]) - len(row)))
+        return f"## {title}\n\n{markdown(rows)}" if shown else ""
+
+    first = sizes[0]
+    solo = [size for size in sizes if size.variant.players == 1]
+    rivalled = [size for size in sizes if size.variant.players > 1]
+    seats = ["First", "Second", "Third", "Fourth"][: max(size.variant.players for size in sizes)]
+    parts = [
+        f"{first.agent} in every seat, {first.games:,} games of each size; 95% intervals",
+        table("Games won by each seat", seats, ".1%", lambda at: at.win_rate_by_seat, rivalled),
+        table("Solo games won", ["Won"], ".1%", lambda at: at.win_rate_by_seat, solo),
+        table("Length", ["Turns", "Moves"], ".1f", lambda at: (at.turns, at.moves)),
+        table("How games end", list(first.endings), ".1%", lambda at: at.endings.values()),
+        table(
+            "Joker moves a game", list(first.joker_moves), ".2f", lambda at: at.joker_moves.values()
+        ),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def calibrate(
+    agent: Annotated[
+        str, typer.Argument(metavar="AGENT", help="expert, champion or a value network's file.")
+    ],
+    games: Annotated[int, typer.Option(help="Games of self-play.")] = 10_000,
+    seed: DealBlock = 0,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw a plot: .png, .svg or .pdf.")
+    ] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: Json = False,
+    **rules: Any,
+) -> None:
+    """Check an agent's win chances in 13 against what then happens."""
+    from faceup import arena
+    from faceup.arena.plots import picture_path
+
+    picture = out and picture_path(out)
+    with arena.Executor(workers, cluster) as executor:
+        calibration = arena.calibrate(agent, games=games, seed=seed, workers=executor, **rules)
+    print(
+        json.dumps(calibration.as_dict()) if as_json else _calibrate_text(calibration), flush=True
+    )
+    if picture:
+        calibration.plot(picture)
+
+
+def _calibrate_text(calibration: "Calibration") -> str:
+    rows = [["Win chance", "Moves", "In games", "Mean chance", "Then won", "Gap, points"]] + [
+        [
+            f"{decile.low:.0%} to {decile.high:.0%}",
+            f"{decile.positions:,}",
+            f"{decile.games:,}",
+            f"{decile.predicted:.1%}",
+            f"{decile.observed:.1%}",
+            f"{100 * decile.gap:+.1f}",
+        ]
+        for decile in calibration.deciles
+    ]
+    worst = calibration.worst
+    return (
+        f"{calibration.variant}: {calibration.agent} in {calibration.games:,} games against "
+        f"itself; 95% intervals, clustered by game\n\n{markdown(rows)}\n\n"
+        f"The largest gap is {100 * abs(worst.gap):.1f} points, "
+        f"for chances of {worst.low:.0%} to {worst.high:.0%}."
+    )
+
+
+def winnability(
+    game: Annotated[
+        str | None,
+        typer.Argument(metavar="[GAME]", help="patience or quicky.  [default: every variant]"),
+    ] = None,
+    games: Annotated[int, typer.Option(help="Deals of each variant.")] = 1000,
+    seed: DealBlock = 0,
+    nodes: Nodes = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: Json = False,
+    **rules: Any,
+) -> None:
+    """Solve held-out deals of patience, and say how many can be won."""
+    from faceup.arena.evaluation import winnability as sweep
+    from faceup.arena.executor import Executor
+
+    names = [game] if game else ["patience", "quicky"]
+    variants = [rules] if game or "hard" in rules else [rules, rules | {"hard": True}]
+    options = given(games=games, seed=seed, nodes=nodes)
+    with Executor(workers, cluster) as executor:
+        results = [
+            sweep(name, workers=executor, **options, **each) for name in names for each in variants
+        ]
+    if as_json:
+        print(*(json.dumps(result.as_dict()) for result in results), sep="\n")
+        return
+    rows = [["", *(str(result.variant) for result in results)]]
+    for name, (label, spec) in _SOLVER_ROWS.items():
+        figures = [getattr(result, name) for result in results]
+        if any(figures):
+            rows.append([label, *(format(figure, spec) if figure else "" for figure in figures)])
+    print(f"{games:,} deals, at most {results[0].nodes:,} nodes a search; 95% intervals\n")
+    print(markdown(rows))
+
+
+def dataset(
+    game: GameName,
+    agent: AgentName,
+    out: Annotated[Path, typer.Option(metavar="FILE.npz", help="The file to write.")],
+    games: Annotated[int, typer.Option(help="Games to play.")] = 1000,
+    vs: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Plays the other seats.  [default: AGENT]")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Decides the deals.")] = 0,
+    reward: Annotated[str, typer.Option(help="shaped, win or score.")] = "shaped",
+    memory: Annotated[bool, typer.Option(help="Observe what a player must remember.")] = True,
+    values: Annotated[bool, typer.Option(help="Keep each move's value, if it has one.")] = True,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    **rules: Any,
+) -> None:
+    """Write an agent's games as arrays, for imitation and offline learning."""
+    import numpy as np
+
+    from faceup import arena
+
+    if out.suffix != ".npz":
+        raise OptionError(f"--out expects a name that ends in .npz, not {out}")
+    options = given(games=games, seed=seed, reward=reward)
+    options.update(memory=memory, values=values)
+    # The file is opened first, in case it can't be written.
+    with replacing(out) as scratch, scratch.open("wb") as file:
+        with arena.Executor(workers, cluster) as executor:
+            arrays: Any = arena.dataset(game, agent, vs, workers=executor, **options, **rules)
+        np.savez_compressed(file, **arrays)
+    print(f"Wrote {len(arrays['actions']):,} moves from {games:,} games to {out}")

@@ -1,0 +1,175 @@
+"""The commands that read one game from a file."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from faceup.cli._options import Json, Nodes, given
+from faceup.errors import FaceupError, OptionError
+from faceup.files import as_path, write_atomically
+from faceup.values import whole_number
+
+if TYPE_CHECKING:
+    from faceup.agents.patience.solver import Solution
+
+Adviser = Annotated[str, typer.Option(help="A name or an opponent file.")]
+SearchSeed = Annotated[int, typer.Option(help="Seeds the agent's search.")]
+
+
+def replay(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Records of any game.")],
+    as_json: Json = False,
+    show: Annotated[bool, typer.Option("--show", help="Draw the last position.")] = False,
+    gif: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Animate the game, a frame a move.")
+    ] = None,
+) -> None:
+    """Check records, and say how each game stands."""
+    from faceup.cli import _reports as reports
+    from faceup.games import replay_file
+
+    if show and as_json:
+        raise OptionError("--show and --json don't go together; give one")
+    if gif and len(files) > 1:
+        raise OptionError(f"--gif animates one record, not {len(files)}")
+    if gif and gif.suffix.lower() != ".gif":
+        raise OptionError(f"--gif expects a name that ends in .gif, not {gif}")
+    failed = False
+    for file in files:
+        try:
+            game = replay_file(file)
+            if gif:
+                from faceup.envs.render.image import save_gif
+
+                save_gif(game, gif)
+        except FaceupError as error:
+            failed = True
+            if as_json:
+                print(json.dumps({"file": file, "error": str(error)}))
+            else:
+                print(f"faceup: {error}", file=sys.stderr)
+            continue
+        if as_json:
+            print(json.dumps({"file": file, **reports.facts(game)}))
+        else:
+            print(f"{file}: {reports.standing(game)}")
+        if show:
+            print(reports.table(game))
+    if failed:
+        raise typer.Exit(2)
+
+
+def hint(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="An unfinished game: a record or a JSON position.")
+    ],
+    agent: Adviser = "champion",
+    seed: SearchSeed = 0,
+    as_json: Json = False,
+) -> None:
+    """Rank the legal moves of a position."""
+    from faceup.agents import load_opponent
+    from faceup.cli import _reports as reports
+    from faceup.games.position import read_game
+
+    game = read_game(file)
+    if game.over:
+        cure = "`faceup review` judges its moves" if game.history else "it has no move to rank"
+        raise OptionError(f"the game in {file} is over; {cure}")
+    ranked = load_opponent(agent, seed).advise(game.sample(seed))
+    if as_json:
+        moves = [asdict(advice) for advice in ranked]
+        print(json.dumps({"file": file, "agent": agent, "seat": game.seat, "moves": moves}))
+    else:
+        print(reports.table(game))
+        print(reports.ranking(game, ranked))
+
+
+def review(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="The record of a game.")],
+    agent: Adviser = "champion",
+    top: Annotated[int, typer.Option(help="How many moves to list.")] = 5,
+    player: Annotated[int | None, typer.Option(help="Only this player's moves, from 1.")] = None,
+    seed: SearchSeed = 0,
+    as_json: Json = False,
+) -> None:
+    """List the moves of a game that lost the most. JSON has every move."""
+    from faceup.agents import load_opponent
+    from faceup.agents.review import review
+    from faceup.cli import _reports as reports
+    from faceup.games import replay_file
+
+    whole_number("--top", top, 1)
+    game = replay_file(file)
+    if player is not None:
+        whole_number("--player", player, 1, game.players)
+    every_move = review(game, load_opponent(agent, seed), seed)
+    reviewed = [move for move in every_move if player in (None, move.seat + 1)]
+    if as_json:
+        moves = [asdict(move) | {"loss": move.loss} for move in reviewed]
+        print(json.dumps({"file": file, "agent": agent, "moves": moves}))
+    else:
+        print(f"{file}: {reports.standing(game)}")
+        print(reports.worst_moves(game, reviewed, top))
+
+
+def solve(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A record of patience or quicky.")],
+    nodes: Nodes = None,
+    max_marks: Annotated[
+        int | None, typer.Option(help="Win with at most this many; 0 for a clean win.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the record instead of printing it.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace --out.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Find the best ending of a patience, seeing the pool. What it prints is a record."""
+    from faceup.agents.patience import solver
+    from faceup.games import replay_file
+
+    if out and as_path(out).exists() and not overwrite:
+        raise OptionError(f"{out} exists; add --overwrite, or choose another name")
+    game = replay_file(file)
+    solution = solver.solve(game, **given(nodes=nodes, max_marks=max_marks))
+    verdict = _verdict(solution, max_marks)
+    best = solution.best.record() if solution.best else None
+    if best and out:
+        write_atomically(out, f"# {verdict}\n{best}")
+    if as_json:
+        facts = {"file": file, "status": solution.status, "record": solution.record}
+        facts |= {"best_record": best}
+        figures = {name: getattr(solution, name) for name in ("best_score", "proved", "nodes")}
+        print(json.dumps(facts | figures))
+    elif best and not out:
+        print(f"# {verdict}\n{best}", end="")
+    else:
+        print(verdict)
+
+
+def _verdict(solution: "Solution", max_marks: int | None) -> str:
+    best, quicky = solution.best, solution.best and solution.best.name == "quicky"
+    wanted = "" if max_marks is None or quicky else f" with at most {_marks(max_marks)}"
+    verdict = {
+        "won": "Won",
+        "impossible": f"Impossible: there is no win{wanted}",
+        "unknown": f"Unknown: found no win{wanted}, and no proof; more --nodes may settle it",
+    }[solution.status]
+    if best and quicky:
+        verdict += f". The best score {'is' if solution.proved else 'found is'} {best.scores[0]}"
+        if solution.game and best.winner is None:
+            verdict += ", by this line, which does not win"
+    elif best:
+        verdict += (
+            f" with {_marks(best.marks)}, the fewest {'possible' if solution.proved else 'found'}"
+        )
+    return f"{verdict} ({solution.nodes:,} nodes)."
+
+
+def _marks(count: int) -> str:
+    return f"{count} mark{'s' * (count != 1)}"
