@@ -186,6 +186,19 @@ def test_a_read_only_install_caches_for_the_user(rule):
     assert [rule.run(WORTH, **home) for _ in range(2)] == ["130 new", "130 cached"]
 
 
+def test_a_warm_cache_that_cannot_be_written_is_used(rule):
+    rule.run(WORTH)
+    # Permissions would not stop root, so every way of opening a file to write is refused.
+    read_only = """
+import os, sys
+def refuse(event, arguments):
+    if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and "pycache" in str(arguments):
+        raise PermissionError(13, "Permission denied")
+sys.addaudithook(refuse)
+"""
+    assert rule.run(read_only + WORTH, XDG_CACHE_HOME=rule.folder / "user") == "130 cached"
+
+
 def test_with_nowhere_to_write_kernels_still_run(rule):
     (blocked := rule.folder / "__pycache__").touch()
     assert rule.run(WORTH, HOME=blocked, XDG_CACHE_HOME=blocked) == "130 new"
