@@ -70,7 +70,7 @@ def info_of(
 class EnvBase:
     _spec: Any = None
     _np_random_seed: int | None
-    _NOT_COPIED: tuple[str, ...] = ()  # cached properties, which a copy works out again
+    _NOT_COPIED: tuple[str, ...] = ()  # attributes that a copy works out again
 
     def _take(self, core: EnvCore) -> None:
         self.core, self._options, options = core, core.options, core.options

@@ -1,7 +1,7 @@
 """One game as a Gymnasium env."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, count
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -52,7 +52,6 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     metadata = METADATA
     _SELF_PLAY = False
     _NOT_COPIED = ("_step_one", "_codes", "_arrays")
-    _step_one: Step | None = None
 
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
         checked = EnvOptions(game, render_mode=render_mode, **options)
@@ -62,6 +61,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         self._moves, self._playing, self._pool_place = len(checked.moves), False, NOBODY
         self._played: list[int] = []
         self._replies = bytearray(LONGEST_ANSWER)
+        self._make_ready()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -137,13 +137,14 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             self._codes[agent or core] = code
         return code
 
-    @cached_property
-    def _codes(self) -> WeakKeyDictionary[object, Step]:
-        return WeakKeyDictionary()
+    def _make_ready(self) -> None:
+        self._codes: WeakKeyDictionary[object, Step] = WeakKeyDictionary()
+        self._arrays = _new_arrays(self._options.size, self._moves, len(self.point_names))
+        self._step_one: Step | None = None
 
-    @cached_property
-    def _arrays(self) -> Iterator[tuple[np.ndarray, ...]]:
-        return _new_arrays(self._options.size, self._moves, len(self.point_names))
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._make_ready()
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal now, as booleans."""
