@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+STOPPING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
@@ -19,17 +21,28 @@ def serve(
         list[str] | None,
         typer.Option(metavar="URL", help="Let this site's pages ask for moves; repeatable."),
     ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Answer to this name, such as a proxy's; repeatable."),
+    ] = None,
     browse: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
     """Serve the table: 13 and patience in the browser, and the move API."""
     import gc
+    import signal
     import threading
     import webbrowser
 
     from faceup.server.app import Server
 
     data = data or Path(typer.get_app_dir("faceup"))
-    server = Server(host, port, data, opponents, allow_origin=allow_origin or ())
+    server = Server(
+        host, port, data, opponents, allow_origin=allow_origin or (), allow_host=allow_host or ()
+    )
+    # uvicorn catches SIGTERM only to raise it again, before the store has been closed.
+    for number in signal.Signals:
+        if number.name in STOPPING_SIGNALS and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda *_: server.stop())
     print(f"The table is open at {server.url} (Ctrl-C closes it)", flush=True)
     if browse:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()

@@ -1,7 +1,8 @@
 """The routes under /api/v1. Their docstrings are the OpenAPI page."""
 
 import asyncio
-from typing import Annotated, Any
+from collections.abc import Awaitable
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Query, Request, WebSocket
 from fastapi.requests import HTTPConnection
@@ -9,9 +10,7 @@ from fastapi.responses import PlainTextResponse
 
 import faceup
 from faceup.server.guard import address_of
-from faceup.server.history import finished_room, games_of
-from faceup.server.lanes import while_connected
-from faceup.server.limits import Refusal
+from faceup.server.limits import DAY, Refusal
 from faceup.server.lobby import Lobby
 from faceup.server.messages import (
     ChosenMove,
@@ -26,9 +25,12 @@ from faceup.server.messages import (
     Problem,
     Ticket,
 )
-from faceup.server.payloads import listing, record_text, review_payload, state_payload
-from faceup.server.room_state import RoomState
-from faceup.server.sockets import Connection
+from faceup.server.payloads import listing, my_game, my_table, review_payload, state_payload
+from faceup.server.room import Room, key_of, new_token
+from faceup.server.sockets import Session
+from faceup.server.thinking import Job
+
+Result = TypeVar("Result")
 
 router = APIRouter(
     prefix="/api/v1",
@@ -45,16 +47,28 @@ async def _lobby(connection: HTTPConnection) -> Lobby:
 
 
 TheLobby = Annotated[Lobby, Depends(_lobby)]
-
-
 Round = Annotated[int | None, Query(ge=1, le=10**9, description="An earlier game, counted from 1.")]
 
 
-async def _finished(table: str, lobby: TheLobby, round: Round = None) -> RoomState:
-    return await finished_room(lobby, table, round)
+async def _finished(table: str, lobby: TheLobby, round: Round = None) -> Room:
+    return await lobby.finished(table, round)
 
 
-Finished = Annotated[RoomState, Depends(_finished)]
+Finished = Annotated[Room, Depends(_finished)]
+
+
+async def _while_connected(request: Request, work: Awaitable[Result]) -> Result:
+    """Await `work` for a client, and drop it if the client leaves."""
+    await request.body()  # after which the only message left is that the client has gone
+    job = Job(work)
+    departure = asyncio.ensure_future(request.receive())
+    departure.add_done_callback(lambda _: job.cancel())
+    try:
+        if (result := await job.task) is None:
+            raise Refusal("conflict", "the client left before its answer")
+        return result
+    finally:
+        departure.cancel()
 
 
 @router.post("/move", response_model_exclude_none=True)
@@ -64,7 +78,7 @@ async def choose_a_move(asked: MoveRequest, request: Request, lobby: TheLobby) -
         raise Refusal("invalid", "expected either a `record` or a `position`")
     if len(asked.record or "") > (most := lobby.limits.record_characters):
         raise Refusal("too_large", f"a record may have at most {most:,} characters")
-    return await while_connected(request.receive, lobby.thinker.answer(asked))
+    return await _while_connected(request, lobby.thinker.answer(address_of(request), asked))
 
 
 @router.get("/health")
@@ -88,7 +102,7 @@ async def list_tables(lobby: TheLobby) -> list[ListedTable]:
 @router.post("/tables", status_code=201)
 async def open_a_table(wanted: NewTable, request: Request, lobby: TheLobby) -> Ticket:
     """Deal a game and take a seat. Play over the WebSocket `/api/v1/tables/{table}/socket`."""
-    return await lobby.open(wanted, address_of(request.scope), request.receive)
+    return await _while_connected(request, lobby.open(address_of(request), wanted))
 
 
 @router.get("/tables/{table}")
@@ -100,13 +114,33 @@ async def describe_a_table(table: str, lobby: TheLobby) -> ListedTable:
 @router.post("/tables/{table}/seats", status_code=201)
 async def take_a_seat(table: str, player: NewPlayer, lobby: TheLobby) -> Ticket:
     """Take the first free seat. The game starts when none is left."""
-    return Ticket(table=table, token=await lobby.find(table).join(player.name, player.token))
+    token = player.token or new_token()
+    await lobby.find(table).join(player.name, token)
+    return Ticket(table=table, token=token)
 
 
 @router.post("/my-games")
 async def list_my_games(asked: MySeats, lobby: TheLobby) -> MyGames:
     """The tables and the finished games of whoever holds these tokens. It changes nothing."""
-    return await games_of(lobby, asked)
+    keys = {table: key_of(token) for table, token in asked.tokens.items()}
+    rooms = {table: room for table in keys if (room := lobby.get(table))}
+    seats = [(room, room.seat_of(keys[table])) for table, room in rooms.items()]
+    tables = [my_table(room, seat) for room, seat in seats if seat is not None]
+    played = await lobby.store.games_of(keys)
+    games = [
+        my_game(table, setup, summary, number)
+        for table, setup, summary in await lobby.store.summaries(played[: asked.games])
+        for number, seat in enumerate(setup.seats)
+        if keys[table] in (seat.key, seat.former_key)
+    ]
+    known = rooms.keys() | {table for table, _ in played}
+    return MyGames(
+        tables=tables,
+        games=games,
+        finished=len(played),
+        kept_days=lobby.limits.keep_games / DAY,
+        gone=[table for table in keys if table not in known],
+    )
 
 
 @router.get("/tables/{table}/result")
@@ -120,9 +154,8 @@ async def download_the_record(finished: Finished) -> PlainTextResponse:
     """The record of a finished game."""
     game, saved = finished.board.game, finished.saved
     name = f"{game.name}-{saved.id}-{saved.setup.round}.txt"
-    return PlainTextResponse(
-        record_text(finished), headers={"content-disposition": f'attachment; filename="{name}"'}
-    )
+    headers = {"content-disposition": f'attachment; filename="{name}"'}
+    return PlainTextResponse("# practice\n" * saved.setup.practice + game.record(), headers=headers)
 
 
 @router.get("/tables/{table}/review")
@@ -131,10 +164,10 @@ async def review_the_game(finished: Finished, request: Request, lobby: TheLobby)
     game, saved = finished.board.game, finished.saved
     if not finished.board.REVIEWED:
         raise Refusal("conflict", "only a game of 13 has a review")
-    reviewed = await while_connected(request.receive, lobby.thinker.review(game))
+    reviewed = await _while_connected(request, lobby.thinker.review(address_of(request), game))
     return await asyncio.to_thread(review_payload, saved, reviewed)
 
 
 @router.websocket("/tables/{table}/socket")
 async def visit(table: str, socket: WebSocket, lobby: TheLobby) -> None:
-    await Connection(socket, lobby).serve(table)
+    await Session(socket, lobby).serve(table)

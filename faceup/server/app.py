@@ -22,15 +22,12 @@ from faceup.files import as_path
 from faceup.games import position_schema
 from faceup.server import api, pages
 from faceup.server.boards import rehearse
-from faceup.server.door import Door, Doorkeeper
-from faceup.server.guard import Guard, refusal_response
+from faceup.server.connections import Connections, LimitedUvicorn
+from faceup.server.guard import Guard, checked_host, checked_origin, refusal_response
 from faceup.server.limits import Limits, Refusal
 from faceup.server.lobby import Lobby
 from faceup.server.messages import first_fault
 from faceup.server.opponents import Opponents
-from faceup.server.origins import AllowedOrigins, checked_origins
-from faceup.server.protocol import SOCKET
-from faceup.server.stopping import stopping_on_signals
 from faceup.server.store import Store
 from faceup.server.thinking import Thinker
 from faceup.values import brief, whole_number
@@ -47,8 +44,10 @@ class Server:
         opponents: Path | None = None,
         limits: Limits = Limits(),  # noqa: B008
         allow_origin: Iterable[str] = (),
+        allow_host: Iterable[str] = (),
     ) -> None:
-        origins = checked_origins(allow_origin)
+        origins = [checked_origin(url) for url in allow_origin]
+        hosts = [host.lower(), *map(checked_host, allow_host)]
         opponents = None if opponents is None else as_path(opponents)
         if opponents is not None and opponents.is_file():
             raise OptionError(f"{opponents} is a file; `opponents=` takes the folder that holds it")
@@ -57,13 +56,12 @@ class Server:
             self._socket = held.enter_context(_listen(host, port))
             store = held.enter_context(closing(Store(data)))
             thinker = Thinker(Opponents(opponents, limits.playouts), limits)
-            held.callback(thinker.close)
             rehearse()
-            app = AllowedOrigins(_build_app(Lobby(store, thinker, limits)), origins)
-            door = Door(app, limits)
+            app = Guard(_build_app(Lobby(store, thinker, limits)), limits, hosts, origins)
+            connections = Connections(app, limits)
             config = uvicorn.Config(
-                door,
-                loop="asyncio",  # uvloop would take the door's sockets from it
+                connections,
+                loop="asyncio",  # uvloop would take our sockets from us
                 log_config=None,
                 log_level="error",
                 access_log=False,
@@ -73,7 +71,7 @@ class Server:
                 ws_per_message_deflate=False,  # costs more time and memory than it saves
                 timeout_graceful_shutdown=5,
             )
-            self._uvicorn = Doorkeeper(config, door, self._socket)
+            self._uvicorn = LimitedUvicorn(config, connections, self._socket)
             self._held = held.pop_all()
 
     @property
@@ -84,8 +82,8 @@ class Server:
         return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
     def run(self) -> None:
-        """Serve until Ctrl-C, SIGTERM or `stop`."""
-        with stopping_on_signals(self.stop), self._held:
+        """Serve until Ctrl-C or `stop`."""
+        with self._held:
             self._uvicorn.run()
 
     def stop(self) -> None:
@@ -115,16 +113,17 @@ class _App(FastAPI):
         # Put in afterwards, since older versions of FastAPI refuse a list of types.
         request = found["components"]["schemas"]["MoveRequest"]
         request["properties"]["position"]["anyOf"][0] = position_schema()
-        return found | {"x-socket": SOCKET}
+        return found
 
 
 def _build_app(lobby: Lobby) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        chores = [asyncio.create_task(chore) for chore in (lobby.run(), lobby.thinker.warm_up())]
+        chores = lobby.sweep(), lobby.save_clocks(), lobby.thinker.warm_up()
+        tasks = [asyncio.create_task(chore) for chore in chores]
         yield
-        for chore in chores:
-            chore.cancel()
+        for task in tasks:
+            task.cancel()
 
     app = _App(
         title="faceup table",
@@ -139,7 +138,6 @@ def _build_app(lobby: Lobby) -> FastAPI:
         ),
     )
     app.state.lobby = lobby
-    app.add_middleware(Guard, limits=lobby.limits)
     app.include_router(api.router)
     app.router.routes += pages.routes()
     return app

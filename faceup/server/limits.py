@@ -2,6 +2,9 @@
 
 import sys
 import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from faceup.errors import FaceupError
@@ -35,14 +38,15 @@ class Limits:
     tables: int = 2000
     tables_an_address: int = 250
     sockets: int = 900
-    watchers: int = 32  # at one table
+    watchers: int = 64  # at one table
     unsent_messages: int = 256  # to one socket
-    waiting_jobs: int = 32
+    waiting_jobs: int = 128  # hints, reviews, winnable deals and the API's moves
     wait_seconds: float = 10  # for a request, its body, a socket's hello, or a client to read
     keep_finished: float = HOUR  # seconds since a table's last visit
     keep_unfinished: float = 3 * DAY
     keep_photographed: float = 90 * DAY
     sweep_seconds: float = 60
+    clock_saved_seconds: float = 2  # a crash gives back at most so much of a running clock
     connections: int = 2000
     keep_games: float = 30 * DAY  # seconds since a game ended
     games: int = 20_000  # finished ones that are kept
@@ -73,7 +77,32 @@ def describe(error: FaceupError) -> dict[str, str]:
     return {"code": error.code if isinstance(error, Refusal) else "invalid", "error": str(error)}
 
 
-class Allowance:
+class Quota:
+    """Places that all clients share.
+
+    An address gets another only while it holds fewer than are free. So one address never holds
+    more than half, and several leave room for the next.
+    """
+
+    def __init__(self, places: int, what: str) -> None:
+        self._places, self._what = places, what
+        self._held: Counter[str] = Counter()
+
+    @contextmanager
+    def held_by(self, address: str) -> Iterator[None]:
+        if self._held[address] >= self._places - self._held.total():
+            whose = "your share of the" if self._held[address] else "each of the"
+            raise Refusal("busy", f"{whose} {self._places} {self._what} is in use; try again later")
+        self._held[address] += 1
+        try:
+            yield
+        finally:
+            self._held[address] -= 1
+            if not self._held[address]:
+                del self._held[address]
+
+
+class RateLimit:
     """A token bucket."""
 
     def __init__(self, a_second: float, burst_seconds: float) -> None:

@@ -2,24 +2,22 @@
 
 import asyncio
 import json
-import logging
 import secrets
 import time
 from contextlib import suppress
 from typing import Any
 
-from starlette.types import Receive
+import anyio
 
 from faceup.errors import OptionError
 from faceup.games import GameSpec, game_spec, new_game
+from faceup.games.rng import checked_seed
 from faceup.games.spec import Parts
-from faceup.server.archive import Archive
-from faceup.server.lanes import while_connected
-from faceup.server.limits import Limits, Refusal
+from faceup.server import logger
+from faceup.server.limits import DAY, Limits, Quota, Refusal
 from faceup.server.messages import PERSON, NewTable, Ticket
-from faceup.server.room import Room
-from faceup.server.seating import new_person, with_newcomers
-from faceup.server.store import Saved, Seat, Setup, Store
+from faceup.server.room import Room, key_of, new_token, seat_newcomer
+from faceup.server.store import Occupant, Saved, Setup, Store
 from faceup.server.thinking import Thinker
 
 ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that could be misread
@@ -28,23 +26,19 @@ MOST_LISTED = 50
 LISTED_SECONDS = 600  # a table of agents alone, after the last visitor has gone
 ARRIVAL_SECONDS = 30  # for a host to get from opening a table to sitting at it
 
-logger = logging.getLogger(__name__)
-
 
 class Lobby:
     def __init__(self, store: Store, thinker: Thinker, limits: Limits) -> None:
-        self.thinker, self.limits, self._store = thinker, limits, store
-        self.sockets = 0
-        self.archive = Archive(store, limits)
+        self.store, self.thinker, self.limits = store, thinker, limits
+        self.sockets = Quota(limits.sockets, "sockets")
         self._rooms: dict[str, Room] = {}
         self._openers: dict[str, str | None] = {}  # every room's address, from before it is dealt
         for room_id in store.ids():
             try:
-                self._rooms[room_id] = Room(store.load(room_id), store, thinker, limits)
+                self._rooms[room_id] = room = self._room(store.load(room_id))
+                self._openers[room_id] = room.saved.setup.address
             except Exception as error:  # a damaged row can hold anything
-                logger.warning("table %s is damaged, and stays shut: %s", room_id, one_line(error))
-            else:
-                self._openers[room_id] = None
+                logger.warning("table %s is damaged, and stays shut: %.200s", room_id, error)
 
     def __len__(self) -> int:
         return sum(not room.closed for room in self._rooms.values())
@@ -69,22 +63,40 @@ class Lobby:
         rooms.sort(key=lambda room: (room.phase != "waiting", -room.saved.visited))
         return rooms[:MOST_LISTED]
 
-    async def open(self, wanted: NewTable, address: str, receive: Receive) -> Ticket:
+    async def finished(self, room_id: str, number: int | None) -> Room:
+        """A room as it was when its game of this number ended, or with None its latest game."""
+        room = self.get(room_id)
+        if room and number in (None, room.saved.setup.round):
+            if room.phase != "over":
+                raise Refusal("conflict", "that has to wait until the game is over")
+            if not room.board.shuffling:
+                return room
+        try:
+            if saved := await self.store.load_game(room_id, number):
+                return await asyncio.to_thread(self._room, saved)
+        except Exception as error:  # a damaged row can hold anything
+            logger.warning("a game of table %s is damaged: %.200s", room_id, error)
+            raise Refusal("not_found", "that game is damaged, and can't be shown") from None
+        days = self.limits.keep_games / DAY
+        raise Refusal("not_found", f"there is no such game; they are kept for {days:g} days")
+
+    async def open(self, address: str, wanted: NewTable) -> Ticket:
         self._check_room(address)
         room_id = "".join(secrets.choice(ID_LETTERS) for _ in range(ID_LENGTH))
-        self._openers[room_id] = address
+        self._openers[room_id], token = address, new_token()
         try:
-            setup, token = await while_connected(receive, self._set_up(wanted))
+            setup = await self._set_up(address, wanted, token)
             saved = Saved(room_id, setup, setup.clock, time.time())
-            await self._store.save(saved)
+            with anyio.CancelScope(shield=True):  # a table that is on disk must be known here too
+                await self.store.save(saved)
         except BaseException:
             del self._openers[room_id]
             raise
-        self._rooms[room_id] = Room(saved, self._store, self.thinker, self.limits)
+        self._rooms[room_id] = self._room(saved)
         self._rooms[room_id].carry_on()
-        return Ticket(table=room_id, token=token)
+        return Ticket(table=room_id, token=token if PERSON in wanted.seats else None)
 
-    async def run(self) -> None:
+    async def sweep(self) -> None:
         """Take up the stored games, and from then on clear away those that nobody visits."""
         await asyncio.gather(*(room.take_up() for room in self._rooms.values()))
         while True:
@@ -94,8 +106,18 @@ class Lobby:
                         await room.expire(since)
             self._forget_closed()
             with suppress(Refusal):
-                await self.archive.prune()
+                await self.store.prune_games(self.limits.keep_games, self.limits.games)
             await asyncio.sleep(self.limits.sweep_seconds)
+
+    async def save_clocks(self) -> None:
+        """Keep storing the clocks that run, so that a crash gives nobody their time back."""
+        while True:
+            await asyncio.sleep(self.limits.clock_saved_seconds)
+            running = [room for room in self._rooms.values() if room.clock.running]
+            await asyncio.gather(*(room.save_times() for room in running))
+
+    def _room(self, saved: Saved) -> Room:
+        return Room(saved, self.store, self.thinker, self.limits)
 
     def _kept_since(self, room: Room) -> float:
         kept = {"over": self.limits.keep_finished, "photographed": self.limits.keep_photographed}
@@ -113,22 +135,21 @@ class Lobby:
         if list(self._openers.values()).count(address) >= (most := self.limits.tables_an_address):
             raise Refusal("busy", f"you have {most} tables open; leave one first")
 
-    async def _set_up(self, wanted: NewTable) -> tuple[Setup, str | None]:
+    async def _set_up(self, address: str, wanted: NewTable, token: str) -> Setup:
         spec = game_spec(wanted.game)
-        name, rules = spec.name, _rules(spec, wanted)
-        agents = [agent for agent in wanted.seats if agent != PERSON]
-        await self.thinker.admit(set(agents), new_game(name, **rules))
-        deal, seed = await self.thinker.deal(name, rules, wanted.winnable)
-        seated = [(n, Seat(name=a, agent=a)) for n, a in enumerate(wanted.seats) if a != PERSON]
-        token = None
+        game = new_game(spec.name, **_rules(spec, wanted))
+        await self.thinker.admit(address, set(wanted.seats) - {PERSON}, game)
+        deal = (await self.thinker.deal(address, game, wanted.winnable)).record()
+        seats = [Occupant()] * len(wanted.seats)
+        for number, name in enumerate(wanted.seats):
+            if name != PERSON:
+                seat_newcomer(seats, number, name, agent=name)
         if PERSON in wanted.seats:
-            host, token = new_person(wanted.name, first := wanted.seats.index(PERSON))
-            seated.append((first, host))
-        seats = with_newcomers((Seat(),) * len(wanted.seats), seated)
+            seat_newcomer(seats, wanted.seats.index(PERSON), wanted.name, key=key_of(token))
         options = wanted.model_dump(
             include={"clock", "pace", "listed", "winnable", "open_discards"}
         )
-        return Setup(seats=seats, deal=deal, seed=seed, **options), token
+        return Setup(seats=seats, deal=deal, seed=checked_seed(None), address=address, **options)
 
 
 def _attended(room: Room) -> bool:
@@ -137,10 +158,6 @@ def _attended(room: Room) -> bool:
     if all(seat.agent for seat in room.seats):
         return bool(room.visitors) or idle < LISTED_SECONDS
     return any(map(room.connected, room.seats)) or (room.expects_host and idle < ARRIVAL_SECONDS)
-
-
-def one_line(error: Exception) -> str:
-    return " ".join(str(error).split())[:200]
 
 
 def _rules(spec: GameSpec, wanted: NewTable) -> dict[str, Any]:

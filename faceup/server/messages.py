@@ -19,6 +19,7 @@ from faceup.agents import Advice
 from faceup.errors import OptionError
 from faceup.games.rng import MAX_SEED
 from faceup.games.spec import MAX_SEATS, variant_rules
+from faceup.server.store import GameSummary
 from faceup.values import brief
 
 PERSON = "person"
@@ -112,7 +113,7 @@ class MakeMove(Incoming):
     type: Literal["move"]
     state: int
     move: Word
-    picked: list[int] = Field([], max_length=16)
+    picked: list[int] = Field([], max_length=64)
 
 
 class Ping(Incoming):
@@ -194,19 +195,17 @@ class ListedTable(BaseModel):
 class MyTable(ListedTable):
     you: int
     to_move: int | None
+    scores: list[int]
+    moves: int = Field(description="How many have been made in this game.")
+    visited: float = Field(description="When it last changed, in seconds since 1970.")
 
 
-class MyGame(BaseModel):
+class MyGame(GameSummary):
     table: str
     round: int
     ended: float | None = Field(description="In seconds since 1970.")
-    game: str
-    rules: dict[str, Any]
     seats: list[ListedSeat]
     you: int
-    winner: int | None
-    ending: str | None
-    scores: list[int]
     practice: bool
 
 

@@ -6,15 +6,13 @@ from faceup.agents import Advice
 from faceup.agents.review import Reviewed
 from faceup.games import Game
 from faceup.games.base import stated_rules
-from faceup.server.archive import Outcome
-from faceup.server.boards import Board, board_for
-from faceup.server.boards.base import Json
+from faceup.server.boards import Board, Json, board_for
 from faceup.server.messages import ListedSeat, ListedTable, MyGame, MyTable
-from faceup.server.room_state import RoomState
-from faceup.server.store import Saved, Setup
+from faceup.server.room import Room
+from faceup.server.store import GameSummary, Saved, Setup
 
 
-def state_payload(room: RoomState, key: str | None, log_from: int) -> Json:
+def state_payload(room: Room, key: str | None, log_from: int) -> Json:
     """The room as the holder of a seat's key sees it, with the log from an entry on."""
     setup, game, phase = room.saved.setup, room.board.game, room.phase
     left = room.clock.left
@@ -33,7 +31,7 @@ def state_payload(room: RoomState, key: str | None, log_from: int) -> Json:
                 "agent": seat.agent,
                 "connected": room.connected(seat),
                 "left": seat.left,
-                "handed_over": seat.key in room.handed_over,
+                "handed_over": seat.handed_over,
                 "score": score,
                 "wins": seat.wins + (number == game.winner),
                 "rematch": seat.rematch,
@@ -52,7 +50,7 @@ def state_payload(room: RoomState, key: str | None, log_from: int) -> Json:
         if left is None
         else {"seconds": setup.clock, "left": round(left, 2), "running": room.clock.running},
         "hints": room.gives_hints,
-        "undo": room.undo_to is not None if room.allows_undo else None,
+        "undo": room.undo_to is not None if room.has_one_person else None,
         "practice": setup.practice,
         "open_discards": setup.open_discards,
         "winnable": setup.winnable and not setup.by_elevens,
@@ -85,11 +83,7 @@ def review_payload(saved: Saved, reviewed: list[Reviewed]) -> Json:
     return {"steps": steps, "places": board.payload()["places"], "scores": board.game.scores}
 
 
-def record_text(room: RoomState) -> str:
-    return "# practice\n" * room.saved.setup.practice + room.board.game.record()
-
-
-def listing(room: RoomState) -> ListedTable:
+def listing(room: Room) -> ListedTable:
     game, setup = room.board.game, room.saved.setup
     return ListedTable(
         table=room.saved.id,
@@ -104,13 +98,20 @@ def listing(room: RoomState) -> ListedTable:
     )
 
 
-def my_table(room: RoomState, you: int) -> MyTable:
-    to_move = room.board.game.seat if room.phase == "playing" else None
-    return MyTable(**dict(listing(room)), you=you, to_move=to_move)
+def my_table(room: Room, you: int) -> MyTable:
+    game = room.board.game
+    return MyTable(
+        **dict(listing(room)),
+        you=you,
+        to_move=game.seat if room.phase == "playing" else None,
+        scores=game.scores,
+        moves=len(game.history),
+        visited=room.saved.visited,
+    )
 
 
-def my_game(table: str, setup: Setup, outcome: Outcome, you: int) -> MyGame:
-    facts = setup.model_dump(include={"round", "ended", "practice"}) | dict(outcome)
+def my_game(table: str, setup: Setup, summary: GameSummary, you: int) -> MyGame:
+    facts = setup.model_dump(include={"round", "ended", "practice"}) | dict(summary)
     return MyGame(table=table, seats=_listed_seats(setup), you=you, **facts)
 
 

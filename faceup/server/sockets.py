@@ -3,42 +3,45 @@
 import asyncio
 from contextlib import suppress
 
+from anyio.lowlevel import checkpoint_if_cancelled
 from pydantic_core import to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from faceup.errors import FaceupError
-from faceup.server.boards.base import Board, Json
-from faceup.server.limits import Allowance, Refusal, describe
+from faceup.server.boards import Board, Json
+from faceup.server.guard import address_of
+from faceup.server.limits import RateLimit, Refusal, describe
 from faceup.server.lobby import Lobby
 from faceup.server.messages import HandOver, Hello, MakeMove, Message, Ping, read_message
 from faceup.server.payloads import hint_payload, state_payload
-from faceup.server.room import Room
-from faceup.server.room_state import RoomState
-from faceup.server.seating import key_of
+from faceup.server.room import Room, key_of
+from faceup.server.thinking import Job
 
 POLICY_VIOLATION = 1008
 
 
-class Connection:
+class Session:
     """Sending never waits for the client: one that falls far behind is dropped."""
 
     def __init__(self, socket: WebSocket, lobby: Lobby) -> None:
         self.key: str | None = None
+        self.address = address_of(socket)
         self._socket, self._lobby, self._limits = socket, lobby, lobby.limits
-        self._allowance = Allowance(self._limits.messages_a_second, self._limits.burst_seconds)
+        self._rate = RateLimit(self._limits.messages_a_second, self._limits.burst_seconds)
         self._outbox: asyncio.Queue[str | None] = asyncio.Queue()  # None closes the socket
         self._board: Board | None = None
         self._log_sent = 0
-        self._hinting: asyncio.Task[None] | None = None
+        self._hinting: Job[None] | None = None
         self._hint_state = 0
         self._dismissed = False
 
-    def show(self, room: RoomState) -> None:
+    def show(self, room: Room) -> None:
         if self._board is not room.board:  # dealt again, or taken back
             self._board, self._log_sent = room.board, 0
         self._send(state_payload(room, self.key, self._log_sent))
         self._log_sent = len(room.board.log)
-        if self._hint_state != room.state and self._drop_hint():
+        if self._hinting and self._hint_state != room.state:
+            self._drop_hint()
             self._refuse(Refusal("stale", "the table moved on first"), about="hint")
 
     def acknowledge(self, state: int) -> None:
@@ -52,42 +55,36 @@ class Connection:
 
     async def serve(self, room_id: str) -> None:
         await self._socket.accept()
-        self._lobby.sockets += 1
         writer = asyncio.create_task(self._write())
         try:
-            await self._visit(room_id)
+            with self._lobby.sockets.held_by(self.address):
+                await self._visit(self._lobby.find(room_id))
         except FaceupError as error:
             self.dismiss(error)
             await asyncio.wait([writer], timeout=self._limits.wait_seconds)
         except WebSocketDisconnect:
             pass
         finally:
-            self._lobby.sockets -= 1
             writer.cancel()
 
-    async def _visit(self, name: str) -> None:
-        if self._lobby.sockets > self._limits.sockets:
-            raise Refusal("busy", f"all {self._limits.sockets} sockets are in use; try again later")
-        room = self._lobby.find(name)
+    async def _visit(self, room: Room) -> None:
         hello = None
         with suppress(TimeoutError):
             hello = read_message(await asyncio.wait_for(self._read(), self._limits.wait_seconds))
         if not isinstance(hello, Hello):
             raise Refusal("invalid", 'the first message must be {"type": "hello"}')
         self.key = None if hello.token is None else key_of(hello.token)
-        room.arrive(self)
-        try:
-            while not self._dismissed:
-                text = await self._read()
-                try:
-                    await self._handle(room, read_message(text))
-                except FaceupError as error:
-                    self._refuse(error)
-            raise Refusal("conflict", "this socket was dismissed")
-        finally:
-            self._drop_hint()
-            with suppress(Refusal):
-                await room.depart(self)
+        async with room.visited_by(self):
+            try:
+                while not self._dismissed:
+                    text = await self._read()
+                    try:
+                        await self._handle(room, read_message(text))
+                    except FaceupError as error:
+                        self._refuse(error)
+                raise Refusal("conflict", "this socket was dismissed")
+            finally:
+                self._drop_hint()
 
     async def _handle(self, room: Room, message: Message) -> None:
         if isinstance(message, Hello):
@@ -113,25 +110,28 @@ class Connection:
 
     def _start_hint(self, room: Room, state: int) -> None:
         """In a task of its own, so that the player may move meanwhile."""
-        room.check_turn(room.answering(self, state))
+        room.check_turn(room.seated(self, state))
         if not room.gives_hints:
             raise Refusal("forbidden", "there are no hints in a game against other people")
-        if self._hinting and not self._hinting.done():
+        if self._hinting:
             raise Refusal("busy", "your last hint is still on its way")
-        self._hinting, self._hint_state = asyncio.create_task(self._hint(room, state)), state
+        self._hinting, self._hint_state = Job(self._hint(room, state)), state
 
-    def _drop_hint(self) -> bool:
-        """Whether one was on its way."""
-        hinting, self._hinting = self._hinting, None
-        return hinting is not None and hinting.cancel()
+    def _drop_hint(self) -> None:
+        if self._hinting:
+            self._hinting.cancel()
+        self._hinting = None
 
     async def _hint(self, room: Room, state: int) -> None:
         try:
-            advice = await self._lobby.thinker.hint(room.board.game)
-            room.answering(self, state)
-            self._send(hint_payload(state, room.board, advice))
+            advice = await self._lobby.thinker.hint(self.address, room.board.game)
+            room.seated(self, state)
+            answer = hint_payload(state, room.board, advice)
         except FaceupError as error:
-            self._refuse(error, about="hint")
+            answer = {"type": "error", **describe(error), "about": "hint"}
+        await checkpoint_if_cancelled()  # a hint that was dropped has had its answer
+        self._hinting = None
+        self._send(answer)
 
     def _refuse(self, error: FaceupError, **more: str) -> None:
         self._send({"type": "error", **describe(error), **more})
@@ -146,11 +146,12 @@ class Connection:
         event = await self._socket.receive()
         if event["type"] == "websocket.disconnect":
             raise WebSocketDisconnect
-        self._allowance.spend("messages")
+        self._rate.spend("messages")
         return event.get("text") or event.get("bytes") or ""
 
     async def _write(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # the client went first
             while (text := await self._outbox.get()) is not None:
                 await self._socket.send_text(text)
+                await asyncio.sleep(0)  # to learn that it has gone, or asyncio logs every write
             await self._socket.close(POLICY_VIOLATION)

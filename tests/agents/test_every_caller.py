@@ -49,11 +49,8 @@ def in_the_terminal(agent, tools):
 
 def at_the_server(agent, _):
     thinker = Thinker(SimpleNamespace(find=lambda *_, **__: agent), Limits())
-    try:
-        record = new_game("13", players=2, seed=DEAL).record()
-        asyncio.run(thinker.answer(MoveRequest(record=record, agent="odd", seed=0)))
-    finally:
-        thinker.close()
+    record = new_game("13", players=2, seed=DEAL).record()
+    asyncio.run(thinker.answer("", MoveRequest(record=record, agent="odd", seed=0)))
 
 
 GREEDY = load_opponent("greedy")

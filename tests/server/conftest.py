@@ -1,9 +1,15 @@
+import asyncio
 import logging
+from functools import cache
 
 import pytest
 
 from faceup.games import replay_file
+from faceup.server.boards import rehearse
+from faceup.server.thinking import Thinker
 from tests.server.helpers import DUEL, Hosted, deal_and_moves, store_table
+
+rehearse_once = cache(rehearse)
 
 
 @pytest.fixture
@@ -12,9 +18,13 @@ def data(tmp_path):
 
 
 @pytest.fixture
-def host(data, caplog):
+def host(data, caplog, monkeypatch):
     """Start servers on `data`. A test fails if one of them logs an error that it didn't clear."""
     started = []
+
+    # What one server has compiled, the next in this process need not try out.
+    monkeypatch.setattr(Thinker, "warm_up", lambda _: asyncio.sleep(0))
+    monkeypatch.setattr("faceup.server.app.rehearse", rehearse_once)
 
     def start(**options):
         started.append(Hosted(data, **options))

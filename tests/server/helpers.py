@@ -2,20 +2,24 @@
 
 import asyncio
 import json
+import re
+import sqlite3
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import httpx
 from websockets.sync.client import connect
 
 from faceup.games import replay
 from faceup.server.app import Server
-from faceup.server.boards import board_for
+from faceup.server.boards import Move, board_for
 from faceup.server.limits import Limits
-from faceup.server.seating import key_of
-from faceup.server.store import Move, Saved, Seat, Setup, Store
+from faceup.server.room import key_of
+from faceup.server.store import FILE_NAME, Occupant, Saved, Setup, Store
 
 WAIT = 40  # seconds; an agent may have to be compiled first
 DUEL = "game 13\nplayers 2\nboard 10 3 10 3 8 5 7 6 K K K K 9 4 * A\n"
@@ -31,11 +35,17 @@ CLUBS_UP = ["Ac up", "2c up", "3c up", "4c up"]
 class Site:
     """The clients' side of a server."""
 
-    def __init__(self, url):
+    def __init__(self, url, address=None):
         self.url = url
+        self._headers = {"x-forwarded-for": address} if address else {}
         self._open = ExitStack()
         client = httpx.Client(base_url=f"{url}/api/v1", timeout=WAIT, trust_env=False, verify=False)
         self.http = self._open.enter_context(client)
+        self.http.headers.update(self._headers)
+
+    def seen_from(self, address):
+        """The same server, for a client whom a proxy on loopback says is at another address."""
+        return self._open.enter_context(closing(Site(self.url, address)))
 
     def open(self, **options):
         response = self.http.post("/tables", json={"pace": 0} | options)
@@ -47,7 +57,8 @@ class Site:
 
     def socket(self, table, **options):
         url = f"{self.url.replace('http', 'ws')}/api/v1/tables/{table}/socket"
-        return self._open.enter_context(connect(url, proxy=None, max_queue=None, **options))
+        options |= {"proxy": None, "max_queue": None, "additional_headers": self._headers}
+        return self._open.enter_context(connect(url, **options))
 
     def visit(self, table, token=None):
         visitor = Visitor(self.socket(table))
@@ -65,8 +76,9 @@ class Site:
 class Hosted(Site):
     """A server in a thread of this process."""
 
-    def __init__(self, data, opponents=None, port=0, allow_origin=(), **limits):
-        self._server = Server("127.0.0.1", port, data, opponents, Limits(**limits), allow_origin)
+    def __init__(self, data, opponents=None, port=0, allow_origin=(), allow_host=(), **limits):
+        allowed = allow_origin, allow_host
+        self._server = Server("127.0.0.1", port, data, opponents, Limits(**limits), *allowed)
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()
         super().__init__(self._server.url)
@@ -75,6 +87,19 @@ class Hosted(Site):
         super().close()
         self._server.stop()
         self._thread.join()
+
+
+@contextmanager
+def serving(data, *flags, **options):
+    """`faceup serve` in a process of its own, which is killed at the end."""
+    command = [sys.executable, "-m", "faceup", "serve", "--port", "0", "--data", data, *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as server:
+        with ExitStack() as held:
+            held.callback(server.kill)
+            url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+            site = Site(url)
+            yield server, site
+        site.close()
 
 
 class Visitor:
@@ -131,11 +156,13 @@ class Visitor:
 def store_table(data, table, deal, seats=("ann",), seed=1, moves=(), **options):
     """Lay a known deal in a store. A person's name is also their token; `@name` is an agent."""
     taken = [
-        Seat(name=name[1:], agent=name[1:]) if name[0] == "@" else Seat(name=name, key=key_of(name))
+        Occupant(name=name[1:], agent=name[1:])
+        if name[0] == "@"
+        else Occupant(name=name, key=key_of(name))
         for name in seats
     ]
     options = {"clock": None, "pace": 0, "listed": False, "winnable": False} | options
-    setup = Setup(seats=tuple(taken), deal=deal, seed=seed, **options)
+    setup = Setup(seats=taken, deal=deal, seed=seed, **options)
     saved = Saved(table, setup, setup.clock, time.time())
 
     async def write(store):
@@ -148,6 +175,12 @@ def store_table(data, table, deal, seats=("ann",), seed=1, moves=(), **options):
 
     with closing(Store(data)) as store, ThreadPoolExecutor() as thread:
         thread.submit(asyncio.run, write(store)).result()  # Playwright has this thread's loop
+
+
+def run_sql(data, script):
+    data.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(data / FILE_NAME)) as database:
+        database.executescript(script)
 
 
 def deal_and_moves(record):

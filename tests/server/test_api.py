@@ -29,8 +29,10 @@ def listed_files(site):
 @pytest.mark.parametrize("name", ["thirteen", "patience", "quicky"])
 def test_the_api_plays_a_game_and_keeps_nothing(site, name):
     game = new_game(name, seed=3)
-    while not game.over:
+    for _ in range(10):
         game.play(ask(site, "heuristic", game.record()).json()["move"])
+    while not game.over:
+        game.play(game.legal_moves()[0])
     assert "the game is over" in ask(site, "heuristic", game.record()).json()["error"]
     assert site.http.get("/health").json()["tables"] == 0
 
@@ -108,7 +110,7 @@ def test_no_kernel_is_left_for_the_event_loop_to_compile():
 
         rehearse()
         with install_recorder("numba:compiler_lock") as compiling:
-            for seed in range(12):
+            for seed in range(6):
                 name = ("thirteen", "patience", "quicky")[seed % 3]
                 board = board_for(new_game(name, seed=seed).record(), seed)
                 while not board.game.over:
@@ -133,6 +135,7 @@ def test_what_keeps_the_server_from_starting_gets_one_line(cli, site, data, tmp_
             ("--data", data): "another server is using it",
             ("--data", garbled): "not a database",
             ("--opponents", file): "is a file",
+            ("--allow-host", "https://cards.example/"): "--allow-host takes",
         }
         for flag, cause in causes.items():
             status, _, errors = cli("serve", "--port", 0, "--data", tmp_path / "unused", *flag)

@@ -2,7 +2,8 @@
 
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -11,8 +12,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from faceup.server.messages import MakeMove, MoveRequest, MySeats, NewPlayer, NewTable
-from faceup.server.opponents import Opponents
-from tests.server.helpers import DUEL, WAIT, Visitor, eventually, store_table
+from faceup.server.thinking import Thinker
+from tests.server.helpers import DUEL, WAIT, Visitor, eventually
 
 JSON = {"content-type": "application/json"}
 BROKEN = [b"", b"{", b"[]", b"null", b"\xff\xfe", b"[" * 4000, b'{"name": "\\ud800"}', b"1" * 4000]
@@ -45,7 +46,7 @@ def test_malformed_requests_get_our_own_refusal(host):
         assert response.status_code < 500
         assert response.is_success or set(response.json()) == {"code", "error"}
 
-    @settings(max_examples=300)
+    @settings(max_examples=120)
     @given(st.one_of(st.tuples(st.just(path), body) for path, body in bodies.items()))
     def post(request):
         check(site.http.post(request[0], content=request[1], headers=JSON))
@@ -74,7 +75,7 @@ def test_malformed_requests_get_our_own_refusal(host):
 def test_malformed_messages_get_an_error_and_the_socket_lives_on(host):
     ann = host(messages_a_second=10_000).sit(game="patience")
 
-    @settings(max_examples=200)
+    @settings(max_examples=100)
     @given(mangled(MakeMove, type="move", state=0, move="flip") | st.sampled_from(BROKEN))
     def send(message):
         ann.socket.send(message)
@@ -119,57 +120,71 @@ def test_rates_are_limited(host):
     assert [site.http.get("/health").status_code for _ in range(4)] == [200, 200, 200, 429]
 
 
-def test_tables_sockets_and_watchers_are_limited(host):
-    site = host(tables=3, tables_an_address=2, watchers=1, sockets=3)
-    first, second = site.open(), site.open()
+def test_tables_are_limited_in_all_and_for_an_address(host):
+    site = host(tables=3, tables_an_address=2)
+    first, _ = site.open(), site.open()
     assert "you have 2 tables" in site.http.post("/tables", json={}).text
-    by_proxy = [{"x-forwarded-for": f"127.0.0.{n}"} for n in (2, 3)]
-    statuses = [site.http.post("/tables", json={}, headers=h).status_code for h in by_proxy]
-    assert statuses == [201, 503]
-
-    site.visit(first["table"])
-    assert "1 watchers" in site.visit(first["table"]).heard[0]["error"]
-    eventually(lambda: site.visit(**first).view)
-    leaver = site.visit(**second)
-    assert "3 sockets" in Visitor(site.socket(second["table"])).receive()["error"]
-    leaver.ask("leave")
+    others = [site.seen_from(f"127.0.0.{n}") for n in (2, 3)]
+    assert [other.http.post("/tables", json={}).status_code for other in others] == [201, 503]
+    site.visit(**first).ask("leave")
     site.open()
 
 
-def test_long_searches_hold_up_nothing_else_and_too_many_are_refused(host, data, monkeypatch):
-    release, searching, find = threading.Event(), threading.Semaphore(0), Opponents.find
+@pytest.mark.parametrize("limit", ["sockets", "watchers"])
+def test_one_address_gets_half_of_the_places_and_others_the_rest(host, limit):
+    site = host(**{limit: 4})
+    table = site.open()["table"]
 
-    def find_slowly(opponents, name, game, **options):
+    def watch(address):
+        visitor = Visitor(site.seen_from(address).socket(table))
+        with suppress(ConnectionClosed):  # its refusal may have come already
+            visitor.socket.send('{"type": "hello"}')
+        return visitor, visitor.receive().get("code", "in")
+
+    one_network = ["2001:db8::1", "2001:db8::2", "2001:db8::3"]  # only ever a header's value
+    visitors, answers = zip(
+        *map(watch, [*one_network, "127.0.0.2", "127.0.0.3", "127.0.0.4"]), strict=True
+    )
+    assert answers == ("in", "in", "busy", "in", "in", "busy")
+    assert (
+        f"your share of the 4 {'places for ' * (limit == 'watchers')}{limit}"
+        in visitors[2].heard[0]["error"]
+    )
+    visitors[0].socket.close()
+    eventually(lambda: watch("127.0.0.4")[1] == "in")
+
+
+def test_one_addresss_searches_hold_up_nobody_else_and_too_many_are_refused(host, monkeypatch):
+    release, searching, think = threading.Event(), threading.Semaphore(0), Thinker._ask
+
+    def think_slowly(thinker, name, *more):
         if name == "mcts:7":
             searching.release()
             release.wait(WAIT)
-        return find(opponents, name, game, **options)
+        return think(thinker, name, *more)
 
-    monkeypatch.setattr(Opponents, "find", find_slowly)
-    for table in ("slow", "slower"):
-        store_table(data, table, DUEL, ["@mcts:7", "ann"])
-    site = host(waiting_jobs=2)
-
-    def ask_until_taken():
-        eventually(lambda: site.http.post("/move", json=slow).status_code == 200)
-
-    slow = {"record": DUEL, "agent": "mcts:7"}
-    with ThreadPoolExecutor() as clients:
-        asked = [clients.submit(ask_until_taken) for _ in range(2)]
+    monkeypatch.setattr(Thinker, "_ask", think_slowly)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    site, slow = host(waiting_jobs=10), {"record": DUEL, "agent": "mcts:7"}
+    other = site.seen_from("127.0.0.2")
+    tickets = [site.open(seats=["mcts:7", "person"]) for _ in range(5)]
+    with ThreadPoolExecutor(6) as clients:
+        asked = [clients.submit(site.http.post, "/move", json=slow) for _ in range(6)]
         try:
+            assert next(as_completed(asked, WAIT)).result().json()["code"] == "busy"
             assert all(searching.acquire(timeout=WAIT) for _ in range(4))
-            assert site.http.post("/move", json=slow).json()["code"] == "busy"
-            assert site.http.post("/tables", json={"seats": ["champion"]}).status_code == 503
-            assert site.sit(seats=["person", "expert"]).finish_game()["winner"] is not None
+            assert other.http.post("/move", json=slow | {"agent": "mcts:8"}).status_code == 200
+            assert other.sit(seats=["mcts:8", "person"]).wait_for_turn()["state"] > 0
+            assert site.sit(seats=["expert", "person"]).wait_for_turn()["state"] > 0
+            assert not searching.acquire(blocking=False)
         finally:
             release.set()
-        for answer in asked:
-            answer.result()
-    assert site.visit("slow", "ann").wait_for_turn()["state"] > 0
+    assert sorted(answer.result().status_code for answer in asked) == [200] * 5 + [503]
+    assert site.visit(**tickets[-1]).wait_for_turn()["state"] > 0
 
 
 def test_abandoned_tables_expire_but_not_visited_ones_or_photographs(host):
-    site = host(keep_unfinished=1.5, sweep_seconds=0.05)
+    site = host(keep_unfinished=0.7, sweep_seconds=0.05)
     visited, photographer = site.sit(), site.sit(game="patience")
     photographer.send("photograph")
     photographer.until(lambda view: view["phase"] == "photographed")

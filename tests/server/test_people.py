@@ -1,6 +1,7 @@
 """People come and go, and what they played is kept as it was."""
 
 import math
+import re
 from pathlib import Path
 from typing import get_args
 
@@ -8,9 +9,8 @@ import pytest
 
 from faceup.games import replay
 from faceup.server import messages
-from faceup.server.protocol import SOCKET
-from tests.server.helpers import DUEL, eventually, store_table, whole_game
-from tests.server.test_store import run_sql
+from faceup.server.pages import page
+from tests.server.helpers import DUEL, eventually, run_sql, store_table, whole_game
 
 
 @pytest.fixture
@@ -48,14 +48,12 @@ def test_a_finished_game_outlives_its_table_for_a_stated_time(host, ended):
         visitor.send("rematch")
     ann.until(lambda view: view["round"] == 2)
     assert site.http.get("/tables/duel/record?round=2").status_code == 409
-    ann.send("leave")
-    ann.until(lambda view: view["you"] is None)
-    assert bob.ask("leave")["type"] == "closed"
     site.close()
 
-    site = host()
+    site = host(keep_unfinished=0)
+    eventually(lambda: site.http.get("/tables/duel").status_code == 404)
     assert site.http.get("/tables/duel/record?round=1").text == record
-    assert site.http.get("/tables/duel/result?round=1").json()["log"] == log
+    assert site.http.get("/tables/duel/result").json()["log"] == log
     mine = my_games(site, duel="bob")
     [game] = mine["games"]
     assert (game["you"], game["winner"], game["scores"]) == (1, ended, replay(record).scores)
@@ -84,6 +82,23 @@ def test_only_so_many_games_are_kept_and_a_damaged_one_costs_no_other(host, data
     assert "damaged" in site.http.get(f"/tables/{ticket['table']}/result?round=3").text
 
 
+def test_one_addresss_games_push_out_only_its_own(host):
+    site = host(games=4, sweep_seconds=0.01)
+    ticket = site.open(game="patience")
+    site.visit(**ticket).play("time")
+    flooder, tokens = site.seen_from("127.0.0.2"), {}
+    for rounds in (1, 1, 1, 1, 5):
+        own = flooder.open(game="patience")
+        tokens[own["table"]], bot = own["token"], flooder.visit(**own)
+        for number in range(1, rounds + 1):
+            bot.until(lambda view, number=number: view["round"] == number)
+            bot.play("time")
+            bot.send("rematch")
+    eventually(lambda: my_games(site, **tokens)["finished"] == 3)
+    assert len({game["table"] for game in my_games(site, **tokens)["games"]}) == 3
+    assert my_games(site, **{ticket["table"]: ticket["token"]})["finished"] == 1
+
+
 def test_format_1_is_migrated_and_its_finished_games_are_kept(host, data):
     run_sql(data, Path(__file__).with_name("format-1.sql").read_text())
     limits = {"keep_unfinished": -math.inf, "keep_games": 1e10}
@@ -97,16 +112,7 @@ def test_format_1_is_migrated_and_its_finished_games_are_kept(host, data):
 
 
 def test_only_a_player_hands_over_and_only_an_absent_persons_seat(host, data):
-    store_table(
-        data,
-        "duel",
-        DUEL,
-        [
-            "bob",
-            "ann",
-        ],
-        pace=0,
-    )
+    store_table(data, "duel", DUEL, ["bob", "ann"])
     site = host()
     ann = site.visit("duel", "ann")
     assert site.visit("duel").ask("hand_over", seat=0)["code"] == "forbidden"
@@ -118,6 +124,43 @@ def test_only_a_player_hands_over_and_only_an_absent_persons_seat(host, data):
     bob = site.visit("duel", "bob")
     ann.finish_turn()
     assert (ann.view["stand_in"], bob.view["seats"][0]["handed_over"]) == (None, False)
+
+
+def test_a_rematch_goes_on_without_one_who_is_away_until_they_return(host, data):
+    deal = "game 13\nplayers 3\ndecks 4\nboard" + " 8" * 16
+    store_table(data, "three", deal, ["ann", "cyd", "bob"])
+    site = host()
+    ann, bob = site.visit("three", "ann"), site.visit("three", "bob")
+    for visitor in (ann, bob):
+        visitor.send("rematch")
+    ann.until(lambda view: view["seats"][0]["rematch"] and view["seats"][2]["rematch"])
+    ann.send("hand_over", seat=1)
+    bob.until(lambda view: view["round"] == 2 and view["log"])
+    assert (bob.log[0]["seat"], bob.log[0]["stand_in"]) == (0, True)
+    assert not site.visit("three", "cyd").view["seats"][0]["handed_over"]
+
+
+def test_the_ai_finishes_a_game_that_both_have_left(duel):
+    site, ann, bob = duel
+    ann.send("leave")
+    assert bob.wait_for_turn()["seats"][0]["agent"] == "expert"
+    assert site.visit("duel", "ann").heard[0]["code"] == "forbidden"
+    bob.send("leave")
+    assert bob.until(lambda view: view["phase"] == "over")["you"] is None
+    [game] = my_games(site, duel="ann")["games"]
+    assert (game["winner"], game["won_by_stand_in"]) == (bob.view["winner"], True)
+
+
+def test_a_game_of_one_person_is_thrown_away_as_they_leave(site):
+    ann = site.sit(seats=["person", "greedy"])
+    assert ann.ask("leave")["type"] == "closed"
+    assert site.http.get(f"/tables/{ann.view['table']}/result").status_code == 404
+
+
+def test_a_result_shows_none_of_the_shuffle_that_followed_it(site):
+    ann = site.sit(game="patience")
+    table = ann.play("time", "elevens")["table"]
+    assert site.http.get(f"/tables/{table}/result?round=1").json()["board"]["elevens"] is None
 
 
 def test_the_lobby_offers_no_table_whose_host_has_gone(site):
@@ -142,9 +185,9 @@ def test_one_token_takes_one_seat_and_no_two_seats_share_a_name(site):
 
 
 def test_the_docs_name_every_message_and_every_field_of_a_state(duel):
-    site, ann, _ = duel
-    assert site.http.get(f"{site.url}/openapi.json").json()["x-socket"] == SOCKET
-    sent, _, fields = SOCKET["sections"].values()
+    _, ann, _ = duel
+    sections = page("api.html").split("<h3>")[1:]
+    sent, _, fields = (re.findall("<dt><code>(.*?)<", section) for section in sections)
     kinds = [model.model_fields["type"].annotation for model in get_args(messages.Message)]
     assert set(sent) == {name for kind in kinds for name in get_args(kind)}
     assert set(", ".join(fields).split(", ")) == ann.view.keys() - {"type"}

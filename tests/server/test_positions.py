@@ -6,7 +6,7 @@ from websockets.exceptions import InvalidStatus
 from faceup.agents import LEVELS, load_opponent
 from faceup.errors import OptionError
 from faceup.games import from_position
-from faceup.server.origins import checked_origins
+from faceup.server.guard import checked_origin
 from tests.games.sample_positions import EXAMPLE
 from tests.server.helpers import DUEL
 
@@ -40,22 +40,24 @@ def test_the_levels_are_listed_and_take_a_seat(site):
 def test_an_allowed_site_gets_the_stateless_routes_and_no_others(host):
     site = host(allow_origin=["http://localhost:8000", "HTTPS://cards.example:443/"])
     theirs, table = {"origin": THEIRS}, site.open()["table"]
-    preflight = site.http.options("/move", headers=theirs)
-    assert "content-type" in preflight.headers["access-control-allow-headers"]
+    asking = {
+        "access-control-request-method": "POST",
+        "access-control-request-headers": "content-type",
+    }
     answers = [
-        preflight,
+        site.http.options("/move", headers=theirs | asking),
         site.http.post("/move", json={"position": EXAMPLE}, headers=theirs),
         site.http.post("/move", json={}, headers=theirs),
         site.http.post("/move", content=b" " * 70_000, headers=theirs),
         site.http.get("/opponents", headers=theirs),
         site.http.get("/health", headers=theirs),
     ]
-    assert [answer.status_code for answer in answers] == [204, 200, 400, 413, 200, 200]
+    assert [answer.status_code for answer in answers] == [200, 200, 400, 413, 200, 200]
     assert {answer.headers[ALLOW] for answer in answers} == {THEIRS}
 
     refused = [
         site.http.post("/tables", json={}, headers=theirs),
-        site.http.options("/tables", headers=theirs),
+        site.http.options("/tables", headers=theirs | asking),
         site.http.get(f"/tables/{table}", headers=theirs),
         *(
             site.http.post("/move", json={"position": EXAMPLE}, headers={"origin": other})
@@ -77,4 +79,4 @@ def test_no_site_is_allowed_by_default_and_a_star_allows_all(host, allowed, stat
 @pytest.mark.parametrize("url", ["cards.example", f"{THEIRS}/play", "null", "https://*.example"])
 def test_what_is_no_origin_is_refused(url):
     with pytest.raises(OptionError, match="is not an origin"):
-        checked_origins([url])
+        checked_origin(url)

@@ -1,42 +1,33 @@
 """Tables outlive the server."""
 
 import math
-import re
-import sqlite3
-import subprocess
-import sys
+import shutil
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from faceup.errors import FileError
+from faceup.games import new_game
+from faceup.server.database import Database
 from faceup.server.store import FILE_NAME, Store
-from tests.server.helpers import DUEL, Site, store_table
+from tests.server.helpers import DUEL, Hosted, eventually, run_sql, serving, store_table
 
-
-def run_sql(data, script):
-    data.mkdir(exist_ok=True)
-    with closing(sqlite3.connect(data / FILE_NAME)) as database:
-        database.executescript(script)
+FOR_EVER = dict.fromkeys(
+    ["keep_finished", "keep_unfinished", "keep_photographed", "keep_games"], math.inf
+)
 
 
 def test_every_table_resumes_after_kill_9_even_on_the_agents_turn(host, data):
-    command = [sys.executable, "-m", "faceup", "serve", "--port", "0", "--data", data]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            site = Site(re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0])
-            tickets = [
-                site.open(seats=["person", "person"]),
-                site.open(game="patience", clock=240),
-                site.open(seats=["person", "greedy"], pace=3),
-            ]
-            waiting, patient, duellist = (site.visit(**ticket) for ticket in tickets)
-            patient.play("draw", "draw")
-            duellist.finish_turn()
-        finally:
-            server.kill()
-    site.close()
+    with serving(data) as (_, site):
+        tickets = [
+            site.open(seats=["person", "person"]),
+            site.open(game="patience", clock=240),
+            site.open(seats=["person", "greedy"], pace=1),
+        ]
+        waiting, patient, duellist = (site.visit(**ticket) for ticket in tickets)
+        patient.play("draw", "draw")
+        duellist.finish_turn()
 
     site = host()
     for ticket, before in zip(tickets, (waiting, patient, duellist), strict=True):
@@ -61,7 +52,7 @@ def test_a_restart_changes_no_card_to_come(host, data):
 def test_a_move_that_cannot_be_stored_is_not_made(duel, monkeypatch):
     site, ann, _ = duel
     with monkeypatch.context() as full_disk:
-        full_disk.setattr(Store, "_commit", lambda *_: False)
+        full_disk.setattr(Database, "_commit", lambda *_: False)
         assert "can't write to its disk" in ann.ask("move", move="10+3")["error"]
     assert site.visit("duel").view["board"] == ann.view["board"]
     assert ann.play("8+5")["state"] == 1
@@ -69,7 +60,7 @@ def test_a_move_that_cannot_be_stored_is_not_made(duel, monkeypatch):
 
 def test_a_store_of_format_1_still_opens(host, data):
     run_sql(data, Path(__file__).with_name("format-1.sql").read_text())
-    site = host(keep_finished=math.inf, keep_unfinished=math.inf, keep_photographed=math.inf)
+    site = host(**FOR_EVER)
 
     bob = site.visit("duel", "bob")
     ranks = [(place["card"] or "-").rstrip("csdh") for place in bob.view["board"]["places"]]
@@ -85,6 +76,36 @@ def test_a_store_of_format_1_still_opens(host, data):
     assert site.join("waiting")["token"]
 
 
+def test_a_store_of_format_2_still_opens_and_a_rule_that_it_lacks_has_its_default(host, data):
+    run_sql(data, Path(__file__).with_name("format-2.sql").read_text())
+    run_sql(data, "UPDATE games SET outcome = json_remove(outcome, '$.rules.face_points')")
+    site = host(**FOR_EVER)
+    view = site.visit("duel", "ann").view
+    assert (view["round"], view["you"], view["seats"][1]["name"]) == (2, 1, "ann")
+    mine = site.http.post("/my-games", json={"tokens": {"duel": "ann", "timed": "ann"}}).json()
+    timed, duel = mine["games"]
+    assert (timed["ending"], duel["scores"]) == ("time", [1345, 960])
+    assert duel["rules"] == view["rules"] == new_game("13", players=2).rules
+    assert site.http.get("/tables/timed/result").json()["log"][-1]["stand_in"]
+
+
+def test_a_crash_keeps_a_hand_over_and_gives_no_time_back(host, data, tmp_path):
+    store_table(data, "duel", DUEL, ["ann", "bob"], clock=30)
+    site = host(clock_saved_seconds=0.05)
+    ann = site.visit("duel", "ann")
+    ann.send("hand_over", seat=1)
+    ann.until(lambda view: view["seats"][1]["handed_over"])
+
+    def after_a_crash():
+        with closing(Store(shutil.copytree(data, tmp_path / "copy", dirs_exist_ok=True))) as store:
+            return store.load("duel")
+
+    eventually(lambda: after_a_crash().clock < 29.8)
+    with closing(Hosted(tmp_path / "copy")) as restarted:
+        view = restarted.visit("duel", "ann").view
+    assert (view["seats"][1]["handed_over"], view["clock"]["left"] <= 29.8) == (True, True)
+
+
 def test_a_damaged_table_does_not_keep_the_others_shut(host, data, caplog):
     for table in ("good", "bad"):
         store_table(data, table, DUEL, ["ann", "bob"])
@@ -97,7 +118,7 @@ def test_a_damaged_table_does_not_keep_the_others_shut(host, data, caplog):
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("PRAGMA user_version = 3", "format 3 needs a newer faceup"),
+        ("PRAGMA user_version = 4", "format 4 needs a newer faceup"),
         ("CREATE TABLE recipes (name)", "another program's database"),
     ],
 )

@@ -2,7 +2,6 @@
 
 import re
 import signal
-import subprocess
 import sys
 from contextlib import closing
 
@@ -13,8 +12,7 @@ from faceup.server.limits import Limits
 from faceup.server.lobby import Lobby
 from faceup.server.store import FILE_NAME, Store
 from tests.damage import damaged, one_line
-from tests.server.helpers import DUEL, Site, store_table
-from tests.server.test_store import run_sql
+from tests.server.helpers import DUEL, run_sql, serving, store_table
 
 TABLES = ["alpha", "bravo", "charlie"]
 
@@ -82,24 +80,18 @@ def test_a_store_beyond_repair_gets_one_line(cli, data, path):
 
 def test_the_store_may_be_at_home_and_reaches_the_disk_on_macos(home):
     with closing(Store("~/tables")) as store:
-        assert store._db.execute("PRAGMA fullfsync").fetchone() == (1,)
+        assert store._db.read_now("PRAGMA fullfsync") == [(1,)]
     assert (home / "tables" / FILE_NAME).exists()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT"])
 def test_a_clean_stop_leaves_one_whole_file(data, name):
-    command = [sys.executable, "-m", "faceup", "serve", "--port", "0", "--data", data]
     heeding = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **heeding) as server:
-        try:
-            site = Site(re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0])
-            ticket = site.open(game="patience")
-            site.visit(**ticket).play("draw")
-            server.send_signal(getattr(signal, name))
-            assert server.wait(60) == 0
-        finally:
-            server.kill()
-    site.close()
+    with serving(data, **heeding) as (server, site):
+        ticket = site.open(game="patience")
+        site.visit(**ticket).play("draw")
+        server.send_signal(getattr(signal, name))
+        assert server.wait(60) == 0
     assert [file.name for file in data.iterdir()] == [FILE_NAME]
     assert opened(data) == {ticket["table"]: ["draw"]}

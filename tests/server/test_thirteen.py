@@ -102,17 +102,8 @@ def test_wins_are_counted_across_rematches(site):
     assert all(seat["wins"] == (seat["name"] == winner) for seat in seats)
 
 
-def test_an_agent_takes_the_seat_of_one_who_leaves_and_the_last_closes_the_table(duel):
-    site, ann, bob = duel
-    ann.send("leave")
-    assert bob.wait_for_turn()["seats"][0]["agent"] == "expert"
-    assert site.visit("duel", "ann").heard[0]["code"] == "forbidden"
-    assert bob.ask("leave")["type"] == "closed"
-    assert site.http.get("/tables/duel").status_code == 404
-
-
 def test_an_agent_stands_in_when_the_clock_runs_out_until_the_player_is_back(host, data):
-    store_table(data, "timed", DUEL, ["ann", "bob"], clock=2)
+    store_table(data, "timed", DUEL, ["ann", "bob"], clock=1)
     site = host()
     bob = site.visit("timed", "bob")
     assert bob.view["clock"]["running"]

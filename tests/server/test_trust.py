@@ -1,13 +1,17 @@
 """The server alone decides, and tells nobody what is undrawn."""
 
 import json
+from pathlib import Path
+from socket import create_connection, gethostname
+from urllib.parse import urlsplit
 
 import pytest
 from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from faceup.games import replay
 from faceup.server.opponents import Opponents
-from tests.server.helpers import DUEL, Visitor, store_table
+from tests.server.helpers import DUEL, Visitor, run_sql, store_table
 
 
 def test_a_repeated_or_stale_move_changes_nothing(duel):
@@ -80,9 +84,7 @@ def test_nothing_said_before_the_end_depends_on_the_undrawn_cards(host, data, sa
 
 def test_agents_get_only_a_sample(host, data, sample_patience, monkeypatch):
     seen, find = [], Opponents.find
-    monkeypatch.setattr(
-        Opponents, "find", lambda *given, **more: seen.append(given[2]) or find(*given, **more)
-    )
+    monkeypatch.setattr(Opponents, "find", lambda *given: seen.append(given[2]) or find(*given))
     deal = sample_patience[0]
     store_table(data, "duel", DUEL, ["@greedy", "ann"], seed=5)
     site = host()
@@ -114,6 +116,35 @@ def test_another_sites_page_is_turned_away(site):
     ours = Visitor(site.socket(table, origin=site.url))
     ours.socket.send('{"type": "hello"}')
     assert ours.receive()["type"] == "state"
+
+
+def test_another_sites_name_is_turned_away_unless_it_is_allowed(host):
+    site = host(allow_host=["Cards.Example:8443", "*.club.example"])
+    table, port = site.open()["table"], urlsplit(site.url).port
+
+    def ask(name, path="/opponents"):  # the name is only ever a header's value
+        return site.http.get(path, headers={"host": name, "origin": f"http://{name}"})
+
+    local = ["localhost", "LOCALHOST.:80", "a.localhost", "192.0.2.7:80", "[::1]:1", gethostname()]
+    for name in [*local, "cards.example", "cards.example:1", "a.club.example"]:
+        assert ask(name).status_code == 200, name
+    for name in ("localhost.example", "127.0.0.1.example", "a.cards.example", "a@localhost", ""):
+        assert ask(name).status_code == ask(name, site.url).status_code == 403, name
+    assert "--allow-host rebound.example " in ask("rebound.example:80").json()["error"]
+    with create_connection(("127.0.0.1", port)) as loopback, pytest.raises(InvalidStatus):
+        connect(f"ws://rebound.example/api/v1/tables/{table}/socket", sock=loopback)
+
+
+def test_no_text_reaches_the_log_raw(host, data, tmp_path, caplog):
+    sly = "a\x1b[2J\nb\u2028\udcff"
+    (runs := tmp_path / "runs\x1b").mkdir()
+    (runs / f"{sly}.safetensors").touch()
+    (runs / "empty.safetensors").touch()
+    run_sql(data, Path(__file__).with_name("format-1.sql").read_text())
+    run_sql(data, "UPDATE tables SET id = 'c\x1b\nd', setup = '\x1b' WHERE id = 'duel'")
+    host(opponents=runs).http.get("/opponents")
+    assert [line.isprintable() for line in caplog.messages] == [True] * 3
+    assert r"a\x1b[2J\nb" in caplog.text
 
 
 def test_a_name_loses_only_what_is_not_text(site):

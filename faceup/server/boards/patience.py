@@ -8,8 +8,7 @@ from faceup.games.cards import Card
 from faceup.games.patience import moves, rules
 from faceup.games.patience.elevens import Elevens
 from faceup.games.patience.game import Patience
-from faceup.server.boards.base import Board, Json, itemise
-from faceup.server.store import Move
+from faceup.server.boards import Board, Json, Move, itemise
 
 
 class PatienceBoard(Board):
@@ -47,7 +46,8 @@ class PatienceBoard(Board):
             self._elevens = Elevens(self.game)
         else:
             played = self.game.play(move.line)
-            self.log.append({"seat": 0, "move": played.name, "points": itemise(played.points)})
+            entry = {"move": played.name, "points": itemise(played.points)}
+            self.log.append({"seat": 0, **entry, "stand_in": move.stand_in})
             for picked in move.picked:
                 landed, order = self._place_of(moves.NAMES.index(move.line), self.game), self._order
                 assert landed is not None

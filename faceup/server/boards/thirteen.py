@@ -7,9 +7,8 @@ from faceup.games.cards import ACE, JACK, TEN, Card
 from faceup.games.thirteen import moves, scores
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.layout import Layout, Space
-from faceup.server.boards.base import Board, Json, itemise
+from faceup.server.boards import Board, Json, Move, itemise
 from faceup.server.boards.solo import why_lost
-from faceup.server.store import Move
 from faceup.values import brief
 
 

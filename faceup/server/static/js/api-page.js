@@ -58,21 +58,10 @@ const operations = Object.entries(spec.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ path, method: method.toUpperCase(), operation })),
 );
 
-function socket({ path, description, sections }) {
-  return h("details.panel",
-    h("summary", h("b", "WebSocket"), " ", h("code", path)),
-    h("p", prose(description)),
-    Object.entries(sections).map(([title, entries]) => [
-      h("h3", title),
-      h("dl", Object.entries(entries).map(([name, text]) => [h("dt", h("code", name)), h("dd", prose(text))])),
-    ]),
-  );
-}
-
-patch(byId("api"),
+byId("api").prepend(
   h("h1", spec.info.title, h("small", ` ${spec.info.version}`)),
   h("p", spec.info.summary),
-  operations.map(({ path, method, operation }, number) =>
+  ...operations.map(({ path, method, operation }, number) =>
     h("details.panel", { open: number === 0 },
       h("summary", h("b", method), " ", h("code", path)),
       h("p", prose(operation.description)),
@@ -81,5 +70,4 @@ patch(byId("api"),
       trial(method, path, operation),
     ),
   ),
-  socket(spec["x-socket"]),
 );

@@ -20,6 +20,14 @@ TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
 @pytest.fixture
+def site(host):
+    """Served with the name that the manual gives to both nginx and `faceup serve`."""
+    [name] = re.findall(r"server_name (.*);", MANUAL.read_text())
+    assert f"faceup serve --allow-host {name}\n" in MANUAL.read_text()
+    return host(allow_host=[name])
+
+
+@pytest.fixture
 def proxy(site, tmp_path):
     nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
     if not (nginx and shutil.which("openssl")):
@@ -54,6 +62,12 @@ def proxy(site, tmp_path):
                 yield proxied
         finally:
             process.terminate()
+
+
+def test_only_the_allowed_name_gets_through_nginx(proxy):
+    for name, status in (("cards.example.com", 201), ("other.example.com", 403)):
+        headers = {"host": name, "origin": f"https://{name}"}  # the request goes to loopback
+        assert proxy.http.post("/tables", json={}, headers=headers).status_code == status
 
 
 def test_two_friends_play_a_game_through_nginx(site, proxy, browse):

@@ -25,7 +25,7 @@ Protocols = Callable[[dict[str, Any]], asyncio.Protocol]
 """Makes a connection's protocol, which hands the given state on to each of its requests."""
 
 
-class Door:
+class Connections:
     """Wraps the app, to learn which connections are being worked for and which are waited for."""
 
     def __init__(self, app: ASGIApp, limits: Limits) -> None:
@@ -122,20 +122,20 @@ class Door:
             self._awaited.pop(client, None)
 
 
-class Doorkeeper(uvicorn.Server):
-    """uvicorn, with its connections coming through a door."""
+class LimitedUvicorn(uvicorn.Server):
+    """uvicorn, with `Connections` in place of its own listener."""
 
-    def __init__(self, config: uvicorn.Config, door: Door, listener: socket.socket) -> None:
+    def __init__(self, config: uvicorn.Config, taker: Connections, listener: socket.socket) -> None:
         super().__init__(config)
-        self._door, self._listener = door, listener
+        self._taker, self._listener = taker, listener
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets=[])
-        self._keeping = asyncio.create_task(self._door.keep(self._listener, self._protocol))
+        self._keeping = asyncio.create_task(self._taker.keep(self._listener, self._protocol))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._keeping.cancel()
-        asyncio.get_running_loop().call_later(CLOSING_SECONDS, self._door.shut)
+        asyncio.get_running_loop().call_later(CLOSING_SECONDS, self._taker.shut)
         await super().shutdown()
 
     def _protocol(self, state: dict[str, Any]) -> asyncio.Protocol:
