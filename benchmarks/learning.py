@@ -21,9 +21,8 @@ from benchmarks.measure import Contender, Effort, pinned, print_table, race
 from benchmarks.stepping import DUEL, PATIENCE, SOLO
 from faceup.agents import load_opponent
 from faceup.arena.executor import executor_for
-from faceup.training import ppo
-from faceup.training.checks import Checker
-from faceup.training.settings import Settings, settings_for
+from faceup.training import Settings, ppo, settings_for
+from faceup.training.run import prepared
 
 STRENGTH = 0.7
 GIVE_UP = 120  # seconds
@@ -42,6 +41,7 @@ def ppo_speed(effort: Effort) -> None:
         for label, (env_id, game, rules) in PPO_GAMES.items():
             settings = settings_for(game, None, {"algo": "ppo", "threads": 1, "rules": rules})
             learner = ppo.Learner(settings, executor)
+            learner.start()
             stock = _stock_ppo(learner, env_id, Path(folder))
             steps = learner.options.envs * learner.options.rollout
             runs = partial(learner.learn, 0), partial(stock.learn, steps, reset_num_timesteps=False)
@@ -107,12 +107,12 @@ def time_to_strength(effort: Effort) -> None:
 
 
 def _first_at_strength(settings: Settings) -> tuple[float, float, float]:
-    checker, spent, steps = Checker(settings), np.zeros(2), 0
-    budget = 60 * (settings.minutes or 1)
-    with executor_for(1) as executor:
-        settings.learner_module().Learner(settings, executor).close()  # compiles, if need be
-        began = _clocks()
-        learner = settings.learner_module().Learner(settings, executor)
+    spent, steps, budget = np.zeros(2), 0, 60 * (settings.minutes or 1)
+    with prepared(settings) as (learner, _):
+        learner.start()  # compiles, if need be
+    began = _clocks()
+    with prepared(settings) as (learner, checker):
+        learner.start()
         while spent[0] < GIVE_UP:
             for _ in range(10):
                 steps += learner.learn(spent[0] / budget)[0]
@@ -122,7 +122,6 @@ def _first_at_strength(settings: Settings) -> tuple[float, float, float]:
             began = _clocks()
         else:
             spent[:] = math.inf
-        learner.close()
     return spent[0], spent[1], steps
 
 

@@ -1,9 +1,10 @@
 """`faceup train`."""
 
+import logging
 import shlex
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 from typer import Option
@@ -12,8 +13,7 @@ from faceup.cli._options import Cluster, GameName, given
 from faceup.errors import OptionError
 
 if TYPE_CHECKING:
-    from faceup.training.run_folder import Progress
-    from faceup.training.settings import Settings
+    from faceup.training import Progress, Settings
 
 
 def train(
@@ -34,9 +34,9 @@ def train(
     ] = None,
     device: Annotated[str | None, Option(help="cpu, cuda, mps  [default: a GPU if any]")] = None,
     resume: Annotated[
-        bool, Option("--resume", help="Carry on the run in --out, also with a larger budget.")
+        bool, Option("--resume", help="Carry on what is in --out, also with a larger budget.")
     ] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the run in --out.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace what is in --out.")] = False,
     seeds: Annotated[int | None, Option(help="Make this many runs, from --seed up.")] = None,
     sweeps: Annotated[
         list[str] | None,
@@ -50,10 +50,8 @@ def train(
     from faceup.arena.executor import Executor
     from faceup.files import as_path
     from faceup.games import game_name
-    from faceup.training import many_seeds, run
-    from faceup.training.progress import progress_bar
-    from faceup.training.settings import merged, parse_assignment, settings_for
-    from faceup.training.sweeps import PLAN, parse_sweeps, sweep_folder, train_sweep
+    from faceup.training import experiments, progress_bar, run
+    from faceup.training.recipes import merged, parse_assignment, parse_sweeps, settings_for
 
     if resume and overwrite:
         raise OptionError("give --resume or --overwrite, not both")
@@ -65,84 +63,51 @@ def train(
         given(start_from=start_from),
         {"rules": rules},
     )
-    again: dict[str, Any] = {"resume": resume, "overwrite": overwrite}
-    if sweeps or (resume and sweep_folder(out).has(PLAN)):
-        sweep, common = parse_sweeps(sweeps or []), given(recipe=recipe, overrides=overrides)
+    if sweeps or seeds is not None or (resume and experiments.mark_of(out)):
+        sweep = parse_sweeps(sweeps or [])
+        options = given(recipe=recipe, overrides=overrides, resume=resume, overwrite=overwrite)
         with Executor(workers, cluster) as executor:
-            runs = train_sweep(name, out, sweep, seeds, **common, **again, workers=executor)
-            return _report_each(runs, out)
-    if resume and (saved := _saved_settings(out, seeds)):
-        settings = _unchanged(saved, out, name, recipe, overrides, seeds)
+            runs = experiments.train_sweep(name, out, sweep, seeds, **options, workers=executor)
+            try:
+                for folder, progress in runs:
+                    _report(folder, progress)
+            except experiments.Interrupted:
+                _stop(name, out)
+        print(f"To measure them on held-out deals: faceup compare {shlex.quote(str(out))}")
+        return
+
+    if resume:
+        settings = _to_resume(out, name, recipe, overrides)
+        go = partial(run.resume, out, steps=settings.steps, minutes=settings.minutes)
     else:
         settings = settings_for(name, recipe, overrides)
-
-    if seeds is None and workers is None and cluster is None:
-        workers = 1
-    with Executor(workers, cluster) as executor:
-        if seeds is not None:
-            runs = many_seeds.train_seeds(settings, out, seeds, **again, workers=executor)
-            return _report_each(runs, out)
-        with progress_bar(_against(settings)) as watch:
-            if resume:
-                budget = given(steps=settings.steps, minutes=settings.minutes)
-                progress = run.resume(out, **budget, workers=executor, watch=watch)
-            else:
-                progress = run.train(
-                    settings, out, overwrite=overwrite, workers=executor, watch=watch
-                )
+        go = partial(run.train, settings, out, overwrite=overwrite)
+    workers = 1 if workers is None and cluster is None else workers
+    with Executor(workers, cluster) as executor, progress_bar(_against(settings)) as watch:
+        progress = go(workers=executor, watch=watch)
     _report(out, progress)
     if not progress.finished:
-        quoted = shlex.quote(str(out))
-        print(f"Stopped early. To carry on: faceup train {name} --out {quoted} --resume")
-        raise typer.Exit(130)
-    return None
+        _stop(name, out)
 
 
-def _saved_settings(out: Path, seeds: int | None) -> "Settings | None":
-    """Those of the run to resume. With --seeds, none may have finished yet."""
-    from faceup.training.many_seeds import earlier_runs
+def _to_resume(out: Path, game: str, recipe: str | None, overrides: dict[str, Any]) -> "Settings":
+    """The run's settings. The same flags may be given again, and a larger budget."""
+    from faceup.training.recipes import given_layers, over, without_budget
     from faceup.training.run_folder import RunFolder
+    from faceup.training.settings import BUDGETS, require_unchanged
 
-    if seeds is None:
-        return RunFolder(out).load()[0]
-    runs = [settings for _, settings in earlier_runs(out)]  # some may have had a larger budget
-    return max(runs, key=lambda each: (each.steps or 0, each.minutes or 0), default=None)
-
-
-def _unchanged(
-    saved: "Settings",
-    out: Path,
-    game: str,
-    recipe: str | None,
-    overrides: dict[str, Any],
-    seeds: int | None,
-) -> "Settings":
-    """The settings to resume with. The same flags may be given again, and a larger budget."""
-    from faceup.games import game_name
-    from faceup.training.settings import (
-        BUDGETS,
-        changes,
-        completed,
-        given_layers,
-        overlaid,
-        require_applied,
-    )
-
-    layers = given_layers(recipe, overrides)
-    free = {} if seeds is None else {"seed": 0, "threads": 1}  # each seed's run has its own
-    values = overlaid(saved.model_dump() | free, *layers)
-    if {game, game_name(values["game"])} != {saved.game}:
-        raise OptionError(
-            f"the run in {out} plays {saved.game}; name that, or choose another --out"
+    saved = RunFolder(out).load().settings
+    if saved.game != game:
+        raise OptionError(f"{out} plays {saved.game}; name that, or choose another --out")
+    from_file, from_flags = given_layers(recipe, overrides)
+    # A flag may have beaten the recipe's budget when the run began, so only a flag changes it.
+    wanted = over(saved.model_dump(), [without_budget(from_file), from_flags])
+    differs = any(from_file[key] != getattr(saved, key) for key in BUDGETS & from_file.keys())
+    if differs and not BUDGETS & from_flags.keys():
+        logging.getLogger(__name__).info(
+            "The run keeps its budget. --steps or --minutes adds more."
         )
-    wanted = completed(values)
-    require_applied(wanted, layers)
-    for key, (was, _) in changes(saved, wanted).items():
-        if key not in (*free, *BUDGETS):
-            raise OptionError(
-                f"the run in {out} has {key} {'unset' if was is None else was}, and --resume can't "
-                "change that; leave the flag out, or start a new run"
-            )
+    require_unchanged(saved, wanted, out, BUDGETS)
     return wanted
 
 
@@ -161,7 +126,6 @@ def _report(out: Path, progress: "Progress") -> None:
         print(f"{folder.opponent} {kept}, on the run's own deals.", flush=True)
 
 
-def _report_each(runs: Iterable[tuple[Path, "Progress"]], out: Path) -> None:
-    for folder, progress in runs:
-        _report(folder, progress)
-    print(f"To measure them on held-out deals: faceup compare {shlex.quote(str(out))}")
+def _stop(game: str, out: Path) -> NoReturn:
+    print(f"Stopped early. To carry on: faceup train {game} --out {shlex.quote(str(out))} --resume")
+    raise typer.Exit(130)

@@ -1,7 +1,10 @@
 """Comparing groups of runs on the same held-out deals."""
 
+import hashlib
 import json
-from collections.abc import Iterable
+import logging
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -12,18 +15,24 @@ import numpy as np
 from faceup.agents import PolicyAgent
 from faceup.agents.exporting import game_for
 from faceup.agents.loader import AgentLike
+from faceup.agents.opponent_file import OpponentFile, read_opponent_file
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, across_runs, between_runs, mean
 from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.plots import picture_path
-from faceup.files import StrPath, replacing
-from faceup.training.checks import Check
-from faceup.training.run_groups import Run, find_runs, grouped
-from faceup.values import one_of
+from faceup.errors import FaceupError, FileError, OptionError
+from faceup.files import StrPath, as_path, cause_of, replacing
+from faceup.training.progress import Check, Progress
+from faceup.training.recipes import read_recipe
+from faceup.training.run_folder import RunFolder
+from faceup.training.settings import LEARNERS, Settings, checked, flattened
+from faceup.values import brief, one_of
 
 AXES = {"steps": ("Steps, millions", 1e6), "time": ("Minutes", 60)}
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,6 +139,14 @@ class Comparison:
         return {k: v for k, v in group.settings.items() if any(o.get(k) != v for o in alike)}
 
 
+@dataclass(frozen=True)
+class _Run:
+    path: Path
+    settings: Settings
+    progress: Progress  # with no checks, if its checkpoint is lost
+    opponent: OpponentFile
+
+
 def compare(
     folders: StrPath | Iterable[StrPath],
     vs: AgentLike = "heuristic",
@@ -142,7 +159,7 @@ def compare(
     """Group runs by their settings, and measure every run's opponent on the same held-out deals.
 
     Args:
-        folders: Runs, or folders with runs at any depth below them.
+        folders: Runs, or folders with runs at any depth below them. Links are followed.
         vs: The agent in the other seats, as `evaluate` takes one.
         games: How many each run plays.
         seed: Which block of held-out deals to play.
@@ -151,7 +168,7 @@ def compare(
             the usual ones if it trained on several.
     """
     plans = []
-    for settings, runs in grouped(find_runs(folders)):
+    for settings, runs in _grouped(_find_runs(folders)):
         variant = _variant(runs[0], rules)
         agents = [load_for(PolicyAgent(str(r.path), r.opponent.policy), variant) for r in runs]
         other = load_for(vs, variant) if variant.players > 1 else None
@@ -182,7 +199,82 @@ def compare(
     return Comparison([group for alike in played.values() for group in _ranked(alike)])
 
 
-def _variant(run: Run, rules: dict[str, Any]) -> Variant:
+def _find_runs(folders: StrPath | Iterable[StrPath]) -> list[_Run]:
+    """The runs in these folders or below them. One that is met twice, or a copy, counts once."""
+    given = [folders] if isinstance(folders, str | os.PathLike) else folders
+    if not isinstance(given, Iterable) or not (paths := [as_path(each) for each in given]):
+        raise OptionError(f"expected the folders of runs, not {brief(folders)}")
+    runs: dict[tuple[str, bytes], _Run] = {}
+    for path in paths:
+        if not (found := path.is_dir() and list(_runs_under(path, set()))):
+            cause = "holds no run with an opponent" if path.is_dir() else "is not a folder"
+            raise FileError(f"{path} {cause}; expected what `faceup train` wrote")
+        for run in found:
+            weights = b"".join(each.tobytes() for _, each in sorted(run.opponent.tensors.items()))
+            key = run.settings.model_dump_json(), hashlib.sha256(weights).digest()
+            if runs.setdefault(key, run).path.resolve() != run.path.resolve():
+                logger.warning("%s is a copy of %s, and is left out", run.path, runs[key].path)
+    return list(runs.values())
+
+
+def _runs_under(path: Path, seen: set[str]) -> Iterator[_Run]:
+    """A run that can't be compared is left out with a warning, and stops no other."""
+    if (real := os.path.realpath(path)) in seen:  # links may go round in a circle
+        return
+    seen.add(real)
+    try:
+        if (folder := RunFolder(path)).mark():
+            yield _read_run(folder)
+        inner = sorted(each for each in path.iterdir() if each.is_dir() or not each.exists())
+    except (FaceupError, OSError) as error:
+        logger.warning(
+            "%s is left out: %s", path, cause_of(error) if isinstance(error, OSError) else error
+        )
+        return
+    for each in inner:
+        yield from _runs_under(each, seen)
+
+
+def _read_run(folder: RunFolder) -> _Run:
+    try:
+        settings, progress, _ = folder.load()
+    except FaceupError:
+        settings, progress = checked(read_recipe(folder.settings)), Progress(finished=True)
+        logger.warning("%s has no sound checkpoint, so it is taken to have finished", folder.path)
+    else:
+        if not progress.kept:  # an opponent that is there is an earlier run's
+            raise FileError("it stopped before its first check")
+    return _Run(folder.path, settings, progress, read_opponent_file(folder.opponent))
+
+
+def _grouped(runs: Iterable[_Run]) -> list[tuple[dict[str, Any], list[_Run]]]:
+    """Each group's runs, with the settings that tell it from the other groups."""
+    groups: dict[str, tuple[dict[str, Any], list[_Run]]] = {}
+    for run in runs:
+        values = flattened(run.settings) | {"finished": run.progress.finished}
+        for incidental in ("seed", "device", *(["threads"] if run.settings.steps else [])):
+            del values[incidental]
+        groups.setdefault(json.dumps(values, sort_keys=True), (values, []))[1].append(run)
+    everyone = [values for values, _ in groups.values()]
+    return [(_telling(values, everyone), members) for values, members in groups.values()]
+
+
+def _telling(values: dict[str, Any], everyone: list[dict[str, Any]]) -> dict[str, Any]:
+    """The game says enough about another game's settings, and the learner about another's."""
+    telling = {}
+    for key, value in values.items():
+        scope = () if key == "game" else ("game", "algo") if _of_a_learner(key) else ("game",)
+        peers = [other for other in everyone if all(other[by] == values[by] for by in scope)]
+        if value is not None and any(other.get(key) != value for other in peers):
+            telling[key] = value
+    return telling
+
+
+def _of_a_learner(key: str) -> bool:
+    return key.partition(".")[0] in LEARNERS
+
+
+def _variant(run: _Run, rules: dict[str, Any]) -> Variant:
     own = {key: each for key, each in run.settings.rules.items() if not isinstance(each, list)}
     return Variant.of(
         run.settings.game, **game_for(run.opponent, run.settings.game, own | rules).rules

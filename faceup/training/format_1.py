@@ -7,9 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from faceup.training.checkpoint import Tensors
-from faceup.training.state_fields import by_field
-
 _SHARED = (
     "stream <i8, scores (4)<i4, moves <i4, pending <i2, players i1, seat i1, winner i1, ending i1"
 )
@@ -31,7 +28,7 @@ _ALIKE = (
 _LARGEST = 1e9  # no weight, moment or count comes near it
 
 
-def upgraded(game: str, tensors: Tensors) -> Tensors:
+def upgraded(game: str, tensors: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The tensors as format 2 names them. Raises `ValueError` for what no run could have saved."""
     tensors = dict(tensors)
     if "states" in tensors:
@@ -39,7 +36,8 @@ def upgraded(game: str, tensors: Tensors) -> Tensors:
         episodes = tensors.pop("episodes").view(_layout(_EPISODE))
         sound = _thirteen_is_sound if game == "thirteen" else _patience_is_sound
         pairs = zip(states, episodes, strict=True)
-        tensors |= by_field({"states": states, "episodes": episodes})
+        for name, records in ("states", states), ("episodes", episodes):
+            tensors |= {f"{name}.{field}": records[field] for field in records.dtype.names or ()}
         alike = (each for name, each in tensors.items() if name.split(".")[-1] in _ALIKE.split())
         if any((each != each[0]).any() for each in alike) or not all(
             _is_in_play(state, episode) and sound(state) for state, episode in pairs

@@ -1,88 +1,83 @@
 """SB3's MaskablePPO on the native batch, against baselines and its own earlier selves."""
 
+import itertools
+import re
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
 from gymnasium.vector import AutoresetMode
-from pydantic import Field
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
+from torch import Tensor, nn
 
 from faceup.agents import Policy, load_opponent
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.policy_network import NetworkPolicy, opponent_file
+from faceup.agents.valuation import appraise_candidates
+from faceup.agents.value_network import ValuePolicy
 from faceup.arena.executor import Executor
 from faceup.envs import GameBatch
-from faceup.envs.core import options as env_options
 from faceup.envs.sb3 import BatchVecEnv
-from faceup.errors import OptionError
-from faceup.games import Game
 from faceup.games.encoding import observation_size
 from faceup.games.rng import derive
-from faceup.training.checkpoint import Tensors
-from faceup.training.learner import BaseLearner
-from faceup.training.ppo_parts import ActorCritic, QuickBuffer, QuickPolicy
-from faceup.training.ppo_start import imitate, take_weights
-from faceup.training.settings import LearnerOptions, Settings
-from faceup.training.state_fields import by_field, restore_fields
+from faceup.training.checkpoint import Tensors, by_field, restore_fields
+from faceup.training.learner import BaseLearner, Optimizer, quick_type
+from faceup.training.progress import Check
+from faceup.training.settings import PPOSettings, Settings
 
-MAX_ROLLOUT = 1 << 18  # steps, which keeps a run within 2 GB
+_NEVER = -1e8  # the logit of an illegal action, as in sb3-contrib
+_WEIGHT_DECAY = 0.01
 
 
-class Options(LearnerOptions):
-    """The `[ppo]` section of a recipe.
+class ActorCritic(nn.Module):
+    """Actor and critic share a trunk, so what the critic learns of the endgame serves both.
 
-    Args:
-        hidden: The widths of the hidden layers, which the actor and the critic share.
-        envs: Games played at once.
-        rollout: Steps of each game in a round.
-        batch: Steps in a minibatch. It must divide `envs` times `rollout`.
-        epochs: Passes over each round's steps.
-        learning_rate: Muon's rate for the first half of a run. It then falls evenly to zero.
-        gamma: The discount for each step.
-        shaping_gamma: The discount in the env's reward shaping, or "gamma" for the learner's own.
-            Above `gamma`, a point is worth more the sooner it comes, which patience needs.
-        gae_lambda: The lambda of generalized advantage estimation.
-        clip: PPO's clip range.
-        entropy: The weight of the entropy bonus.
-        reward: The env's reward: "shaped", "win" or "score".
-        shaping_weight: The env's, for "shaped". By default, that of its `-v1` id.
-        potential: The same.
-        memory: Whether the observation includes the cards seen earlier.
-        opponents: The names or files of the agents in the opponent pool.
-        selves: Further places in the pool, for earlier copies of the learner.
-        rounds_per_self: How often the oldest copy is replaced by the present network.
-        start_from: A run, a file or a built-in agent to begin as. A policy network with ReLU and
-            the same `memory` gives its weights, and its layers replace `hidden`. Any other agent
-            is imitated first.
-        imitation_steps: How many of that agent's moves to learn from, outside the budget.
+    A move's logit is a unit of its own plus one for each word of its name, so that a lesson about
+    `10+2+A` reaches every set with an ace. That is linear, and folds into a plain last layer.
     """
 
-    ALGO = "ppo"
+    folding: Tensor
 
-    hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([192, 96], max_length=8)
-    envs: int = Field(1024, ge=2)
-    rollout: int = Field(16, ge=1)
-    batch: int = Field(4096, ge=2, le=2**15)
-    epochs: int = Field(1, ge=1, le=100)
-    learning_rate: float = Field(0.02, gt=0, le=1)
-    gamma: float = Field(1.0, gt=0, le=1)
-    shaping_gamma: Annotated[float, Field(gt=0, le=1)] | Literal["gamma"] = "gamma"
-    gae_lambda: float = Field(0.8, ge=0, le=1)
-    clip: float = Field(0.2, gt=0)
-    entropy: float = Field(0.02, ge=0)
-    reward: Literal["shaped", "win", "score"] = "shaped"
-    shaping_weight: float | None = Field(None, ge=0, le=env_options.MAX_WEIGHT)
-    potential: str | None = None
-    memory: bool = True
-    opponents: list[str] = Field(["random", "greedy", "heuristic"])
-    selves: int = Field(1, ge=0, le=64)
-    rounds_per_self: int = Field(20, ge=1)
-    start_from: str | None = None
-    imitation_steps: int = Field(2_000_000, ge=1)
+    def __init__(
+        self, inputs: int, hidden: Sequence[int], moves: Sequence[str], device: torch.device
+    ) -> None:
+        super().__init__()
+        units = torch.cat([torch.eye(len(moves)) / 2, _words_of(moves)], dim=1)
+        self.register_buffer("folding", torch.block_diag(units, torch.ones(1, 1)), persistent=False)
+        widths = [inputs, *hidden, self.folding.shape[1]]
+        layers = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
+        for layer in layers:
+            nn.init.orthogonal_(layer.weight, 0.01 if layer is layers[-1] else 2**0.5)
+            nn.init.zeros_(layer.bias)
+        self.layers, self.quick_type = nn.ModuleList(layers), quick_type(device)
+
+    def folded(self) -> list[tuple[Tensor, Tensor]]:
+        """Each layer's weight and bias. The last gives the logits and then the value."""
+        *trunk, head = [(layer.weight, layer.bias) for layer in self.layers]
+        return [*trunk, (self.folding @ head[0], self.folding @ head[1])]  # type: ignore[list-item,operator]
+
+    def forward(self, units: Tensor) -> tuple[Tensor, Tensor]:
+        *trunk, head = self.folded()
+        with torch.autocast(units.device.type, torch.bfloat16, self.quick_type == torch.bfloat16):
+            for layer in trunk:
+                units = nn.functional.linear(units, *layer).relu_()
+            outputs = nn.functional.linear(units, *head)
+        logits, values = outputs.float().split([len(self.folding) - 1, 1], dim=1)
+        return logits, values
+
+
+def _words_of(moves: Sequence[str]) -> Tensor:
+    """Which words each move's name has. The second `A` of a set is a word of its own."""
+    counts = [Counter(re.split("[ +]", move)) for move in moves]
+    words = sorted({(word, n) for move in counts for word in move for n in range(move[word])})
+    return torch.tensor([[float(move[word] > n) for word, n in words] for move in counts])
 
 
 class _EarlierSelf(Policy):
@@ -94,7 +89,7 @@ class _EarlierSelf(Policy):
         return self.file.built.act(states, seeds)
 
 
-def algorithm_settings(options: Options) -> dict[str, Any]:
+def algorithm_settings(options: PPOSettings) -> dict[str, Any]:
     """The arguments that make any MaskablePPO learn as these options say."""
     return {
         "n_steps": options.rollout,
@@ -113,16 +108,11 @@ class Learner(BaseLearner):
         self, settings: Settings, executor: Executor, saved: Tensors | None = None
     ) -> None:
         super().__init__(settings, executor)
-        self.options = options = Options(**settings.ppo)
-        self.game, *other_rules = settings.games()
-        if other_rules:
-            raise OptionError("ppo learns one set of rules; give each rule one value, or use td")
-        _check_sizes(options)
+        options: PPOSettings = settings.learner
+        self.options, (self.game,) = options, settings.games()
         alone = self.game.players == 1
         self.selves = [_EarlierSelf() for _ in range(0 if alone else options.selves)]
         baselines = [] if alone else [load_opponent(name) for name in options.opponents]
-        if not (alone or baselines or self.selves):
-            raise OptionError("ppo has nobody to play; give ppo.opponents or ppo.selves")
         self.batch = GameBatch(
             settings.game,
             options.envs,
@@ -131,7 +121,8 @@ class Learner(BaseLearner):
             reward=options.reward,
             gamma=options.gamma if options.shaping_gamma == "gamma" else options.shaping_gamma,
             memory=options.memory,
-            **_shaping(options, self.game),
+            shaping_weight=options.shaping_weight,
+            potential=options.potential,
             **self.game.rules,
         )
         torch.set_num_threads(settings.threads)
@@ -160,13 +151,18 @@ class Learner(BaseLearner):
         deals = [derive(derive(settings.seed, 0), row) for row in range(options.envs)]
         self.model._last_obs = self.batch.reset(seed=deals)[0]
         self.model._last_episode_starts = np.ones(options.envs, np.bool_)
-        if teacher and start:
-            take_weights(self.model, teacher, start, settings.seed)
-        elif teacher:
-            self.announce_imitation(options.imitation_steps)
-            imitate(self.model, teacher, options.imitation_steps, settings.seed)
-        if teacher:
-            self._renew_selves()
+        self.teacher, self.first_weights = teacher, start
+
+    def start(self) -> None:
+        if self.teacher and self.first_weights:
+            _take_weights(self.model, self.teacher, self.first_weights, self.settings.seed)
+        elif self.teacher:
+            self.announce_imitation()
+            _imitate(self.model, self.teacher, self.options.imitation_steps, self.settings.seed)
+        self._renew_selves()
+
+    def worth(self, check: Check) -> float:
+        return check.mean_score if self.options.reward == "score" else check.mean_result
 
     def _renew_selves(self) -> None:
         for earlier in self.selves:
@@ -213,7 +209,7 @@ class Learner(BaseLearner):
         self.rounds = int(tensors["rounds"][0])
 
     def _games_in_progress(self) -> Tensors:
-        """The live arrays of records. A field that is renamed goes in `state_fields.RENAMED`."""
+        """The live arrays of records. A field that is renamed goes in `checkpoint.RENAMED`."""
         core = self.batch.core
         return {"states": core.states, "episodes": core.episodes}
 
@@ -221,17 +217,162 @@ class Learner(BaseLearner):
         self.batch.close()
 
 
-def _shaping(options: Options, game: Game) -> dict[str, Any]:
-    """That of `-v1`, for a batch that leaves out the longer `info`, which PPO has no use for."""
-    asked: dict[str, Any] = options.model_dump(include={"reward", "shaping_weight", "potential"})
-    env = env_options.EnvOptions(game.name, **asked, **game.rules)
-    shaping = {"shaping_weight": env.shaping_weight, "potential": env.potential}
-    return shaping if options.reward == "shaped" else {}
+# Quicker parts for MaskablePPO to run the network with.
 
 
-def _check_sizes(options: Options) -> None:
-    steps = options.envs * options.rollout
-    if steps > MAX_ROLLOUT:
-        raise OptionError(f"ppo.envs times ppo.rollout must be at most {MAX_ROLLOUT}, not {steps}")
-    if steps % options.batch:
-        raise OptionError(f"ppo.batch must divide ppo.envs times ppo.rollout, which is {steps}")
+class QuickPolicy(MaskableActorCriticPolicy):
+    """Runs an `ActorCritic`, without the stock distribution's repeated normalizing and checks."""
+
+    def __init__(self, *spaces_and_schedule: Any, network: ActorCritic) -> None:
+        super().__init__(*spaces_and_schedule)
+        self.network = network
+        self.optimizer: Any = _OptimizerForSb3(network)
+
+    def _build(self, lr_schedule: Any) -> None:
+        """None of the stock layers is used."""
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: np.ndarray | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        logits, values = self.masked_forward(obs, action_masks)
+        totals = logits.softmax(1).cumsum(1)
+        actions = torch.searchsorted(totals, totals[:, -1:] * (1 - torch.rand_like(values)))
+        return actions[:, 0], values, logits.log_softmax(1).gather(1, actions)[:, 0]
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        logits, values = self.masked_forward(obs, action_masks)
+        logs = logits.log_softmax(1)
+        return values, logs.gather(1, actions[:, None])[:, 0], -(logits.softmax(1) * logs).sum(1)
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self.network.forward(obs)[1]
+
+    def masked_forward(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+        logits, values = self.network(obs)
+        illegal = 1 - torch.as_tensor(masks, device=obs.device).view(torch.uint8)
+        return torch.add(logits, illegal.float(), alpha=_NEVER), values
+
+
+class _OptimizerForSb3(Optimizer):
+    def __init__(self, network: ActorCritic) -> None:
+        super().__init__(network, _WEIGHT_DECAY)
+        self.param_groups = [{"lr": 0.0}]
+
+    def zero_grad(self) -> None:
+        """`step` has cleared them."""
+
+    def step(self, rate: float | None = None) -> None:
+        super().step(self.param_groups[0]["lr"])
+
+
+class QuickBuffer(MaskableRolloutBuffer):
+    """Keeps its arrays between rollouts, and draws minibatches without rearranging them first."""
+
+    def reset(self) -> None:
+        if not hasattr(self, "action_masks"):
+            super().reset()
+            self.action_masks = self.action_masks.astype(np.uint8)
+        self.pos, self.full = 0, False
+
+    def get(  # type: ignore[override]
+        self, batch_size: int | None = None
+    ) -> Generator[MaskableRolloutBufferSamples, None, None]:
+        arrays = [self.observations, self.actions, self.values, self.log_probs]
+        arrays += [self.advantages, self.returns, self.action_masks]
+        tensors = [torch.from_numpy(array).flatten(0, 1).to(self.device) for array in arrays]
+        order = torch.randperm(len(tensors[0])).to(self.device)
+        for rows in order.split(batch_size or len(order)):
+            yield MaskableRolloutBufferSamples(*(each.index_select(0, rows) for each in tensors))
+
+
+# Starting as another agent: from its very weights where they fit, and else by imitation.
+
+IMITATION_RATE = 0.02
+OWN_MOVES = 0.2  # the pupil's share, so that it also learns what to do after its mistakes
+TEMPERATURE = 0.02  # a move that is worth this much less is wanted a third as much
+CRITIC_ROUNDS = 16
+_MEMORY = 0.7  # the weight that a round's targets keep in the next, since they bootstrap
+
+
+def _take_weights(model: MaskablePPO, teacher: Policy, tensors: Tensors, seed: int) -> None:
+    """Load an opponent file's layers. It has no critic, so one is fitted on top of them."""
+    network: Any = model.policy.network
+    *trunk, head = network.layers
+    with torch.no_grad():
+        for number, layer in enumerate(network.layers):
+            for part, parameter in layer.named_parameters():
+                given = torch.tensor(tensors[f"layers.{number}.{part}"], dtype=torch.float32)
+                # A move's own unit counts half in its logit, and its words start at nothing.
+                parameter.zero_()[: len(given)] = 2 * given if layer is head else given
+        inputs = torch.zeros(head.in_features + 1, head.in_features + 1, dtype=torch.float64)
+        wanted = torch.zeros(head.in_features + 1, dtype=torch.float64)
+        for _ in _lessons(model, teacher, CRITIC_ROUNDS, seed):
+            (samples,) = model.rollout_buffer.get()
+            units = samples.observations
+            for layer in trunk:
+                units = layer(units).relu_()
+            units = nn.functional.pad(units, (0, 1), value=1).cpu().double()
+            inputs = _MEMORY * inputs + units.T @ units
+            wanted = _MEMORY * wanted + units.T @ samples.returns.cpu().double()
+            critic = torch.linalg.solve(inputs + torch.eye(len(wanted)), wanted).float()
+            head.weight[-1], head.bias[-1] = critic[:-1], critic[-1]
+
+
+def _imitate(model: Any, teacher: Policy, steps: int, seed: int) -> None:
+    """Learn to make the teacher's moves, and to value its games, for about so many steps."""
+    rounds, optimizer = -(-steps // (model.n_steps * model.n_envs)), model.policy.optimizer
+    for progress, taught in _lessons(model, teacher, rounds, seed):
+        optimizer.param_groups[0]["lr"] = IMITATION_RATE * min(1, 2 - 2 * progress)
+        buffer = model.rollout_buffer
+        arrays = buffer.observations, buffer.action_masks, buffer.returns, taught
+        tensors = [torch.from_numpy(array).flatten(0, 1).to(model.device) for array in arrays]
+        for rows in torch.randperm(len(tensors[0])).split(model.batch_size):
+            seen, masks, returns, wanted = (tensor[rows] for tensor in tensors)
+            logits, values = model.policy.masked_forward(seen, masks)
+            error = nn.functional.mse_loss(values.flatten(), returns)
+            unlike = -(wanted * logits.log_softmax(1)).sum() / wanted.sum()
+            torch.autograd.backward(unlike + model.vf_coef * error)
+            optimizer.step()
+
+
+def _lessons(
+    model: Any, teacher: Policy, rounds: int, seed: int
+) -> Iterator[tuple[float, np.ndarray]]:
+    """Fill the buffer round after round. Yields the share done, and what the teacher would do."""
+    batch, buffer = model.env.batch, model.rollout_buffer
+    chance = np.random.default_rng(derive(seed, -1))
+    taught = np.empty(buffer.action_masks.shape, np.float32)
+    for number in range(rounds):
+        buffer.reset()
+        for weights in taught:
+            seen, masks, starts = model._last_obs, batch.action_masks(), model._last_episode_starts
+            with torch.no_grad():
+                own, values, logs = model.policy(torch.tensor(seen).to(model.device), False, masks)
+            actions = _ask(teacher, batch.core.states, chance, weights)
+            actions = np.where(chance.random(len(actions)) < OWN_MOVES, own.cpu().numpy(), actions)
+            model._last_obs, rewards, model._last_episode_starts, *_ = batch.step(actions)
+            buffer.add(seen, actions, rewards, starts, values, logs, action_masks=masks)
+        with torch.no_grad():
+            last = model.policy.predict_values(torch.tensor(model._last_obs).to(model.device))
+        buffer.compute_returns_and_advantage(last, model._last_episode_starts)
+        yield number / rounds, taught
+
+
+def _ask(
+    teacher: Policy, states: np.ndarray, chance: np.random.Generator, weights: np.ndarray
+) -> np.ndarray:
+    """The teacher's actions. `weights` gets how much it wants each move of each game."""
+    if not isinstance(teacher, ValuePolicy):
+        actions = teacher.act(states, chance.integers(1 << 62, size=len(states)))
+        weights[:] = np.arange(weights.shape[1]) == actions[:, None]
+        return actions
+    # Most choices are near ties, which no pupil could copy. Values say which ones matter.
+    values = np.full(weights.shape, np.nan, np.float32)
+    appraise_candidates(states, teacher.network, values)
+    losses = np.fmax.reduce(values, axis=1, keepdims=True) - values
+    odds = np.nan_to_num(np.exp(-losses / TEMPERATURE))
+    stakes = np.fmax.reduce(losses, axis=1, keepdims=True) + TEMPERATURE
+    weights[:] = odds * (stakes / odds.sum(axis=1, keepdims=True))
+    return np.array(odds.argmax(axis=1))

@@ -1,16 +1,87 @@
-"""A run's progress, in a terminal, a notebook or a log."""
+"""A run's progress: measuring its opponent while it trains, and showing how it does."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from faceup.training.checks import Check
-    from faceup.training.run_folder import Progress
+import numpy as np
+
+from faceup.agents import Policy, load_opponent
+from faceup.agents.runner import play_out
+from faceup.files import replacing
+from faceup.games.kernels import results
+from faceup.games.rng import derive
+from faceup.training.settings import Settings
+
+
+class Check(NamedTuple):
+    """How an opponent did at one point of its training.
+
+    Attributes:
+        steps: The moves trained on by then.
+        seconds: The time spent by then.
+        win_rate: Its share of the games.
+        mean_score: By the game's own score table.
+        mean_result: From 0 to 1, as the `win` reward ranks endings.
+    """
+
+    steps: int
+    seconds: float
+    win_rate: float
+    mean_score: float
+    mean_result: float
+
+
+@dataclass
+class Progress:
+    """How far a run has got.
+
+    Args:
+        steps: Moves learned from.
+        seconds: Time spent, less any that went on compiling.
+        checks: Each measurement so far, with its `steps`, `seconds`, `win_rate` and `mean_score`.
+        kept: The check of the opponent on disk, if there is one yet.
+        finished: Whether the whole budget is spent.
+    """
+
+    steps: int = 0
+    seconds: float = 0.0
+    checks: list[Check] = field(default_factory=list)
+    kept: Check | None = None
+    finished: bool = False
+
+
+Watcher = Callable[[float, Progress], None]
+"""Called after each round, with the share of the budget that is spent and the progress."""
+
+
+class Checker:
+    """Plays the run's own deals, never held-out ones, from every seat under each of its rules."""
+
+    def __init__(self, settings: Settings) -> None:
+        games, opponent = settings.games(), load_opponent(settings.check_against)
+        self._variants = []
+        for number, game in enumerate(games):
+            count = -(-settings.check_games // (len(games) * game.players))
+            stream = derive(settings.seed, -1 - number)
+            deals = np.array([derive(stream, deal) for deal in range(count)])
+            others = [opponent.policy(game) for _ in range(game.players - 1)]
+            self._variants.append((game.state, others, deals))
+
+    def check(self, policy: Policy, steps: int, seconds: float) -> Check:
+        outcomes = []
+        for blank, others, deals in self._variants:
+            for seat in range(len(others) + 1):
+                ends = play_out(blank, [*others[:seat], policy, *others[seat:]], deals, 0)
+                won, scores = ends["winner"] == seat, ends["scores"][:, seat]
+                outcomes.append([won, scores, results(ends, seat)])
+        return Check(steps, seconds, *np.concatenate(outcomes, axis=1).mean(axis=1).tolist())
 
 
 @contextmanager
-def progress_bar(against: str | None = None) -> Iterator[Callable[[float, "Progress"], None]]:
+def progress_bar(against: str | None = None) -> Iterator[Watcher]:
     """A `watch` for `train` and `resume`: `with progress_bar() as watch: train(..., watch=watch)`.
 
     It redraws one line in a terminal or a notebook, where it needs no widgets. Anywhere else it
@@ -34,7 +105,7 @@ def progress_bar(against: str | None = None) -> Iterator[Callable[[float, "Progr
     )
     task, shown, line = bar.add_task("starting", total=1), None, ""
 
-    def watch(spent: float, progress: "Progress") -> None:
+    def watch(spent: float, progress: Progress) -> None:
         nonlocal shown, line
         check = progress.checks[-1]
         bar.update(task, completed=spent, description=standing(check, against))
@@ -55,6 +126,23 @@ def progress_bar(against: str | None = None) -> Iterator[Callable[[float, "Progr
             print()
 
 
-def standing(check: "Check", against: str | None) -> str:
+def standing(check: Check, against: str | None) -> str:
     versus = f" against {against}" if against else ""
     return f"wins {check.win_rate:.1%}{versus}, mean score {check.mean_score:.1f}"
+
+
+def draw_curve(path: Path, settings: Settings, checks: list[Check]) -> None:
+    """Draw the checks' win rates and scores as a picture."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(9, 3.5), layout="constrained")
+    wins, scores = figure.subplots(1, 2)
+    millions = [check.steps / 1e6 for check in checks]
+    wins.plot(millions, [100 * check.win_rate for check in checks], marker=".")
+    scores.plot(millions, [check.mean_score for check in checks], marker=".")
+    for axes, label in ((wins, "games won, %"), (scores, "mean score")):
+        axes.set(xlabel="steps, millions", ylabel=label)
+        axes.grid(alpha=0.3)
+    figure.suptitle(f"{settings.game} by {settings.algo}: {settings.check_games:,} games a point")
+    with replacing(path) as scratch:
+        figure.savefig(scratch, dpi=110)

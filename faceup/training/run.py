@@ -6,35 +6,29 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from typing import Any
 
+from numba.core.event import TimingListener, install_listener
 from torch.utils.tensorboard import SummaryWriter
 
 from faceup import __version__
 from faceup.arena.executor import Executor, executor_for
-from faceup.errors import FileError
-from faceup.files import StrPath
-from faceup.training.checkpoint import Tensors
-from faceup.training.checks import Checker
+from faceup.errors import FileError, OptionError
+from faceup.files import StrPath, replacing
+from faceup.training.checkpoint import Checkpoint, Tensors
 from faceup.training.learner import BaseLearner
-from faceup.training.run_folder import (
-    CURVE,
-    LOG_SUFFIX,
-    LOGS,
-    OPPONENT,
-    SETTINGS,
-    Progress,
-    RunFolder,
-)
-from faceup.training.settings import Settings, budget_grown, completed, overlaid, rechecked
+from faceup.training.progress import Check, Checker, Progress, Watcher, draw_curve
+from faceup.training.recipes import overlaid
+from faceup.training.run_folder import LOG_SUFFIX, RunFolder, write_and_play
+from faceup.training.settings import Settings, checked, rechecked
 from faceup.values import plain
 
-Watcher = Callable[[float, Progress], None]
-"""Called after each round, with the share of the budget that is spent and the progress."""
-
 logger = logging.getLogger(__name__)
+
+
+class StopRun(Exception):
+    """A watcher raises this to make a run save and return, as Ctrl-C does."""
 
 
 def train(
@@ -49,7 +43,7 @@ def train(
 
     Args:
         settings: The run's settings, from `settings_for`.
-        out: The run's folder, which is made if need be. Files of your own in it are left alone.
+        out: The run's folder. It must be new, empty or an earlier run's.
         overwrite: Whether to replace a run that is already there.
         workers: How many processes play TD's shards, or an `Executor` to play them on.
         watch: Called after each round, with the share of the budget spent and the progress.
@@ -58,14 +52,19 @@ def train(
         The run's progress. After Ctrl-C its `finished` is false, and `resume` carries on.
     """
     folder, settings = RunFolder(out), rechecked(settings)
-    folder.require_room(settings, overwrite)
-    with _running(folder, settings, Progress(), workers) as run, folder.locked():
-        folder.require_room(settings, overwrite)  # another run may have come and gone meanwhile
-        folder.make_folder(LOGS)
+    with prepared(settings, workers) as (learner, checker), folder.claimed():
+        if folder.files() and not overwrite:
+            cure = "go on with `resume()`, " if folder.checkpoint.exists() else ""
+            raise OptionError(
+                f"{folder.path} already holds a run; {cure}replace it with `overwrite=True`, "
+                "or choose another `out=`"
+            )
+        learner.start()
+        run = _Run(folder, learner, checker, Progress())
+        folder.clear()
         run.save()
         folder.write_settings(run.settings)
-        folder.clear()
-        if getattr(settings, settings.algo).get("start_from"):
+        if settings.learner.start_from:
             run.check()  # so that the curve starts there, and the best is never worse
         return run.to_the_end(watch)
 
@@ -92,23 +91,27 @@ def resume(
         The run's progress. With no larger budget a finished run is not trained further, but gets
         back any file that it has lost.
     """
-    folder, budget = RunFolder(out), plain({"steps": steps, "minutes": minutes})
-    progress = _loaded(folder, budget)[1]
-    if progress.finished and folder.has_opponent() and folder.has(CURVE) and folder.has(SETTINGS):
-        return progress
-    if not progress.finished:
-        folder.require_free(OPPONENT, CURVE)
-    with folder.locked():
-        settings, progress, tensors = _loaded(folder, budget)  # another run may have saved
-        if not folder.has(SETTINGS) or (not progress.finished and folder.owns(SETTINGS)):
-            folder.write_settings(settings)
-        if progress.finished and folder.has_opponent():
-            if not folder.has(CURVE):
-                folder.draw_curve(settings, progress.checks)
-            return progress
-        with _running(folder, settings, progress, workers, tensors) as run:
-            if any(budget.values()):
-                run.save()  # so that it outlives a kill
+    folder, budget = RunFolder(out), {"steps": steps, "minutes": minutes}
+
+    def load() -> tuple[Settings, Checkpoint]:
+        earlier, progress, tensors = folder.load()
+        settings = checked(overlaid(earlier.model_dump(), budget))
+        if budget_grown(earlier, settings, progress):
+            progress.finished = _spent(settings, progress) == 1
+        return earlier, Checkpoint(settings, progress, tensors)
+
+    _, (_, progress, _) = load()
+    whole = folder.has_opponent() and folder.curve.exists() and folder.settings.exists()
+    if progress.finished and whole:
+        return progress  # with no claim, so the folder may be read-only
+    with folder.claimed():
+        earlier, (settings, progress, tensors) = load()  # another job may have saved meanwhile
+        with prepared(settings, workers, tensors) as (learner, checker):
+            run = _Run(folder, learner, checker, progress)
+            run.restore(tensors)
+            if settings != earlier:
+                run.save()  # so that the new budget outlives a kill
+            folder.write_settings(settings, earlier)
             if progress.kept and not folder.has_opponent():
                 logger.warning("%s is missing or damaged, so it is made anew", folder.opponent)
                 progress.kept = None
@@ -116,12 +119,33 @@ def resume(
             return run.to_the_end(watch)
 
 
-def _loaded(folder: RunFolder, budget: dict[str, Any]) -> tuple[Settings, Progress, Tensors]:
-    earlier, progress, tensors = folder.load()
-    settings = completed(overlaid(earlier.model_dump(), budget))
-    if budget_grown(earlier, settings, progress.steps, progress.seconds):
-        progress.finished = _spent(settings, progress) == 1
-    return settings, progress, tensors
+@contextmanager
+def prepared(
+    settings: Settings, workers: int | Executor = 1, saved: Tensors | None = None
+) -> Iterator[tuple[BaseLearner, Checker]]:
+    """A run's learner and checker. Making them shows that its agents and its device can be used."""
+    checker = Checker(settings)
+    with (
+        executor_for(plain(workers)) as executor,
+        closing(settings.learner_module().Learner(settings, executor, saved)) as learner,
+    ):
+        yield learner, checker
+
+
+def budget_grown(earlier: Settings, wanted: Settings, progress: Progress) -> bool:
+    """Whether a run that has come so far gets a new budget. Only a larger one is taken."""
+    if (earlier.steps, earlier.minutes) == (wanted.steps, wanted.minutes):
+        return False
+    if wanted.steps:
+        unit, asked, had = "steps", float(wanted.steps), float(earlier.steps or progress.steps)
+    else:
+        unit, asked, had = "minutes", wanted.minutes or 0, earlier.minutes or progress.seconds / 60
+    if asked <= had:
+        raise OptionError(
+            f"the run has had a budget of {had:,.10g} {unit}, and a new one counts from its start; "
+            f"give more than that, or leave `{unit}=` out"
+        )
+    return True
 
 
 def _spent(settings: Settings, progress: Progress) -> float:
@@ -131,39 +155,48 @@ def _spent(settings: Settings, progress: Progress) -> float:
 
 
 class _Run:
-    def __init__(self, folder: RunFolder, learner: BaseLearner, progress: Progress) -> None:
-        self.folder, self.learner, self.progress = folder, learner, progress
+    def __init__(
+        self, folder: RunFolder, learner: BaseLearner, checker: Checker, progress: Progress
+    ) -> None:
+        self.folder, self.learner, self.checker, self.progress = folder, learner, checker, progress
         self.settings = learner.settings
-        self.checker = Checker(self.settings)
-
-    def spent(self) -> float:
-        return _spent(self.settings, self.progress)
 
     def to_the_end(self, watch: Watcher | None) -> Progress:
+        interrupted = threading.Event()
+        with on_ctrl_c(interrupted.set):
+            if not self.progress.finished:
+                with suppress(StopRun):
+                    self._learn(watch, interrupted)
+                self.save()
+            draw_curve(self.folder.curve, self.settings, self.progress.checks)
+        return self.progress
+
+    def _learn(self, watch: Watcher | None, interrupted: threading.Event) -> None:
         progress, checks = self.progress, self.settings.checks
-        began = time.monotonic() - progress.seconds
-        self.folder.remove(CURVE)  # so that a kill leaves none, rather than an old one
-        with _catching_ctrl_c() as interrupted, self._log() as log:
+        spent = _spent(self.settings, progress)
+        with self._log() as log, _stopwatch(progress.seconds) as seconds:
+            self.folder.curve.resolve().unlink(missing_ok=True)  # a kill leaves no old one
             while not progress.finished and not interrupted.is_set():
-                before = self.spent()
-                steps, figures = self.learner.learn(before)
+                steps, figures = self.learner.learn(before := spent)
                 progress.steps += steps
-                progress.seconds = time.monotonic() - began
-                progress.finished = self.spent() == 1
-                if int(self.spent() * checks) > int(before * checks) or not progress.checks:
-                    for name, value in (figures | self.check()).items():
+                progress.seconds = seconds()
+                spent = _spent(self.settings, progress)
+                progress.finished = spent == 1
+                if int(spent * checks) > int(before * checks) or not progress.checks:
+                    check = self.check()
+                    figures |= {"win_rate": check.win_rate, "mean_score": check.mean_score}
+                    for name, value in figures.items():
                         log.add_scalar(name, value, progress.steps)
                     log.flush()
                 if watch:
-                    watch(self.spent(), progress)
-            self.save()
-            self.folder.draw_curve(self.settings, progress.checks)
-        return progress
+                    watch(spent, progress)
 
     def _log(self) -> SummaryWriter:
-        logs, step = self.folder.make_folder(LOGS), self.progress.steps + 1
-        if not os.access(logs, os.W_OK):
-            raise FileError(f"can't write to {logs}: permission denied; choose another `out=`")
+        logs, step = self.folder.logs, self.progress.steps + 1
+        with suppress(OSError):
+            logs.mkdir()
+        if not (logs.is_dir() and os.access(logs, os.W_OK)):
+            raise FileError(f"can't write the log in {logs}; move it, or choose another `out=`")
         return SummaryWriter(str(logs), purge_step=step, filename_suffix=LOG_SUFFIX)
 
     def restore(self, tensors: Tensors) -> None:
@@ -175,60 +208,53 @@ class _Run:
                 "name has changed; put that back, or start again with `overwrite=True`"
             ) from None
 
-    def check(self) -> dict[str, float]:
+    def check(self) -> Check:
         """Measure the learner, keep its opponent if it is the best so far, and save."""
         progress, opponent = self.progress, self.learner.opponent()
         check = self.checker.check(opponent.built, progress.steps, round(progress.seconds, 1))
         progress.checks.append(check)
-        kept = progress.kept
-        if self.settings.keep == "last" or not kept or check.mean_result >= kept.mean_result:
+        kept, worth = progress.kept, self.learner.worth
+        if self.settings.keep == "last" or not kept or worth(check) >= worth(kept):
             training = {
                 "faceup": __version__,
                 "settings": self.settings.model_dump(exclude_none=True),
                 "steps": check.steps,
                 "seconds": check.seconds,
             }
-            self.folder.write_opponent(self.settings, replace(opponent, training=training))
+            games = [game for game in self.settings.games() if not game.over]
+            with replacing(self.folder.opponent) as scratch:
+                write_and_play(replace(opponent, training=training), scratch, games)
             progress.kept = check
         self.save()
-        return {"win_rate": check.win_rate, "mean_score": check.mean_score}
+        return check
 
     def save(self) -> None:
-        self.folder.save(self.settings, self.progress, self.learner.checkpoint())
+        Checkpoint(self.settings, self.progress, self.learner.checkpoint()).write(
+            self.folder.checkpoint
+        )
 
 
 @contextmanager
-def _running(
-    folder: RunFolder,
-    settings: Settings,
-    progress: Progress,
-    workers: int | Executor,
-    saved: Tensors | None = None,
-) -> Iterator[_Run]:
-    with (
-        executor_for(plain(workers)) as executor,
-        closing(settings.learner_module().Learner(settings, executor, saved)) as learner,
-    ):
-        run = _Run(folder, learner, progress)
-        if saved is not None:
-            run.restore(saved)
-        yield run
+def _stopwatch(start: float) -> Iterator[Callable[[], float]]:
+    """A clock in seconds that stands still while Numba compiles, or loads what it has compiled."""
+    began = time.monotonic() - start
+    with install_listener("numba:compiler_lock", TimingListener()) as compiling:
+        yield lambda: time.monotonic() - began - (compiling.duration if compiling.done else 0)
 
 
 @contextmanager
-def _catching_ctrl_c() -> Iterator[threading.Event]:
-    """A first Ctrl-C sets the event, so that the round can end cleanly. A second stops at once."""
-    interrupted = threading.Event()
+def on_ctrl_c(ask_to_stop: Callable[[], None]) -> Iterator[None]:
+    """A first Ctrl-C only calls this, so that the round can end cleanly. A second stops at once."""
     if threading.current_thread() is not threading.main_thread():
-        yield interrupted
+        yield
         return
 
     def note(*_: object) -> None:
-        interrupted.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        ask_to_stop()
 
     before = signal.signal(signal.SIGINT, note)
     try:
-        yield interrupted
+        yield
     finally:
         signal.signal(signal.SIGINT, before)

@@ -1,114 +1,85 @@
-"""What a run leaves on disk. Each file is written whole or not at all."""
+"""The files that a run leaves. Each is written whole or not at all."""
 
-import json
-import re
-import tomllib
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+import logging
+import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 
 import tomli_w
-from pydantic import TypeAdapter
 
-from faceup.agents.loader import OPPONENT as OPPONENT
+from faceup.agents import load_opponent
+from faceup.agents.loader import OPPONENT
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file
-from faceup.errors import FaceupError, OptionError
-from faceup.files import StrPath
-from faceup.outputs import OutputFolder, Recognizer
-from faceup.training import format_1
-from faceup.training.checkpoint import Tensors, checkpoint_bytes, damaged, read_checkpoint
-from faceup.training.checks import Check
-from faceup.training.saving import write_and_play
-from faceup.training.settings import Settings, completed, read_recipe
+from faceup.errors import FaceupError, FileError, OpponentError, OptionError
+from faceup.files import StrPath, as_path, cause_of, write_atomically
+from faceup.games import Game
+from faceup.outputs import claim
+from faceup.training.checkpoint import Checkpoint, read_checkpoint
+from faceup.training.recipes import read_recipe
+from faceup.training.settings import Settings, checked
 
-SETTINGS, CURVE = "settings.toml", "curve.png"
-CHECKPOINT, LOGS = "checkpoint/state.safetensors", "tensorboard"
 LOG_SUFFIX = ".faceup"  # tells our event files from those of the user's other programs
 
-
-@dataclass
-class Progress:
-    """How far a run has got.
-
-    Args:
-        steps: Moves learned from.
-        seconds: Time spent.
-        checks: Each measurement so far, with its `steps`, `seconds`, `win_rate` and `mean_score`.
-        kept: The check of the opponent on disk, if there is one yet.
-        finished: Whether the whole budget is spent.
-    """
-
-    steps: int = 0
-    seconds: float = 0.0
-    checks: list[Check] = field(default_factory=list)
-    kept: Check | None = None
-    finished: bool = False
+logger = logging.getLogger(__name__)
 
 
-def _is_our_settings(head: bytes) -> bool:
-    """Every setting, laid out as we write them. A user's recipe has fewer, or has comments."""
-    with suppress(ValueError, RecursionError):
-        values = tomllib.loads(text := head.decode().replace("\r\n", "\n"))
-        return {"game", "device", "check_against"} <= set(values) and tomli_w.dumps(values) == text
-    return False
-
-
-_FILES: dict[str, Recognizer] = {
-    OPPONENT: re.compile(rb'"format": ?"faceup-opponent"').search,
-    CHECKPOINT: re.compile(rb'"format": ?"faceup-checkpoint"').search,
-    SETTINGS: _is_our_settings,
-    # The first release's curves are unsigned, and known by their size of 990 by 385.
-    CURVE: re.compile(
-        rb"Software\0faceup|IHDR\0\0\x03\xde\0\0\x01\x81.{17}Software\0Matplotlib", re.DOTALL
-    ).search,
-}
-
-
-class RunFolder(OutputFolder):
-    """A run's files. Whatever else is in the folder is left alone."""
+class RunFolder:
+    """A run's files. Whatever else the user has added to the folder is left alone."""
 
     def __init__(self, path: StrPath) -> None:
-        super().__init__(path, "run", _FILES, lock="checkpoint/lock")
+        self.path = as_path(path)
         self.opponent = self.path / OPPONENT
-        self.settings = self.path / SETTINGS
-        self.curve = self.path / CURVE
-        self.checkpoint = self.path / CHECKPOINT
-        self.tensorboard = self.path / LOGS
+        self.settings = self.path / "settings.toml"
+        self.curve = self.path / "curve.png"
+        self.checkpoint = self.path / "checkpoint" / "state.safetensors"
+        self.logs = self.path / "tensorboard"
+        self._mark = self.path / ".faceup-run"
 
-    @property
-    def has_run(self) -> bool:
-        return self.has(OPPONENT) or self.has(CHECKPOINT)
+    def mark(self) -> Path | None:
+        """What shows that this is a run's folder. Release 0.1 wrote no file for the purpose."""
+        marks = [self._mark, self.checkpoint, self.checkpoint.with_name("lock")]
+        if os.path.lexists(self.opponent):
+            marks.append(self.settings)
+        return next(filter(os.path.lexists, marks), None)
 
-    def owns(self, name: str) -> bool:
-        """Beside our settings or checkpoint, a file too damaged to be known is the run's too."""
-        owns = super().owns
-        if name in (OPPONENT, CHECKPOINT) and self.head(name) and not owns(name):
-            return any(self.head(mark) and owns(mark) for mark in (SETTINGS, CHECKPOINT))
-        return owns(name)
+    def claimed(self) -> AbstractContextManager[Path]:
+        """Keep other jobs out, and refuse a folder that is neither empty nor a run's."""
+        return claim(self.path, "a run", str((self.mark() or self._mark).relative_to(self.path)))
 
-    def require_room(self, settings: Settings, overwrite: bool) -> None:
-        """Refuse to start a run over the user's files, or unasked over another run's."""
-        self.require_free()
-        others = self.head(SETTINGS) not in (None, b"", _as_toml(settings).encode())
-        if (self.has_run or others or self.head(CURVE)) and not overwrite:
-            cure = "go on with `resume()`, " if self.has(CHECKPOINT) else ""
-            raise OptionError(
-                f"{self.path} already holds a run; {cure}replace it with `overwrite=True`, "
-                "or choose another `out=`"
-            )
+    def files(self) -> list[Path]:
+        """Those of the run's files that are there."""
+        named = self.opponent, self.curve, self.settings, self.checkpoint
+        return [*self.logs.glob(f"events.out.*{LOG_SUFFIX}"), *filter(os.path.exists, named)]
 
     def clear(self) -> None:
-        """Make way for a new run. An earlier opponent stays until there is one to replace it."""
-        self.remove(CURVE)
-        for log in self.tensorboard.glob(f"events.out.tfevents.*{LOG_SUFFIX}"):
-            with suppress(OSError):
-                log.unlink()
+        """Make way for a new run, so that no file of an earlier one is taken for its own."""
+        try:
+            self._mark.touch()
+            for file in self.files():
+                file.resolve().unlink(missing_ok=True)  # a link stays, and its target is written
+        except OSError as error:
+            raise FileError(f"can't replace the run in {self.path}: {cause_of(error)}") from None
 
-    def write_settings(self, settings: Settings) -> None:
-        self.write(SETTINGS, _as_toml(settings))
+    def load(self) -> Checkpoint:
+        if not os.path.lexists(self.checkpoint):
+            raise OptionError(f"{self.path} has no checkpoint to resume; start a new run")
+        return read_checkpoint(self.checkpoint)
 
-    def write_opponent(self, settings: Settings, opponent: OpponentFile) -> None:
-        with self.replacing(OPPONENT) as scratch:
-            write_and_play(opponent, scratch, [game for game in settings.games() if not game.over])
+    def saved_settings(self) -> Settings:
+        """The checkpoint's, or those of `settings.toml` if the checkpoint has been removed."""
+        if self.checkpoint.exists():
+            return self.load().settings
+        return checked(read_recipe(self.settings))
+
+    def write_settings(self, settings: Settings, earlier: Settings | None = None) -> None:
+        """Write `settings.toml`, unless it is there and isn't just as `earlier` gives it."""
+        if not self.settings.is_file() or (
+            earlier and self.settings.read_bytes() == _as_toml(earlier)
+        ):
+            write_atomically(self.settings, _as_toml(settings))
+        elif settings != earlier:
+            logger.warning("%s may have been edited, so it keeps its old budget", self.settings)
 
     def has_opponent(self) -> bool:
         """Whether there is one that loads."""
@@ -116,47 +87,23 @@ class RunFolder(OutputFolder):
             return bool(read_opponent_file(self.opponent))
         return False
 
-    def save(self, settings: Settings, progress: Progress, tensors: Tensors) -> None:
-        fields = {"settings": settings.model_dump_json(), "progress": json.dumps(asdict(progress))}
-        self.write(CHECKPOINT, checkpoint_bytes(fields, tensors))
 
-    def load(self) -> tuple[Settings, Progress, Tensors]:
-        if not self.has(CHECKPOINT):
-            raise OptionError(f"{self.path} has no checkpoint to resume; start a new run")
-        version, fields, tensors = read_checkpoint(self.checkpoint)
-        try:
-            settings = completed(json.loads(fields["settings"]))
-            progress = TypeAdapter(Progress).validate_json(fields["progress"])
-            if version == 1:
-                tensors = format_1.upgraded(settings.game, tensors)
-        except (KeyError, TypeError, ValueError) as error:
-            if version > 1 and isinstance(error, OptionError):  # such as a game not yet registered
-                raise OptionError(f"can't resume {self.path}: {error}") from None
-            raise damaged(self.checkpoint) from None
-        return settings, progress, tensors
-
-    def saved_settings(self) -> Settings:
-        """The checkpoint's, or those of `settings.toml` if the checkpoint has been removed."""
-        return self.load()[0] if self.has(CHECKPOINT) else completed(read_recipe(self.settings))
-
-    def draw_curve(self, settings: Settings, checks: list[Check]) -> None:
-        from matplotlib.figure import Figure
-
-        figure = Figure(figsize=(9, 3.5), layout="constrained")
-        wins, scores = figure.subplots(1, 2)
-        millions = [check.steps / 1e6 for check in checks]
-        wins.plot(millions, [100 * check.win_rate for check in checks], marker=".")
-        scores.plot(millions, [check.mean_score for check in checks], marker=".")
-        for axes, label in ((wins, "games won, %"), (scores, "mean score")):
-            axes.set(xlabel="steps, millions", ylabel=label)
-            axes.grid(alpha=0.3)
-        figure.suptitle(
-            f"{settings.game} by {settings.algo}: {settings.check_games:,} games a point"
-        )
-        with self.replacing(CURVE) as scratch:
-            figure.savefig(scratch, dpi=110, metadata={"Software": "faceup"})
+def _as_toml(settings: Settings) -> bytes:
+    values = settings.model_dump(exclude_none=True)
+    return tomli_w.dumps({key: value for key, value in values.items() if value != {}}).encode()
 
 
-def _as_toml(settings: Settings) -> str:
-    values = settings.model_dump()
-    return tomli_w.dumps({key: value for key, value in values.items() if value not in (None, {})})
+def write_and_play(
+    file: OpponentFile, scratch: Path, games: Iterable[Game]
+) -> list[tuple[Game, str]]:
+    """Write a file, and return the move that it makes, as read back, in each game.
+
+    Raises an `OpponentError` if it doesn't load or play, so that nothing is replaced by it.
+    """
+    file.write(scratch)
+    try:
+        opponent = load_opponent(scratch, seed=0)
+        return [(game, opponent.choose(game)) for game in games]
+    except OpponentError as error:
+        cause = str(error).removeprefix(f"can't load {scratch}: ").partition(";")[0]
+        raise OpponentError(f"the opponent was not saved, since {cause}") from None

@@ -1,87 +1,194 @@
-"""The settings of a run: a TOML recipe, with flags laid over it."""
+"""The settings of a run, and of each learner. `recipes` makes them from files and flags."""
 
 import importlib
 import itertools
-import logging
-import tomllib
-from collections.abc import Mapping
-from functools import partial
-from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from faceup.agents.features import FEATURES, feature_versions, versions_for
+from faceup.agents.opponent_file import MAX_HEADER_BYTES, MAX_OPPONENT_BYTES
+from faceup.agents.valuation import OUTPUTS
+from faceup.agents.value_network import MAX_UNITS
 from faceup.errors import OptionError
-from faceup.files import StrPath, as_path, read_text
-from faceup.games import Game, game_name, game_spec, new_game
+from faceup.games import Game, game_name, new_game
 from faceup.games.rng import HELD_OUT
-from faceup.values import brief, nested, one_of, plain, suggest
-
-MAX_RECIPE_BYTES = 64 * 1024
-RECIPES = Path(__file__).parent / "recipes"
-
-# Each has a `Learner` class, as `learner.py` describes it, and its `Options`.
-LEARNERS = {"td": "faceup.training.td", "ppo": "faceup.training.ppo"}
+from faceup.values import brief, one_of, plain, suggest
 
 BUDGETS = {"minutes", "steps"}
-
-# Settings that say who else plays, and so do nothing in a game for one.
-_OF_OTHER_SEATS = ("check_against", "td.against", "ppo.opponents", "ppo.selves")
-
-logger = logging.getLogger(__name__)
-
-# The released name of each setting that has been renamed. Both are accepted.
-RENAMED = {
-    "td": {"trace": "td_lambda", "discount": "gamma"},
-    "ppo": {"trace": "gae_lambda", "discount": "gamma", "discount_shaping": "shaping_gamma"},
-}
+MAX_WEIGHTS = (MAX_OPPONENT_BYTES - MAX_HEADER_BYTES) // 4
+MAX_ROLLOUT = 1 << 18  # steps, which keeps a run of PPO within 2 GB
 
 
-class Section(dict[str, Any]):
-    """A learner's section of a recipe, under the present names. The released ones can be read."""
+class StrictModel(BaseModel):
+    """Values that are checked strictly, and never change."""
 
-    def __init__(self, algo: str, values: dict[str, Any]) -> None:
-        super().__init__(values)
-        self._renamed = RENAMED[algo]
-        for old in self._renamed.keys() & values:
-            self[self._renamed[old]] = self.pop(old)
-        if isinstance(discounted := self.get("shaping_gamma"), bool):
-            self["shaping_gamma"] = "gamma" if discounted else 1.0
-
-    def __missing__(self, old: str) -> Any:
-        value = self[self._renamed[old]]
-        return value in ("gamma", self["gamma"]) if old == "discount_shaping" else value
-
-
-class Config(BaseModel):
-    """Settings that are checked strictly, and never change."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
-
-Table = Config  # its released name
-
-
-class LearnerOptions(Config):
-    """The base of each learner's `Options`, which takes and gives the released names too."""
-
-    ALGO: ClassVar[str]
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, strict=True, allow_inf_nan=False, revalidate_instances="always"
+    )
 
     @model_validator(mode="before")
     @classmethod
-    def _with_present_names(cls, values: dict[str, Any]) -> Section:
-        return Section(cls.ALGO, plain(values))
-
-    def require_fit(self, settings: "Settings") -> None:
-        """Refuse options that are sound alone, but can't work in this run."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in RENAMED[type(self).ALGO]:
-            raise AttributeError(name)
-        return Section(self.ALGO, vars(self))[name]
+    def _with_plain_values(cls, values: object) -> object:
+        return plain(values)
 
 
-class Settings(Config):
+class LearnerSettings(StrictModel):
+    """A learner's section of a recipe. `section["gamma"]` is `section.gamma`."""
+
+    def __getitem__(self, key: str) -> Any:
+        return vars(self)[key]
+
+
+class TDSettings(LearnerSettings):
+    """The `[td]` section of a recipe.
+
+    Args:
+        hidden: The widths of the hidden layers.
+        features: The version of the features that the network reads. By default it is the latest
+            that is for the run's rules, or that of `start_from`.
+        td_lambda: The lambda of TD(lambda). A random move cuts the trace.
+        gamma: The discount for each move.
+        exploration: The share of moves made at random.
+        exploring_starts: The share of games that start part of the way through a game of odd
+            players. It teaches the positions that weak opponents bring about.
+        redraws: How many other outcomes of each draw are valued too. Their mean is a control
+            variate, which takes most of the luck out of the targets.
+        solver_nodes: How many positions may be spent on solving the end of each game. Where that
+            is enough, the targets are exact. Only 13 has such a solver.
+        learning_rate: Muon's rate at the start. It falls evenly to zero over the budget.
+        weight_decay: For the hidden layers' weights.
+        batch: Positions in a gradient step.
+        shard_steps: Moves in a shard of self-play.
+        shards: Shards in a round. More workers help only if there are several.
+        start_from: A run, a file or a built-in agent to begin as. A value network gives its
+            weights, and its layers replace `hidden`. Any other agent is imitated first, and so is
+            a network that reads another version than `features`.
+        imitation_steps: How many of that agent's moves to learn from, outside the budget.
+        against: A frozen value network to take the other seats. This trains an exploiter.
+    """
+
+    hidden: list[Annotated[int, Field(ge=1, le=MAX_UNITS)]] = Field([256, 64], max_length=8)
+    features: int | None = None
+    td_lambda: float = Field(0.7, ge=0, le=1)
+    gamma: float = Field(1.0, gt=0, le=1)
+    exploration: float = Field(0.05, ge=0, le=1)
+    exploring_starts: float = Field(0.0, ge=0, le=1)
+    redraws: int = Field(0, ge=0, le=256)
+    solver_nodes: int = Field(0, ge=0, le=2**20)
+    learning_rate: float = Field(0.02, gt=0, le=1)
+    weight_decay: float = Field(0.01, ge=0, le=1)
+    batch: int = Field(2048, ge=1, le=2**16)
+    shard_steps: int = Field(8192, ge=1, le=2**20)
+    shards: int = Field(1, ge=1, le=4096)
+    start_from: str | None = None
+    imitation_steps: int = Field(1_000_000, ge=1)
+    against: str | None = None
+
+    def _require_fit(self, settings: "Settings") -> None:
+        if settings.game not in FEATURES:
+            raise OptionError(f"td needs features, and {settings.game} has none; use ppo")
+        if self.solver_nodes and not hasattr(FEATURES[settings.game], "solve_if_near"):
+            raise OptionError(f"{settings.game} has no endgame solver; leave td.solver_nodes out")
+        if self.solver_nodes and self.against:
+            raise OptionError(
+                "td.solver_nodes takes every seat to be perfect; leave td.against out"
+            )
+        widths = [int(self.features_for(settings).LEVELS.sum()), *self.hidden, OUTPUTS]
+        weights = sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(widths))
+        if weights > MAX_WEIGHTS and not self.start_from:
+            raise OptionError(
+                f"td.hidden makes {weights:,} weights, and an opponent file holds at most "
+                f"{MAX_WEIGHTS:,}; use fewer or narrower layers"
+            )
+
+    def features_for(self, settings: "Settings") -> Any:
+        """The features of a network that starts from nothing, in a run with these `settings`."""
+        versions = versions_for(settings.games())
+        if self.features not in (None, *versions):
+            known = " or ".join(map(str, versions))
+            raise OptionError(f"td.features must be {known} for these rules, not {self.features}")
+        return feature_versions(settings.game)[self.features or versions[-1]]
+
+
+class PPOSettings(LearnerSettings):
+    """The `[ppo]` section of a recipe.
+
+    Args:
+        hidden: The widths of the hidden layers, which the actor and the critic share.
+        envs: Games played at once.
+        rollout: Steps of each game in a round.
+        batch: Steps in a minibatch. It must divide `envs` times `rollout`.
+        epochs: Passes over each round's steps.
+        learning_rate: Muon's rate for the first half of a run. It then falls evenly to zero.
+        gamma: The discount for each step.
+        shaping_gamma: The discount in the env's reward shaping, or "gamma" for the learner's own.
+            Above `gamma`, a point is worth more the sooner it comes, which patience needs.
+        gae_lambda: The lambda of generalized advantage estimation.
+        clip: PPO's clip range.
+        entropy: The weight of the entropy bonus.
+        reward: The env's reward: "shaped", "win" or "score". With "score", the best opponent is
+            the one that scores most.
+        shaping_weight: The env's, for "shaped". By default, that of its `-v1` id.
+        potential: The same.
+        memory: Whether the observation includes the cards seen earlier.
+        opponents: The names or files of the agents in the opponent pool.
+        selves: Further places in the pool, for earlier copies of the learner.
+        rounds_per_self: How often the oldest copy is replaced by the present network.
+        start_from: A run, a file or a built-in agent to begin as. A policy network with ReLU and
+            the same `memory` gives its weights, and its layers replace `hidden`. Any other agent
+            is imitated first.
+        imitation_steps: How many of that agent's moves to learn from, outside the budget.
+    """
+
+    hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([192, 96], max_length=8)
+    envs: int = Field(1024, ge=2)
+    rollout: int = Field(16, ge=1)
+    batch: int = Field(4096, ge=2, le=2**15)
+    epochs: int = Field(1, ge=1, le=100)
+    learning_rate: float = Field(0.02, gt=0, le=1)
+    gamma: float = Field(1.0, gt=0, le=1)
+    shaping_gamma: Annotated[float, Field(gt=0, le=1)] | Literal["gamma"] = "gamma"
+    gae_lambda: float = Field(0.8, ge=0, le=1)
+    clip: float = Field(0.2, gt=0)
+    entropy: float = Field(0.02, ge=0)
+    reward: Literal["shaped", "win", "score"] = "shaped"
+    shaping_weight: float | None = Field(None, ge=0)
+    potential: str | None = None
+    memory: bool = True
+    opponents: list[str] = Field(["random", "greedy", "heuristic"])
+    selves: int = Field(1, ge=0, le=64)
+    rounds_per_self: int = Field(20, ge=1)
+    start_from: str | None = None
+    imitation_steps: int = Field(2_000_000, ge=1)
+
+    def _require_fit(self, settings: "Settings") -> None:
+        game, *other_rules = settings.games()
+        if other_rules:
+            raise OptionError("ppo learns one set of rules; give each rule one value, or use td")
+        if game.players > 1 and not (self.opponents or self.selves):
+            raise OptionError("ppo has nobody to play; give ppo.opponents or ppo.selves")
+        steps, product = self.envs * self.rollout, "ppo.envs times ppo.rollout"
+        if steps > MAX_ROLLOUT:
+            raise OptionError(f"{product} must be at most {MAX_ROLLOUT}, not {steps}")
+        if steps % self.batch:
+            raise OptionError(f"ppo.batch must divide {product}, which is {steps}")
+
+
+# Each is also the name of a module here, with a subclass of `BaseLearner` named `Learner`.
+LEARNERS: dict[str, type[LearnerSettings]] = {"td": TDSettings, "ppo": PPOSettings}
+
+
+class Settings(StrictModel):
     """Every setting of a run. `settings_for` makes one from recipes.
 
     Args:
@@ -98,12 +205,12 @@ class Settings(Config):
         check_against: The name or file of the agent that the checks are played against.
         keep: Which checked opponent to keep: the "best", or the "last", which gives
             `check_against` no say in the result.
-        td: The values of `faceup.training.td.Options`.
-        ppo: The values of `faceup.training.ppo.Options`.
+        td: The `TDSettings`, or None if the other learner runs.
+        ppo: The `PPOSettings`, likewise.
     """
 
-    game: str
-    algo: str = "td"
+    game: Annotated[str, BeforeValidator(game_name)]
+    algo: Annotated[str, BeforeValidator(lambda name: one_of("algo", name, LEARNERS))] = "td"
     rules: dict[str, Any] = Field({})
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, gt=0)
@@ -114,13 +221,26 @@ class Settings(Config):
     check_games: int = Field(2000, ge=1, le=1_000_000)
     check_against: str = "heuristic"
     keep: Literal["best", "last"] = "best"
-    td: Annotated[dict[str, Any], AfterValidator(partial(Section, "td"))] = Field({})
-    ppo: Annotated[dict[str, Any], AfterValidator(partial(Section, "ppo"))] = Field({})
+    td: TDSettings | None = Field(None, validate_default=True)
+    ppo: PPOSettings | None = Field(None, validate_default=True)
 
-    @model_validator(mode="before")
+    @field_validator("td", "ppo")
     @classmethod
-    def _with_plain_values(cls, values: object) -> object:
-        return plain(values)
+    def _only_the_chosen(cls, section: object, info: ValidationInfo) -> object:
+        """The other learner's section has been checked too, so a slip in it is reported."""
+        algo = info.data.get("algo", "")
+        return (section or LEARNERS[algo]()) if info.field_name == algo else None
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        self.games()
+        self.learner._require_fit(self)
+        return self
+
+    @property
+    def learner(self) -> Any:
+        """The chosen learner's settings: `td` or `ppo`."""
+        return getattr(self, self.algo)
 
     def games(self) -> list[Game]:
         """A game for each combination of the rules."""
@@ -135,112 +255,33 @@ class Settings(Config):
         ]
 
     def learner_module(self) -> Any:
-        """The module that has this run's `Learner` and `Options`."""
-        return importlib.import_module(LEARNERS[self.algo])
+        """The module that has this run's `Learner`."""
+        return importlib.import_module(f"faceup.training.{self.algo}")
 
 
-AnyConfig = TypeVar("AnyConfig", bound=Config)
-
-
-def checked(kind: type[AnyConfig], values: dict[str, Any], prefix: str = "") -> AnyConfig:
-    """`values` as a config of this kind, or a one-line error that names the setting."""
+def checked(values: dict[str, Any]) -> Settings:
+    """These values as settings, or a one-line error that names the setting."""
     try:
-        return kind.model_validate(values)
+        return Settings.model_validate(values)
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        key = str(error["loc"][0]) if error["loc"] else ""
-        if error["type"] == "extra_forbidden":
-            cure = suggest(key, kind.model_fields)
-            raise OptionError(f"unknown setting {brief(prefix + key)}; {cure}") from None
-        wanted = error["msg"].removeprefix("Input ").removeprefix("Value error, ")
-        raise OptionError(f"{prefix}{key} {wanted}, not {brief(error['input'])}") from None
+    if isinstance(cause := error.get("ctx", {}).get("error"), OptionError):
+        raise cause
+    place = [str(part) for part in error["loc"]]
+    section = LEARNERS.get(place[0]) if place[1:] else None
+    place = place[: 2 if section else 1]  # the rest is a list's index, or a union's member
+    key = ".".join(place)
+    if error["type"] == "extra_forbidden":
+        cure = suggest(place[-1], (section or Settings).model_fields)
+        raise OptionError(f"unknown setting {brief(key)}; {cure}")
+    raise OptionError(f"{key} {error['msg'].removeprefix('Input ')}, not {brief(error['input'])}")
 
 
-def settings_for(
-    game: str, recipe: StrPath | None = None, overrides: Mapping[str, Any] | None = None
-) -> Settings:
-    """Make a run's settings from the game's default recipe, then `recipe`, then `overrides`.
-
-    Args:
-        game: "thirteen", "patience" or "quicky".
-        recipe: A TOML file, or the name of a shipped recipe.
-        overrides: Values nested as in a recipe, such as `{"steps": 5000, "td": {"gamma": 0.9}}`,
-            or with dotted keys, such as `{"td.gamma": 0.9}`. NumPy's numbers, whole floats, paths,
-            and any sequence or mapping will do. `start_from` stands for the chosen learner's.
-
-    Returns:
-        Checked settings, with every default of the chosen learner filled in.
-    """
-    return from_layers(game, given_layers(recipe, overrides), recipe)
-
-
-def from_layers(game: str, layers: list[dict[str, Any]], recipe: StrPath | None = None) -> Settings:
-    """The game's default recipe with these laid over it. The first may be that of `recipe`."""
-    spec = game_spec(game)
-    name, usual = spec.name, {"game": spec.name, "rules": dict(spec.usual)}
-    default = read_recipe(spec.recipe) if isinstance(spec.recipe, str) else dict(spec.recipe)
-    values = overlaid(usual, default, *layers)
-    if game_name(values["game"]) != name:
-        given = any("game" in layer for layer in layers[1:])
-        source = "the settings given are" if given else f"the recipe {recipe} is"
-        raise OptionError(f"{source} for {values['game']}, not {name}")
-    settings = completed(values | {"game": name})
-    require_applied(settings, layers)
-    return settings
-
-
-def given_layers(
-    recipe: StrPath | None, overrides: Mapping[str, Any] | None
-) -> list[dict[str, Any]]:
-    """What the user has asked for, in the order in which it is laid on."""
-    return [
-        read_recipe(recipe) if recipe else {},
-        nested("overrides", {} if overrides is None else overrides),
-    ]
-
-
-def require_applied(settings: Settings, layers: list[dict[str, Any]]) -> None:
-    """Refuse settings for a learner that doesn't run, and warn of those that a solo game skips.
-
-    A recipe may have a section for each learner, or have its learner changed by a later layer.
-    """
-    for number, layer in enumerate(layers):
-        changed = any("algo" in later for later in layers[number + 1 :])
-        for algo in LEARNERS.keys() - {settings.algo}:
-            if layer.get(algo) and not (layer.get(settings.algo) or changed):
-                raise OptionError(
-                    f"{algo}.{next(iter(layer[algo]))} would do nothing, since algo is "
-                    f"{settings.algo}; set algo to {algo}, or leave it out"
-                )
-    if all(game.players == 1 for game in settings.games()):
-        usual = completed({"game": settings.game, "algo": settings.algo})
-        for key in changes(usual, settings).keys() & _OF_OTHER_SEATS:
-            logger.warning("%s does nothing in a game for one player", key)
-
-
-def changes(before: Settings, after: Settings) -> dict[str, tuple[Any, Any]]:
-    """Each setting that differs, by its dotted key, with both of its values."""
-    one, other = flattened(before), flattened(after)
-    pairs = {key: (one.get(key), other.get(key)) for key in one | other}
-    if all(each.get(f"{after.algo}.start_from") for each in (one, other)):
-        pairs.pop(f"{after.algo}.hidden")  # that agent's layers may have replaced them
-    return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
-
-
-def budget_grown(earlier: Settings, wanted: Settings, steps: int, seconds: float) -> bool:
-    """Whether a run that has spent so much gets a new budget. Only a larger one is taken."""
-    if (earlier.steps, earlier.minutes) == (wanted.steps, wanted.minutes):
-        return False
-    if wanted.steps:
-        unit, asked, had = "steps", float(wanted.steps), float(earlier.steps or steps)
-    else:
-        unit, asked, had = "minutes", wanted.minutes or 0, earlier.minutes or seconds / 60
-    if asked <= had:
-        raise OptionError(
-            f"the run has had a budget of {had:,.10g} {unit}, and a new one counts from its start; "
-            f"give more than that, or leave `{unit}=` out"
-        )
-    return True
+def rechecked(settings: Settings) -> Settings:
+    """Settings as a caller hands them over, who may have built or changed them directly."""
+    if not isinstance(settings, Settings):
+        raise OptionError(f"expected settings from `settings_for`, not {brief(settings)}")
+    return checked(dict(settings) | ({"minutes": None} if settings.steps else {}))
 
 
 def flattened(settings: Settings) -> dict[str, Any]:
@@ -250,83 +291,23 @@ def flattened(settings: Settings) -> dict[str, Any]:
     for name in rules[0]:
         each = [game[name] for game in rules]
         values[f"rules.{name}"] = each if len(set(each)) > 1 else each[0]
-    section = getattr(settings, settings.algo)
-    return values | {f"{settings.algo}.{key}": section[key] for key in section}
+    return values | {f"{settings.algo}.{key}": value for key, value in settings.learner}
 
 
-def rechecked(settings: Settings) -> Settings:
-    """Settings as a caller hands them over, who may have built or changed them directly."""
-    if not isinstance(settings, Settings):
-        raise OptionError(f"expected settings from `settings_for`, not {brief(settings)}")
-    return completed(dict(settings) | ({"minutes": None} if settings.steps else {}))
+def changes(before: Settings, after: Settings) -> dict[str, tuple[Any, Any]]:
+    """Each setting that differs, by its dotted key, with both of its values."""
+    one, other = flattened(before), flattened(after)
+    pairs = {key: (one.get(key), other.get(key)) for key in one | other}
+    if before.learner.start_from and after.learner.start_from:
+        pairs.pop(f"{after.algo}.hidden")  # that agent's layers may have replaced them
+    return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
 
 
-def completed(values: dict[str, Any]) -> Settings:
-    """Check every value, and fill in the learner's defaults."""
-    if "start_from" in values:
-        values, algo = dict(values), one_of("algo", values.get("algo", "td"), LEARNERS)
-        values = merged(values, {algo: {"start_from": values.pop("start_from")}})
-    settings = checked(Settings, values)
-    one_of("algo", settings.algo, LEARNERS)
-    settings = settings.model_copy(update={"game": game_name(settings.game)})
-    settings.games()
-    sections: dict[str, dict[str, Any]] = {}
-    for algo, module in LEARNERS.items():
-        given, sections[algo] = getattr(settings, algo), {}
-        if given or algo == settings.algo:  # a slip in the other learner's section is reported too
-            options = checked(importlib.import_module(module).Options, given, f"{algo}.")
-            if algo == settings.algo:
-                options.require_fit(settings)
-                sections[algo] = Section(algo, options.model_dump(exclude_none=True))
-    return settings.model_copy(update=sections)
-
-
-def read_recipe(recipe: StrPath) -> dict[str, Any]:
-    """The values in a TOML file, or in the shipped recipe of that name."""
-    shipped = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
-    path = shipped.get(str(recipe), as_path(recipe))
-    if not path.suffix and len(path.parts) == 1 and not path.is_file():
-        raise OptionError(f"no recipe is named {brief(str(recipe))}; {suggest(path.name, shipped)}")
-    try:
-        return nested(str(path), tomllib.loads(read_text(path, MAX_RECIPE_BYTES, "a recipe")))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise OptionError(f"{path} is not valid TOML: {error}") from None
-
-
-def parse_assignment(text: str) -> dict[str, Any]:
-    """`td.gamma=0.5` as a recipe would have it. A value that isn't TOML is taken as text."""
-    key, equals, value = text.partition("=")
-    for written in (value, f"'{value}'") if equals else ():
-        try:
-            return tomllib.loads(f"{key} = {written}")
-        except tomllib.TOMLDecodeError:
-            continue
-    raise OptionError(f"expected a setting such as td.gamma=0.5, not {brief(text)}")
-
-
-def merged(*layers: dict[str, Any]) -> dict[str, Any]:
-    """Merge nested dictionaries. Where two have a value, the later one wins."""
-    values: dict[str, Any] = {}
-    for layer in layers:
-        for key, value in layer.items():
-            both = isinstance(value, dict) and isinstance(values.get(key), dict)
-            values[key] = merged(values[key], value) if both else value
-    return values
-
-
-def overlaid(values: dict[str, Any], *recipes: dict[str, Any]) -> dict[str, Any]:
-    """Merge recipes into `values`. A budget replaces the earlier one, whatever its unit."""
-    for recipe in recipes:
-        recipe = {k: v for k, v in recipe.items() if k not in BUDGETS or v is not None}
-        if recipe.keys() >= BUDGETS:
-            raise OptionError("a run has one budget; give minutes or steps, not both")
-        if BUDGETS & recipe.keys():
-            values = {key: value for key, value in values.items() if key not in BUDGETS}
-        for algo, renamed in RENAMED.items():
-            if isinstance(section := recipe.get(algo), dict):
-                for old, new in renamed.items():
-                    if old in section and new in section:
-                        raise OptionError(f"{algo}.{old} is the old name of {algo}.{new}; give one")
-                recipe[algo] = Section(algo, section)
-        values = merged(values, recipe)
-    return values
+def require_unchanged(saved: Settings, wanted: Settings, where: object, free: set[str]) -> None:
+    """Refuse to go on with what `where` holds under other settings, but for the `free` keys."""
+    for key, values in changes(saved, wanted).items():
+        if key not in free:
+            was, asked = ("unset" if value is None else value for value in values)
+            raise OptionError(
+                f"{where} has {key} {was}, not {asked}; keep its settings, or choose another `out=`"
+            )

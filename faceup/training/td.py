@@ -6,107 +6,30 @@ Each round, compiled code plays the next games while torch fits the last ones.
 import itertools
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
-from pydantic import Field
 from torch import nn
 
 from faceup.agents import PolicyAgent, load_opponent
-from faceup.agents.features import FEATURES, feature_versions, features_read, versions_for
-from faceup.agents.opponent_file import (
-    MAX_HEADER_BYTES,
-    MAX_OPPONENT_BYTES,
-    OpponentFile,
-    rules_of,
-)
+from faceup.agents.features import candidates, describe, features_read, versions_for
+from faceup.agents.opponent_file import OpponentFile, rules_of
+from faceup.agents.runner import play_out
 from faceup.agents.valuation import OUTPUTS
-from faceup.agents.value_network import KIND, MAX_UNITS, ValuePolicy, rounded, thermometer
+from faceup.agents.value_network import KIND, ValuePolicy, rounded, thermometer
 from faceup.arena.executor import Executor
 from faceup.errors import OptionError
+from faceup.games import Game
+from faceup.games.kernels import begin, result
 from faceup.games.rng import derive
+from faceup.games.state import MAX_MOVES, PLAYING, Array
+from faceup.jit import clone, kernel, scratch
 from faceup.training.checkpoint import Tensors
-from faceup.training.learner import BaseLearner
-from faceup.training.optimizer import Optimizer, quick_type
-from faceup.training.settings import LearnerOptions, Settings
-from faceup.training.td_start import imitate
+from faceup.training.learner import BaseLearner, Optimizer, quick_type
+from faceup.training.settings import Settings, TDSettings
 from faceup.training.td_targets import Hyperparameters, Shard, play_shard
-
-MAX_WEIGHTS = (MAX_OPPONENT_BYTES - MAX_HEADER_BYTES) // 4
-
-
-class Options(LearnerOptions):
-    """The `[td]` section of a recipe.
-
-    Args:
-        hidden: The widths of the hidden layers.
-        features: The version of the features that the network reads. By default it is the latest
-            that is for the run's rules, or that of `start_from`.
-        td_lambda: The lambda of TD(lambda). A random move cuts the trace.
-        gamma: The discount for each move.
-        exploration: The share of moves made at random.
-        exploring_starts: The share of games that start part of the way through a game of odd
-            players. It teaches the positions that weak opponents bring about.
-        redraws: How many other outcomes of each draw are valued too. Their mean is a control
-            variate, which takes most of the luck out of the targets.
-        solver_nodes: How many positions may be spent on solving the end of each game. Where that
-            is enough, the targets are exact. Only 13 has such a solver.
-        learning_rate: Muon's rate at the start. It falls evenly to zero over the budget.
-        weight_decay: For the hidden layers' weights.
-        batch: Positions in a gradient step.
-        shard_steps: Moves in a shard of self-play.
-        shards: Shards in a round. More workers help only if there are several.
-        start_from: A run, a file or a built-in agent to begin as. A value network gives its
-            weights, and its layers replace `hidden`. Any other agent is imitated first, and so is
-            a network that reads another version than `features`.
-        imitation_steps: How many of that agent's moves to learn from, outside the budget.
-        against: A frozen value network to take the other seats. This trains an exploiter.
-    """
-
-    ALGO = "td"
-
-    hidden: list[Annotated[int, Field(ge=1, le=MAX_UNITS)]] = Field([256, 64], max_length=8)
-    features: int | None = None
-    td_lambda: float = Field(0.7, ge=0, le=1)
-    gamma: float = Field(1.0, gt=0, le=1)
-    exploration: float = Field(0.05, ge=0, le=1)
-    exploring_starts: float = Field(0.0, ge=0, le=1)
-    redraws: int = Field(0, ge=0, le=256)
-    solver_nodes: int = Field(0, ge=0, le=2**20)
-    learning_rate: float = Field(0.02, gt=0, le=1)
-    weight_decay: float = Field(0.01, ge=0, le=1)
-    batch: int = Field(2048, ge=1, le=2**16)
-    shard_steps: int = Field(8192, ge=1, le=2**20)
-    shards: int = Field(1, ge=1, le=4096)
-    start_from: str | None = None
-    imitation_steps: int = Field(1_000_000, ge=1)
-    against: str | None = None
-
-    def require_fit(self, settings: Settings) -> None:
-        if settings.game not in FEATURES:
-            raise OptionError(f"td needs features, and {settings.game} has none; use ppo")
-        if self.solver_nodes and not hasattr(FEATURES[settings.game], "solve_if_near"):
-            raise OptionError(f"{settings.game} has no endgame solver; leave td.solver_nodes out")
-        if self.solver_nodes and self.against:
-            raise OptionError(
-                "td.solver_nodes takes every seat to be perfect; leave td.against out"
-            )
-        widths = [int(self.features_for(settings).LEVELS.sum()), *self.hidden, OUTPUTS]
-        weights = sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(widths))
-        if weights > MAX_WEIGHTS and not self.start_from:
-            raise OptionError(
-                f"td.hidden makes {weights:,} weights, and an opponent file holds at most "
-                f"{MAX_WEIGHTS:,}; use fewer or narrower layers"
-            )
-
-    def features_for(self, settings: Settings) -> Any:
-        """The features of a network that starts from nothing."""
-        versions = versions_for(settings.games())
-        if self.features not in (None, *versions):
-            known = " or ".join(map(str, versions))
-            raise OptionError(f"td.features must be {known} for these rules, not {self.features}")
-        return feature_versions(settings.game)[self.features or versions[-1]]
 
 
 class ValueModel(nn.Module):
@@ -143,7 +66,8 @@ class Learner(BaseLearner):
         self, settings: Settings, executor: Executor, saved: Tensors | None = None
     ) -> None:
         super().__init__(settings, executor)
-        self.options = options = Options(**settings.td)
+        options: TDSettings = settings.learner
+        self.options = options
         self.games = settings.games()
         self.frozen = self._frozen_weights()
         teacher = load_opponent(options.start_from) if options.start_from and not saved else None
@@ -159,13 +83,17 @@ class Learner(BaseLearner):
         self.model = ValueModel(self.features.LEVELS, self.hidden, self.device)
         if start:
             self.model.load(start)
-        elif teacher:
-            self.announce_imitation(options.imitation_steps)
-            steps = options.imitation_steps
-            imitate(self.model, self.features, teacher, self.games, steps, settings.seed)
+        self.teacher = None if start else teacher
         self.optimizer = Optimizer(self.model, options.weight_decay)
         self.player = ThreadPoolExecutor(1)
         self.rounds = 0
+
+    def start(self) -> None:
+        if self.teacher:
+            self.announce_imitation()
+            steps, seed = self.options.imitation_steps, self.settings.seed
+            _imitate(self.model, self.features, self.teacher, self.games, steps, seed)
+        self._warm_workers()
         self.levels, self.targets = self._play(self._next_shards())
 
     def learn(self, progress: float) -> tuple[int, dict[str, float]]:
@@ -204,11 +132,14 @@ class Learner(BaseLearner):
         levels, targets = zip(*self.executor.map(play_shard, shards), strict=True)
         return np.concatenate(levels), np.concatenate(targets)
 
+    def _warm_workers(self) -> None:
+        """Have each start and compile now, since the run's clock can't see into other processes."""
+        self._play([replace(self._next_shards()[0], steps=1)] * self.executor.workers)
+
     def _fit(self, rate: float) -> float:
         """One pass over the latest games, in batches of one size so that torch reuses its plans."""
-        order = np.random.default_rng([self.settings.seed, self.rounds]).permutation(
-            len(self.levels)
-        )
+        chance = np.random.default_rng([self.settings.seed, self.rounds])
+        order = chance.permutation(len(self.levels))
         size, losses = min(self.options.batch, len(order)), []
         for batch in order[: len(order) // size * size].reshape(-1, size):
             targets = torch.from_numpy(self.targets[batch]).to(self.device)
@@ -227,7 +158,7 @@ class Learner(BaseLearner):
 
     def _weights_of(self, agent: PolicyAgent, version: int | None = None) -> Tensors | None:
         """Those of its first value network whose features suit all of the run's games."""
-        for policy in map(agent.policy, self.games):
+        for policy in [agent.policy(game) for game in self.games]:
             if not isinstance(policy, ValuePolicy):
                 return None
             read = features_read(self.settings.game, policy.tensors).VERSION
@@ -252,6 +183,110 @@ class Learner(BaseLearner):
         self.optimizer.load(tensors)
         self.rounds = int(tensors["rounds"][0])
         self.levels, self.targets = tensors["levels"], tensors["targets"]
+        self._warm_workers()
 
     def close(self) -> None:
         self.player.shutdown()
+
+
+# Starting as an agent that has no value network. The network learns how the teacher's games end,
+# and to value the teacher's move above the others.
+
+IMITATION_RATE = 0.02
+GAMES_A_STEP = 16
+SHARPNESS = 10  # a move's logit for each unit of its value
+
+_ROW = np.dtype(
+    [
+        ("choice", np.int64),  # which of the positions this move is from
+        ("place", np.int64),  # among its candidates
+        ("output", np.int64),  # the mover's, in the afterstate
+        ("result", np.float32),  # the mover's, if the move ends the game, and else NaN
+        ("taught", np.bool_),
+    ],
+    align=True,
+)
+
+
+def _imitate(
+    model: ValueModel,
+    features: Any,
+    teacher: PolicyAgent,
+    games: Sequence[Game],
+    steps: int,
+    seed: int,
+) -> None:
+    """Fit the model to about so many of the teacher's moves, under these games' rules."""
+    optimizer, done, number = Optimizer(model, weight_decay=0.01), 0, 0
+    while done < steps:
+        game, stream = games[number % len(games)], derive(derive(seed, -1), number)
+        states, actions, ends = _lesson(teacher, game, stream)
+        torch.autograd.backward(_loss(model, features, game, states, actions, ends))
+        optimizer.step(IMITATION_RATE * (1 - done / steps))
+        done, number = done + len(actions), number + 1
+
+
+def _lesson(teacher: PolicyAgent, game: Game, stream: int) -> list[np.ndarray]:
+    """Each position of some games, the teacher's move in it, and that game's last state."""
+    moves: list[list[np.ndarray]] = []
+    ends = play_out(
+        game.state,
+        [teacher.policy(game)] * game.players,
+        [derive(stream, deal) for deal in range(GAMES_A_STEP)],
+        stream,
+        lambda *batch: moves.append([array.copy() for array in batch]),
+    )
+    rows, states, actions = map(np.concatenate, zip(*moves, strict=True))
+    return [states.astype(ends.dtype), actions, ends[rows]]
+
+
+def _loss(
+    model: ValueModel, features: Any, game: Game, states: Array, actions: Array, ends: Array
+) -> torch.Tensor:
+    room = len(states) * len(game.MOVES)
+    levels, rows = np.empty((room, len(features.LEVELS)), np.uint8), np.empty(room, _ROW)
+    targets = np.empty((room, OUTPUTS), np.float32)
+    count = _list_afterstates(states, actions, ends, features.tables(), levels, rows, targets)
+    choice, place, output, ending, taught = (
+        torch.tensor(rows[name][:count].copy(), device=model.device) for name in _ROW.names or ()
+    )
+    logits, going = model(levels[:count]), ending.isnan()
+    values = torch.where(going, logits.softmax(1).gather(1, output[:, None])[:, 0], ending)
+    by_choice = values.new_full((len(states), int(place.max()) + 1), -torch.inf)
+    logs = by_choice.index_put((choice, place), SHARPNESS * values).log_softmax(1)
+    wanted = torch.from_numpy(targets[:count]).to(model.device)
+    errors = nn.functional.cross_entropy(logits, wanted, reduction="none")
+    # A move that is no candidate teaches nothing, so these sums may be of no terms.
+    return (errors[taught & going].sum() - logs[choice[taught], place[taught]].sum()) / len(states)
+
+
+@kernel
+def _list_afterstates(
+    states: Array,
+    actions: Array,
+    ends: Array,
+    tables: Array,
+    levels: Array,
+    rows: Array,
+    targets: Array,
+) -> int:
+    moves, count = scratch(MAX_MOVES, np.int64), 0
+    for choice, state in enumerate(states):
+        for place in range(candidates(state, moves)):
+            after, row, target = clone(state), rows[count], targets[count]
+            begin(after, moves[place])
+            row.choice, row.place, row.taught = choice, place, moves[place] == actions[choice]
+            row.output = (state.seat - after.seat + state.players) % state.players
+            if after.ending == PLAYING:
+                row.result = np.nan
+                describe(after, tables, levels[count])
+            else:
+                row.result = result(after, state.seat)
+                levels[count].fill(0)
+            target.fill(0)
+            target[-1] = 1
+            for ahead in range(state.players):
+                target[ahead] = result(ends[choice], (after.seat + ahead) % state.players)
+                target[-1] -= target[ahead]
+            count += 1
+    return count

@@ -2,29 +2,31 @@
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from torch import nn
 
 from faceup import __version__
 from faceup.agents.batch_agent import best_legal
+from faceup.agents.mlp import ACTIVATIONS, Layers
 from faceup.agents.policy_network import opponent_file
 from faceup.agents.sb3_agent import is_sb3, memory_of, preferences, require_raw_observations
 from faceup.envs import observe
-from faceup.errors import OpponentError, OptionError
+from faceup.errors import FaceupError, OpponentError, OptionError
 from faceup.files import StrPath, replacing
 from faceup.games import Game, game_name, game_spec, new_game
 from faceup.games.encoding import observation_size
-from faceup.training.saving import write_and_play
-from faceup.training.tracing import called, trace
+from faceup.training.run_folder import write_and_play
 from faceup.values import brief, plain
 
 POSITIONS = 200  # on which a file is checked against its model
 NEAR_TIES = 0.02  # the share of them in which rounding may rank two moves the other way
+_CURE = "export the model to ONNX instead"
 
 
 def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
@@ -34,7 +36,8 @@ def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
 
     Args:
         model: A torch module from a batch of observations to a logit for each action, or an SB3
-            model with an `MlpPolicy`. It may give a value too, and is left as it was.
+            model with an `MlpPolicy`. It may give a value too, or be compiled, and is left as it
+            was.
         path: The file to write. One that is already there is replaced.
         game: The game that the model plays.
         **rules: Options of `new_game`. One that is not given is that of an SB3 model's env, or
@@ -42,6 +45,7 @@ def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
             size of the model's input.
     """
     name, rules = game_name(game), plain(rules)
+    model = getattr(model, "_orig_mod", model)  # what `torch.compile` was given
     if not (is_sb3(model) or isinstance(model, nn.Module)):
         raise OpponentError(f"expected a torch module or an SB3 model, not {brief(model)}")
     said, known = rules.pop("memory", None), _rules_of_env(model, name)
@@ -52,7 +56,7 @@ def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
     if said not in (None, memory):
         raise OptionError(f"the model was trained with memory={memory}; leave `memory` out")
     observations, masks = observe(games, memory)
-    layers, activation, logits = trace(module, forward, observations, masks.shape[1])
+    layers, activation, logits = _trace(module, forward, observations, masks.shape[1])
     training = {"faceup": __version__, "by": type(model).__name__}
     training |= {"steps": model.num_timesteps} if hasattr(model, "num_timesteps") else {}
     file = replace(opponent_file(games[0], layers, activation), training=training)
@@ -61,7 +65,7 @@ def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
         if (differing := np.mean(played != best_legal(logits, masks))) > NEAR_TIES:
             raise OpponentError(
                 f"the file would differ from the model on {differing:.0%} of moves, so it was not "
-                "saved; export the model to ONNX instead"
+                f"saved; {_CURE}"
             )
 
 
@@ -77,6 +81,8 @@ def _network_of(model: Any, game: Game) -> tuple[nn.Module, Any, bool]:
         if policy is not model:
             require_raw_observations(model)
         return policy, partial(preferences, policy), memory
+    if any(isinstance(part, torch.jit.ScriptModule) for part in model.modules()):
+        raise OpponentError(f"TorchScript hides a model's layers; pass the original, or {_CURE}")
     inputs = [layer.in_features for layer in model.modules() if isinstance(layer, nn.Linear)]
     sizes = {observation_size(game.state, memory): memory for memory in (False, True)}
     if not (size := next((each for each in inputs if each in sizes), None)):
@@ -85,7 +91,7 @@ def _network_of(model: Any, game: Game) -> tuple[nn.Module, Any, bool]:
             f"no linear layer of the model takes the {wanted} values that {game.name} shows; "
             "check the game, or export the model to ONNX"
         )
-    return model, partial(called, model), sizes[size]
+    return model, partial(_called, model), sizes[size]
 
 
 def _positions(name: str, rules: dict[str, Any]) -> Iterator[Game]:
@@ -105,3 +111,94 @@ def _rules_of_env(model: Any, name: str) -> dict[str, Any]:
     if (trained := env.get_attr("game_name", 0)[0]) != name:
         raise OpponentError(f"the model's env plays {trained}, not {name}")
     return dict(env.get_attr("rules", 0)[0])
+
+
+class _Call(NamedTuple):
+    layer: nn.Linear
+    input: torch.Tensor
+    output: torch.Tensor
+
+
+def _called(module: nn.Module, observations: np.ndarray) -> Any:
+    return module(torch.from_numpy(observations).to(next(module.parameters())))
+
+
+def _trace(
+    module: nn.Module, forward: Callable[[np.ndarray], Any], observations: np.ndarray, moves: int
+) -> tuple[Layers, str, np.ndarray]:
+    """Watch a module run. Returns its layers up to the logits, their activation and the logits."""
+    if not all(parameter.isfinite().all() for parameter in module.parameters()):
+        raise OpponentError("the network's weights are not finite; lower the learning rate")
+    calls, output = _watch(module, forward, observations)
+    parts = tuple(output.values()) if isinstance(output, dict) else output
+    parts = parts if isinstance(parts, tuple | list) else [parts]
+    tensors = [getattr(each, "logits", each) for each in parts]  # a distribution has them too
+    shape = len(observations), moves
+    logits: list[Any] = [each for each in tensors if getattr(each, "shape", None) == shape]
+    if not logits:
+        raise OpponentError(f"the model must give {moves} logits for each observation")
+    for activation in ACTIVATIONS:
+        for end in reversed(range(len(calls))):
+            if calls[end].layer.out_features == moves and (
+                chain := _chain(calls, end, getattr(nn.functional, activation), observations)
+            ):
+                return [_arrays(layer) for layer in chain], activation, _array(logits[0])
+    raise OpponentError(
+        "an opponent file holds linear layers that read the observation as it is, with one "
+        f"activation of {', '.join(ACTIVATIONS)} between them; {_CURE}"
+    )
+
+
+def _watch(
+    module: nn.Module, forward: Callable[[np.ndarray], Any], observations: np.ndarray
+) -> tuple[list[_Call], Any]:
+    calls: list[_Call] = []
+
+    def note(layer: nn.Linear, inputs: tuple[torch.Tensor], output: torch.Tensor) -> None:
+        calls.append(_Call(layer, inputs[0].clone(), output.clone()))  # either may change in place
+
+    modes = {each: each.training for each in module.modules()}
+    hooks = [each.register_forward_hook(note) for each in modes if isinstance(each, nn.Linear)]
+    try:
+        module.eval()
+        with torch.no_grad(), torch.compiler.set_stance("force_eager"):  # or hooks may be skipped
+            return calls, forward(observations.copy())
+    except FaceupError:
+        raise
+    except Exception as error:
+        raise OpponentError(
+            f"the model can't be called with observations alone ({type(error).__name__}: {error}); "
+            f"pass the part of it that gives the logits, or {_CURE}"
+        ) from error
+    finally:
+        for hook in hooks:
+            hook.remove()
+        for each, training in modes.items():
+            each.training = training
+
+
+def _chain(
+    calls: list[_Call], end: int, activate: Callable[..., Any], observations: np.ndarray
+) -> list[nn.Linear]:
+    """The layers up to this call, if each reads the one before it. Otherwise none."""
+    layer, given, _ = calls[end]
+    if _alike(given, torch.from_numpy(observations)):
+        return [layer]
+    for before in reversed(range(end)):
+        if _alike(given, activate(calls[before].output)):
+            earlier = _chain(calls, before, activate, observations)
+            return earlier and [*earlier, layer]
+    return []
+
+
+def _alike(one: torch.Tensor, other: torch.Tensor) -> bool:
+    return one.shape == other.shape and torch.allclose(one, other.to(one), atol=1e-6)
+
+
+def _arrays(layer: nn.Linear) -> list[np.ndarray]:
+    bias = torch.zeros(layer.out_features) if layer.bias is None else layer.bias
+    return [_array(layer.weight), _array(bias)]
+
+
+def _array(tensor: torch.Tensor) -> np.ndarray:
+    return tensor.float().numpy(force=True)

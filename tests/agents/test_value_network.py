@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from faceup.training.value_model import ValueModel
+from faceup.training.td import ValueModel
 
 from faceup.agents.features import feature_versions
 from faceup.agents.onnx_export import onnx_inputs

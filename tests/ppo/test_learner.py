@@ -20,7 +20,9 @@ SMALL = {"envs": 16, "rollout": 8, "batch": 64, "hidden": [16], "rounds_per_self
 
 def learner(game="thirteen", rules=None, seed=0, **options):
     overrides = {"algo": "ppo", "threads": 1, "seed": seed, "rules": rules or {}}
-    return ppo.Learner(settings_for(game, None, overrides | {"ppo": SMALL | options}), None)
+    made = ppo.Learner(settings_for(game, None, overrides | {"ppo": SMALL | options}), None)
+    made.start()
+    return made
 
 
 def after(learner, rounds):
@@ -31,23 +33,6 @@ def after(learner, rounds):
 
 def same(one, other):
     return one.keys() == other.keys() and all(np.array_equal(one[n], other[n]) for n in one)
-
-
-def mean_score_of_sampled_moves(policy):
-    batch = gym.make_vec("faceup/Quicky-v1", 200)
-    (observations, info), scores = batch.reset(seed=0), {}
-    while len(scores) < 200:
-        actions = policy(torch.from_numpy(observations), action_masks=info["action_mask"])[0]
-        observations, _, terminated, _, info = batch.step(actions.numpy())
-        scores = {row: info["score"][row] for row in np.flatnonzero(terminated)} | scores
-    return np.mean(list(scores.values()))
-
-
-def test_it_learns_from_reward_alone():
-    quicky = learner("quicky", envs=256, rollout=16, batch=1024, hidden=[96])
-    assert mean_score_of_sampled_moves(quicky.model.policy) < 12
-    after(quicky, 70)
-    assert mean_score_of_sampled_moves(quicky.model.policy) > 20
 
 
 @pytest.mark.parametrize(

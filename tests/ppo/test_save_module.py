@@ -3,6 +3,7 @@ import torch
 from torch import nn
 
 from faceup.agents import BatchAgent, load_opponent
+from faceup.agents.opponent_file import read_opponent_file
 from faceup.arena import evaluate
 from faceup.errors import FaceupError
 from faceup.games import new_game
@@ -55,6 +56,17 @@ def test_the_file_plays_the_models_games(make, game, tmp_path):
 
     agent = BatchAgent(act, memory=weight.shape[1] != 99)
     assert evaluate(game, path, games=20).mean_score == evaluate(game, agent, games=20).mean_score
+
+
+@pytest.mark.parametrize("part", [False, True])
+def test_a_compiled_model_is_saved_as_the_plain_one_is(tmp_path, part):
+    plain = mlp(nn.ReLU())
+    compiled = torch.compile(plain, backend="eager")
+    compiled(torch.zeros(1, 208))
+    save_opponent(plain, tmp_path / "plain", "13")
+    save_opponent(nn.Sequential(compiled) if part else compiled, tmp_path / "compiled", "13")
+    one, other = (read_opponent_file(path).tensors for path in tmp_path.iterdir())
+    assert all((one[name] == other[name]).all() for name in one)
 
 
 def test_its_rules_are_kept(tmp_path):

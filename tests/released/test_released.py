@@ -107,8 +107,9 @@ def test_a_runs_settings_are_still_a_recipe(algo, tmp_path):
     recipe = RELEASE / algo / "settings.toml"
     train(settings_for("thirteen", recipe, {"steps": 256, "checks": 1}), tmp_path)
     then = tomllib.loads(recipe.read_text())[algo]
-    now = getattr(settings_for("thirteen", tmp_path / "settings.toml"), algo)
-    assert {key: now[key] for key in then} == then
+    now = dict(settings_for("thirteen", tmp_path / "settings.toml").learner)
+    assert now["td_lambda" if algo == "td" else "gae_lambda"] == then["trace"]
+    assert all(now[key] == then[key] for key in now.keys() & then.keys())
 
 
 @pytest.fixture

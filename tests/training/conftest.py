@@ -1,9 +1,18 @@
 from shutil import copytree
 
 import pytest
+import torch
 
-from faceup.training import train
-from tests.training.helpers import interrupt, tiny
+from faceup.training import run, train
+from tests.training.helpers import interrupt, sweep, tiny
+
+
+@pytest.fixture(autouse=True)
+def _quick(monkeypatch):
+    """A curve takes longer to draw than a tiny run to train, and two threads crawl when busy."""
+    monkeypatch.setattr(run, "draw_curve", lambda path, *_: path.write_bytes(b"curve"))
+    torch.set_num_threads(1)
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +39,15 @@ def stopped(_stopped, tmp_path):
 def done(finished, tmp_path):
     """A copy of `finished`."""
     return copytree(finished, tmp_path / "done")
+
+
+@pytest.fixture(scope="session")
+def original(tmp_path_factory):
+    out = tmp_path_factory.mktemp("sweep")
+    assert len(sweep(out)) == 4
+    return out
+
+
+@pytest.fixture
+def swept(original, tmp_path):
+    return copytree(original, tmp_path / "swept")

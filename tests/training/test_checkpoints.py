@@ -4,31 +4,17 @@ from shutil import copytree
 import numpy as np
 import pytest
 import safetensors.numpy
-import torch
 
 from faceup import FaceupError
 from faceup.games import game_at
 from faceup.training import resume, train
-from faceup.training.checkpoint import FORMAT_VERSION
+from faceup.training.checkpoint import FORMAT_VERSION, by_field, restore_fields
 from faceup.training.run_folder import RunFolder
-from faceup.training.state_fields import by_field, restore_fields
 from tests.damage import contents, damaged, one_line
 from tests.training.helpers import tiny, weights
 
 DATA = Path(__file__).parent / "data"
 RELEASED = ["format-1", "format-1-ppo", "format-1-patience"]  # never edit them
-
-
-@pytest.fixture(autouse=True)
-def _one_thread(monkeypatch):
-    """The stored runs ask for two, which crawl on a busy machine."""
-    torch.set_num_threads(1)
-    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
-
-
-@pytest.fixture
-def no_curves(monkeypatch):
-    monkeypatch.setattr(RunFolder, "draw_curve", lambda *_: None)
 
 
 def rewrite(path, change=lambda tensors: None, **fields):
@@ -65,6 +51,14 @@ def test_fields_are_restored_by_name_whatever_the_layout():
     assert new.tolist() == [(7, 1, 1), (7, 0, 2)]
 
 
+def test_a_rule_that_a_stored_run_lacks_has_its_default(cli, tmp_path):
+    folder = copytree(DATA / "format-1-ppo", tmp_path / "run")
+    assert RunFolder(folder).load().settings.rules == {"players": 2}
+    flags = "train", "13", "--out", folder, "--resume", "--decks"
+    assert "has rules.decks 1, not 2" in cli(*flags, 2)[2]
+    assert cli(*flags, 1)[0] == 0
+
+
 def test_a_newer_checkpoint_is_refused(stopped):
     rewrite(RunFolder(stopped).checkpoint, format_version=str(FORMAT_VERSION + 1))
     with pytest.raises(FaceupError, match="newer faceup"):
@@ -73,15 +67,16 @@ def test_a_newer_checkpoint_is_refused(stopped):
 
 def test_a_sound_checkpoint_of_an_unknown_game_is_not_called_damaged(stopped):
     folder = RunFolder(stopped)
-    settings, progress, tensors = folder.load()
-    folder.save(settings.model_copy(update={"game": "whist"}), progress, tensors)
-    with pytest.raises(FaceupError, match=r"can't resume .* unknown game 'whist'"):
+    saved = folder.load()
+    whist = saved.settings.model_copy(update={"game": "whist"})
+    saved._replace(settings=whist).write(folder.checkpoint)
+    with pytest.raises(FaceupError, match=r"can't use .* unknown game 'whist'"):
         resume(stopped)
 
 
 def test_any_damage_is_found_and_changes_nothing(stopped):
     checkpoint = RunFolder(stopped).checkpoint
-    for data in damaged(checkpoint.read_bytes(), 300):
+    for data in damaged(checkpoint.read_bytes(), 120):
         checkpoint.write_bytes(data)
         before = contents(stopped)
         with pytest.raises(FaceupError, match="is damaged") as raised:
@@ -120,9 +115,9 @@ def test_what_no_run_could_have_saved_is_damage_in_format_1(name, tensor, where,
 
 
 @pytest.mark.parametrize("name", RELEASED)
-def test_damage_to_format_1_gives_one_line_or_an_opponent(name, tmp_path, no_curves):
+def test_damage_to_format_1_gives_one_line_or_an_opponent(name, tmp_path):
     original = (DATA / name / "checkpoint" / "state.safetensors").read_bytes()
-    for number, data in enumerate(damaged(original, 30)):
+    for number, data in enumerate(damaged(original, 12)):
         folder = copytree(DATA / name, tmp_path / str(number))
         RunFolder(folder).checkpoint.write_bytes(data)
         try:

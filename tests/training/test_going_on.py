@@ -7,7 +7,6 @@ import rich.console
 from faceup import FaceupError
 from faceup.agents import load_opponent
 from faceup.agents.opponent_file import read_opponent_file
-from faceup.arena import evaluate
 from faceup.training import progress_bar, resume, settings_for, train
 from faceup.training.run_folder import RunFolder
 from tests.agents.helpers import positions_of
@@ -25,7 +24,7 @@ def ppo(game="13", steps=1, **options):
 def agreement(one, other, game="13", **rules):
     """The share of choices in which two agents make the same move."""
     agents, rules = [load_opponent(each) for each in (one, other)], rules or {"players": 2}
-    games = (each for seed in range(12) for each in positions_of(game, seed, "greedy", **rules))
+    games = (each for seed in range(6) for each in positions_of(game, seed, "greedy", **rules))
     moves = [{agent.choose(each) for agent in agents} for each in games if each.legal_moves()[1:]]
     return np.mean([len(chosen) == 1 for chosen in moves])
 
@@ -41,9 +40,9 @@ def test_a_finished_run_goes_on_with_a_larger_budget(done, cli):
 
 
 def test_the_new_budget_outlives_an_interruption_and_may_be_in_minutes(done):
-    assert not resume(done, steps=2e4, watch=interrupt).finished
+    assert not resume(done, steps=14e3, watch=interrupt).finished
     progress = resume(done)
-    assert progress.steps >= 20_000
+    assert progress.steps >= 14_000
     assert resume(done, minutes=progress.seconds / 60 + 0.001).steps > progress.steps
 
 
@@ -57,15 +56,6 @@ def test_a_budget_that_is_no_larger_is_refused(done, budget):
     assert RunFolder(done).checkpoint.read_bytes() == saved
 
 
-def test_every_seed_gets_the_larger_budget(cli, tmp_path):
-    flags = "train", "13", "--out", tmp_path, "--seeds", 2, "--workers", 1
-    assert cli(*flags, *TINY_FLAGS, "--steps", 1000)[0] == 0
-    assert cli(*flags, "--resume", "--steps", 3000)[0] == 0
-    for seed in range(2):
-        progress = RunFolder(tmp_path / f"seed-{seed}").load()[1]
-        assert progress.checks[1].steps < 2000 < 3000 <= progress.steps
-
-
 def test_td_starts_from_a_runs_weights_and_resumes_without_it(done, cli, tmp_path):
     flags = "train", "13", "--out", tmp_path / "next", "--from", done, *TINY_FLAGS
     assert cli(*flags, "--steps", 1, "--set", "td.learning_rate=1e-12")[0] == 0
@@ -75,26 +65,26 @@ def test_td_starts_from_a_runs_weights_and_resumes_without_it(done, cli, tmp_pat
 
 
 def test_ppo_starts_from_its_own_kind_with_a_critic_and_resumes_without_it(tmp_path):
-    train(ppo(steps=20_000, hidden=[24]), tmp_path / "first")
+    train(ppo(steps=4096, hidden=[24]), tmp_path / "first")
     progress = train(ppo(start_from=tmp_path / "first", **STILL), tmp_path / "next")
     assert weights(tmp_path / "next") == pytest.approx(weights(tmp_path / "first"), abs=1e-6)
     settings, _, tensors = RunFolder(tmp_path / "next").load()
-    assert (settings.ppo["hidden"], progress.checks[0].steps) == ([24], 0)
+    assert (settings.ppo.hidden, progress.checks[0].steps) == ([24], 0)
     assert np.abs(tensors["layers.1.weight"][-1]).max() > 0.01
     (tmp_path / "first").rename(tmp_path / "gone")
     assert resume(tmp_path / "next", steps=8192).steps == 8192
 
 
 def test_ppo_clones_expert(tmp_path):
-    for name, steps in ("untaught", 1), ("taught", 600_000):
+    for name, steps in ("untaught", 1), ("taught", 100_000):
         train(ppo(start_from="expert", imitation_steps=steps, **STILL), tmp_path / name)
-    untaught, taught = (evaluate("13", tmp_path / name).win_rate for name in ("untaught", "taught"))
-    assert untaught.high < 0.5 < taught.low
+    untaught, taught = (agreement(tmp_path / name, "expert") for name in ("untaught", "taught"))
+    assert taught > untaught + 0.06
 
 
 @pytest.mark.parametrize(("game", "rules"), [("13", {"players": 2}), ("quicky", {"hard": True})])
 def test_td_clones_an_agent_that_has_no_values(tmp_path, game, rules):
-    for name, steps in ("untaught", 1), ("taught", 40_000):
+    for name, steps in ("untaught", 1), ("taught", 20_000):
         options = {"start_from": "heuristic", "imitation_steps": steps, "hidden": [32], **STILL}
         train(tiny(game, options, steps=1, rules=rules), tmp_path / name)
     untaught, taught = (

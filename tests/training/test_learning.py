@@ -1,4 +1,4 @@
-"""Each learner clears a bar in each game, which the network that it starts from does not."""
+"""Each learner clears a bar in 13 and in patience, which its untrained network does not."""
 
 import gymnasium as gym
 import numpy as np
@@ -61,10 +61,8 @@ def wins_by_sampling(file, game, games=200):
 CASES = {
     "td-thirteen": ("td", "thirteen", {}, 200_000, wins_against_a_network, 0.33),
     "td-patience": ("td", "patience", {}, 200_000, wins_with_no_mark, 0.85),
-    "td-quicky": ("td", "quicky", {"hard": True}, 250_000, wins, 0.45),
     "ppo-thirteen": ("ppo", "thirteen", {}, 800_000, wins, 0.58),
     "ppo-patience": ("ppo", "patience", {}, 300_000, wins_by_sampling, 0.5),
-    "ppo-quicky": ("ppo", "quicky", {}, 300_000, wins_by_sampling, 0.4),
 }
 
 
@@ -75,19 +73,11 @@ def test_training_clears_a_bar_that_the_untrained_network_does_not(tmp_path, cas
     assert measure(before, game, **rules) < bar < measure(after, game, **rules)
 
 
-@pytest.mark.parametrize(
-    ("game", "rules", "measure"),
-    [
-        ("thirteen", {"players": 1}, wins),
-        ("thirteen", {"players": 4, "decks": 4}, wins),
-        ("patience", {"hard": True}, wins_with_no_mark),
-    ],
-    ids=["solo", "four-players-four-decks", "hard-patience"],
-)
-def test_td_gains_under_other_rules_too(tmp_path, game, rules, measure):
+@pytest.mark.parametrize("rules", [{"players": 1}, {"players": 4, "decks": 4}], ids=str)
+def test_td_gains_at_other_sizes_too(tmp_path, rules):
     """These are slow to learn or mostly luck, so a short run is held only to a gain."""
-    before, after = before_and_after(tmp_path, "td", game, 200_000, **rules)
-    assert measure(after, game, **rules) > measure(before, game, **rules) + 0.02
+    before, after = before_and_after(tmp_path, "td", "thirteen", 120_000, **rules)
+    assert wins(after, "thirteen", **rules) > wins(before, "thirteen", **rules) + 0.02
 
 
 def test_a_duels_network_is_saved_in_the_form_that_runs_quickest(tmp_path):

@@ -1,5 +1,6 @@
 """A run never costs the user a file, and takes no setting that it then ignores."""
 
+import sys
 import tomllib
 from dataclasses import replace
 
@@ -19,14 +20,12 @@ NAMES = ["settings.toml", "curve.png", "opponent.safetensors", "checkpoint/state
 
 
 @pytest.mark.parametrize("overwrite", [False, True])
-@pytest.mark.parametrize("name", [*NAMES, "checkpoint/lock", "checkpoint", "tensorboard"])
-def test_a_users_file_by_one_of_our_names_is_never_replaced(tmp_path, name, overwrite):
-    lay(tmp_path, name, "seed = 3\n")
-    before = contents(tmp_path)
-    with pytest.raises(FaceupError, match=name.split("/")[-1]):
+@pytest.mark.parametrize("name", [*NAMES[:3], "notes.txt", "checkpoint/model.pt", "sweep.json"])
+def test_a_folder_that_is_not_a_runs_is_refused(tmp_path, name, overwrite):
+    mine = lay(tmp_path, name, "seed = 3\n")
+    with pytest.raises(FaceupError, match="not the folder of a run"):
         train(tiny(), tmp_path, overwrite=overwrite)
-    assert contents(tmp_path) == before
-    assert (tmp_path / name).read_text() == "seed = 3\n"
+    assert contents(tmp_path) == {mine: b"seed = 3\n"}
 
 
 def test_overwriting_replaces_the_run_and_nothing_else(done):
@@ -39,25 +38,28 @@ def test_overwriting_replaces_the_run_and_nothing_else(done):
     assert {path.read_text() for path in mine} == {"mine"}
 
 
-@pytest.mark.parametrize("name", ["settings.toml", "curve.png"])
-def test_a_file_that_the_user_has_made_their_own_outlasts_overwrite(done, name):
-    (done / name).write_text("# my notes\n" + (done / "settings.toml").read_text())
-    before = contents(done)
-    with pytest.raises(FaceupError, match="not as faceup wrote it"):
-        train(tiny(), done, overwrite=True)
-    assert contents(done) == before
+def test_an_overwritten_runs_opponent_never_passes_for_the_new_ones(done, monkeypatch):
+    monkeypatch.setattr(td.Learner, "learn", lambda *_: sys.exit())
+    with pytest.raises(SystemExit):
+        train(tiny(td={"gamma": 0.5}), done, overwrite=True)
+    assert RunFolder(done).saved_settings().td.gamma == 0.5
+    assert not RunFolder(done).opponent.exists()
 
 
-def test_a_file_that_appears_during_the_run_is_kept_and_so_is_the_run(tmp_path):
-    with pytest.raises(FaceupError, match=r"curve\.png"):
-        train(tiny(), tmp_path, watch=lambda *_: lay(tmp_path, "curve.png"))
-    assert (tmp_path / "curve.png").read_text() == "mine"
-    assert resume(tmp_path).finished
+def test_resuming_keeps_settings_that_the_user_has_edited(done, caplog):
+    edited = "# my notes\n" + (done / "settings.toml").read_text()
+    (done / "settings.toml").write_text(edited)
+    assert resume(done, steps=5000).steps >= 5000
+    assert (done / "settings.toml").read_text() == edited
+    assert "keeps its old budget" in caplog.text
 
 
-def test_a_run_in_use_is_not_resumed(stopped):
-    with RunFolder(stopped).locked(), pytest.raises(FaceupError, match="another run"):
-        resume(stopped)
+def test_a_run_in_use_is_neither_resumed_nor_replaced(stopped):
+    with RunFolder(stopped).claimed():
+        with pytest.raises(FaceupError, match="another job"):
+            resume(stopped)
+        with pytest.raises(FaceupError, match="another job"):
+            train(tiny(), stopped, overwrite=True)
 
 
 @pytest.mark.parametrize("name", NAMES[:3])
@@ -113,12 +115,14 @@ def test_the_layers_of_start_from_are_the_ones_recorded(finished, tmp_path, capl
     assert "td.hidden is [16]" in caplog.text
 
 
-def test_a_flag_replaces_a_recipes_budget_on_resuming_too(cli, tmp_path):
-    recipe = lay(tmp_path, "r.toml", "minutes = 1e-5\n[td]\ntrace = 0.5")
+@pytest.mark.parametrize("budget", ["minutes = 1e-5", "steps = 5000"])
+def test_a_flag_still_beats_the_recipes_budget_on_resuming(cli, tmp_path, budget):
+    recipe = lay(tmp_path, "r.toml", budget)
     flags = ["train", "13", "--recipe", recipe, "--out", tmp_path / "run", *TINY_FLAGS]
     assert cli(*flags, "--steps", "3e2")[0] == 0
-    assert cli(*flags, "--steps", 300, "--resume", "--decks", 1)[0] == 0
-    assert "give more than that" in cli(*flags, "--resume")[2]
+    before = contents(tmp_path)
+    assert cli(*flags, "--steps", 300, "--resume")[0] == cli(*flags, "--resume")[0] == 0
+    assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize(
@@ -126,10 +130,10 @@ def test_a_flag_replaces_a_recipes_budget_on_resuming_too(cli, tmp_path):
     [
         (["13", "--players", 3], "has rules.players 2"),
         (["13", "--algo", "ppo"], "has algo td"),
-        (["13", "--set", "td.trace=0.1"], "has td.td_lambda 0.7"),
+        (["13", "--set", "td.td_lambda=0.1"], "has td.td_lambda 0.7"),
         (["13", "--set", "ppo.clip=0.1"], "would do nothing"),
         (["13", "--set", "sead=1"], "did you mean 'seed'"),
-        (["13", "--recipe", "quicky"], "plays thirteen"),
+        (["13", "--recipe", "quicky"], "is for quicky"),
         (["quicky"], "plays thirteen"),
     ],
 )
@@ -137,40 +141,6 @@ def test_resuming_refuses_what_it_would_not_apply(cli, stopped, flags, message):
     before = contents(stopped)
     assert message in cli("train", *flags, "--out", stopped, "--resume")[2]
     assert contents(stopped) == before
-
-
-def test_a_folder_of_seeds_holds_one_experiment(cli, tmp_path):
-    command = ["train", "13", "--out", tmp_path, "--workers", 1]
-    flags = [*command, "--steps", 300, *TINY_FLAGS]
-    assert cli(*flags, "--seeds", 1)[0] == 0
-    before = contents(tmp_path)
-    for more in (["--resume"], ["--seed", 5], ["--seed", 5, "--overwrite"]):
-        assert "rules.players 2" in cli(*flags, "--seeds", 2, "--players", 3, *more)[2]
-    with pytest.raises(FaceupError, match="one experiment"):
-        list(train_seeds(tiny(), tmp_path, 2, resume=True, workers=1))
-    assert contents(tmp_path) == before
-    assert cli(*command, "--seeds", 2, "--resume")[0] == 0
-    assert RunFolder(tmp_path / "seed-1").load()[0].steps == 300
-    assert before.items() <= contents(tmp_path).items()
-
-
-def test_seeds_respect_a_users_files_and_finish_a_stopped_run(finished, stopped, tmp_path):
-    out = tmp_path / "seeds"
-    mine = lay(out, "seed-1/settings.toml")
-    stopped.rename(out / "seed-0")
-    with pytest.raises(FaceupError, match="not as faceup wrote it"):
-        list(train_seeds(tiny(), out, 2, resume=True, workers=1))
-    assert mine.read_text() == "mine"
-    assert len(list(train_seeds(tiny(), out, np.int64(1), resume=True, workers=1))) == 1
-    assert np.array_equal(weights(out / "seed-0"), weights(finished))
-
-
-def test_two_jobs_never_share_a_folder_of_seeds(tmp_path):
-    first = train_seeds(tiny(steps=500), tmp_path, 2, workers=1)
-    next(first)
-    with pytest.raises(FaceupError, match="another run"):
-        next(train_seeds(tiny(steps=500), tmp_path, 2, resume=True, workers=1))
-    first.close()
 
 
 @pytest.mark.parametrize(("cuda", "mps", "kind"), [(1, 1, "cuda"), (0, 1, "mps"), (0, 0, "cpu")])

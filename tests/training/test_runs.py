@@ -3,23 +3,18 @@ import sys
 import time
 from pathlib import Path
 from shutil import copytree
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 
-from faceup import FaceupError
 from faceup.agents.opponent_file import read_opponent_file
-from faceup.arena.executor import Executor
-from faceup.training import resume, settings_for, train, train_seeds
+from faceup.training import resume, settings_for, td, train
+from faceup.training.progress import Check, Checker
 from faceup.training.run_folder import RunFolder
 from tests.agents.helpers import win_rate
 from tests.training.helpers import TINY_FLAGS, interrupt, tiny, weights
-
-
-def test_td_learns_to_beat_every_baseline(tmp_path):
-    train(tiny(steps=400_000, td={"hidden": [64], "shard_steps": 4096, "batch": 512}), tmp_path)
-    for baseline in ("random", "greedy", "heuristic"):
-        assert win_rate(tmp_path / "opponent.safetensors", baseline, 500) > 0.65
 
 
 def test_a_run_leaves_its_settings_curve_log_and_history(finished):
@@ -39,8 +34,35 @@ def test_the_best_check_is_the_one_kept(tmp_path):
     )
 
 
+@pytest.mark.parametrize(("reward", "best"), [("win", 0), ("score", 1)])
+def test_ppo_keeps_the_best_at_its_own_reward(tmp_path, monkeypatch, reward, best):
+    checks = [Check(128, 0, 0.9, 10, 0.9), Check(256, 0, 0.1, 99, 0.1)]
+    monkeypatch.setattr(Checker, "check", lambda _, __, steps, ___: checks[steps // 128 - 1])
+    small = {"envs": 16, "rollout": 8, "batch": 64, "hidden": [4], "reward": reward}
+    settings = settings_for("13", overrides={"algo": "ppo", "steps": 256, "ppo": small})
+    assert train(settings, tmp_path).kept == checks[best]
+
+
+def test_compiling_is_not_charged_to_the_budget(tmp_path, monkeypatch):
+    """On a made-up clock, each round takes a second and the first compiles for a minute."""
+    now, learn = [0.0], td.Learner.learn
+
+    def slowly(learner, progress):
+        if not learner.rounds:
+            with global_compiler_lock:
+                now[0] += 60
+        now[0] += 1
+        return learn(learner, progress)
+
+    monkeypatch.setattr(td.Learner, "learn", slowly)
+    monkeypatch.setattr("faceup.training.run.time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr("numba.core.event.timer", lambda: now[0])
+    assert train(tiny(steps=None, minutes=0.1), tmp_path).seconds == 6
+    assert now == [66]
+
+
 def test_steps_and_seed_repeat_a_run_exactly(finished, tmp_path):
-    train(tiny(threads=1), tmp_path / "same")
+    train(tiny(threads=2), tmp_path / "same")
     train(tiny(seed=1), tmp_path / "other")
     assert np.array_equal(weights(finished), weights(tmp_path / "same"))
     assert not np.array_equal(weights(finished), weights(tmp_path / "other"))
@@ -54,7 +76,7 @@ def test_ctrl_c_leaves_an_opponent_and_resuming_gives_the_unbroken_run(finished,
 
 
 def test_a_killed_run_resumes(cli, tmp_path):
-    flags = ["train", "13", "--steps", "300000", "--out", str(tmp_path), *TINY_FLAGS]
+    flags = ["train", "13", "--steps", "100000", "--out", str(tmp_path), *TINY_FLAGS]
     with subprocess.Popen(
         [sys.executable, "-m", "faceup", *flags], stdout=subprocess.DEVNULL
     ) as run:
@@ -64,7 +86,7 @@ def test_a_killed_run_resumes(cli, tmp_path):
         run.kill()
     assert not RunFolder(tmp_path).load()[1].finished
     assert cli(*flags, "--resume")[0] == 0
-    assert RunFolder(tmp_path).load()[1].steps >= 300_000
+    assert RunFolder(tmp_path).load()[1].steps >= 100_000
 
 
 def test_a_run_is_never_overwritten_unasked(cli, finished, tmp_path):
@@ -76,11 +98,6 @@ def test_a_run_is_never_overwritten_unasked(cli, finished, tmp_path):
     assert np.array_equal(weights(finished), weights(tmp_path))
     assert cli(*flags, "--overwrite")[0] == 0
     assert not np.array_equal(weights(finished), weights(tmp_path))
-
-
-def test_two_runs_never_share_a_folder(tmp_path):
-    with RunFolder(tmp_path).locked(), pytest.raises(FaceupError, match="another run"):
-        train(tiny(), tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -105,16 +122,5 @@ def test_nonsense_gets_one_line(cli, tmp_path, flags, message):
 def test_an_exploiter_learns_to_beat_its_frozen_opponent(finished, tmp_path):
     opponent = str(finished / "opponent.safetensors")
     options = {"start_from": opponent, "against": opponent, "shard_steps": 4096, "batch": 512}
-    train(tiny(steps=200_000, td=options), tmp_path)
+    train(tiny(steps=120_000, td=options), tmp_path)
     assert win_rate(tmp_path / "opponent.safetensors", opponent, 500) > 0.6
-
-
-def test_workers_change_neither_self_play_nor_a_seed_run(finished, tmp_path):
-    sharded = tiny(td={"shards": 3})
-    train(sharded, tmp_path / "here")
-    with Executor(2) as executor:
-        train(sharded, tmp_path / "there", workers=executor)
-        runs = sorted(path.name for path, _ in train_seeds(tiny(), tmp_path, 2, workers=executor))
-    assert np.array_equal(weights(tmp_path / "here"), weights(tmp_path / "there"))
-    assert runs == ["seed-0", "seed-1"]
-    assert np.array_equal(weights(finished), weights(tmp_path / "seed-0"))

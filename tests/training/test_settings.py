@@ -1,4 +1,3 @@
-import pickle
 import re
 from types import MappingProxyType
 
@@ -6,14 +5,8 @@ import numpy as np
 import pytest
 
 from faceup import FaceupError
-from faceup.training import ppo, settings_for, td
-from faceup.training.settings import (
-    MAX_RECIPE_BYTES,
-    RECIPES,
-    Settings,
-    parse_assignment,
-    read_recipe,
-)
+from faceup.training import PPOSettings, Settings, TDSettings, settings_for
+from faceup.training.recipes import MAX_RECIPE_BYTES, RECIPES, parse_assignment, read_recipe
 
 
 @pytest.fixture
@@ -57,7 +50,7 @@ def test_lists_of_rules_give_every_combination():
         ('seed = "3"', "seed should be a valid integer"),
         ('algo = "dqn"', "expected one of td, ppo"),
         ('game = "quicky"', "is for quicky, not thirteen"),
-        ("[td]\ntrace = 0.1\ntd_lambda = 0.2", "td.trace is the old name of td.td_lambda"),
+        ("[td]\ntrace = 0.1\ntd_lambda = 0.2", "unknown setting 'td.trace'"),
         ("[ppo]\nshaping_gamma = 2", "ppo.shaping_gamma should be less than or equal to 1"),
         ("td = 3", "td should be a valid dictionary"),
         ("seed = ", r"recipe.toml is not valid TOML"),
@@ -84,24 +77,14 @@ def test_assignments_are_toml_or_else_text():
         parse_assignment("fast")
 
 
-def test_released_names_override_the_defaults_and_can_be_read(recipe):
-    recipe.write_text("[td]\ntrace = 0.1\ngamma = 0.5")
-    settings = settings_for("patience", recipe, {"td": {"discount": 0.8}})
-    assert settings == settings_for("patience", None, {"td": {"td_lambda": 0.1, "gamma": 0.8}})
-    assert pickle.loads(pickle.dumps(settings)).td["trace"] == 0.1
-    options = td.Options(**settings.td | {"trace": 0.3})
-    assert (options.td_lambda, options.trace, options.discount) == (0.3, 0.3, 0.8)
+@pytest.mark.parametrize(("discounted", "gamma"), [("true", "gamma"), ("false", 1)])
+def test_a_stored_file_may_have_the_old_names(recipe, discounted, gamma):
+    recipe.write_text(f"algo = 'ppo'\n[ppo]\ntrace = 0.5\ndiscount_shaping = {discounted}")
+    ppo = settings_for("quicky", recipe).ppo
+    assert (ppo.shaping_gamma, ppo.gae_lambda) == (gamma, 0.5)
 
 
-@pytest.mark.parametrize(("discounted", "gamma"), [(True, "gamma"), (False, 1)])
-def test_discount_shaping_becomes_shaping_gamma(discounted, gamma):
-    given = {"discount_shaping": discounted, "trace": 0.5}
-    options = ppo.Options(**settings_for("quicky", None, {"algo": "ppo", "ppo": given}).ppo)
-    assert (options.shaping_gamma, options.gae_lambda) == (gamma, 0.5)
-    assert options.discount_shaping is discounted
-
-
-@pytest.mark.parametrize("config", [Settings, td.Options, ppo.Options])
+@pytest.mark.parametrize("config", [Settings, TDSettings, PPOSettings])
 def test_every_setting_is_documented(config):
     assert re.findall(r"^ +([a-z_]+): ", config.__doc__, re.M) == list(config.model_fields)
 
@@ -114,7 +97,7 @@ def test_values_are_taken_as_python_users_give_them(tmp_path):
         "check_against": tmp_path,
         "rules": MappingProxyType({"players": range(2, 4), "decks": np.array([1.0, 2.0])}),
         "td": {"hidden": (64, np.uint8(64))},
-        "td.trace": np.float32(0.5),
+        "td.td_lambda": np.float32(0.5),
     }
     plain = {"steps": 10**6, "seed": 3, "check_against": str(tmp_path)}
     plain |= {"rules": {"players": [2, 3], "decks": [1, 2]}}
@@ -128,6 +111,8 @@ def test_values_are_taken_as_python_users_give_them(tmp_path):
     ("overrides", "message"),
     [
         ({"steps": 1.5}, "steps should be a valid integer"),
+        ({"td.trace": 0.5}, "unknown setting 'td.trace'"),
+        ({"td.hidden": [0]}, "td.hidden should be greater than or equal to 1"),
         ({"steps": True}, "steps should be a valid integer"),
         ({"td.gamma": 0.5, "td": {"gamma": 0.9}}, "td.gamma is given twice"),
         ({"td.gamma": 0.5, "td": 3}, "td.gamma is given twice"),

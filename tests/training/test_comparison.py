@@ -1,123 +1,16 @@
 import json
-from shutil import copytree
+from shutil import copy, copytree
 
 import numpy as np
 import pytest
 
-from faceup import FaceupError
 from faceup.arena import evaluate
 from faceup.arena.intervals import across_runs, between_runs
 from faceup.games.patience.scores import QUICKY_DEDUCTION
 from faceup.training import compare, train, train_sweep
+from faceup.training.progress import Progress
 from faceup.training.run_folder import RunFolder
-from faceup.training.sweeps import parse_sweeps
-from tests.training.helpers import TINY, interrupt, tiny, weights
-
-COMMON = {"steps": 4000, "checks": 4, "check_games": 20, "keep": "last", "td": TINY}
-SWEEP = {"td.gamma": [1, 0.5], "td.exploration": [0.05]}
-SAME, OTHER = (f"td.gamma={gamma},td.exploration=0.05" for gamma in (1, 0.5))
-
-
-def sweep(out, values=SWEEP, seeds=2, **options):
-    options = {"overrides": COMMON, "workers": 1} | options
-    runs = train_sweep("13", out, values, seeds, **options)
-    return sorted(path.relative_to(out).as_posix() for path, _ in runs)
-
-
-@pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    out = tmp_path_factory.mktemp("sweep")
-    assert len(sweep(out)) == 4
-    return out
-
-
-@pytest.fixture
-def swept(original, tmp_path):
-    return copytree(original, tmp_path / "swept")
-
-
-def test_each_combination_and_seed_is_the_run_that_train_makes(swept, finished):
-    assert np.array_equal(weights(swept / SAME / "seed-0"), weights(finished))
-    runs = [RunFolder(path.parent).saved_settings() for path in swept.glob("*/*/settings.toml")]
-    assert {(run.td["gamma"], run.seed) for run in runs} == {(1, 0), (1, 1), (0.5, 0), (0.5, 1)}
-
-
-def test_resume_needs_only_the_folder_and_trains_only_what_is_missing(swept, cli):
-    lost = swept / OTHER / "seed-1"
-    before = weights(lost)
-    lost.rename(swept.parent / "elsewhere")
-    status, out, _ = cli("train", "13", "--out", swept, "--resume", "--workers", 1)
-    assert (status, out.count("Trained for")) == (0, 1)
-    assert np.array_equal(weights(lost), before)
-
-
-def test_resume_takes_more_values_more_seeds_and_a_larger_budget(swept):
-    assert sweep(swept, None, 3, resume=True) == [f"{OTHER}/seed-2", f"{SAME}/seed-2"]
-    wider = SWEEP | {"td.gamma": [0.9]}
-    assert sweep(swept, wider, 1, resume=True) == ["td.gamma=0.9,td.exploration=0.05/seed-0"]
-    (run,) = sweep(swept, None, None, resume=True, overrides={"steps": 6000})
-    progress = RunFolder(swept / run).load()[1]
-    assert progress.checks[0].steps < 2000 < 6000 <= progress.steps
-
-
-def test_the_learner_can_beoriginal(tmp_path):
-    small = {"envs": 16, "batch": 128, "hidden": [8]}
-    runs = sweep(
-        tmp_path, {"algo": ["td", "ppo"]}, 1, overrides=COMMON | {"steps": 1, "ppo": small}
-    )
-    assert runs == ["algo=ppo/seed-0", "algo=td/seed-0"]
-    assert sorted(group.name for group in compare(tmp_path, games=8).groups) == [
-        "algo=ppo",
-        "algo=td",
-    ]
-
-
-def test_values_are_read_as_in_a_recipe():
-    texts = ["td.hidden=[64,32], [8]", "ppo.reward=win,'a,b'", "rules.hard=true", "steps=1e6,2"]
-    assert list(parse_sweeps(texts).values()) == [[[64, 32], [8]], ["win", "a,b"], [True], [1e6, 2]]
-
-
-@pytest.mark.parametrize(
-    ("flags", "message"),
-    [
-        ("--sweep td.gamma", "expected a sweep such as"),
-        ("--sweep td.gamma=", "expected a sweep such as"),
-        ("--sweep td.gama=1,0.5", "did you mean 'gamma'"),
-        ("--sweep td.gamma=1,7", "td.gamma should be less than or equal to 1"),
-        ("--sweep td.gamma=1,1.0", "the same run"),
-        ("--sweep td.gamma=1 --sweep td.gamma=0.5", "swept twice"),
-        ("--sweep td.gamma=1,0.5 --set td.gamma=1", "both swept and set"),
-        ("--sweep steps=1,2 --minutes 1", "both swept and set"),
-        ("--sweep seed=1,2", "--seeds"),
-        ("--sweep ppo.clip=0.1,0.2", "would do nothing"),
-        ("--sweep td.gamma=1,0.5 --seeds 0", "seeds must be"),
-    ],
-)
-def test_a_bad_sweep_is_refused_before_any_run(cli, tmp_path, flags, message):
-    status, _, error = cli("train", "13", "--out", tmp_path, "--workers", 1, *flags.split())
-    assert (status, error.count("\n")) == (2, 1)
-    assert message in error
-    assert not list(tmp_path.glob("*/*"))
-
-
-def test_a_sweep_is_not_replaced_or_changed_unasked(swept):
-    plan = (swept / "sweep.json").read_text()
-    for options, message in [
-        ({}, "already holds runs"),
-        ({"resume": True, "overrides": {"td.batch": 100}}, "was trained with td.batch 250"),
-        ({"resume": True, "overrides": {"steps": 100}}, "give more than that"),
-        ({"resume": True, "values": {"td.redraws": [1]}}, "is over td.gamma, td.exploration"),
-    ]:
-        with pytest.raises(FaceupError, match=message):
-            sweep(swept, **options)
-    assert (swept / "sweep.json").read_text() == plan
-    for text, message in (plan[:40], "damaged"), (plan.replace('n": 1', 'n": 2'), "newer faceup"):
-        (swept / "sweep.json").write_text(text)
-        with pytest.raises(FaceupError, match=message):
-            sweep(swept, resume=True)
-    (swept / "sweep.json").write_text("my notes")
-    with pytest.raises(FaceupError, match="not as faceup wrote it"):
-        sweep(swept, overwrite=True)
+from tests.training.helpers import OTHER, SAME, interrupt, tiny
 
 
 def test_compare_groups_seeds_and_plays_what_evaluate_does(swept):
@@ -180,6 +73,32 @@ def test_other_rules_and_unfinished_runs_are_kept_apart(finished, tmp_path):
 def test_bad_folders_get_one_line(cli, original, home, flags, message):
     status, _, error = cli(*(original if flag == "SWEPT" else flag for flag in flags))
     assert (status, error.count("\n"), message in error) == (2, 1, True)
+
+
+def runs_compared(folder):
+    return sorted(run.name for group in compare(folder, games=8).groups for run in group.folders)
+
+
+def test_a_run_with_a_cut_checkpoint_is_compared_and_a_cut_opponent_stops_no_other(swept, caplog):
+    RunFolder(swept / SAME / "seed-0").checkpoint.write_bytes(b"cut")
+    RunFolder(swept / OTHER / "seed-1").opponent.write_bytes(b"cut")
+    assert runs_compared(swept) == ["seed-0", "seed-0", "seed-1"]
+    assert "seed-1 is left out" in caplog.text
+
+
+def test_links_are_followed_once(finished, tmp_path, caplog):
+    for name, target in {"run": finished, "circle": tmp_path, "broken": tmp_path / "no"}.items():
+        (tmp_path / name).symlink_to(target)
+    assert runs_compared(tmp_path) == ["run"]
+    assert "broken is left out" in caplog.text
+
+
+def test_an_opponent_from_before_an_overwrite_is_left_out(swept, finished):
+    """Release 0.1 kept it until the new run's first check."""
+    folder = RunFolder(swept / OTHER / "seed-0")
+    folder.load()._replace(progress=Progress()).write(folder.checkpoint)
+    copy(finished / "opponent.safetensors", folder.opponent)
+    assert runs_compared(swept / OTHER) == ["seed-1"]
 
 
 def test_a_tournament_takes_runs(swept, cli):

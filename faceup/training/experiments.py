@@ -1,0 +1,462 @@
+"""Seeds and sweeps: a plan of ordinary runs, which is checked and written before any trains."""
+
+import hashlib
+import itertools
+import json
+import logging
+import math
+import re
+import tempfile
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from faceup.arena.executor import Executor, executor_for
+from faceup.errors import FaceupError, FileError, OptionError
+from faceup.files import StrPath, as_path, read_text, write_atomically, write_together
+from faceup.games import GameSpec, game_name, game_spec
+from faceup.games.rng import HELD_OUT
+from faceup.outputs import claim
+from faceup.training import recipes, run
+from faceup.training.progress import Progress
+from faceup.training.recipes import Layer, overlaid
+from faceup.training.run_folder import RunFolder
+from faceup.training.settings import BUDGETS, Settings, StrictModel, rechecked, require_unchanged
+from faceup.values import brief, nested, plain, whole_number
+
+PLAN = "sweep.json"
+MAX_PLAN_BYTES = 16 * 1024 * 1024
+MAX_RUNS = 10_000
+_LONGEST_NAME = 120
+_OF_ONE_RUN = {"seed", "threads", *BUDGETS}  # in which a variant's runs may differ
+
+logger = logging.getLogger(__name__)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped an experiment, and its runs have saved."""
+
+
+class _Plan(StrictModel):
+    """Every run of an experiment: each combination of the swept values, with each seed."""
+
+    format: Literal["faceup-sweep"] = "faceup-sweep"
+    format_version: Literal[2] = 2
+    game: str
+    recipe: Layer = Field(default={})
+    overrides: Layer = Field(default={})
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default={})
+    seeds: list[int] = Field(default=[])
+    old_names: bool = False  # whether `sweep`, and so the folders, may have settings' old names
+
+    def variants(self) -> dict[str, Settings]:
+        """The settings of each combination, by the name of its folder."""
+        variants: dict[str, Settings] = {}
+        seen: dict[str, str] = {}
+        for values in itertools.product(*self.sweep.values()):
+            point = dict(zip(self.sweep, values, strict=True))
+            name, swept = _folder_name(point), nested("the sweep", point)
+            swept = recipes.with_present_names(swept) if self.old_names else swept
+            layers = self.recipe, self.overrides, swept, {"threads": 1}
+            variants[name] = recipes.over_defaults(self.game, layers)
+            for key in name.lower(), variants[name].model_dump_json():
+                if key in seen:
+                    raise OptionError(f"{seen[key]} and {name} are the same run; give one of them")
+                seen[key] = name
+        return variants
+
+
+def train_seeds(
+    settings: Settings,
+    out: StrPath,
+    seeds: int,
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    workers: int | Executor | None = None,
+) -> Iterator[tuple[Path, Progress]]:
+    """Train the same run from several seeds, each into `out/seed-N`.
+
+    Args:
+        settings: The runs' settings. The seeds count up from `settings.seed`.
+        out: The experiment's folder. It must be new, empty or an earlier experiment's.
+        seeds: How many runs to make.
+        resume: Whether to carry on the experiment in `out`. More seeds or a larger budget add to
+            it, and any other change is refused.
+        overwrite: Whether to replace runs that are already there.
+        workers: How many processes to use, or an `Executor`. The default is every core.
+
+    Returns:
+        An iterator that does the training, and yields each run's folder and progress as it ends.
+        On Ctrl-C the runs in progress save and are yielded, and it raises `KeyboardInterrupt`.
+    """
+    asked = _plan_of(rechecked(settings))
+    yield from _experiment(asked, seeds, as_path(out), resume, overwrite, workers)
+
+
+def train_sweep(
+    game: str,
+    out: StrPath,
+    sweep: Mapping[str, Sequence[Any]] | None = None,
+    seeds: int | None = None,
+    *,
+    recipe: StrPath | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    workers: int | Executor | None = None,
+) -> Iterator[tuple[Path, Progress]]:
+    """Train every combination of some settings, each into `out/KEY=VALUE,.../seed-N`.
+
+    Args:
+        game: The game's name.
+        out: The experiment's folder. It must be new, empty or an earlier experiment's.
+        sweep: The values of each setting, by its dotted key: `{"td.gamma": [0.9, 1]}`. With
+            none, the runs differ only by their seed, and go into `out/seed-N`.
+        seeds: How many runs to make of each combination. The default is one.
+        recipe: For all the runs, as in `settings_for`.
+        overrides: For all the runs, as in `settings_for`.
+        resume: Whether to carry on the sweep in `out`. What is left out stays as it was. More
+            values, more seeds or a larger budget add to it.
+        overwrite: Whether to replace runs that are already there.
+        workers: How many processes to use, or an `Executor`. The default is every core.
+
+    Returns:
+        An iterator that does the training, and yields each run's folder and progress as it ends.
+        On Ctrl-C the runs in progress save and are yielded, and it raises `KeyboardInterrupt`.
+    """
+    from_file, from_flags = recipes.given_layers(recipe, overrides)
+    values = _checked(sweep)
+    asked = _Plan(game=game_name(game), recipe=from_file, overrides=from_flags, sweep=values)
+    yield from _experiment(asked, seeds, as_path(out), resume, overwrite, workers)
+
+
+def mark_of(out: Path) -> Path | None:
+    """What shows that this is an experiment's folder: its plan, or else one of its runs."""
+    if (out / PLAN).exists():
+        return out / PLAN
+    runs = (folder for variant in (out, *out.glob("*=*")) for folder in _runs_in(variant))
+    return next((folder.path for folder in runs), None)
+
+
+def _experiment(
+    asked: _Plan,
+    seeds: int | None,
+    out: Path,
+    resume: bool,
+    overwrite: bool,
+    workers: int | Executor | None,
+) -> Iterator[tuple[Path, Progress]]:
+    if resume and overwrite:
+        raise OptionError("give `resume=True` or `overwrite=True`, not both")
+    stored, mark = _read_plan(out), mark_of(out)
+    if mark and not (resume or overwrite):
+        raise OptionError(
+            f"{out} already holds runs; go on with `resume=True`, replace them with "
+            "`overwrite=True`, or choose another `out=`"
+        )
+    earlier = (stored or _plan_of_runs(_runs_in(out))) if resume else None
+    plan, runs = _planned(earlier, asked, seeds, out)
+    new = {path: runs[path] for path in runs if overwrite or not RunFolder(path).files()}
+    for variant, settings in {path.parent: runs[path] for path in runs}.items():
+        for folder in _runs_in(variant):
+            if folder.files() and folder.path not in new:
+                require_unchanged(folder.saved_settings(), settings, folder.path, _OF_ONE_RUN)
+    told = any(asked.overrides.get(key) for key in BUDGETS)
+    wanted = {path: new.get(path) or _to_resume(path, runs[path], told) for path in runs}
+    left = {path: settings for path, settings in wanted.items() if settings}
+
+    starting, spec = {path.parent: new[path] for path in new}.values(), game_spec(plan.game)
+    _require_agents_kept(starting, new)
+    with executor_for(plain(workers)) as executor:
+        list(executor.map(partial(_rehearse, spec), starting))  # a cluster has its own devices
+        with claim(out, "an experiment", str((mark or out / PLAN).relative_to(out))):
+            if _read_plan(out) != stored:
+                raise FileError(f"another job has just written in {out}; choose another `out=`")
+            _clear([RunFolder(path) for path in new if path.exists()])
+            write_atomically(out / PLAN, plan.model_dump_json(indent=1))
+            for path in runs.keys() - left.keys():
+                if RunFolder(path).checkpoint.exists():
+                    run.resume(path)  # it has finished, and gets back any file that it lacks
+            yield from _train_all(spec, left, out, executor)
+
+
+# Making and checking the plan
+
+
+def _checked(sweep: object) -> dict[str, list[Any]]:
+    values = {} if sweep is None else plain(sweep)
+    if not isinstance(values, dict) or not all(
+        isinstance(key, str) and isinstance(each, list) and each for key, each in values.items()
+    ):
+        raise OptionError(f"a sweep maps each setting to a list of values, not {brief(sweep)}")
+    if "seed" in values:
+        raise OptionError("every sweep runs over seeds; give their number with `seeds=`")
+    return values
+
+
+def _planned(
+    earlier: _Plan | None, asked: _Plan, seeds: int | None, out: Path
+) -> tuple[_Plan, dict[Path, Settings]]:
+    """The plan that has what is asked and all that `earlier` had, and its runs, seed by seed."""
+    if not (earlier or asked.sweep) and seeds is None:
+        raise OptionError(f"{out} holds no sweep to carry on; say what to vary with `sweep=`")
+    plan = _extended(earlier, asked, out) if earlier else asked
+    for key in plan.sweep:
+        if any(_has(asked.overrides, each) for each in (BUDGETS if key in BUDGETS else [key])):
+            raise OptionError(f"{key} is both swept and set; give it once")
+    if math.prod(map(len, plan.sweep.values())) > MAX_RUNS:
+        raise OptionError(f"a sweep makes at most {MAX_RUNS:,} runs; give fewer values")
+    variants = plan.variants()
+    for name, settings in earlier.variants().items() if earlier else ():
+        require_unchanged(settings, variants[name], out / name, _OF_ONE_RUN)
+
+    first = next(iter(variants.values())).seed
+    if plan.seeds and "seed" not in asked.overrides:
+        first = plan.seeds[0]
+    most = min(MAX_RUNS // len(variants), HELD_OUT - first)
+    count = whole_number("seeds", 1 if seeds is None else seeds, 1, most)
+    plan = plan.model_copy(update={"seeds": _union(plan.seeds, range(first, first + count))})
+    return plan, {
+        out / name / f"seed-{seed}": settings.model_copy(update={"seed": seed})
+        for seed in plan.seeds
+        for name, settings in variants.items()
+    }
+
+
+def _extended(earlier: _Plan, asked: _Plan, out: Path) -> _Plan:
+    """Nothing leaves a plan, and its flags still beat a recipe that is given again."""
+    if asked.game != earlier.game:
+        raise OptionError(f"{out} plays {earlier.game}; name that, or choose another `out=`")
+    if asked.sweep.keys() - earlier.sweep.keys():
+        varied = ", ".join(earlier.sweep) or "only the seed"
+        raise OptionError(f"{out} varies {varied}; sweep nothing else, or choose another `out=`")
+    sweep = {key: _union(had, asked.sweep.get(key, [])) for key, had in earlier.sweep.items()}
+    recipe = overlaid(earlier.recipe, asked.recipe)
+    overrides = overlaid(earlier.overrides, asked.overrides)
+    return earlier.model_copy(update={"recipe": recipe, "overrides": overrides, "sweep": sweep})
+
+
+def _union(had: list[Any], more: Iterable[Any]) -> list[Any]:
+    return had + [each for each in more if each not in had]
+
+
+def _has(values: Any, key: str) -> bool:
+    for part in key.split("."):
+        values = values.get(part) if isinstance(values, dict) else None
+    return values is not None
+
+
+def _folder_name(point: Mapping[str, Any]) -> str:
+    """Such as `td.gamma=0.9,td.hidden=64-32`, in letters that every system allows."""
+    words = {key: re.sub(r"[^\w.+-]+", "-", str(value)).strip("-.") for key, value in point.items()}
+    name = ",".join(f"{key}={word or 'none'}" for key, word in words.items())
+    if len(name.encode()) <= _LONGEST_NAME:
+        return name
+    return f"{name[: _LONGEST_NAME // 4]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+
+
+def _to_resume(path: Path, wanted: Settings, told: bool) -> Settings | None:
+    """The settings with which a run goes on, or None if it has nothing left to do."""
+    if not (folder := RunFolder(path)).checkpoint.exists():
+        return None
+    saved, progress, _ = folder.load()
+    try:
+        if run.budget_grown(saved, wanted, progress):
+            return wanted
+    except OptionError:
+        if told:  # otherwise this run has been given a larger budget of its own
+            raise
+    return None if progress.finished else saved
+
+
+def _require_agents_kept(variants: Iterable[Settings], new: Iterable[Path]) -> None:
+    """Runs are cleared before any trains, so none can be an agent that the new ones need."""
+    cleared = {path.resolve() for path in new}
+    for settings in variants:
+        values = dict(settings.learner)
+        named = [values["start_from"], values.get("against"), *values.get("opponents", ())]
+        for agent in filter(None, [settings.check_against, *named]):
+            if cleared & {(path := as_path(agent).resolve()), path.parent}:
+                raise OptionError(f"{agent} would be replaced before use; choose another `out=`")
+
+
+def _rehearse(_: GameSpec, settings: Settings) -> None:
+    """Unpickling the spec registers its game in a worker."""
+    with run.prepared(settings):
+        pass
+
+
+def _clear(folders: list[RunFolder]) -> None:
+    """Clear the folders of new runs, but only once all are known to be free."""
+    for folder in folders:
+        with folder.claimed():
+            pass
+    for folder in folders:
+        folder.clear()
+
+
+# Reading a plan
+
+
+def _read_plan(out: Path) -> _Plan | None:
+    if not (path := out / PLAN).exists():
+        return None
+    text = read_text(path, MAX_PLAN_BYTES, "an experiment's plan")
+    try:
+        values = json.loads(text)
+        if values["format_version"] == 1:  # which has any number of layers, and counts its seeds
+            recipe, *flags = map(recipes.with_present_names, values.pop("layers"))
+            first = overlaid(recipe, *flags).get("seed", 0)
+            seeds = range(first, first + min(values["seeds"], MAX_RUNS))
+            values |= {"recipe": recipe, "overrides": overlaid(*flags), "seeds": seeds}
+            values |= {"format_version": 2, "old_names": True}
+        return _Plan.model_validate(values)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise FileError(
+            f"{path} is damaged, or is from a newer faceup; upgrade faceup, or move it away and "
+            "give the whole command again"
+        ) from None
+
+
+def _plan_of_runs(folders: list[RunFolder]) -> _Plan | None:
+    """Release 0.1 wrote no plan for seeds, so their runs stand for one."""
+    if not (saved := [folder.saved_settings() for folder in folders if folder.files()]):
+        return None
+    longest = max(saved, key=lambda each: (each.steps or 0, each.minutes or 0))
+    seeds = sorted(int(folder.path.name.removeprefix("seed-")) for folder in folders)
+    return _plan_of(longest).model_copy(update={"seeds": seeds})
+
+
+def _plan_of(settings: Settings) -> _Plan:
+    """A rule that the settings leave out keeps its default, though the game's usual one differs."""
+    rules = {key: settings.games()[0].rules[key] for key in game_spec(settings.game).usual}
+    values = settings.model_dump() | {"rules": rules | settings.rules}
+    return _Plan(game=settings.game, overrides=values)
+
+
+def _runs_in(variant: Path) -> list[RunFolder]:
+    paths = (path for path in variant.glob("seed-*") if re.fullmatch("seed-[0-9]+", path.name))
+    return [folder for folder in map(RunFolder, sorted(paths)) if folder.mark()]
+
+
+# Training the runs
+
+_Outcome = Progress | FaceupError  # a run that fails stops no other
+
+
+class _Job(NamedTuple):
+    """A run for a worker to go on with."""
+
+    path: Path
+    settings: Settings
+    files: dict[Path, bytes]  # its checkpoint and opponent, for a worker on another disk
+
+
+class _Switch(NamedTuple):
+    """A file by which workers know that they share the experiment's disk, and when to stop."""
+
+    path: Path
+    name: str
+
+    def turn(self, state: str) -> None:
+        write_atomically(self.path, f"{self.name} {state}")
+
+    def state(self) -> str | None:
+        """`on`, `off`, or None if this process can't see it."""
+        with suppress(OSError):
+            name, _, state = self.path.read_text().partition(" ")
+            return state if name == self.name else None
+        return None
+
+
+def _train_all(
+    spec: GameSpec, left: dict[Path, Settings], out: Path, executor: Executor
+) -> Iterator[tuple[Path, Progress]]:
+    switch, failures = _Switch(out.absolute() / ".faceup-switch", uuid.uuid4().hex), []
+    switch.turn("on")
+
+    def stop() -> None:
+        if switch.state() == "on":
+            switch.turn("off")
+            logger.info("Stopping when each run has saved. Ctrl-C again stops at once.")
+
+    try:
+        while left and switch.state() == "on":
+            paths, jobs = list(left), list(itertools.starmap(_job, left.items()))
+            results = executor.as_finished(partial(_work, spec, switch), jobs)
+            for index, (outcome, files) in _awaited(results, stop):
+                path = paths[index]
+                _write_files(path, files)
+                if isinstance(outcome, FaceupError):  # such as a rate that is too high
+                    del left[path]
+                    failures.append(f"{path}: {outcome}")
+                elif outcome and outcome.finished:
+                    del left[path]
+                    yield path, outcome
+                elif outcome and not files:
+                    stop()  # in case it was the run itself that caught Ctrl-C
+                    yield path, outcome
+                if files and switch.state() != "on":
+                    break  # workers on other disks can't be told
+    finally:
+        switch.path.unlink(missing_ok=True)
+    if left:
+        raise Interrupted
+    if failures:
+        raise OptionError(f"{len(failures)} of the runs failed, such as {failures[0]}")
+
+
+def _awaited(results: Iterator[Any], stop: Callable[[], None]) -> Iterator[Any]:
+    """Ctrl-C calls `stop` only while a result is awaited, and never in the caller's own code."""
+    while True:
+        with run.on_ctrl_c(stop):
+            result = next(results, None)
+        if result is None:
+            return
+        yield result
+
+
+def _job(path: Path, settings: Settings) -> _Job:
+    folder = RunFolder(path)
+    needed = filter(Path.exists, [folder.checkpoint, folder.opponent, folder.settings])
+    return _Job(path.absolute(), settings, _read_files(path, needed))
+
+
+def _work(_: GameSpec, switch: _Switch, job: _Job) -> tuple[_Outcome | None, dict[Path, bytes]]:
+    """Train a run where it lives. On another disk, train a copy to its next check, for sending."""
+    if (state := switch.state()) == "off":
+        return None, {}
+    if state == "on":
+        return _go_on(job.path, job.settings, lambda _: switch.state() != "on"), {}
+    with tempfile.TemporaryDirectory() as scratch:
+        _write_files((folder := RunFolder(scratch)).path, job.files)
+        checks = len(folder.load().progress.checks) if job.files else 0
+        outcome = _go_on(folder.path, job.settings, lambda now: len(now.checks) > checks)
+        return outcome, _read_files(folder.path, folder.files())
+
+
+def _go_on(path: Path, settings: Settings, enough: Callable[[Progress], bool]) -> _Outcome:
+    def watch(_: float, progress: Progress) -> None:
+        if enough(progress):
+            raise run.StopRun
+
+    try:
+        if RunFolder(path).checkpoint.exists():
+            return run.resume(path, steps=settings.steps, minutes=settings.minutes, watch=watch)
+        return run.train(settings, path, watch=watch)
+    except FaceupError as error:
+        return error
+
+
+def _read_files(folder: Path, files: Iterable[Path]) -> dict[Path, bytes]:
+    return {file.relative_to(folder): file.read_bytes() for file in files}
+
+
+def _write_files(folder: Path, files: Mapping[Path, bytes]) -> None:
+    write_together({folder / name: content for name, content in files.items()})

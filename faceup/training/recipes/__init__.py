@@ -1,0 +1,170 @@
+"""Making a run's settings from layers: the game's default recipe, the user's, and then flags."""
+
+import logging
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from faceup.errors import OptionError
+from faceup.files import StrPath, as_path, read_text
+from faceup.games import game_name, game_spec
+from faceup.training.settings import BUDGETS, LEARNERS, Settings, changes, checked
+from faceup.values import brief, nested, one_of, suggest
+
+Layer = dict[str, Any]
+"""Some settings, nested as in a recipe."""
+
+RECIPES = Path(__file__).parent
+MAX_RECIPE_BYTES = 64 * 1024
+
+# Settings that say who else plays, and so do nothing in a game for one.
+_OF_OTHER_SEATS = ("check_against", "td.against", "ppo.opponents", "ppo.selves")
+
+_STORED_NAMES = {
+    "td": {"trace": "td_lambda", "discount": "gamma"},
+    "ppo": {"trace": "gae_lambda", "discount": "gamma", "discount_shaping": "shaping_gamma"},
+}
+
+logger = logging.getLogger(__name__)
+
+
+def settings_for(
+    game: str, recipe: StrPath | None = None, overrides: Mapping[str, Any] | None = None
+) -> Settings:
+    """Make a run's settings from the game's default recipe, then `recipe`, then `overrides`.
+
+    Args:
+        game: "thirteen", "patience" or "quicky".
+        recipe: A TOML file, or the name of a shipped recipe.
+        overrides: Values nested as in a recipe, such as `{"steps": 5000, "td": {"gamma": 0.9}}`,
+            or with dotted keys, such as `{"td.gamma": 0.9}`. NumPy's numbers, whole floats, paths,
+            and any sequence or mapping will do. `start_from` stands for the chosen learner's.
+
+    Returns:
+        Checked settings, with every default of the chosen learner filled in.
+    """
+    return over_defaults(game, given_layers(recipe, overrides))
+
+
+def over_defaults(game: str, layers: Sequence[Layer]) -> Settings:
+    """The game's usual rules and its default recipe, with these layers laid over them."""
+    spec = game_spec(game)
+    default = read_recipe(spec.recipe) if isinstance(spec.recipe, str) else dict(spec.recipe)
+    return over(merged({"game": spec.name, "rules": dict(spec.usual)}, default), layers)
+
+
+def given_layers(recipe: StrPath | None, overrides: Mapping[str, Any] | None) -> list[Layer]:
+    """What the user has asked for, in the order in which it is laid on."""
+    from_file = read_recipe(recipe) if recipe else {}
+    return [from_file, nested("overrides", {} if overrides is None else overrides)]
+
+
+def over(base: Layer, layers: Sequence[Layer]) -> Settings:
+    """The settings that the user's `layers` make of `base`, which names the game."""
+    values = overlaid(base, *layers)
+    if game_name(values["game"]) != base["game"]:
+        raise OptionError(f"the recipe or override is for {values['game']}, not {base['game']}")
+    if "start_from" in values:
+        start = {"start_from": values.pop("start_from")}
+        values = merged(values, {one_of("algo", values.get("algo", "td"), LEARNERS): start})
+    settings = checked(values)
+    _require_applied(settings, layers)
+    return settings
+
+
+def _require_applied(settings: Settings, layers: Sequence[Layer]) -> None:
+    """Refuse settings for a learner that doesn't run, and warn of those that a solo game skips.
+
+    A recipe may have a section for each learner, or have its learner changed by a later layer.
+    """
+    for number, layer in enumerate(layers):
+        changed = any("algo" in later for later in layers[number + 1 :])
+        for algo in LEARNERS.keys() - {settings.algo}:
+            if layer.get(algo) and not (layer.get(settings.algo) or changed):
+                raise OptionError(
+                    f"{algo}.{next(iter(layer[algo]))} would do nothing, since algo is "
+                    f"{settings.algo}; set algo to {algo}, or leave it out"
+                )
+    if all(game.players == 1 for game in settings.games()):
+        usual = checked({"game": settings.game, "algo": settings.algo})
+        for key in changes(usual, settings).keys() & _OF_OTHER_SEATS:
+            logger.warning("%s does nothing in a game for one player", key)
+
+
+def read_recipe(recipe: StrPath) -> Layer:
+    """The values in a TOML file, or in the shipped recipe of that name."""
+    shipped = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
+    path = shipped.get(str(recipe), as_path(recipe))
+    if not path.suffix and len(path.parts) == 1 and not path.is_file():
+        raise OptionError(f"no recipe is named {brief(str(recipe))}; {suggest(path.name, shipped)}")
+    try:
+        values = nested(str(path), tomllib.loads(read_text(path, MAX_RECIPE_BYTES, "a recipe")))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise OptionError(f"{path} is not valid TOML: {error}") from None
+    return with_present_names(values)
+
+
+def with_present_names(stored: Layer) -> Layer:
+    """Settings from a file, which an earlier release may have written under other names."""
+    values = dict(stored)
+    for algo, names in _STORED_NAMES.items():
+        if isinstance(values.get(algo), dict):
+            section = values[algo] = dict(values[algo])
+            if isinstance(section.get("discount_shaping"), bool):
+                section["discount_shaping"] = "gamma" if section["discount_shaping"] else 1.0
+            for old, new in names.items():
+                if old in section and new not in section:
+                    section[new] = section.pop(old)
+    return values
+
+
+def parse_assignment(text: str) -> Layer:
+    """`td.gamma=0.5` as a recipe would have it. A value that isn't TOML is taken as text."""
+    key, equals, value = text.partition("=")
+    for written in (value, f"'{value}'") if equals else ():
+        try:
+            return tomllib.loads(f"{key} = {written}")
+        except tomllib.TOMLDecodeError:
+            continue
+    raise OptionError(f"expected a setting such as td.gamma=0.5, not {brief(text)}")
+
+
+def parse_sweeps(texts: Sequence[str]) -> dict[str, list[Any]]:
+    """Each `KEY=A,B` as its values. A comma inside brackets or quotes belongs to its value."""
+    sweep: dict[str, list[Any]] = {}
+    for text in texts:
+        key, _, listed = (part.strip() for part in text.partition("="))
+        written = re.findall(r"""(?:\[[^\]]*\]|"[^"]*"|'[^']*'|[^,])+""", listed)
+        if not re.fullmatch(r"[\w.-]+", key) or not written:
+            raise OptionError(f"expected a sweep such as td.gamma=0.9,1, not {brief(text)}")
+        if key in sweep:
+            raise OptionError(f"{key} is swept twice; list all its values once")
+        sweep[key] = [parse_assignment(f"value={each.strip()}")["value"] for each in written]
+    return sweep
+
+
+def merged(*layers: Layer) -> Layer:
+    """Merge nested dictionaries. Where two have a value, the later one wins."""
+    values: Layer = {}
+    for layer in layers:
+        for key, value in layer.items():
+            both = isinstance(value, dict) and isinstance(values.get(key), dict)
+            values[key] = merged(values[key], value) if both else value
+    return values
+
+
+def overlaid(*layers: Layer) -> Layer:
+    """Merge layers of settings. A budget replaces the earlier one, whatever its unit."""
+    values: Layer = {}
+    for layer in layers:
+        budget = {key: layer[key] for key in BUDGETS if layer.get(key) is not None}
+        if len(budget) > 1:
+            raise OptionError("a run has one budget; give minutes or steps, not both")
+        values = merged(without_budget(values) if budget else values, without_budget(layer), budget)
+    return values
+
+
+def without_budget(layer: Layer) -> Layer:
+    return {key: value for key, value in layer.items() if key not in BUDGETS}
