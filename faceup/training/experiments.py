@@ -3,13 +3,11 @@
 import hashlib
 import itertools
 import json
-import logging
 import math
 import re
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -34,8 +32,6 @@ MAX_PLAN_BYTES = 16 * 1024 * 1024
 MAX_RUNS = 10_000
 _LONGEST_NAME = 120
 _OF_ONE_RUN = {"seed", "threads", *BUDGETS}  # in which a variant's runs may differ
-
-logger = logging.getLogger(__name__)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -347,115 +343,77 @@ def _runs_in(variant: Path) -> list[RunFolder]:
 
 # Training the runs
 
-_Outcome = Progress | FaceupError  # a run that fails stops no other
-
 
 class _Job(NamedTuple):
     """A run for a worker to go on with."""
 
     path: Path
     settings: Settings
-    files: dict[Path, bytes]  # its checkpoint and opponent, for a worker on another disk
+    files: dict[Path, bytes]  # what it has saved, for a worker on another disk
+    token: Path  # a file that lasts while the experiment runs, and shows a worker that disk
 
 
-class _Switch(NamedTuple):
-    """A file by which workers know that they share the experiment's disk, and when to stop."""
-
-    path: Path
-    name: str
-
-    def turn(self, state: str) -> None:
-        write_atomically(self.path, f"{self.name} {state}")
-
-    def state(self) -> str | None:
-        """`on`, `off`, or None if this process can't see it."""
-        with suppress(OSError):
-            name, _, state = self.path.read_text().partition(" ")
-            return state if name == self.name else None
-        return None
+class _Outcome(NamedTuple):
+    progress: Progress | FaceupError  # a run that fails stops no other
+    interrupted: bool
+    files: dict[Path, bytes]  # from a worker on another disk
 
 
 def _train_all(
     spec: GameSpec, left: dict[Path, Settings], out: Path, executor: Executor
 ) -> Iterator[tuple[Path, Progress]]:
-    switch, failures = _Switch(out.absolute() / ".faceup-switch", uuid.uuid4().hex), []
-    switch.turn("on")
-
-    def stop() -> None:
-        if switch.state() == "on":
-            switch.turn("off")
-            logger.info("Stopping when each run has saved. Ctrl-C again stops at once.")
-
+    token, failures = out.absolute() / f".job-{uuid.uuid4().hex}", []
+    write_atomically(token, "")
     try:
-        while left and switch.state() == "on":
-            paths, jobs = list(left), list(itertools.starmap(_job, left.items()))
-            results = executor.as_finished(partial(_work, spec, switch), jobs)
-            for index, (outcome, files) in _awaited(results, stop):
-                path = paths[index]
-                _write_files(path, files)
-                if isinstance(outcome, FaceupError):  # such as a rate that is too high
+        while paths := list(left):
+            jobs = [_Job(path.absolute(), left[path], _read_files(path), token) for path in paths]
+            for index, outcome in executor.as_finished(partial(_work, spec), jobs):
+                path, progress = paths[index], outcome.progress
+                _write_files(path, outcome.files)
+                if isinstance(progress, FaceupError):
                     del left[path]
-                    failures.append(f"{path}: {outcome}")
-                elif outcome and outcome.finished:
+                    failures.append(f"{path}: {progress}")
+                elif progress.finished or outcome.interrupted:
                     del left[path]
-                    yield path, outcome
-                elif outcome and not files:
-                    stop()  # in case it was the run itself that caught Ctrl-C
-                    yield path, outcome
-                if files and switch.state() != "on":
-                    break  # workers on other disks can't be told
+                    yield path, progress
+                if outcome.interrupted and executor.workers == 1:
+                    raise KeyboardInterrupt  # which the run has caught, in this very process
+    except KeyboardInterrupt:
+        raise Interrupted from None
     finally:
-        switch.path.unlink(missing_ok=True)
-    if left:
-        raise Interrupted
+        token.unlink(missing_ok=True)  # so a cluster's runs save and stop
     if failures:
         raise OptionError(f"{len(failures)} of the runs failed, such as {failures[0]}")
 
 
-def _awaited(results: Iterator[Any], stop: Callable[[], None]) -> Iterator[Any]:
-    """Ctrl-C calls `stop` only while a result is awaited, and never in the caller's own code."""
-    while True:
-        with run.on_ctrl_c(stop):
-            result = next(results, None)
-        if result is None:
-            return
-        yield result
-
-
-def _job(path: Path, settings: Settings) -> _Job:
-    folder = RunFolder(path)
-    needed = filter(Path.exists, [folder.checkpoint, folder.opponent, folder.settings])
-    return _Job(path.absolute(), settings, _read_files(path, needed))
-
-
-def _work(_: GameSpec, switch: _Switch, job: _Job) -> tuple[_Outcome | None, dict[Path, bytes]]:
+def _work(_: GameSpec, job: _Job) -> _Outcome:
     """Train a run where it lives. On another disk, train a copy to its next check, for sending."""
-    if (state := switch.state()) == "off":
-        return None, {}
-    if state == "on":
-        return _go_on(job.path, job.settings, lambda _: switch.state() != "on"), {}
+    if job.token.exists():
+        return _go_on(job.path, job.settings, lambda _: not job.token.exists())
     with tempfile.TemporaryDirectory() as scratch:
         _write_files((folder := RunFolder(scratch)).path, job.files)
         checks = len(folder.load().progress.checks) if job.files else 0
         outcome = _go_on(folder.path, job.settings, lambda now: len(now.checks) > checks)
-        return outcome, _read_files(folder.path, folder.files())
+        return outcome._replace(files=_read_files(folder.path))
 
 
 def _go_on(path: Path, settings: Settings, enough: Callable[[Progress], bool]) -> _Outcome:
     def watch(_: float, progress: Progress) -> None:
-        if enough(progress):
+        if interrupted.is_set() or enough(progress):
             raise run.StopRun
 
-    try:
-        if RunFolder(path).checkpoint.exists():
-            return run.resume(path, steps=settings.steps, minutes=settings.minutes, watch=watch)
-        return run.train(settings, path, watch=watch)
-    except FaceupError as error:
-        return error
+    go = partial(run.train, settings, path)
+    if RunFolder(path).checkpoint.exists():
+        go = partial(run.resume, path, steps=settings.steps, minutes=settings.minutes)
+    with run.catching_ctrl_c() as interrupted:
+        try:
+            return _Outcome(go(watch=watch), interrupted.is_set(), {})
+        except FaceupError as error:
+            return _Outcome(error, interrupted.is_set(), {})
 
 
-def _read_files(folder: Path, files: Iterable[Path]) -> dict[Path, bytes]:
-    return {file.relative_to(folder): file.read_bytes() for file in files}
+def _read_files(folder: Path) -> dict[Path, bytes]:
+    return {file.relative_to(folder): file.read_bytes() for file in RunFolder(folder).files()}
 
 
 def _write_files(folder: Path, files: Mapping[Path, bytes]) -> None:

@@ -162,8 +162,7 @@ class _Run:
         self.settings = learner.settings
 
     def to_the_end(self, watch: Watcher | None) -> Progress:
-        interrupted = threading.Event()
-        with on_ctrl_c(interrupted.set):
+        with catching_ctrl_c() as interrupted:
             if not self.progress.finished:
                 with suppress(StopRun):
                     self._learn(watch, interrupted)
@@ -242,19 +241,25 @@ def _stopwatch(start: float) -> Iterator[Callable[[], float]]:
         yield lambda: time.monotonic() - began - (compiling.duration if compiling.done else 0)
 
 
-@contextmanager
-def on_ctrl_c(ask_to_stop: Callable[[], None]) -> Iterator[None]:
-    """A first Ctrl-C only calls this, so that the round can end cleanly. A second stops at once."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
+class _CtrlC(threading.Event):
+    """A handler that only notes the first Ctrl-C, so that the round can end. A second stops it."""
 
-    def note(*_: object) -> None:
+    def __call__(self, *_: object) -> None:
+        self.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        ask_to_stop()
 
-    before = signal.signal(signal.SIGINT, note)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)
+
+@contextmanager
+def catching_ctrl_c() -> Iterator[threading.Event]:
+    """Yield an event that Ctrl-C sets. A block inside another shares its event."""
+    before = signal.getsignal(signal.SIGINT)
+    if isinstance(before, _CtrlC):
+        yield before
+    elif threading.current_thread() is not threading.main_thread():
+        yield threading.Event()
+    else:
+        signal.signal(signal.SIGINT, interrupted := _CtrlC())
+        try:
+            yield interrupted
+        finally:
+            signal.signal(signal.SIGINT, before)

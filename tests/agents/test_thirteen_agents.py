@@ -7,6 +7,7 @@ from faceup.agents import BUILT_IN, load_opponent
 from faceup.agents.shipped import FOLDER, shipped_file, shipped_names
 from faceup.games import new_game, replay
 from faceup.training import settings_for
+from faceup.training.recipes import with_present_names
 from tests.agents.helpers import positions_of, win_rate
 
 
@@ -89,7 +90,7 @@ def test_the_expert_beats_the_heuristic_in_every_size(players, decks):
 def test_every_shipped_network_comes_from_its_recipe_and_they_are_small():
     for name in shipped_names():
         file = shipped_file(name)
-        used, recipe = file.training["settings"], settings_for(file.game, name)
+        used, recipe = with_present_names(file.training["settings"]), settings_for(file.game, name)
         assert (used["rules"], used["steps"]) == (recipe.rules, recipe.steps)
         assert used["td"] == {key: recipe.td[key] for key in used["td"]}
         assert used["keep"] == "last" or file.game != "thirteen"

@@ -106,6 +106,15 @@ def test_ctrl_c_saves_the_run_in_progress(command, cli, tmp_path, monkeypatch, f
     assert np.array_equal(weights(tmp_path / "out" / "seed-0"), weights(finished))
 
 
+def test_ctrl_c_in_a_runs_last_round_stops_the_experiment_too(tmp_path, monkeypatch):
+    at_round(monkeypatch, 0, lambda _: signal.raise_signal(signal.SIGINT))
+    runs = train_seeds(tiny(steps=1), tmp_path, 2, workers=1)
+    assert next(runs)[1].finished
+    with pytest.raises(KeyboardInterrupt):
+        next(runs)
+    assert not (tmp_path / "seed-1").exists()
+
+
 @pytest.mark.skipif(os.name != "posix", reason="it signals a process group")
 def test_ctrl_c_saves_the_runs_in_other_processes(tmp_path):
     flags = ["--seeds", "3", "--workers", "2", "--minutes", "10", "--out", tmp_path, *TINY_FLAGS]
@@ -137,10 +146,10 @@ def test_workers_change_neither_self_play_nor_a_seeds_run(finished, tmp_path):
 def test_a_worker_on_another_disk_sends_its_run_back_at_each_check(finished, tmp_path, monkeypatch):
     work, seen = experiments._work, []
 
-    def elsewhere(spec, switch, job):
+    def elsewhere(spec, job):
         folder = RunFolder(job.path)
         seen.append(len(folder.load().progress.checks) if folder.files() else 0)
-        return work(spec, switch._replace(path=tmp_path / "unseen"), job._replace(path=None))
+        return work(spec, job._replace(path=None, token=tmp_path / "unseen"))
 
     monkeypatch.setattr(experiments, "_work", elsewhere)
     ((folder, progress),) = train_seeds(tiny(), tmp_path, 1, workers=1)

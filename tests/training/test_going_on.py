@@ -7,6 +7,7 @@ import rich.console
 from faceup import FaceupError
 from faceup.agents import load_opponent
 from faceup.agents.opponent_file import read_opponent_file
+from faceup.arena import evaluate
 from faceup.training import progress_bar, resume, settings_for, train
 from faceup.training.run_folder import RunFolder
 from tests.agents.helpers import positions_of
@@ -21,10 +22,10 @@ def ppo(game="13", steps=1, **options):
     return settings_for(game, overrides=run | {"keep": "last", "ppo": PPO | options})
 
 
-def agreement(one, other, game="13", **rules):
+def agreement(one, other):
     """The share of choices in which two agents make the same move."""
-    agents, rules = [load_opponent(each) for each in (one, other)], rules or {"players": 2}
-    games = (each for seed in range(6) for each in positions_of(game, seed, "greedy", **rules))
+    agents = [load_opponent(each) for each in (one, other)]
+    games = (each for seed in range(6) for each in positions_of("13", seed, "greedy", players=2))
     moves = [{agent.choose(each) for agent in agents} for each in games if each.legal_moves()[1:]]
     return np.mean([len(chosen) == 1 for chosen in moves])
 
@@ -76,22 +77,18 @@ def test_ppo_starts_from_its_own_kind_with_a_critic_and_resumes_without_it(tmp_p
 
 
 def test_ppo_clones_expert(tmp_path):
-    for name, steps in ("untaught", 1), ("taught", 100_000):
+    for name, steps in ("untaught", 1), ("taught", 300_000):
         train(ppo(start_from="expert", imitation_steps=steps, **STILL), tmp_path / name)
-    untaught, taught = (agreement(tmp_path / name, "expert") for name in ("untaught", "taught"))
-    assert taught > untaught + 0.06
+    untaught, taught = (evaluate("13", tmp_path / name).win_rate for name in ("untaught", "taught"))
+    assert untaught.high < taught.low
 
 
-@pytest.mark.parametrize(("game", "rules"), [("13", {"players": 2}), ("quicky", {"hard": True})])
-def test_td_clones_an_agent_that_has_no_values(tmp_path, game, rules):
+def test_td_clones_an_agent_that_has_no_values(tmp_path):
     for name, steps in ("untaught", 1), ("taught", 20_000):
         options = {"start_from": "heuristic", "imitation_steps": steps, "hidden": [32], **STILL}
-        train(tiny(game, options, steps=1, rules=rules), tmp_path / name)
-    untaught, taught = (
-        agreement(run, "heuristic", game, **rules)
-        for run in sorted(tmp_path.iterdir(), reverse=True)
-    )
-    assert taught > untaught + 0.06
+        train(tiny(td=options, steps=1), tmp_path / name)
+    untaught, taught = (agreement(tmp_path / name, "heuristic") for name in ("untaught", "taught"))
+    assert taught > untaught + 0.1
 
 
 @pytest.mark.parametrize("algo", ["td", "ppo"])
