@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from faceup.training.td import ValueModel
 
 from faceup.agents.features import feature_versions
 from faceup.agents.onnx_export import onnx_inputs
@@ -12,6 +11,7 @@ from faceup.agents.shipped import shipped_policy
 from faceup.agents.thirteen import leftovers
 from faceup.agents.value_network import rounded
 from faceup.games.thirteen.moves import SET_NEEDS
+from faceup.training.td import ValueModel
 from tests.agents.helpers import positions_of, untrained_file
 
 
