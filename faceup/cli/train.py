@@ -1,6 +1,5 @@
 """`faceup train`."""
 
-import logging
 import shlex
 from functools import partial
 from pathlib import Path
@@ -63,7 +62,7 @@ def train(
         given(start_from=start_from),
         {"rules": rules},
     )
-    if sweeps or seeds is not None or (resume and experiments.mark_of(out)):
+    if sweeps or seeds is not None or (resume and _is_experiment(out)):
         sweep = parse_sweeps(sweeps or [])
         options = given(recipe=recipe, overrides=overrides, resume=resume, overwrite=overwrite)
         with Executor(workers, cluster) as executor:
@@ -90,6 +89,15 @@ def train(
         _stop(name, out)
 
 
+def _is_experiment(out: Path) -> bool:
+    """Release 0.1 let a single run share its folder with seeds, which had no plan."""
+    from faceup.training.experiments import PLAN, mark_of
+    from faceup.training.run_folder import RunFolder
+
+    mark = mark_of(out)
+    return bool(mark and (mark.name == PLAN or not RunFolder(out).mark()))
+
+
 def _to_resume(out: Path, game: str, recipe: str | None, overrides: dict[str, Any]) -> "Settings":
     """The run's settings. The same flags may be given again, and a larger budget."""
     from faceup.training.recipes import given_layers, over, without_budget
@@ -104,9 +112,7 @@ def _to_resume(out: Path, game: str, recipe: str | None, overrides: dict[str, An
     wanted = over(saved.model_dump(), [without_budget(from_file), from_flags])
     differs = any(from_file[key] != getattr(saved, key) for key in BUDGETS & from_file.keys())
     if differs and not BUDGETS & from_flags.keys():
-        logging.getLogger(__name__).info(
-            "The run keeps its budget. --steps or --minutes adds more."
-        )
+        print("The run keeps its own budget, not the recipe's. --steps or --minutes adds more.")
     require_unchanged(saved, wanted, out, BUDGETS)
     return wanted
 

@@ -206,8 +206,9 @@ def _find_runs(folders: StrPath | Iterable[StrPath]) -> list[_Run]:
         raise OptionError(f"expected the folders of runs, not {brief(folders)}")
     runs: dict[tuple[str, bytes], _Run] = {}
     for path in paths:
-        if not (found := path.is_dir() and list(_runs_under(path, set()))):
-            cause = "holds no run with an opponent" if path.is_dir() else "is not a folder"
+        is_folder = os.path.isdir(path)  # noqa: PTH112 - Path's raises for a name that is too long
+        if not (found := is_folder and list(_runs_under(path, set()))):
+            cause = "holds no run with an opponent" if is_folder else "is not a folder"
             raise FileError(f"{path} {cause}; expected what `faceup train` wrote")
         for run in found:
             weights = b"".join(each.tobytes() for _, each in sorted(run.opponent.tensors.items()))

@@ -7,7 +7,7 @@ import math
 import re
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -16,7 +16,7 @@ from pydantic import Field
 
 from faceup.arena.executor import Executor, executor_for
 from faceup.errors import FaceupError, FileError, OptionError
-from faceup.files import StrPath, as_path, read_text, write_atomically, write_together
+from faceup.files import StrPath, as_path, cause_of, read_text, write_atomically, write_together
 from faceup.games import GameSpec, game_name, game_spec
 from faceup.games.rng import HELD_OUT
 from faceup.outputs import claim
@@ -134,10 +134,13 @@ def train_sweep(
 
 def mark_of(out: Path) -> Path | None:
     """What shows that this is an experiment's folder: its plan, or else one of its runs."""
-    if (out / PLAN).exists():
-        return out / PLAN
-    runs = (folder for variant in (out, *out.glob("*=*")) for folder in _runs_in(variant))
-    return next((folder.path for folder in runs), None)
+    try:
+        if (out / PLAN).exists():
+            return out / PLAN
+        runs = (folder for variant in (out, *out.glob("*=*")) for folder in _runs_in(variant))
+        return next((folder.path for folder in runs), None)
+    except OSError as error:
+        raise FileError(f"can't read {out}: {cause_of(error)}; choose another `out=`") from None
 
 
 def _experiment(
@@ -150,7 +153,7 @@ def _experiment(
 ) -> Iterator[tuple[Path, Progress]]:
     if resume and overwrite:
         raise OptionError("give `resume=True` or `overwrite=True`, not both")
-    stored, mark = _read_plan(out), mark_of(out)
+    mark, stored = mark_of(out), _read_plan(out)
     if mark and not (resume or overwrite):
         raise OptionError(
             f"{out} already holds runs; go on with `resume=True`, replace them with "
@@ -159,10 +162,7 @@ def _experiment(
     earlier = (stored or _plan_of_runs(_runs_in(out))) if resume else None
     plan, runs = _planned(earlier, asked, seeds, out)
     new = {path: runs[path] for path in runs if overwrite or not RunFolder(path).files()}
-    for variant, settings in {path.parent: runs[path] for path in runs}.items():
-        for folder in _runs_in(variant):
-            if folder.files() and folder.path not in new:
-                require_unchanged(folder.saved_settings(), settings, folder.path, _OF_ONE_RUN)
+    _require_one_experiment(runs, new)
     told = any(asked.overrides.get(key) for key in BUDGETS)
     wanted = {path: new.get(path) or _to_resume(path, runs[path], told) for path in runs}
     left = {path: settings for path, settings in wanted.items() if settings}
@@ -201,7 +201,7 @@ def _planned(
 ) -> tuple[_Plan, dict[Path, Settings]]:
     """The plan that has what is asked and all that `earlier` had, and its runs, seed by seed."""
     if not (earlier or asked.sweep) and seeds is None:
-        raise OptionError(f"{out} holds no sweep to carry on; say what to vary with `sweep=`")
+        raise OptionError(f"{out} holds no experiment to carry on; give `seeds=` or `sweep=`")
     plan = _extended(earlier, asked, out) if earlier else asked
     for key in plan.sweep:
         if any(_has(asked.overrides, each) for each in (BUDGETS if key in BUDGETS else [key])):
@@ -257,8 +257,16 @@ def _folder_name(point: Mapping[str, Any]) -> str:
     return f"{name[: _LONGEST_NAME // 4]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
 
 
+def _require_one_experiment(runs: Mapping[Path, Settings], new: Container[Path]) -> None:
+    """Every run that stays in a variant's folder must have that variant's settings."""
+    for variant, settings in {path.parent: runs[path] for path in runs}.items():
+        for folder in _runs_in(variant):
+            if folder.files() and folder.path not in new:
+                require_unchanged(folder.saved_settings(), settings, folder.path, _OF_ONE_RUN)
+
+
 def _to_resume(path: Path, wanted: Settings, told: bool) -> Settings | None:
-    """The settings with which a run goes on, or None if it has nothing left to do."""
+    """The settings with which a run goes on, if it does. `told`: this call names a budget."""
     if not (folder := RunFolder(path)).checkpoint.exists():
         return None
     saved, progress, _ = folder.load()
@@ -362,7 +370,9 @@ class _Outcome(NamedTuple):
 def _train_all(
     spec: GameSpec, left: dict[Path, Settings], out: Path, executor: Executor
 ) -> Iterator[tuple[Path, Progress]]:
-    token, failures = out.absolute() / f".job-{uuid.uuid4().hex}", []
+    token, failures = out.absolute() / f".faceup-job-{uuid.uuid4().hex}", []
+    for stale in out.glob(".faceup-job-*"):  # which a kill leaves
+        stale.unlink()
     write_atomically(token, "")
     try:
         while paths := list(left):

@@ -62,6 +62,7 @@ def test_other_rules_and_unfinished_runs_are_kept_apart(finished, tmp_path):
     ("flags", "message"),
     [
         (["compare", "missing"], "is not a folder"),
+        (["compare", "x" * 300], "is not a folder"),
         (["compare", "."], "holds no run"),
         (["compare", "SWEPT", "--players", 3], "trained for other rules"),
         (["compare", "SWEPT", "--plot", "x.gif"], "can't draw"),

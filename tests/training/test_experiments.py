@@ -199,6 +199,7 @@ def test_values_are_read_as_in_a_recipe():
         ("--sweep steps=1,2 --minutes 1", "both swept and set"),
         ("--sweep seed=1,2", "--seeds"),
         ("--sweep ppo.clip=0.1,0.2", "would do nothing"),
+        (f"--seeds 1 --out {'x' * 300}", "too long"),
         ("--sweep td.trace=0.1,0.2", "unknown setting 'td.trace'"),
         ("--sweep check_against=random,nope", "no agent or file is named 'nope'"),
         ("--sweep td.start_from=greedy,thirteen-solo", "other rules"),
@@ -280,3 +281,9 @@ def test_seeds_that_were_stored_with_no_plan_resume(command, tmp_path):
     out = copytree(RELEASED / "td.exploration=0.02", tmp_path / "out")
     lay(out, "seed-2/checkpoint/lock", "")  # all that a run left if it was stopped
     assert command("--resume") == {f"seed-{seed}": 512 for seed in range(3)}
+
+
+def test_a_run_that_was_stored_beside_seeds_resumes_by_itself(cli, stopped):
+    copytree(RELEASED / "td.exploration=0.02", stopped, dirs_exist_ok=True)
+    assert cli("train", "13", "--out", stopped, "--resume")[0] == 0
+    assert RunFolder(stopped).load().progress.finished

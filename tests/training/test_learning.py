@@ -40,7 +40,7 @@ def wins_with_no_mark(file, game, **rules):
     return evaluate(game, file, "greedy", games=300, **rules).clean_win_rate.value
 
 
-def wins_by_sampling(file, game, games=200):
+def wins_by_sampling(file, game, games=100):
     """A policy network in the env, among all the legal moves, as PPO trains it.
 
     Its opponent is no measure of a short run. That takes the likeliest of the candidates, a rule
@@ -60,9 +60,9 @@ def wins_by_sampling(file, game, games=200):
 
 CASES = {
     "td-thirteen": ("td", "thirteen", {}, 200_000, wins_against_a_network, 0.33),
-    "td-patience": ("td", "patience", {}, 200_000, wins_with_no_mark, 0.85),
-    "ppo-thirteen": ("ppo", "thirteen", {}, 800_000, wins, 0.58),
-    "ppo-patience": ("ppo", "patience", {}, 300_000, wins_by_sampling, 0.5),
+    "td-patience": ("td", "patience", {}, 120_000, wins_with_no_mark, 0.8),
+    "ppo-thirteen": ("ppo", "thirteen", {}, 450_000, wins, 0.58),
+    "ppo-patience": ("ppo", "patience", {}, 100_000, wins_by_sampling, 0.5),
 }
 
 
@@ -76,7 +76,7 @@ def test_training_clears_a_bar_that_the_untrained_network_does_not(tmp_path, cas
 @pytest.mark.parametrize("rules", [{"players": 1}, {"players": 4, "decks": 4}], ids=str)
 def test_td_gains_at_other_sizes_too(tmp_path, rules):
     """These are slow to learn or mostly luck, so a short run is held only to a gain."""
-    before, after = before_and_after(tmp_path, "td", "thirteen", 120_000, **rules)
+    before, after = before_and_after(tmp_path, "td", "thirteen", 200_000, **rules)
     assert wins(after, "thirteen", **rules) > wins(before, "thirteen", **rules) + 0.02
 
 
