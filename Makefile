@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 DEMO := runs/demo
 
-.PHONY: demo play test test-page test-kernels test-examples test-interop lint lint-js types-js docs bench
+.PHONY: demo play test test-page test-kernels test-examples test-wheel test-interop lint lint-js types-js docs bench
 
 # Train an opponent for two-player 13, measure it, and play against it.
 demo: .venv/installed
@@ -31,8 +31,13 @@ test-kernels: .venv/dev-installed
 	NUMBA_DISABLE_JIT=1 $(BIN)/pytest $(addprefix tests/games/test_,thirteen.py patience.py records.py plain_reading.py)
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/games/test_invariants.py tests/jit/test_agents.py
 
+# The scripts in examples/, and the manual's commands and slow examples.
 test-examples: .venv/dev-installed
 	$(BIN)/pytest tests/examples
+
+# The README's commands, from the wheel in a new virtualenv.
+test-wheel: .venv/dev-installed
+	$(BIN)/pytest tests/wheel
 
 # These libraries need older versions of some of ours, so they have a virtualenv of their own.
 test-interop: .venv-interop/installed

@@ -1,29 +1,21 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from scripts import reference
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "seeds" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLE = re.compile(r"(?<!<!-- not run -->\n)^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+from tests.manual import PAGES, ROOT, blocks, name
 
 TUTORIAL = ROOT / "docs" / "tutorial.md"  # it trains, so it runs with the examples
-QUICK = [page for page in PAGES if page != TUTORIAL and EXAMPLE.search(page.read_text())]
-
-
-def name(page):
-    return page.relative_to(ROOT).as_posix()
+QUICK = [page for page in PAGES if page != TUTORIAL and blocks(page, "python")]
 
 
 @pytest.mark.parametrize("page", QUICK, ids=name)
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
-    for example in EXAMPLE.findall(page.read_text()):
+    for example in blocks(page, "python"):
         exec(compile(example, name(page), "exec"), namespace)
 
 

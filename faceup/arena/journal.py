@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import time
 import zlib
 from collections.abc import Iterator
@@ -118,8 +117,8 @@ class Journal:
                     "resume with the same, or choose another folder"
                 )
         for name, fingerprint in self._saved.agents.items():
-            was = earlier.agents.get(name, fingerprint)  # in 0.1, a run had its folder for one
-            if was != fingerprint and not os.path.isdir(was):  # noqa: PTH112 - it may be any text
+            undigested = fingerprint.rpartition(" ")[0]  # all that 0.1 kept of a run or a model
+            if earlier.agents.get(name, fingerprint) not in (fingerprint, undigested):
                 raise OptionError(f"{name} has changed since {path} began; choose another folder")
         sizes = {shard.start: 2 * len(shard) for shard in in_shards(self._deals)}
         if any(sizes.get(entry.first_deal) != len(entry.won) for entry in earlier.played):

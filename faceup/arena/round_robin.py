@@ -11,6 +11,7 @@ from itertools import combinations
 from typing import Any
 
 from faceup.agents.loader import AgentLike, file_in
+from faceup.agents.sb3_agent import is_sb3
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.matches import Match, play_match
@@ -86,28 +87,35 @@ def _register(
         agents = list(agents)
     if not isinstance(agents, Mapping | list) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
-    sources = agents.values() if isinstance(agents, Mapping) else agents
+    sources = list(agents.values()) if isinstance(agents, Mapping) else agents
     variant, loaded = line_up(game, sources, rules, move_seconds)
     named_agents: dict[str, NamedAgent] = {}
     fingerprints = {}
-    for given, named in zip(agents, loaded, strict=True):
+    for given, source, named in zip(agents, sources, loaded, strict=True):
         name = first_choice = str(given) if isinstance(agents, Mapping) else named.name
         copies = 1
         while name in named_agents:
             copies += 1
             name = f"{first_choice} #{copies}"
-        named_agents[name], fingerprints[name] = replace(named, name=name), _fingerprint(named)
+        named_agents[name] = replace(named, name=name)
+        fingerprints[name] = _fingerprint(source, named, variant)
     return variant, named_agents, fingerprints
 
 
-def _fingerprint(named_agent: NamedAgent) -> str:
-    """A digest of the file that an agent came from, so that two versions' games never mix."""
-    agent = named_agent.agent
+def _fingerprint(source: AgentLike, named: NamedAgent, variant: Variant) -> str:
+    """What tells two versions of an agent apart, so that their games never mix."""
+    if is_sb3(source):  # it has no file, but the same weights play the same games
+        match = play_match(variant, named, named, held_out_deals(8), forfeits=True)
+        return f"{named.name} {hashlib.sha256(match.outcomes.tobytes()).hexdigest()}"
     with suppress(OSError, TypeError, ValueError):
-        if isinstance(agent, str):
-            source = inspect.getfile(sys.modules[agent.partition(":")[0]])
-        else:
-            source = str(file_in(named_agent.name))
-        with as_path(source).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    return named_agent.name
+        if isinstance(named.agent, str):
+            return _digest(inspect.getfile(sys.modules[named.agent.partition(":")[0]]))
+        if as_path(named.name).is_dir():
+            return f"{named.name} {_digest(file_in(named.name))}"
+        return _digest(named.name)
+    return named.name
+
+
+def _digest(path: StrPath) -> str:
+    with as_path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -88,3 +88,12 @@ def test_a_model_plays_the_rules_of_its_env_unless_it_is_told_others():
     with pytest.raises(OptionError, match="give the rules"):
         evaluate("13", two, three)
     assert evaluate("13", two, three, games=2, decks=2).games == 2
+
+
+def test_a_model_that_has_changed_does_not_join_its_old_games(tmp_path, monkeypatch):
+    monkeypatch.setattr("faceup.arena.standings.Standings.html", lambda _: "")
+    first, second = model_for("ThirteenDuel"), model_for("ThirteenDuel")
+    for resume in False, True:
+        tournament("13", ["random", first], games=2, out=tmp_path, resume=resume)
+    with pytest.raises(OptionError, match="has changed"):
+        tournament("13", ["random", second], games=2, out=tmp_path, resume=True)

@@ -10,7 +10,8 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from faceup.server.opponents import Opponents
-from tests.test_docs import EXAMPLE, TUTORIAL
+from tests.manual import blocks
+from tests.test_docs import TUTORIAL
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -34,7 +35,7 @@ def won(output):
 
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(EXAMPLE.findall(TUTORIAL.read_text())), names := {})
+    exec("\n".join(blocks(TUTORIAL, "python")), names := {})
     assert names["result"].win_rate.value > 0.455  # an untrained network wins about 42%
     assert offered(tmp_path) == ["mine"]
 

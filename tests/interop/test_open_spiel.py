@@ -12,6 +12,7 @@ from faceup.envs import observe
 from faceup.envs.open_spiel import state_of
 from faceup.errors import FaceupError
 from faceup.games import new_game
+from tests.manual import ROOT, blocks
 
 
 @pytest.mark.parametrize(
@@ -79,3 +80,9 @@ def test_a_game_and_a_state_survive_copying(duplicate):
     for each in state, twin:
         each.apply_action(each.legal_actions()[0])
     assert twin.observation_tensor(0) == state.observation_tensor(0)
+
+
+def test_the_manuals_example_runs():
+    (example,) = blocks(ROOT / "docs" / "search.md", "python", ["not run"])
+    exec(example, names := {})
+    assert names["game"].num_players() == 2
