@@ -218,7 +218,6 @@ class _Run:
                 "faceup": __version__,
                 "settings": self.settings.model_dump(exclude_none=True),
                 "steps": check.steps,
-                "seconds": check.seconds,
             }
             games = [game for game in self.settings.games() if not game.over]
             with replacing(self.folder.opponent) as scratch:

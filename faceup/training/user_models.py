@@ -15,7 +15,13 @@ from faceup import __version__
 from faceup.agents.batch_agent import best_legal
 from faceup.agents.mlp import ACTIVATIONS, Layers
 from faceup.agents.policy_network import opponent_file
-from faceup.agents.sb3_agent import is_sb3, memory_of, preferences, require_raw_observations
+from faceup.agents.sb3_agent import (
+    game_of_env,
+    is_sb3,
+    memory_of,
+    preferences,
+    require_raw_observations,
+)
 from faceup.envs import observe
 from faceup.errors import FaceupError, OpponentError, OptionError
 from faceup.files import StrPath, replacing
@@ -105,12 +111,11 @@ def _positions(name: str, rules: dict[str, Any]) -> Iterator[Game]:
 
 
 def _rules_of_env(model: Any, name: str) -> dict[str, Any]:
-    env = model.get_env() if hasattr(model, "get_env") else None
-    if env is None or not env.has_attr("game_name"):
+    if (game := game_of_env(model)) is None:
         return dict(game_spec(name).usual)
-    if (trained := env.get_attr("game_name", 0)[0]) != name:
-        raise OpponentError(f"the model's env plays {trained}, not {name}")
-    return dict(env.get_attr("rules", 0)[0])
+    if game.name != name:
+        raise OpponentError(f"the model's env plays {game.name}, not {name}")
+    return dict(game.rules)
 
 
 class _Call(NamedTuple):
