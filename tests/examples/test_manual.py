@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def readers_folder(tmp_path, monkeypatch):
 @contextmanager
 def serving(*flags):
     """Run `faceup serve` on a free port of loopback, and yield its host and port."""
-    ours = ["--host", "127.0.0.1", "--port", "0", "--data", "tables"]
+    ours = ["--host", "127.0.0.1", "--port", "0", "--data", tempfile.mkdtemp(dir=".")]
     command = [sys.executable, "-m", "faceup", "serve", *flags, *ours]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
