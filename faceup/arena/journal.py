@@ -97,18 +97,16 @@ class Journal:
         """Write the results and the report."""
         if self._folder:
             self._save()
-            results, report = json.dumps(standings.as_dict(), indent=1), standings.html()
-            write_together(
-                {self._folder / RESULTS_FILE: results, self._folder / REPORT_FILE: report}
-            )
+            results = json.dumps(standings.as_dict(), indent=1)
+            files = {RESULTS_FILE: results, REPORT_FILE: standings.html()}
+            write_together({self._folder / name: text for name, text in files.items()})
 
     def _resume(self, path: Path) -> None:
         """Take up the games of an earlier run with the same settings. Agents may come and go."""
         earlier = _read(path)
         # A rule that the file doesn't name is newer than it, so its games had the default.
-        named = {
-            rule: value for rule, value in self._variant.rules.items() if rule in earlier.settings
-        }
+        rules = self._variant.rules
+        named = {rule: rules[rule] for rule in rules.keys() & earlier.settings.keys()}
         settings = vars(self._variant.spec.configure(named)) | earlier.settings
         for name, value in self._settings.items():
             if (was := settings.get(name)) != value:

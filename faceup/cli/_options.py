@@ -4,7 +4,7 @@ import functools
 import inspect
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -87,18 +87,29 @@ def _flag(name: str, rule: Rule) -> Any:
 
 
 def _assigned(assignment: str) -> tuple[str, Any]:
-    name, equals, text = (part.strip() for part in assignment.lower().partition("="))
+    name, equals, text = assignment.partition("=")
     if not equals:
         raise OptionError(f"--rule expects KEY=VALUE, such as decks=2, not {brief(assignment)}")
-    value = int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else _WORDS.get(text, text)
-    return name.replace("-", "_"), value
+    return _meant(name, text)
 
 
-def _read_rules(path: Path) -> Mapping[str, Any]:
+def _read_rules(path: Path) -> dict[str, Any]:
+    cure = "expected lines like decks = 2"
     try:
-        return tomllib.loads(read_text(path, MAX_RULES_BYTES, "rules in TOML"))
+        rules = tomllib.loads(read_text(path, MAX_RULES_BYTES, "rules in TOML"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise OptionError(f"can't read {path}: {error}; expected lines like decks = 2") from None
+        raise OptionError(f"can't read {path}: {error}; {cure}") from None
+    if not rules:
+        raise OptionError(f"{path} has no rules; {cure}")
+    return dict(_meant(name, value) for name, value in rules.items())
+
+
+def _meant(name: str, value: Any) -> tuple[str, Any]:
+    """A rule and its value, from the ways in which people type them."""
+    if isinstance(value, str):
+        text = value.strip().lower()
+        value = int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else _WORDS.get(text, text)
+    return name.strip().lower().replace("-", "_"), value
 
 
 def given(**flags: Any) -> dict[str, Any]:

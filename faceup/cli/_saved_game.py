@@ -9,9 +9,9 @@ from datetime import datetime
 from itertools import count
 from math import ceil
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from faceup.errors import FileError
 from faceup.files import as_path, read_text, write_atomically
@@ -24,14 +24,16 @@ _CLOCK = re.compile(r"^# clock ([0-9]{1,4}):([0-5][0-9])\s*^", re.MULTILINE)
 _PRACTICE = "# practice"
 _SETUP = re.compile(r"^# setup (\{.*)", re.MULTILINE)
 
+_AgentName = Annotated[str, Field(pattern=r"^\P{Cc}*$")]  # it is printed, so it has no escapes
+
 
 class Setup(BaseModel):
     """The flags of `faceup play` that a resumed game keeps."""
 
-    you: str = HUMAN
-    vs: list[str] = []
+    you: _AgentName = HUMAN
+    vs: list[_AgentName] = []
     seat: int = 1
-    hints: str = "champion"
+    hints: _AgentName = "champion"
     open_discards: bool = False
 
     def flags(self) -> str:

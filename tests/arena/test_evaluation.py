@@ -199,7 +199,7 @@ def test_json_is_one_object_for_each_rival(cli):
 @pytest.mark.parametrize("command", ["evaluate patience greedy", "winnability patience --nodes 9"])
 def test_every_rule_can_be_given(cli, tmp_path, monkeypatch, command, flags):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "rules.toml").write_text("hard = true\nlimit = 5\n")
+    (tmp_path / "rules.toml").write_text('Hard = "Yes"\nlimit = 5\n')
     _, output, _ = cli(*f"{command} {flags} --games 2 --workers 1 --json".split())
     assert json.loads(output)["rules"] == {"hard": True, "limit": 80, "shuffle": "random"}
 

@@ -244,7 +244,12 @@ def test_a_resumed_game_keeps_its_players_from_any_folder(play, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("setup", "says"), [('{"vs": ["bots:Mine"]}', "add --vs bots:Mine"), ('{"vs": 7}', "damaged")]
+    ("setup", "says"),
+    [
+        ('{"vs": ["bots:Mine"]}', "add --vs bots:Mine"),
+        ('{"vs": 7}', "damaged"),
+        (r'{"vs": ["\u001b[2J"]}', "damaged"),
+    ],
 )
 def test_a_saved_game_runs_no_code_and_may_be_damaged(play, setup, says):
     Path("game.txt").write_text(f"# setup {setup}\n{thirteen(BOARD, players=2).record()}")
