@@ -50,8 +50,8 @@ TheLobby = Annotated[Lobby, Depends(_lobby)]
 Round = Annotated[int | None, Query(ge=1, le=10**9, description="An earlier game, counted from 1.")]
 
 
-async def _finished(table: str, lobby: TheLobby, round: Round = None) -> Room:
-    return await lobby.finished(table, round)
+async def _finished(table: str, request: Request, lobby: TheLobby, round: Round = None) -> Room:
+    return await lobby.finished(address_of(request), table, round)
 
 
 Finished = Annotated[Room, Depends(_finished)]
@@ -164,8 +164,9 @@ async def review_the_game(finished: Finished, request: Request, lobby: TheLobby)
     game, saved = finished.board.game, finished.saved
     if not finished.board.REVIEWED:
         raise Refusal("conflict", "only a game of 13 has a review")
-    reviewed = await _while_connected(request, lobby.thinker.review(address_of(request), game))
-    return await asyncio.to_thread(review_payload, saved, reviewed)
+    address = address_of(request)
+    reviewed = await _while_connected(request, lobby.thinker.review(address, game))
+    return await lobby.thinker.run(address, lambda: review_payload(saved, reviewed))
 
 
 @router.websocket("/tables/{table}/socket")

@@ -40,7 +40,7 @@ class Limits:
     sockets: int = 900
     watchers: int = 64  # at one table
     unsent_messages: int = 256  # to one socket
-    waiting_jobs: int = 128  # hints, reviews, winnable deals and the API's moves
+    waiting_jobs: int = 128  # hints, reviews, replays, winnable deals and the API's moves
     wait_seconds: float = 10  # for a request, its body, a socket's hello, or a client to read
     keep_finished: float = HOUR  # seconds since a table's last visit
     keep_unfinished: float = 3 * DAY

@@ -4,7 +4,8 @@ import asyncio
 import json
 import secrets
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import anyio
@@ -34,11 +35,9 @@ class Lobby:
         self._rooms: dict[str, Room] = {}
         self._openers: dict[str, str | None] = {}  # every room's address, from before it is dealt
         for room_id in store.ids():
-            try:
+            with suppress(Refusal), _refusing_damage(room_id):
                 self._rooms[room_id] = room = self._room(store.load(room_id))
                 self._openers[room_id] = room.saved.setup.address
-            except Exception as error:  # a damaged row can hold anything
-                logger.warning("table %s is damaged, and stays shut: %.200s", room_id, error)
 
     def __len__(self) -> int:
         return sum(not room.closed for room in self._rooms.values())
@@ -63,7 +62,7 @@ class Lobby:
         rooms.sort(key=lambda room: (room.phase != "waiting", -room.saved.visited))
         return rooms[:MOST_LISTED]
 
-    async def finished(self, room_id: str, number: int | None) -> Room:
+    async def finished(self, address: str, room_id: str, number: int | None) -> Room:
         """A room as it was when its game of this number ended, or with None its latest game."""
         room = self.get(room_id)
         if room and number in (None, room.saved.setup.round):
@@ -71,14 +70,17 @@ class Lobby:
                 raise Refusal("conflict", "that has to wait until the game is over")
             if not room.board.shuffling:
                 return room
-        try:
-            if saved := await self.store.load_game(room_id, number):
-                return await asyncio.to_thread(self._room, saved)
-        except Exception as error:  # a damaged row can hold anything
-            logger.warning("a game of table %s is damaged: %.200s", room_id, error)
-            raise Refusal("not_found", "that game is damaged, and can't be shown") from None
-        days = self.limits.keep_games / DAY
-        raise Refusal("not_found", f"there is no such game; they are kept for {days:g} days")
+        with _refusing_damage(room_id):
+            saved = await self.store.load_game(room_id, number)
+        if saved is None:
+            days = self.limits.keep_games / DAY
+            raise Refusal("not_found", f"there is no such game; they are kept for {days:g} days")
+
+        def replay() -> Room:
+            with _refusing_damage(room_id):
+                return self._room(saved)
+
+        return await self.thinker.run(address, replay)
 
     async def open(self, address: str, wanted: NewTable) -> Ticket:
         self._check_room(address)
@@ -150,6 +152,15 @@ class Lobby:
             include={"clock", "pace", "listed", "winnable", "open_discards"}
         )
         return Setup(seats=seats, deal=deal, seed=checked_seed(None), address=address, **options)
+
+
+@contextmanager
+def _refusing_damage(room_id: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # a damaged row can hold anything
+        logger.warning("a game of table %s is damaged, and stays shut: %.200s", room_id, error)
+        raise Refusal("not_found", "that game is damaged, and can't be shown") from None
 
 
 def _attended(room: Room) -> bool:

@@ -16,7 +16,7 @@ from faceup.server import logger
 from faceup.server.messages import PERSON, ListedOpponent
 from faceup.values import brief, suggest
 
-_NAMED = (*BUILT_IN, *LEVELS)
+_NAMED = (*LEVELS, *BUILT_IN)
 _SEARCH = re.compile(r"mcts:([1-9][0-9]{0,8})")
 
 

@@ -10,6 +10,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Any, Protocol
 
@@ -290,7 +291,8 @@ class Room:
             if (kept := self.undo_to) is None:
                 raise Refusal("conflict", "you have no move to take back in a game in play")
             setup, moves = self.saved.setup, self.saved.moves
-            board = await asyncio.to_thread(board_for, setup.deal, setup.seed, moves[:kept])
+            replay = partial(board_for, setup.deal, setup.seed, moves[:kept])
+            board = await self._thinker.run(visitor.address, replay)
             new_turn = any(map(board.restarts_clock, moves[kept:]))
             await self._save(moves[:kept], practice=True, first_state=self.state + 1 - kept)
             self.board = board

@@ -109,6 +109,11 @@ class Thinker:
                 await self.take_turn("", STAND_IN, game)
                 await self.hint("", game)
 
+    async def run(self, address: str, work: Callable[[], Result]) -> Result:
+        """Other work that would hold up the event loop, such as replaying a game."""
+        with self._waiting.held_by(address):
+            return await self._quick.run(address, work)
+
     async def admit(self, address: str, agents: Iterable[str], game: Game) -> None:
         """Refuse a new table's agents if they can't play its game."""
         for agent in agents:

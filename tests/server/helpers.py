@@ -10,6 +10,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 
 import httpx
 from websockets.sync.client import connect
@@ -153,7 +154,7 @@ class Visitor:
         return self.view
 
 
-def store_table(data, table, deal, seats=("ann",), seed=1, moves=(), **options):
+def store_table(data, table, deal, seats=("ann",), seed=1, moves=(), stand_in=False, **options):
     """Lay a known deal in a store. A person's name is also their token; `@name` is an agent."""
     taken = [
         Occupant(name=name[1:], agent=name[1:])
@@ -170,7 +171,7 @@ def store_table(data, table, deal, seats=("ann",), seed=1, moves=(), **options):
         board = board_for(deal, seed) if moves else None
         for name in moves:
             board.apply(move := Move(name) if name.startswith("fill ") else board.check(name))
-            await store.add_move(saved, move)
+            await store.add_move(saved, replace(move, stand_in=stand_in))
             saved.moves.append(move)
 
     with closing(Store(data)) as store, ThreadPoolExecutor() as thread:

@@ -2,11 +2,11 @@
 
 import pytest
 
+from faceup.agents.thirteen.lost import why_lost
 from faceup.errors import IllegalMoveError
 from faceup.games import replay, replay_file
 from faceup.games.records import positions
 from faceup.server.boards import board_for
-from faceup.server.boards.solo import why_lost
 from tests.server.helpers import CLUBS_UP, GAPS, JOKERS
 
 SOLO = JOKERS.replace("players 2\n", "")

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from faceup.agents.thirteen.lost import why_lost
 from faceup.errors import NotationError
 from faceup.games.cards import ACE, JACK, TEN, Card
 from faceup.games.thirteen import moves, scores
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.layout import Layout, Space
 from faceup.server.boards import Board, Json, Move, itemise
-from faceup.server.boards.solo import why_lost
 from faceup.values import brief
 
 

@@ -25,7 +25,18 @@ def click_afresh(target, **where):
     target.click(**where)
 
 
+def double_click(target, meanwhile=lambda: None):
+    """The second half lands where the first did, however long the page took over the first."""
+    page, where = target.page, middle(target)
+    page.mouse.click(1, 1)
+    page.mouse.click(*where)
+    meanwhile()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+
+
 def middle(target):
+    target.scroll_into_view_if_needed()
     box = target.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
@@ -55,6 +66,10 @@ def click_through_a_game(watcher, pages):
             button(page, "End my turn").press("Enter")
         watcher.until(lambda now, view=view: now["state"] > view["state"])
     return view
+
+
+def played(site):
+    return [entry["move"] for entry in site.visit("one").log]
 
 
 def watch(site, page):

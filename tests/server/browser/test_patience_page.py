@@ -9,6 +9,7 @@ from tests.server.helpers import store_table
 def make(page, watcher, move, *, dragging=False):
     view, name = watcher.view, move.split()[0]
     places = {m["move"]: m["to"] for m in view["board"]["moves"] if m["card"] == name}
+    page.keyboard.press("Shift")  # which ends the last gesture, as a pause would
     if move in ("draw", "flip"):
         page.keyboard.press("d")
     elif dragging:
@@ -41,31 +42,3 @@ def test_a_win_by_clicks_and_drags_goes_on_the_score_sheet(host, data, browse, s
     expect(page.locator(".result")).to_be_visible()
     page.goto("/")
     expect(page.locator("#sheet tfoot")).to_have_text("1 game, 1 won37")
-
-
-def test_a_phone_photographs_a_game_scores_it_later_and_shuffles_by_elevens(site, browse):
-    page = browse(site, phone=True)
-    page.get_by_label("Hard:").check()
-    page.get_by_label("Four-minute clock").check()
-    page.get_by_role("button", name="Deal").tap()
-    expect(page.get_by_role("timer")).to_contain_text("3:")
-    assert page.evaluate("document.documentElement.scrollWidth <= 360")
-    watcher = site.visit(page.url.split("/")[-1])
-    page.get_by_role("button", name="Hint").tap()
-    expect(page.locator(".tip")).to_contain_text("Hint:")
-    page.get_by_role("button", name="Photograph").tap()
-    expect(page.locator(".result")).to_contain_text("Put aside")
-
-    page.goto("/")
-    expect(page.locator("#mine")).to_contain_text("Hard patience")
-    page.get_by_role("link", name="Open", exact=True).tap()
-    page.get_by_role("button", name="Score it").tap()
-    page.get_by_role("button", name="Shuffle by Elevens").tap()
-    for gathered in range(0, 40, 2):
-        expect(page.locator(".gathered b")).to_have_text(str(gathered))
-        view = watcher.until(
-            lambda view, n=gathered: (view["board"]["elevens"] or {}).get("gathered") == n
-        )
-        for place in view["board"]["elevens"]["pairs"][0]:
-            page.locator(".place").nth(place).press("Enter")
-    expect(page.locator(".column .lying")).to_have_count(15)

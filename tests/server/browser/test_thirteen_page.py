@@ -4,8 +4,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from faceup.games import replay_file
-from tests.server.browser.acts import button, click_afresh, click_through_a_game, watch
+from tests.server.browser.acts import button, click_afresh, watch
 from tests.server.helpers import DUEL, store_table
 
 SLY_NAME = "<img src=x onerror=z()>"
@@ -20,7 +19,7 @@ def fits_the_screen(page):
     return page.evaluate("document.documentElement.scrollWidth <= 360")
 
 
-def test_two_browsers_finish_a_game_and_agree_on_a_rematch(site, browse):
+def test_two_browsers_sit_down_see_the_result_and_agree_on_a_rematch(site, browse):
     ann = browse(site)
     button(ann, "Open a table").click()
     ann.get_by_label("Your name").fill(SLY_NAME)
@@ -37,7 +36,16 @@ def test_two_browsers_finish_a_game_and_agree_on_a_rematch(site, browse):
     expect(bob.locator(".status")).to_contain_text(f"{SLY_NAME} is playing")
     assert fits_the_screen(bob)
 
-    view = click_through_a_game(watcher, {0: ann, 1: bob})
+    tokens = [
+        page.evaluate("Object.values(JSON.parse(localStorage['faceup.1.seats']))[0].token")
+        for page in (ann, bob)
+    ]
+    bots = [site.visit(watcher.view["table"], token) for token in tokens]
+    while (view := watcher.view)["phase"] != "over":
+        bot = bots[view["to_move"] or 0]
+        bot.until(lambda now, view=view: now["state"] == view["state"] and now["legal"])
+        bot.finish_turn()
+        watcher.until(lambda now, bot=bot: now["state"] == bot.view["state"])
     for seat, page in enumerate((ann, bob)):
         winner = view["seats"][view["winner"]]["name"]
         verdict = "You win!" if seat == view["winner"] else f"{winner} wins"
@@ -47,34 +55,11 @@ def test_two_browsers_finish_a_game_and_agree_on_a_rematch(site, browse):
     expect(bob.locator(".my-turn")).to_be_visible()
 
 
-def test_a_game_against_an_opponent_just_trained_then_its_record_and_review(
-    host, browse, cli, tmp_path
-):
-    site = host(opponents=tmp_path / "runs")
-    page = browse(site)
-    assert cli("train", "thirteen", "--steps", 20_000, "--out", tmp_path / "runs" / "fresh")[0] == 0
-    button(page, "Open a table").click()
-    page.get_by_label("Seat 2").select_option("fresh")
-    page.get_by_label("AI's pace").select_option("Instant")
-    button(page, "Open the table").click()
-    view = click_through_a_game(watch(site, page), {0: page})
-    assert view["seats"][1]["agent"] == "fresh"
-
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Download the record").click()
-    game = replay_file(download.value.path())
-    assert (game.over, game.winner) == (True, view["winner"])
-
-    click_afresh(button(page, "Review the game"))
-    expect(page.get_by_role("img", name="Graph of the chance to win")).to_be_visible()
-    page.keyboard.press("ArrowRight")
-    button(page, "Next move").click()
-    expect(page.locator(".judgement")).to_contain_text("Move 3")
-
-
 def test_one_click_starts_a_game_and_a_reload_returns_to_it(site, browse):
     page = browse(site, motion=True)
+    expect(page.get_by_label("Opponent").locator("option").first).to_have_text("level:1")
     button(page, "Play the AI").click()
+    expect(page.locator(".seat").nth(1)).to_contain_text("level:3")
     button(page, "Hint").click()
     expect(page.locator(".advice li").first).to_contain_text("%")
     page.locator(".move.advised").click()

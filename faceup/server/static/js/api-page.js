@@ -1,6 +1,9 @@
 // The OpenAPI page: each operation of /openapi.json, with a form that tries it.
 
 import { byId, h, patch } from "./dom.js";
+import { allowOneActionAGesture } from "./gestures.js";
+
+allowOneActionAGesture();
 
 const spec = await (await fetch("/openapi.json")).json();
 

@@ -8,7 +8,7 @@ export class Guide {
   #steps;
   #at;
 
-  /** A step has its `text(view)`, and perhaps `done(view)` and the `move(view)` to point at. */
+  /** A step has its `text(view)`, and perhaps `endsWith(move)` and the `move(view)` to point at. */
   constructor(room, steps) {
     this.#room = room;
     this.#steps = steps;
@@ -17,28 +17,31 @@ export class Guide {
 
   get #step() {
     const { view, seated } = this.#room;
-    if (!seated || view.phase !== "playing" || view.round > 1) return null;
-    while (this.#steps[this.#at]?.done?.(view)) this.#goTo(this.#at + 1);
-    return this.#steps[this.#at];
+    return seated && view.phase === "playing" && view.round === 1 ? this.#steps[this.#at] : null;
   }
 
   get move() {
     return this.#room.myTurn ? this.#step?.move?.(this.#room.view) : undefined;
   }
 
+  /** Only a move made while a step is on show ends it, so that none is skipped unread. */
+  follow(moves) {
+    const own = (moves ?? []).filter(({ seat }) => seat === this.#room.view.you);
+    if (own.some(({ move }) => this.#step?.endsWith?.(move))) this.#goTo(this.#at + 1);
+  }
+
   panel() {
-    const step = this.#step;
-    const last = this.#at === this.#steps.length - 1;
-    const go = (text, to) => {
+    const [step, at, steps] = [this.#step, this.#at, this.#steps.length];
+    const go = (text, to, disabled = false) => {
       const onclick = () => {
-        this.#goTo(to);
+        if (!disabled) this.#goTo(to);
         this.#room.render();
       };
-      return h("button.quiet", { onclick }, text);
+      return h("button.quiet", { onclick, "aria-disabled": disabled }, text);
     };
     return h("section.guide", { hidden: !step, "aria-label": "Guide" }, step && [
-      h("p", { role: "status" }, h("b", `${this.#at + 1} of ${this.#steps.length}. `), step.text(this.#room.view)),
-      h(".steps", go(last ? "Got it" : "Next", this.#at + 1), !last && go("Skip all", this.#steps.length)),
+      h("p", { role: "status" }, h("b", `${at + 1} of ${steps}. `), step.text(this.#room.view)),
+      h(".steps", go("Skip all", steps), go("Back", at - 1, at === 0), go(at + 1 < steps ? "Next" : "Got it", at + 1)),
     ]);
   }
 

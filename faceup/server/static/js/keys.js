@@ -4,8 +4,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const SIDEWAYS_COST = 3;
 
 /**
- * A key presses the button that has it in `aria-keyshortcuts`, and again while held only if that
- * has `data-repeats`. A `data-menu` key moves the focus into a group, where `data-choice` keys press.
+ * A key presses the button that has it in `aria-keyshortcuts`. A `data-menu` key moves the focus
+ * into a group, where `data-choice` keys press.
  */
 export function listenForKeys(onEscape) {
   document.addEventListener("keydown", (event) => {
@@ -16,7 +16,7 @@ export function listenForKeys(onEscape) {
     const button = find("data-choice", event.target.closest("[data-menu]")) ?? find("aria-keyshortcuts");
     const menu = find("data-menu");
     if (button) {
-      if (!event.repeat || button.hasAttribute("data-repeats")) button.click();
+      button.click();
     } else if (menu) {
       (menu.querySelector("[aria-disabled=false]") ?? menu.querySelector("button")).focus();
     } else if (!ARROWS[event.key] || !moveFocus(event.target, ARROWS[event.key])) {

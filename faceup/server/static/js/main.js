@@ -1,17 +1,14 @@
 import { byId } from "./dom.js";
+import { allowOneActionAGesture } from "./gestures.js";
 import { showHome } from "./home/page.js";
-import { guardAgainstRepeats, isRepeat } from "./repeats.js";
 import { Room } from "./room.js";
 
-guardAgainstRepeats();
+allowOneActionAGesture();
 
-document.addEventListener("click", (click) => {
-  const { target } = click;
+document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-opens]");
   if (opener) byId(opener.dataset.opens).showModal();
-  if (target.closest("[data-closes]") || (target.matches("dialog.help") && !isRepeat(click))) {
-    target.closest("dialog").close();
-  }
+  if (target.closest("[data-closes]") || target.matches("dialog.help")) target.closest("dialog").close();
 });
 
 // A page that the Back button restores would have a dead socket and an old lobby.

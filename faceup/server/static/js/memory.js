@@ -53,9 +53,12 @@ export function ensureSecret() {
 /** Finished games of patience, newest first. */
 export const scoreSheet = () => recall("sheet", []);
 
+/** Whether a game that ended at this time belongs on the sheet, and is not there. */
+export function sheetLacks(id, when, sheet = scoreSheet()) {
+  return !sheet.some((line) => line.id === id) && (sheet.length < SHEET_LINES || when > sheet.at(-1).when);
+}
+
 export function writeScore(line) {
-  const sheet = scoreSheet();
-  if (!sheet.some(({ id }) => id === line.id)) {
-    remember("sheet", [line, ...sheet].slice(0, SHEET_LINES));
-  }
+  if (!sheetLacks(line.id, line.when)) return;
+  remember("sheet", [line, ...scoreSheet()].sort((one, other) => other.when - one.when).slice(0, SHEET_LINES));
 }

@@ -30,6 +30,8 @@ export function confirmed(question, action) {
   });
 }
 
+export const withdrawQuestion = () => byId("confirm").close();
+
 export async function copyLink() {
   try {
     await navigator.clipboard.writeText(location.href);

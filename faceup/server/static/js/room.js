@@ -2,10 +2,10 @@
 
 import { byId, h, patch } from "./dom.js";
 import { listenForKeys } from "./keys.js";
-import { onJoinedElsewhere } from "./memory.js";
-import { confirmed, copyLink, toast } from "./notices.js";
+import { mySeats, onJoinedElsewhere } from "./memory.js";
+import { confirmed, copyLink, toast, withdrawQuestion } from "./notices.js";
 import { PatienceScreen } from "./patience/screen.js";
-import { request, tableUrl } from "./server.js";
+import { MOST_GAMES, request, tableUrl } from "./server.js";
 import { connect } from "./socket.js";
 import { ThirteenScreen } from "./thirteen/screen.js";
 import { gameName, inPlainWords, minutes, sentence, tableRules } from "./words.js";
@@ -19,6 +19,7 @@ export class Room {
   view = null; // the state on show, with the whole log
   advice = null; // the hint for that state
   awaiting = null; // the type of the message that the server has yet to answer
+  past = false; // whether it shows a finished game from the store, where nothing can be played
 
   #socket = null;
   #screen = null;
@@ -27,11 +28,12 @@ export class Room {
   #log = [];
   #queued = []; // what the player did while a move was on its way
   #leaving = false;
+  #tableIsOpen = false; // while the past is on show
+  #questionHolds = null; // says of a state whether the question on show is still worth answering
 
-  /** With a `round`, the page shows that finished game, and nothing can be played. */
+  /** With a `round`, the page shows that finished game. */
   constructor(table, round) {
     this.table = table;
-    this.past = !!round;
     this.root.hidden = false;
     history.scrollRestoration = "manual";
     if (round) this.#lookBack(round);
@@ -61,6 +63,13 @@ export class Room {
     if (this.awaiting !== "move") this.render();
   }
 
+  /** Ask the player. The question goes, unanswered, with the first state of which it no longer `holds`. */
+  confirmed(question, action, holds = ({ state }, asked) => state === asked.state) {
+    const asked = this.view;
+    this.#questionHolds = (view) => holds(view, asked);
+    return confirmed(question, action);
+  }
+
   /** Take up the seat that this browser has just been given. */
   sitDown() {
     this.#socket.sitDown();
@@ -87,8 +96,11 @@ export class Room {
 
   clock = () => h("span.clock", { role: "timer" }, minutes(this.#secondsLeft()));
 
-  recordLink = () =>
-    h("a.button", { href: tableUrl(this.table, `record?round=${this.view.round}`), download: "" }, "Download the record");
+  /** Those that go with a result. */
+  links = () => [
+    h("a.button", { href: tableUrl(this.table, `record?round=${this.view.round}`), download: "" }, "Download the record"),
+    this.#tableIsOpen && h("a.button", { href: `/t/${this.table}` }, "Go to the table"),
+  ];
 
   /** Hint and Undo, where the table has them. */
   aids() {
@@ -98,7 +110,7 @@ export class Room {
       h(`button.${type}`, {
         onclick: () => (refusal ? toast(refusal) : act()),
         "aria-keyshortcuts": key,
-        "aria-busy": this.awaiting === type,
+        "aria-busy": type === "hint" && this.awaiting === type,
         "aria-disabled": !!refusal,
       }, sentence(type));
     // The AI's replies go too, even those that are yet to be shown.
@@ -121,13 +133,20 @@ export class Room {
     onJoinedElsewhere(this.table, () => this.sitDown());
   }
 
-  async #lookBack(round) {
+  /** Show a finished game, by default the last, from the seat that this browser had in it. */
+  async #lookBack(round, whyClosed) {
+    const { table } = this;
+    const tokens = { [table]: mySeats()[table]?.token ?? "" };
     try {
-      const view = await request(`/tables/${this.table}/result?round=${round}`);
-      const seat = new URLSearchParams(location.search).get("seat");
-      this.#receive({ ...view, you: /^\d$/.test(seat) && view.seats[seat] ? Number(seat) : null });
+      const [view, { games }, open] = await Promise.all([
+        request(`/tables/${table}/result${round ? `?round=${round}` : ""}`),
+        request("/my-games", { tokens, games: MOST_GAMES }),
+        request(`/tables/${table}`).catch(() => null),
+      ]);
+      [this.past, this.#tableIsOpen] = [true, !!open];
+      this.#receive({ ...view, you: games.find((game) => game.round === view.round)?.you ?? null });
     } catch (error) {
-      this.#closed(error.message);
+      this.#closed(whyClosed ?? error.message);
     }
   }
 
@@ -142,7 +161,7 @@ export class Room {
       if (this.#states.length === 1) this.#showStates();
     } else if (message.type === "closed") {
       if (this.#leaving) location.assign("/");
-      else this.#closed(message.error);
+      else this.#lookBack(this.view?.round, message.error);
     } else if (message.type === "hint") {
       this.#takeHint(message);
     } else if (message.type === "error") {
@@ -176,6 +195,7 @@ export class Room {
       if (!this.#screen) return; // the table closed meanwhile
       const changed = before?.state !== view.state;
       if (changed) this.advice = null;
+      if (this.#questionHolds?.(view) === false) withdrawQuestion();
       if (changed || ![...CHANGES_THE_STATE, "hint"].includes(this.awaiting)) this.awaiting = null;
       if (view.practice && before && !before.practice) toast("taken back. This game now counts as practice");
       this.view = view;
@@ -196,6 +216,7 @@ export class Room {
 
   #closed(why) {
     byId("offline").hidden = true;
+    withdrawQuestion();
     [this.view, this.#screen] = [null, null];
     patch(byId("tools"));
     patch(this.root, h(".panel.notice", h("h1", "No game here"), h("p", `${sentence(why)}.`),
@@ -213,11 +234,12 @@ export class Room {
   }
 
   async #leave() {
-    const { hints: alone, phase } = this.view;
+    const alone = this.view.undo !== null;
     const question = alone ? "Leave, and throw this game away?" : "Leave the table? The AI will finish the game for you.";
-    if (!["waiting", "over"].includes(phase) && !(await confirmed(question, "Leave"))) return;
-    this.#leaving = true;
+    const inPlay = (view) => !["waiting", "over"].includes(view.phase);
+    if (inPlay(this.view) && !(await this.confirmed(question, "Leave", inPlay))) return;
     this.ask("leave");
+    this.#leaving = this.awaiting === "leave"; // one who was told that it couldn't be sent stays
   }
 
   #secondsLeft() {

@@ -5,6 +5,7 @@ import { keepSeat, recall } from "./memory.js";
 const API = "/api/v1";
 const USUAL_MS = 8000;
 export const SLOW_MS = 180000; // for what the AI has to work out
+export const MOST_GAMES = 1000; // that the server lists at once
 
 export const tableUrl = (table, part) => `${API}/tables/${table}/${part}`;
 

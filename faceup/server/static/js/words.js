@@ -26,8 +26,8 @@ export const percent = (chance) => `${Math.round(100 * chance)}%`;
 export const day = (time) =>
   new Date(time).toLocaleDateString(undefined, { month: "short", day: "numeric" });
 
-export const moment = (time) =>
-  new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+export const moment = (time, more) =>
+  new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", ...more });
 
 export function minutes(seconds) {
   const whole = Math.ceil(seconds);
@@ -41,8 +41,9 @@ export function moveName(move) {
   return move === "end" ? "end turn" : move.replaceAll("+", " + ");
 }
 
-/** A text with each card that a record would write as `Ah` put through `name`. */
-export const inWords = (text, name) => text.replace(/\b(10|[2-9A])[csdh]\b/g, name);
+/** A text without a record's notation: each card such as `Ah` is put through `name`. */
+export const inWords = (text, name) =>
+  text.replace(/\b((?:10|[2-9A])[csdh]) alone\b/g, "$1 to a column of its own").replace(/\b(10|[2-9A])[csdh]\b/g, name);
 
 /** The server's reason for a refusal, without a record's notation. */
 export function inPlainWords(error) {

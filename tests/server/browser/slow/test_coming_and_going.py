@@ -1,6 +1,7 @@
 """People come and go, and connections fail."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
@@ -41,6 +42,70 @@ def test_the_winner_leaves_and_is_still_the_winner(ended):
     assert "board 10 3 10 3" in download.value.path().read_text()
     button(ann, "Review the game").click()
     expect(ann.locator(".judgement")).to_contain_text("Move 1")
+
+
+def test_a_finished_game_is_listed_by_name_and_each_reader_has_their_own_view(ended):
+    ann, bob = ended
+    expect(bob.locator(".result")).to_be_visible()
+    scores = dict(
+        zip(
+            bob.locator(".seat bdi").all_inner_texts(),
+            bob.locator(".score").all_inner_texts(),
+            strict=True,
+        )
+    )
+    bob.goto("/")
+    for name, shown in (("bob", "you"), ("ann", "ann")):
+        expect(bob.locator("#finished")).to_contain_text(f"{shown} {scores[name]}")
+    bob.get_by_role("link", name="View").click()
+    expect(bob.locator(".result h2")).to_have_text("You win!")
+    ann.goto(bob.url)
+    expect(ann.locator(".result h2")).to_have_text("bob wins")
+    ann.get_by_role("link", name="Go to the table").click()
+    expect(button(ann, "Rematch")).to_be_visible()
+
+
+def test_a_watchers_review_and_the_link_outlive_the_table(ended, browse):
+    watcher = browse(SimpleNamespace(url=ended[0].url.removesuffix("/t/one")), "/t/one")
+    button(watcher, "Review the game").click()
+    expect(watcher.locator(".judgement")).to_contain_text("Move 1")
+    for page in ended:
+        button(page, "Leave").click()
+        expect(page.locator("#finished")).to_be_visible()
+    expect(watcher.locator(".seats")).not_to_contain_text("left")
+    expect(watcher.locator(".judgement")).to_contain_text("Move 1")
+    watcher.reload()
+    expect(watcher.locator(".result h2")).to_have_text("bob wins")
+
+
+def test_a_rematch_goes_on_without_one_who_closed_the_tab(ended):
+    ann, bob = ended
+    bob.close()
+    button(ann, "Rematch").click()
+    click_afresh(button(ann, "Go on without bob"))
+    expect(ann.locator(".seats")).to_contain_text("away · AI")
+    expect(ann.locator(".result")).to_be_hidden()
+
+
+def test_a_stand_ins_win_is_not_the_players(sit):
+    moves, winner = whole_game(DUEL)
+    _, page = sit(DUEL, ["bob", "ann"] if winner else ["ann", "bob"], moves=moves, stand_in=True)
+    expect(page.locator(".result h2")).to_have_text("Your stand-in wins")
+    page.goto("/")
+    expect(page.locator("#finished")).to_contain_text("your stand-in won")
+
+
+def test_the_list_tells_two_solo_games_apart(site, browse):
+    page = browse(site)
+    for moves in (1, 0):
+        click_afresh(button(page, "Play solo"))
+        at_state(page, 0)
+        if moves:
+            button(page, "Hint").click()
+            page.locator(".move.advised").click()
+            at_state(page, 1)
+        page.goto("/")
+    expect(page.locator("#mine small")).to_contain_text(["0 moves · score 0", "1 move · score"])
 
 
 def test_a_rematch_is_seen_from_the_review_and_the_front_page_and_can_be_cancelled(ended):

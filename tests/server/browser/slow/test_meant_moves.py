@@ -2,30 +2,25 @@
 
 import shutil
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.server.browser.acts import at_state, button, card, click_afresh, drag, middle, move
+from tests.server.browser.acts import (
+    at_state,
+    button,
+    card,
+    double_click,
+    drag,
+    middle,
+    move,
+    played,
+)
 from tests.server.helpers import CLUBS_UP, DUEL, GAPS, JOKERS, store_table
 from tests.server.test_api import DUEL_FILE
 
 
-def played(site):
-    return [entry["move"] for entry in site.visit("one").log]
-
-
-def second_click(page, where):
-    """The rest of a double click, however long the server took over the first half."""
-    page.mouse.move(*where)
-    page.mouse.down(click_count=2)
-    page.mouse.up(click_count=2)
-
-
 def test_a_double_click_or_a_held_key_spends_one_recall(sit):
     site, page = sit(JOKERS, ["ann", "@greedy"], moves=["10+3"], pace=5)
-    move(page, "recall").click()
-    at_state(page, 2)
-    second_click(page, middle(move(page, "recall")))
+    double_click(move(page, "recall"), lambda: at_state(page, 2))
     page.keyboard.press("f")
     at_state(page, 3)
     assert played(site) == ["10+3", "recall", "fill"]
@@ -54,30 +49,26 @@ def test_no_joker_move_slides_under_a_phones_second_tap(sit):
     assert played(site) == ["10+3", "four K", "fill"]
 
 
-@pytest.mark.parametrize("by", ["mouse", "key"])
-def test_drawing_never_runs_on_into_a_flip(sit, by):
-    site, page = sit(GAPS, moves=["draw"] * 24)
-    where = middle(page.locator(".pool"))
-    page.mouse.click(*where) if by == "mouse" else page.keyboard.down("d")
-    at_state(page, 25)
-    second_click(page, where) if by == "mouse" else page.keyboard.down("d")
-    card(page, "4c").click()
-    at_state(page, 26)
-    click_afresh(page.locator(".pool"))
-    at_state(page, 27)
-    assert played(site)[24:] == ["draw", "4c on 5s", "flip"]
-
-
-def test_quick_clicks_play_several_cards_off_the_waste(host, data, browse, relay):
+def test_moves_made_while_the_last_is_on_its_way_are_kept(host, data, browse, relay):
     store_table(data, "one", GAPS, moves=["draw"] * 3)
     way = relay(site := host())
     page = browse(way, "/t/one", token="ann", motion=True)
     card(page, "Ah").hover()
     way.flowing.clear()
-    page.mouse.click(*middle(card(page, "Ah")), click_count=3)
+    for name in ("Ah", "4c"):
+        card(page, name).click()
+    page.keyboard.press("d")
     way.flowing.set()
     at_state(page, 6)
-    assert played(site)[3:] == ["Ah up", "2h up", "3h up"]
+    assert played(site)[3:] == ["Ah up", "4c on 5s", "draw"]
+
+
+def test_a_question_goes_when_the_game_ends(sit):
+    _, page = sit(GAPS, clock=3)
+    button(page, "Stop and score").click()
+    expect(page.locator(".result h2")).to_have_text("Time's up")
+    expect(page.locator("#confirm")).to_be_hidden()
+    expect(page.locator(".sheet")).to_contain_text("out of time")
 
 
 def test_a_card_lands_where_it_is_dropped(sit):

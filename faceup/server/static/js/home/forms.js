@@ -6,7 +6,8 @@ import { toast } from "../notices.js";
 import { openTable } from "../server.js";
 import { sentence } from "../words.js";
 
-const NAMED_LEVELS = ["easy", "medium", "expert", "champion"];
+const BEYOND_THE_LADDER = ["expert", "champion"];
+const NEWCOMERS_LEVEL = "level:3";
 const GENTLE = "level:1";
 const GUIDED = { guide: 0 };
 
@@ -35,7 +36,6 @@ function onSubmit(form, wanted, { details, onRefusal = toast } = {}) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     const button = event.submitter ?? form;
-    if (button.ariaBusy) return;
     button.ariaBusy = "true";
     try {
       await openTable(wanted(new FormData(form)), details);
@@ -101,7 +101,7 @@ function showChoices() {
   selects().forEach((select, seat) => choose(select, chosen[seat]));
 
   const { opponent } = byId("quick").elements;
-  const choice = opponent.value || recall("opponent", "medium");
+  const choice = opponent.value || recall("opponent", NEWCOMERS_LEVEL);
   patch(opponent, options({ players: 2, decks: 1 }, choice));
   choose(opponent, choice);
 }
@@ -119,10 +119,10 @@ function options(rules, chosen) {
   const numbered = ({ name }) => name.startsWith("level:");
   const names = (wanted) => opponents.filter(wanted).map(({ name }) => name);
   const groups = {
-    Levels: NAMED_LEVELS,
-    "From weakest to strongest": names(numbered),
+    "Levels, weakest first": names(numbered),
+    Strongest: BEYOND_THE_LADDER,
     "Trained here": names(plays),
-    Baselines: names((entry) => !entry.game && !numbered(entry) && !NAMED_LEVELS.includes(entry.name)),
+    Others: names((entry) => !entry.game && !numbered(entry) && !BEYOND_THE_LADDER.includes(entry.name)),
   };
   const missing = chosen !== "person" && !Object.values(groups).flat().includes(chosen);
   const note = opponents.length === 0 ? "" : names(({ name }) => name === chosen).length ? " (not for these rules)" : " (gone)";

@@ -3,12 +3,12 @@
 import { cardFace } from "../cards.js";
 import { byId, h, patch } from "../dom.js";
 import { forgetSeats, mySeats } from "../memory.js";
-import { request } from "../server.js";
+import { scoreMissedGames } from "../patience/sheet.js";
+import { MOST_GAMES, request } from "../server.js";
 import { count, day, figure, gameName, moment, tableRules } from "../words.js";
 
 const TABLES_A_REQUEST = 500;
 const GAMES_AT_FIRST = 5;
-const MOST_GAMES = 1000;
 
 export function showLobby(tables) {
   const lines = tables.map((table) => {
@@ -23,6 +23,7 @@ export function showLobby(tables) {
 export class MyGames {
   #tables = [];
   #wanted = GAMES_AT_FIRST;
+  #scored = false; // whether the score sheet has been held against all of the finished games
 
   seatedAt(id) {
     return this.#tables.some(({ table }) => table === id);
@@ -33,7 +34,7 @@ export class MyGames {
     const answers = [];
     for (let from = 0; from < tokens.length; from += TABLES_A_REQUEST) {
       const some = Object.fromEntries(tokens.slice(from, from + TABLES_A_REQUEST));
-      answers.push(await request("/my-games", { tokens: some, games: this.#wanted }));
+      answers.push(await request("/my-games", { tokens: some, games: this.#scored ? this.#wanted : MOST_GAMES }));
     }
     const all = (field) => answers.flatMap((answer) => answer[field]);
     forgetSeats(all("gone"));
@@ -44,6 +45,8 @@ export class MyGames {
 
     const games = all("games").sort((one, other) => other.ended - one.ended).slice(0, this.#wanted);
     this.#showFinished(games, all("finished").reduce((sum, number) => sum + number, 0), answers[0]?.kept_days);
+    await scoreMissedGames(all("games"));
+    this.#scored = true;
   }
 
   #showFinished(games, total, days) {
@@ -62,7 +65,7 @@ export class MyGames {
 }
 
 function tableLine(table) {
-  const { phase, seats, you } = table;
+  const { phase, seats, you, moves, scores, visited } = table;
   const { photograph } = mySeats()[table.table] ?? {};
   if (phase === "photographed" && photograph) {
     const picture = h(".snapshot", { "aria-hidden": true }, photograph.columns.map((column) => h("span", column.map(cardFace))));
@@ -70,7 +73,9 @@ function tableLine(table) {
   }
   if (phase !== "over") {
     const playing = table.to_move === you && seats.length > 1 ? "your turn" : "in play";
-    return line(table, { waiting: "waiting for players", playing, photographed: "photograph" }[phase], "Resume");
+    const doing = { waiting: "waiting for players", playing, photographed: "photograph" }[phase];
+    const progress = phase === "waiting" ? [] : [count(moves, "move"), `score ${figure(scores[you])}`];
+    return line(table, [doing, ...progress, moment(1000 * visited, { second: "2-digit" })].join(" · "), "Resume");
   }
   if (table.shuffling) return line(table, "Elevens, half played", "Resume");
   if (seats[you].rematch) return line(table, "you have asked for a rematch", "Open");
@@ -80,10 +85,16 @@ function tableLine(table) {
 
 function gameLine(game) {
   const { table, round, seats, you, winner, scores } = game;
-  const others = winner === null ? "not won" : [h("bdi", seats[winner].name), " won"];
-  const notes = [scores.map(figure).join(" to "), seats[you].left && seats[you].agent && "you left", game.practice && "practice"];
-  const about = [`${moment(1000 * game.ended)} · `, winner === you ? "you won" : others, notes.map((note) => note && ` · ${note}`)];
-  return line(game, about, "View", { href: `/t/${table}/${round}?seat=${you}` });
+  const who = (seat) => (seat === you ? "you" : h("bdi", seats[seat].name));
+  const standIn = winner === you ? "your stand-in" : ["the stand-in for ", winner !== null && who(winner)];
+  const notes = [
+    winner === null ? "not won" : [game.won_by_stand_in ? standIn : who(winner), " won"],
+    scores.map((score, seat) => [seat > 0 && ", ", seats.length > 1 ? who(seat) : "score", ` ${figure(score)}`]),
+    seats[you].left && seats[you].agent && "you left",
+    game.practice && "practice",
+  ];
+  const about = [moment(1000 * game.ended), notes.map((note) => note && [" · ", note])];
+  return line(game, about, "View", { href: `/t/${table}/${round}` });
 }
 
 function line(table, about, action, { picture, href = `/t/${table.table}` } = {}) {

@@ -11,20 +11,26 @@ import { MyGames, showLobby } from "./lists.js";
 const REFRESH_MS = 3000;
 const SHEET_LINES = 10;
 
+let wholeSheet = location.hash === "#sheet";
+
 export function showHome() {
   byId("home").hidden = false;
   patch(byId("fan"), ["Kc", "*", "Qd", "10s", "3h"].map(cardFace));
   wireForms();
-  showSheet(location.hash === "#sheet" ? Infinity : SHEET_LINES);
-  if (location.hash === "#sheet") byId("sheet").scrollIntoView();
+  showSheet();
+  if (wholeSheet) byId("sheet").scrollIntoView();
   keepFresh(new MyGames());
 }
 
-function showSheet(lines) {
-  const games = scoreSheet().length;
+function showSheet() {
+  const [games, lines] = [scoreSheet().length, wholeSheet ? Infinity : SHEET_LINES];
+  const onclick = () => {
+    wholeSheet = true;
+    showSheet();
+  };
   byId("sheet").hidden = games === 0;
   patch(byId("sheet"), h("h2", "Score sheet"), sheetTable(lines),
-    games > lines && h("button.quiet", { onclick: () => showSheet(games) }, `Show all ${games}`));
+    games > lines && h("button.quiet", { onclick }, `Show all ${games}`));
 }
 
 async function keepFresh(mine, first = true) {
@@ -32,6 +38,7 @@ async function keepFresh(mine, first = true) {
     if (first || !document.hidden) {
       const [tables, opponents] = await Promise.all([request("/tables"), request("/opponents"), mine.refresh()]);
       offerOpponents(opponents);
+      showSheet();
       showLobby(tables.filter(({ table }) => !mine.seatedAt(table)));
       byId("offline").hidden = true;
     }

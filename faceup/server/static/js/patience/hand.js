@@ -1,7 +1,6 @@
 // What the player's clicks and drags mean in patience: the card in hand, and the moves to send.
 
 import { speak, toast } from "../notices.js";
-import { isRepeat } from "../repeats.js";
 import { cardName, inWords, rankOf } from "../words.js";
 import { enableDragging } from "./drag.js";
 import { pilesOf } from "./tableau.js";
@@ -10,8 +9,6 @@ import { pilesOf } from "./tableau.js";
 export class Hand {
   held = null;
   #room;
-  #leaving = new Set(); // waste cards that have been clicked, though the page still shows them
-  #lastOfPool = null;
 
   constructor(room) {
     this.#room = room;
@@ -27,8 +24,7 @@ export class Hand {
       held: this.held,
       onCard: (card, pile) => room.inTurn(() => this.#click(card, pile)),
       onPile: (pile) => room.inTurn(() => this.held && this.#drop(this.held, pile)),
-      onWaste: (click) => this.#clickWaste(click),
-      onPool: (click) => this.#clickPool(click),
+      onPool: () => this.#clickPool(),
     };
   }
 
@@ -45,22 +41,10 @@ export class Hand {
     return this.#room.view.board.moves.filter((move) => move.card === card);
   }
 
-  #clickWaste(click) {
-    const room = this.#room;
-    if (this.held && isRepeat(click)) return; // or a double click would put it back
-    if (room.awaiting !== "move") this.#leaving.clear();
-    const card = room.view.board.waste.findLast((lying) => !this.#leaving.has(lying));
-    this.#leaving.add(card);
-    if (card) room.inTurn(() => this.#click(card, "waste"));
-  }
-
-  /** Quick clicks draw card after card, but never run on into a flip, nor out of one. */
-  #clickPool(click) {
+  /** A draw that has to wait its turn is dropped if the pool is empty by then. */
+  #clickPool() {
     const room = this.#room;
     const move = room.view.board.pool ? "draw" : "flip";
-    const runsOn = isRepeat(click) && [move, this.#lastOfPool].includes("flip");
-    this.#lastOfPool = runsOn ? null : move;
-    if (runsOn) return;
     if (room.awaiting !== "move") this.#play(move);
     else room.inTurn(() => room.view.legal.includes(move) && this.#play(move));
   }

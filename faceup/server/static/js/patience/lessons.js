@@ -2,21 +2,20 @@
 
 import { cardName, inWords } from "../words.js";
 
-const made = ({ log }, kind) => log.some(({ move }) => move.split(" ").includes(kind));
 const offered = ({ board }, kind) => board.moves.find(({ move }) => move.split(" ")[1] === kind)?.move;
 
 /** A step that ends with a move of this kind, and points at one as soon as there is any. */
 const lesson = (kind, rule) => ({
   text: (view) => `${rule} ${offered(view, kind) ? `Click the marked card: ${inWords(offered(view, kind), cardName)}.` : "Draw until one can."}`,
   move: (view) => offered(view, kind) ?? "draw",
-  done: (view) => made(view, kind),
+  endsWith: (move) => move.split(" ")[1] === kind,
 });
 
 export const LESSONS = [
   {
     text: () => "You win by emptying the columns. The face-down pile is the pool: click it to draw a card onto the waste, whose top card you may play.",
     move: () => "draw",
-    done: (view) => made(view, "draw"),
+    endsWith: (move) => move === "draw",
   },
   lesson("on", "A card goes on one that is one higher and of the same colour. Cards in such a row are a run, and move together."),
   lesson("up", "A card goes up to its suit's pile, from the ace on, and stays there."),

@@ -2,14 +2,14 @@
 
 import { h, patch } from "../dom.js";
 import { Guide } from "../guide.js";
-import { keepSeat, mySeats, scoreSheet, writeScore } from "../memory.js";
+import { keepSeat, mySeats, scoreSheet } from "../memory.js";
 import { sliding } from "../motion.js";
-import { confirmed, speak } from "../notices.js";
+import { speak } from "../notices.js";
 import { cardName, cardSymbol, figure, gameName, inWords, moment, sentence } from "../words.js";
 import { Elevens } from "./elevens.js";
 import { Hand } from "./hand.js";
 import { LESSONS } from "./lessons.js";
-import { sheetTable, tally } from "./sheet.js";
+import { endingOf, scoreGame, sheetTable, tally } from "./sheet.js";
 import { tableau } from "./tableau.js";
 
 const ENDINGS = { cleared: "You win!", stuck: "Stuck", stopped: "Stopped", time: "Scored as it lies" };
@@ -38,7 +38,8 @@ export class PatienceScreen {
     const { view, root } = this.#room;
     const focused = root.contains(document.activeElement) && document.activeElement;
     if (before?.state !== view.state) this.#hand.held = null;
-    if (this.#room.seated) this.#remember(view);
+    if (view.you !== null) this.#remember(view);
+    this.#guide.follow(moves);
     this.#room.render();
     for (const { move } of moves ?? []) {
       const top = view.board.waste.at(-1);
@@ -80,14 +81,12 @@ export class PatienceScreen {
   }
 
   #remember(view) {
-    const { table, round, phase, board, seats: [{ score }], winner, practice, ended } = view;
+    const { table, phase, board, seats: [{ score }] } = view;
+    if (phase === "over") scoreGame(view);
+    if (this.#room.past) return;
     const kept = mySeats()[table]?.photograph;
     if (phase === "photographed") keepSeat(table, { photograph: { columns: board.columns, score, taken: kept?.taken ?? Date.now() } });
     else if (kept) keepSeat(table, { photograph: undefined });
-    if (phase === "over") {
-      const when = ended ? 1000 * ended : Date.now();
-      writeScore({ id: `${table}/${round}`, when, game: gameName(view), won: winner !== null, marks: board.marks, score, practice });
-    }
   }
 
   // ---- The cards
@@ -133,7 +132,7 @@ export class PatienceScreen {
     }
     const stop = async () => {
       const question = `Stop here, and write down a score of ${figure(score)}?`;
-      if (await confirmed(question, "Stop")) this.#play(legal.includes("stop") ? "stop" : "time");
+      if (await room.confirmed(question, "Stop")) this.#play(legal.includes("stop") ? "stop" : "time");
     };
     const advised = room.advice?.[0].move;
     const promise = log.length ? "As dealt, this game could be won with no mark." : "This deal can be won with no mark.";
@@ -147,16 +146,16 @@ export class PatienceScreen {
 
   #result() {
     const room = this.#room;
-    const { ending, winner, clock, practice, ended, seats: [{ score }] } = room.view;
+    const { ending, winner, practice, ended, seats: [{ score }] } = room.view;
     return h("section.panel.result", { class: { won: winner !== null } },
-      h("h2", { tabindex: -1 }, ending === "time" && clock?.left === 0 ? "Time's up" : ENDINGS[ending]),
+      h("h2", { tabindex: -1 }, endingOf(room.view) === "out of time" ? "Time's up" : ENDINGS[ending]),
       h("p", `The score is ${figure(score)}${practice ? ", in practice" : ""}.`),
       room.past && h("p.muted", moment(1000 * ended)),
       room.seated && [
         h("button.primary", { onclick: () => room.ask("rematch"), "aria-busy": room.awaiting === "rematch" }, "Deal again"),
         h("button", { onclick: () => this.#play("elevens") }, "Shuffle by Elevens"),
       ],
-      room.recordLink(),
+      room.links(),
     );
   }
 }

@@ -1,10 +1,37 @@
 // Marks as a tally, and the score sheet.
 
 import { h, svg } from "../dom.js";
-import { scoreSheet } from "../memory.js";
-import { count, day, figure } from "../words.js";
+import { scoreSheet, sheetLacks, writeScore } from "../memory.js";
+import { request } from "../server.js";
+import { count, day, figure, gameName } from "../words.js";
 
 const MOST_DRAWN = 15;
+
+/** How a finished game ended. The move `time` is the clock's, or else the player's own stop. */
+export function endingOf({ winner, ending, log }) {
+  if (winner !== null) return "won";
+  if (ending !== "time") return ending;
+  return log.at(-1).stand_in ? "out of time" : "stopped";
+}
+
+export function scoreGame(view) {
+  const { table, round, board: { marks }, seats: [{ score }], winner, practice, ended } = view;
+  const when = ended ? 1000 * ended : Date.now();
+  writeScore({ id: `${table}/${round}`, when, game: gameName(view), won: winner !== null, ending: endingOf(view), marks, score, practice });
+}
+
+/** Write down those of the player's finished games whose end no page saw. */
+export async function scoreMissedGames(games) {
+  const sheet = scoreSheet();
+  for (const { table, round, game, ended } of games) {
+    if (game === "thirteen" || !sheetLacks(`${table}/${round}`, 1000 * ended, sheet)) continue;
+    try {
+      scoreGame(await request(`/tables/${table}/result?round=${round}`));
+    } catch (error) {
+      if (error.code !== "not_found") throw error;
+    }
+  }
+}
 
 /** Strokes in gates of five. */
 export function tally(marks) {
@@ -21,10 +48,10 @@ export function tally(marks) {
 export function sheetTable(lines) {
   const sheet = scoreSheet();
   if (sheet.length === 0) return h("p.muted", "Your finished games will be written here.");
-  const rows = sheet.slice(0, lines).map(({ when, game, won, marks, score, practice }) =>
+  const rows = sheet.slice(0, lines).map(({ when, game, won, ending, marks, score, practice }) =>
     h("tr",
       h("td", day(when)),
-      h("td", game, h("small", won ? " won" : " stuck", practice && ", practice")),
+      h("td", game, h("small", ` ${ending ?? (won ? "won" : "not won")}`, practice && ", practice")),
       h("td", tally(marks)),
       h("td", figure(score)),
     ),

@@ -2,7 +2,6 @@
 
 import { cardBack, cardChip, cardFace, suitMark } from "../cards.js";
 import { h } from "../dom.js";
-import { isRepeat } from "../repeats.js";
 import { SUITS, cardName, count, suitOf } from "../words.js";
 
 const COLUMNS = 7;
@@ -12,7 +11,7 @@ export const pilesOf = ({ to, columns }) => [to, ...columns].map(String);
 
 /**
  * `hand` has the `held` card, the `advised` move, and what a click does:
- * `onCard(card, pile)`, `onPile(pile)`, `onWaste(click)` and `onPool(click)`.
+ * `onCard(card, pile)`, `onPile(pile)` and `onPool()`.
  * A pile is a column's number, `up`, `out` or `waste`.
  */
 export function tableau({ board, legal }, hand) {
@@ -28,8 +27,7 @@ export function tableau({ board, legal }, hand) {
       "data-card": name,
       "aria-label": `${cardName(name)}, ${where}${movable ? ", can move" : ""}`,
       "aria-pressed": flags.held,
-      // The second half of a double click would move the card that the first uncovered.
-      onclick: (click) => pile === "waste" || isRepeat(click) || hand.onCard(name, pile),
+      onclick: pile === "waste" ? null : () => hand.onCard(name, pile),
     }, cardFace(name));
   };
   const slot = (pile, label, ...content) =>
@@ -42,7 +40,8 @@ export function tableau({ board, legal }, hand) {
     };
     // The card beneath is there to be seen while the top one is on its way.
     const shown = cards.slice(-2).map((name) => card(name, pile, label, name !== cards.at(-1)));
-    const onclick = pile === "waste" ? hand.onWaste : null; // even while its top card is in flight
+    // The waste takes its top card's clicks, even while that is in flight.
+    const onclick = pile === "waste" && cards.length ? () => hand.onCard(cards.at(-1), pile) : null;
     return h(".stack", { class: flags, "data-to": pile, onclick }, shown.length ? shown : slot(pile, `${label}, empty`, empty));
   };
 
@@ -75,7 +74,7 @@ function pool(board, legal, hand) {
     class: { advised: ["draw", "flip"].includes(hand.advised) },
     "aria-label": label,
     "aria-keyshortcuts": "d",
-    "data-repeats": board.pool > 0 && "", // a held key draws, but never flips
+    "data-counts-presses": board.pool > 0 && "", // so drawing never runs on into a flip
     onclick: hand.onPool,
   };
   const content = board.pool ? [cardBack(), h("b.count", board.pool)] : h("span.space", flips && [h("b", "↻"), "1 mark"]);

@@ -1,32 +1,44 @@
-// The steps of the guided game of 13.
+// The steps of the guided game of 13. Each may be read at any point of a turn.
 
-import { moveName } from "../words.js";
+import { figure, moveName } from "../words.js";
 
-const firstSet = ({ legal }) => legal.find((move) => move.includes("+"));
-const ended = ({ log, you }) => log.filter(({ seat, move }) => seat === you && move === "end").length;
-const spaces = ({ board }) => board.places.some(({ card }) => !card);
+const isSet = (move) => move.includes("+");
+const firstSet = ({ legal }) => legal.find(isSet);
+const myTurn = ({ to_move: mover, you }) => mover === you;
+const can = (view, move) => myTurn(view) && view.legal.includes(move);
+
+/** This move, or while it is not legal one that leads towards it. */
+const towards = (move) => (view) => [move, firstSet(view), "end", view.legal[0]].find((one) => view.legal.includes(one));
+
+function howToMakeASet(view) {
+  if (!myTurn(view) || view.board.set_made) return "On your next turn, pick some and press Take.";
+  if (firstSet(view)) return `Pick some, such as ${moveName(firstSet(view))}, and press Take.`;
+  return "None do yet, so make the marked move first.";
+}
 
 export const LESSONS = [
   {
-    text: (view) => firstSet(view)
-      ? `Pick cards that add to ${view.board.set.sum}, such as ${moveName(firstSet(view))}, and press Take. An ace is 1; faces and jokers never count.`
-      : `A turn needs cards that add to ${view.board.set.sum}. None do yet, so make one of the gold moves first.`,
-    move: (view) => firstSet(view) ?? view.legal[0],
-    done: (view) => view.board.set_made || ended(view) > 0,
+    text: (view) => `A turn needs a set: cards that add to ${view.board.set.sum}. ${howToMakeASet(view)} An ace is 1; faces and jokers never count.`,
+    move: towards(),
+    endsWith: isSet,
   },
   {
-    text: () => "Fill deals new cards into the spaces. Try it. You never have to, and fewer cards leave your opponent fewer sets.",
-    move: () => "fill",
-    done: (view) => !spaces(view) || ended(view) > 0,
+    text: (view) => `Fill deals new cards into the spaces. ${can(view, "fill") ? "Try it" : "Try it once you have taken a set"}. You never have to, and fewer cards leave your opponent fewer sets.`,
+    move: towards("fill"),
+    endsWith: (move) => move === "fill",
   },
   {
-    text: () => "One set is all that a turn allows. Press End turn, and watch your opponent.",
-    move: () => "end",
-    done: (view) => ended(view) > 0,
+    text: (view) => `One set is all that a turn allows. ${can(view, "end") ? "Press" : "Once you have taken yours, press"} End turn, and watch your opponent.`,
+    move: towards("end"),
+    endsWith: (move) => move === "end",
   },
   {
     text: () => "Whoever can't move loses, whatever the points. So leave few sets behind, and remember which cards have gone. Play another turn.",
-    done: (view) => ended(view) > 1,
+    endsWith: (move) => move === "end",
+  },
+  {
+    text: ({ board }) => `Ending a turn costs penalties: for overdue spaces, for jokers, and later for faces. End turn shows what is due. At ${figure(board.bust)} you go bust, and lose.`,
+    endsWith: (move) => move === "end",
   },
   {
     text: () => "Fours and jokers clear the faces, and turn gold when you can play them. Hint shows a good move, and Undo takes one back.",

@@ -20,7 +20,7 @@ export function log(view, length) {
   );
   return h("section.panel.log", { tabindex: 0, "aria-label": "Log" },
     h("h2", "Log", view.watchers > 0 && h("small", `${view.watchers} watching`)),
-    !shown(1) && h("small", "Earlier cards are face down until the game is over."),
+    !shown(1) && h("small", "Earlier cards, and what they paid, are face down until the game is over."),
     items.length ? h("ol", items) : h("p.muted", "Every point will be listed here."),
   );
 }
@@ -35,7 +35,8 @@ function lines(entry, faceUp) {
     return points.length ? points.map((item) => line(sentence(item.for), item.points)) : line("No penalty");
   }
   const verb = move.includes("+") ? "Set" : sentence(move.split(" ")[0]);
-  if (!faceUp) return line(verb, points.reduce((sum, item) => sum + item.points, 0) || null);
+  // What the other moves paid would tell their cards.
+  if (!faceUp) return line(verb, ["Set", "Match"].includes(verb) && points[0]?.points);
   const [first, ...more] = points;
   const title = /^(pair|rescue)/.test(move) ? sentence(moveName(move)) : verb;
   return [

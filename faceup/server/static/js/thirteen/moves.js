@@ -1,7 +1,7 @@
 // The buttons for moves. What is legal, what it pays and why not all come from the server.
 
 import { h } from "../dom.js";
-import { confirmed, toast } from "../notices.js";
+import { toast } from "../notices.js";
 import { count, figure, inPlainWords, moveName, percent, rankOf, rankWord, sentence, signed } from "../words.js";
 
 const FACES = ["J", "Q", "K"];
@@ -83,7 +83,7 @@ function button(room, move, reason, { picked = [], key, choice, label, primary, 
   const { state } = room.view;
   const onclick = async () => {
     if (refusal) toast(refusal);
-    else if (!warning || (await confirmed(warning, "End my turn"))) room.ask("move", { move, picked, state });
+    else if (!warning || (await room.confirmed(warning, "End my turn"))) room.ask("move", { move, picked, state });
   };
   const attributes = {
     class: { primary: primary && !refusal && !warning, risky: warning && !refusal, advised: advised === move },

@@ -14,12 +14,12 @@ export function seats(room, scores) {
     const notes = [
       number === view.you ? "you" : presence(seat, room.past),
       view.phase === "playing" && view.board.out[number] && "out",
-      view.round > 1 && seat.name && count(seat.wins, "win"),
     ];
     const winner = number === view.winner && !scores;
     return h("li.seat", { class: { active, winner, free: !seat.name }, "aria-current": active },
       h("bdi", seat.name ?? "Free seat"),
-      h("small", notes.filter(Boolean).join(" · "), active && view.clock?.running && room.clock()),
+      h("small.notes", active && view.clock?.running && room.clock(), h("span", notes.filter(Boolean).join(" · "))),
+      h("small.wins", view.round > 1 && seat.name && count(seat.wins, "win")),
       h("b.score", seat.name && figure(scores?.[number] ?? seat.score)),
       view.board?.why_lost && h("p.lost", { role: "status" }, `This game can no longer be won: ${view.board.why_lost}.`),
       // Its first class changes with every move, which makes it a new element that floats anew.
@@ -35,7 +35,7 @@ function presence({ name, agent, left, connected, handed_over: handedOver }, pas
   return name && !connected && !past && (handedOver ? "away · AI" : "away");
 }
 
-const isAway = (seat) => seat.name && !seat.agent && !seat.connected && !seat.left;
+export const isAway = (seat) => seat.name && !seat.agent && !seat.connected && !seat.left;
 
 /** While the game waits for somebody who is not there. */
 export function handOver(room) {

@@ -2,11 +2,16 @@
 
 import { h } from "../dom.js";
 import { figure, moment } from "../words.js";
+import { isAway } from "./people.js";
 
 const list = (names) => names.map((name, n) => [n > 0 && (n === names.length - 1 ? " and " : ", "), h("bdi", name)]);
 
-export function headline({ winner, you, seats }) {
+const wonByStandIn = ({ log, winner }) => log.findLast(({ seat }) => seat === winner)?.stand_in;
+
+export function headline(view) {
+  const { winner, you, seats } = view;
   if (winner === null) return "No win this time";
+  if (wonByStandIn(view)) return [winner === you ? "Your" : [h("bdi", seats[winner].name), "'s"], " stand-in wins"];
   return winner === you ? "You win!" : [h("bdi", seats[winner].name), " wins"];
 }
 
@@ -35,12 +40,12 @@ function reasons(view) {
 
 export function result(room, onReview, reviewing) {
   const { view } = room;
-  return h("section.panel.result", { class: { won: view.winner !== null && view.winner === view.you } },
+  return h("section.panel.result", { class: { won: view.winner !== null && view.winner === view.you && !wonByStandIn(view) } },
     h("h2", { tabindex: -1 }, headline(view)),
     h(".reasons", reasons(view), room.past && h("p.muted", moment(1000 * view.ended))),
     rematch(room),
     h("button", { onclick: onReview, "aria-busy": reviewing }, "Review the game"),
-    room.recordLink(),
+    room.links(),
   );
 }
 
@@ -51,7 +56,9 @@ export function rematch(room, { ifAsked = false } = {}) {
   const asked = seats[you].rematch;
   const those = (wanted) => seats.filter(wanted).map(({ name, connected, left }) => (connected || left ? name : `${name} (away)`));
   const [keen, gone] = [those((seat) => seat.rematch), those((seat) => seat.left)];
-  const awaited = those((seat) => !seat.agent && !seat.left && !seat.rematch);
+  const awaited = those((seat) => !seat.agent && !seat.left && !seat.rematch && !seat.handed_over);
+  const goOnWithout = (seat, number) => asked && isAway(seat) && !seat.rematch && !seat.handed_over &&
+    h("button", { onclick: () => room.ask("hand_over", { seat: number }) }, h("span", "Go on without ", h("bdi", seat.name)));
   const news = asked ? ["Waiting for ", list(awaited), "…"]
     : keen.length ? [list(keen), keen.length > 1 ? " ask" : " asks", " for a rematch."]
     : gone.length > 0 && [list(gone), gone.length > 1 ? " have" : " has", " left. A new game will wait for another player."];
@@ -59,5 +66,6 @@ export function rematch(room, { ifAsked = false } = {}) {
     h("p", { role: "status" }, news),
     h("button", { class: { primary: !asked }, onclick: () => room.ask(asked ? "cancel_rematch" : "rematch") },
       asked ? "Cancel the request" : gone.length ? "New game" : "Rematch"),
+    seats.map(goOnWithout),
   );
 }

@@ -40,7 +40,7 @@ export class Review {
   panel(onClose) {
     const last = this.steps.length;
     const stepper = (text, label, key, to) =>
-      h("button", { "aria-label": label, "aria-keyshortcuts": key, "data-repeats": "", onclick: () => this.#go(to) }, text);
+      h("button", { "aria-label": label, "aria-keyshortcuts": key, onclick: () => this.#go(to) }, text);
     return h("section.panel.review",
       rematch(this.room, { ifAsked: true }),
       h(".stepper",
@@ -84,12 +84,13 @@ export class Review {
     // With more than two seats only the mover's chance is known.
     const whose = this.#chance(this.step) === null ? seat : this.seat;
     const owner = whose === view.you ? "your" : [h("bdi", view.seats[whose].name), "'s"];
+    const mover = seat === view.you ? "you" : h("bdi", view.seats[seat].name);
     const chance = (value) => [": ", owner, ` chance ${exact ? "exactly " : ""}${percent(whose === seat ? value : 1 - value)}`];
     return [
       h("span.played", `Move ${number}, ${moveName(move)}`, chance(value)),
       loss < MISTAKE
         ? h("span.muted", "Nothing was clearly better")
-        : h("span.better", `Better was ${moveName(best)}`, chance(bestValue)),
+        : h("span.better", "Better for ", mover, ` was ${moveName(best)}`, chance(bestValue)),
     ];
   }
 

@@ -52,7 +52,8 @@ export class ThirteenScreen {
     const { view, root } = this.#room;
     if (before?.state !== view.state) [this.#picked, this.#review] = [[], null];
     const render = () => this.#room.render();
-    const told = news(before, view);
+    this.#guide.follow(moves);
+    const told = this.#room.past ? [] : news(before, view);
     if (told.length) toast(told.join(". "));
     if (!view.board || moves?.length === 0) return render();
     if (!moves && (view.log.length > 0 || view.practice)) { // a reload or an undo deals nothing
@@ -166,7 +167,6 @@ export class ThirteenScreen {
   }
 
   async #openReview() {
-    if (this.#fetchingReview) return;
     const { table, view } = this.#room;
     this.#fetchingReview = true;
     this.render();
