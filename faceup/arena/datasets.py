@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import psutil
 
 from faceup.agents import Policy
 from faceup.agents.asking import AGENTS, seeds_at
@@ -89,6 +88,8 @@ def dataset(
 
 def _require_memory(parts: list[Arrays], played: int, games: int) -> None:
     """Refuse if all the games, going by those played, would not fit while they are joined."""
+    import psutil  # only this needs it, and every worker imports this module
+
     bytes_a_game = 2 * sum(array.nbytes for part in parts for array in part.values()) / played
     if bytes_a_game * games > (free := psutil.virtual_memory().available):
         raise OptionError(

@@ -65,7 +65,7 @@ def test_the_duels_own_features_are_the_same(tmp_path):
     file = untrained_file(new_game("thirteen", players=2), version=2)
     sizes = {"players": [2], "decks": [1]}
     replace(file, rules=sizes, free_rules=["pair_limit", "face_points"]).write(tmp_path / "duel")
-    games = varied_positions({"players": 2, "decks": 1}, 150, every=3)
+    games = varied_positions({"players": 2, "decks": 1}, 100, every=2)
     assert_same_workings(tmp_path / "duel", games)
 
 
