@@ -13,6 +13,7 @@ from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, map_shards
 from faceup.arena.intervals import (
     Estimate,
+    as_json,
     bounded_mean,
     mean_count,
     mean_difference,
@@ -84,12 +85,7 @@ class Winnability:
 
     def as_dict(self) -> dict[str, Any]:
         """What `faceup winnability --json` prints."""
-        figures = {"game": self.variant.game, "rules": self.variant.rules}
-        return figures | {
-            name: value.as_dict() if isinstance(value, Estimate) else value
-            for name, value in vars(self).items()
-            if name != "variant" and value is not None
-        }
+        return {name: value for name, value in as_json(self).items() if value is not None}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,9 +117,9 @@ class Evaluation(Performance):
         figures = {"game": variant.game, "rules": variant.rules} | played | super().as_dict()
         figures["vs"] = played | self.vs.as_dict()
         if variant.players > 1:
-            figures["win_rate_by_seat"] = [seat.as_dict() for seat in self.win_rate_by_seat]
+            figures["win_rate_by_seat"] = as_json(self.win_rate_by_seat)
         else:
-            figures["difference"] = {name: gap.as_dict() for name, gap in self.difference.items()}
+            figures["difference"] = as_json(self.difference)
         if self.ceiling:
             figures["ceiling"] = self.ceiling.as_dict()
         return figures

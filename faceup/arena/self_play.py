@@ -12,7 +12,7 @@ from faceup.agents.loader import AgentLike
 from faceup.agents.runner import play_out
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, map_shards
-from faceup.arena.intervals import Estimate, clustered_rate, mean, mean_count, rate
+from faceup.arena.intervals import Estimate, as_json, clustered_rate, mean, mean_count, rate
 from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.errors import OpponentError
 from faceup.files import StrPath, replacing
@@ -70,17 +70,7 @@ class SelfPlayStats:
 
     def as_dict(self) -> dict[str, Any]:
         """What `faceup stats --json` prints."""
-        return {
-            "agent": self.agent,
-            "game": self.variant.game,
-            "rules": self.variant.rules,
-            "games": self.games,
-            "win_rate_by_seat": [share.as_dict() for share in self.win_rate_by_seat],
-            "turns": self.turns.as_dict(),
-            "moves": self.moves.as_dict(),
-            "endings": {name: share.as_dict() for name, share in self.endings.items()},
-            "joker_moves": {name: uses.as_dict() for name, uses in self.joker_moves.items()},
-        }
+        return dict(as_json(self))
 
 
 def self_play_stats(
@@ -174,17 +164,8 @@ class Calibration:
 
     def as_dict(self) -> dict[str, Any]:
         """What `faceup calibrate --json` prints."""
-        return {
-            "agent": self.agent,
-            "game": self.variant.game,
-            "rules": self.variant.rules,
-            "games": self.games,
-            "largest_gap": abs(self.worst.gap),
-            "deciles": [
-                vars(decile) | {"observed": decile.observed.as_dict(), "gap": decile.gap}
-                for decile in self.deciles
-            ],
-        }
+        deciles = [as_json(decile) | {"gap": decile.gap} for decile in self.deciles]
+        return {**as_json(self), "deciles": deciles, "largest_gap": abs(self.worst.gap)}
 
     def plot(self, path: StrPath) -> None:
         """Save a picture at `path`, of the kind that its name ends in."""

@@ -4,7 +4,7 @@ import base64
 import io
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from html import escape
 from importlib import resources
 from string import Template
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from faceup.arena.deals import Variant
-from faceup.arena.intervals import Estimate, bounded_mean
+from faceup.arena.intervals import Estimate, as_json, bounded_mean
 from faceup.arena.matches import Forfeit, Match
 from faceup.arena.named_agent import Stopwatch
 
@@ -89,25 +89,7 @@ class Standings:
 
     def as_dict(self) -> dict[str, Any]:
         """What `results.json` holds."""
-        return {
-            "format_version": FORMAT_VERSION,
-            "game": self.variant.game,
-            "rules": self.variant.rules,
-            "games": self.games,
-            "seed": self.seed,
-            "agents": [
-                {
-                    "agent": entry.agent,
-                    "rating": entry.rating.as_dict(),
-                    "win_rate": entry.win_rate.as_dict(),
-                    "against": {name: rate.as_dict() for name, rate in entry.against.items()},
-                    "ms_per_move": entry.ms_per_move,
-                    "forfeits": entry.forfeits,
-                }
-                for entry in self.agents
-            ],
-            "forfeits": [asdict(forfeit) for forfeit in self.forfeits],
-        }
+        return {"format_version": FORMAT_VERSION, **as_json(self)}
 
     def html(self) -> str:
         """A report with plots, as one page that needs no other file."""
