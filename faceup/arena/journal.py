@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import time
 import zlib
 from collections.abc import Iterator
@@ -25,6 +26,8 @@ from faceup.values import brief
 FORMAT_VERSION = 1
 MAX_JOURNAL_BYTES = 256 * 1024 * 1024
 SAVE_SECONDS = 5
+
+_CHANGED_SINCE = {"0.1.0": "easy|medium|level:[1-9]"}  # built-in agents that now play otherwise
 
 logger = logging.getLogger(__name__)
 
@@ -124,7 +127,11 @@ class Journal:
         sound = [entry for entry in earlier.played if entry.checksum in (None, entry.digest())]
         if len(sound) < len(earlier.played):
             logger.warning("some games in %s are damaged, and will be played again", path)
-        self._entries = {(entry.agent, entry.rival, entry.first_deal): entry for entry in sound}
+        pattern = _CHANGED_SINCE.get(str(earlier.settings.get("faceup")), "")
+        if changed := {name for name, was in earlier.agents.items() if re.fullmatch(pattern, was)}:
+            logger.warning("the levels have changed since %s began, and will play again", path)
+        kept = [entry for entry in sound if changed.isdisjoint([entry.agent, entry.rival])]
+        self._entries = {(entry.agent, entry.rival, entry.first_deal): entry for entry in kept}
         self._saved.agents = earlier.agents | self._saved.agents
 
     def __contains__(self, fixture: Fixture) -> bool:

@@ -1,6 +1,7 @@
 """A tournament's folder loses no games, and no file of the user's."""
 
 import json
+from functools import partial
 from pathlib import Path
 from shutil import copytree
 
@@ -51,6 +52,14 @@ def test_a_rule_that_is_newer_than_a_journal_means_its_default(tmp_path, no_repo
     with pytest.raises(FaceupError, match="played with face_points 'set', not 'card'"):
         play(tmp_path, resume=True, face_points="card")
     assert play(tmp_path, resume=True).games == 40
+
+
+def test_the_games_of_a_level_that_has_changed_are_played_again(tmp_path, no_report):
+    journal = json.loads((RELEASED / "games.json").read_text())
+    journal["agents"]["greedy"] = "easy"  # as if that had played under this name
+    lay(tmp_path, "games.json", json.dumps(journal))
+    play = partial(tournament, "13", {"random": "random", "greedy": "easy"}, games=40)
+    assert untimed(play(out=tmp_path, resume=True).as_dict()) == untimed(play().as_dict())
 
 
 def test_a_run_that_has_trained_on_does_not_join_its_old_games(tmp_path, network_file, no_report):
