@@ -9,10 +9,9 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from faceup.errors import IllegalMoveError, OpponentError, OptionError
-from faceup.games import Game, new_game
-from faceup.games.base import states_of
+from faceup.games import Game, GameArray, new_game
 from faceup.games.kernels import legal_moves
-from faceup.games.rng import below, checked_seed, derive
+from faceup.games.rng import below, checked_seed, derive, seeds_from
 from faceup.games.spec import specs_with
 from faceup.games.state import MAX_MOVES, NOTHING, Array
 from faceup.jit import Specialised, kernel, scratch
@@ -154,11 +153,11 @@ class PolicyAgent:
         """Start its luck again from `seed`."""
         self._seed, self._choices = checked_seed(seed), 0
 
-    def policy(self, game: Game) -> Policy:
+    def policy(self, game: Game | GameArray) -> Policy:
         """The policy for the rules of `game`. Raises `OpponentError` if there is none."""
-        key = (game.name, *game.rules.values())
+        key = (game.spec.name, *game.rules.values())
         if key not in self._policies:
-            self._policies[key] = self._find(game)
+            self._policies[key] = self._find(game if isinstance(game, Game) else _like(game))
         return self._policies[key]
 
     def choose(self, game: Game) -> str:
@@ -167,22 +166,26 @@ class PolicyAgent:
         (action,) = np.asarray(policy.act(game.sample(seed).states, np.array([seed]))).tolist()
         return game.name_of(action)
 
+    def act(self, games: GameArray) -> np.ndarray:
+        """The action that its policy takes in each of `games`. It is shown a sample of each."""
+        self._choices += 1
+        seed = derive(self._seed, self._choices)
+        seeds = seeds_from(seed, len(games))
+        return np.asarray(self.policy(games).act(games.sample(seed).states, seeds))
+
     def advise(self, game: Game) -> list[Advice]:
         """Every legal move of `game` with its value, best first."""
         policy, seed = self._ready(game)
         return sorted(policy.advise(game, seed), key=lambda advice: -advice.value)
 
-    def values(self, games: Iterable[Game]) -> np.ndarray:
+    def values(self, games: GameArray | Iterable[Game]) -> np.ndarray:
         """A value network's estimate of each seat's result: in 13, its chance of winning.
 
         Args:
             games: Positions or afterstates under one set of rules. Each gets a row.
         """
-        games = list(games) if isinstance(games, Iterable) else games
-        states, first = states_of(games), next(iter(games))
-        if any((states[name] != states[name][0]).any() for name in first.spec.rules):
-            raise OptionError("expected games with the same rules")
-        return self.policy(first).values(states)
+        array = games if isinstance(games, GameArray) else GameArray(games)
+        return self.policy(array).values(array.states)
 
     def _ready(self, game: Game) -> tuple[Policy, int]:
         if game.over or game.pending:
@@ -200,6 +203,10 @@ class PolicyAgent:
         return f"<opponent {self.name}>"
 
 
+def _like(games: GameArray) -> Game:
+    return new_game(games.spec.name, seed=0, **games.rules)
+
+
 def _inherits(thing: object, base: type, *methods: str) -> bool:
     return all(inspect.getattr_static(thing, name) is vars(base)[name] for name in methods)
 
@@ -208,7 +215,7 @@ def checked_batch(
     states: np.ndarray, seeds: np.ndarray, state_type: Any
 ) -> tuple[np.ndarray, np.ndarray]:
     """The arguments of `Policy.act`, as a kernel may be given them."""
-    states, seeds = check_states(np.ascontiguousarray(states), state_type), np.asarray(seeds)
+    states, seeds = check_states(states, state_type), np.asarray(seeds)
     if seeds.shape != states.shape or (seeds.size and seeds.dtype.kind not in "iu"):
         raise OptionError(f"expected a whole number as the seed of each of {len(states)} states")
     return states, seeds.astype(np.int64)
@@ -216,6 +223,7 @@ def checked_batch(
 
 def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:
     """Return `states` if a kernel may choose a move in each."""
+    states = np.ascontiguousarray(states)  # it may be a `GameArray`
     ours = state_type is None or states.dtype == state_type
     if states.ndim != 1 or not ours or not (specs := specs_with(states.dtype)):
         raise OpponentError("expected an array of states of the game that this policy plays")

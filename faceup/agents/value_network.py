@@ -54,6 +54,7 @@ class ValuePolicy(KernelPolicy):
         return as_advice(game, values[:, game.seat].tolist())
 
     def values(self, states: np.ndarray) -> np.ndarray:
+        states = np.ascontiguousarray(states)  # it may be a `GameArray`
         if states.ndim != 1 or states.dtype != self.state_type:
             raise OpponentError("expected an array of states of the game that this policy plays")
         values = np.zeros((len(states), states["players"].max(initial=1)), np.float32)

@@ -1,3 +1,4 @@
+from .array import GameArray as GameArray
 from .base import GAMES as GAMES
 from .base import Game as Game
 from .base import Outcome as Outcome

@@ -1,8 +1,9 @@
 """A game in progress, as Python programs see it. The rules themselves are compiled."""
 
 import copy
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
@@ -12,9 +13,9 @@ from faceup.errors import IllegalMoveError, NotationError, OptionError, Position
 from faceup.games import kernels
 from faceup.games.config import read_config, write_config
 from faceup.games.rng import checked_seed, derive
-from faceup.games.spec import Parts, game_spec, spec_of
-from faceup.games.state import ALLOWED, NOBODY, NOTHING, PLAYING, State
-from faceup.values import brief, suggest, whole_number
+from faceup.games.spec import GameSpec, Parts, game_spec, spec_of
+from faceup.games.state import ALLOWED, NOBODY, NOTHING, PLAYING, State, copied
+from faceup.values import brief, suggest, true_or_false, whole_number
 
 if TYPE_CHECKING:
     from faceup.games.records import Record
@@ -214,14 +215,7 @@ class Game(ABC):
             cards_only: Whether to leave out the scores, turns, marks and moves left too. With
                 these, patience has a new key even after a run has gone there and back.
         """
-        state = self.states.copy()[0]
-        kernels.resample(state, 0)
-        left_out = {"stream", *self._NOT_IN_KEY}
-        if cards_only:
-            left_out |= {"moves", "scores", *self._TALLIES}
-        elif not (self.spec.clock and self.rules[self.spec.clock.rule]):
-            left_out.add("moves")
-        return b"".join(state[name].tobytes() for name in state.dtype.names if name not in left_out)
+        return bytes(keys_of(self.spec, self.rules, self.states, cards_only)[0])
 
     def afterstate(self, move: str | int) -> Self:
         """A new game, with no history, after a `move` as far as the mover can foresee it.
@@ -235,13 +229,11 @@ class Game(ABC):
 
     def outcomes(self) -> list["Outcome"]:
         """Each card that a `pending` game may turn next. A game that is not pending has none."""
-        if not self.pending:
-            return []
-        cards, odds, found = np.empty(len(self.CARDS), np.int64), np.empty(len(self.CARDS)), []
-        for place in range(kernels.outcomes(self.state, cards, odds)):
-            kernels.reveal(state := self.states.copy()[0], cards[place])
-            found.append(Outcome(self.CARDS[cards[place]], float(odds[place]), self._at(state)))
-        return found
+        _, cards, odds, states = kernels.all_outcomes(self.states, len(self.CARDS))
+        return [
+            Outcome(self.CARDS[card], chance, self._at(state))
+            for card, chance, state in zip(cards, odds.tolist(), states, strict=True)
+        ]
 
     def record(self) -> str:
         """The game so far, as text that `replay` reads."""
@@ -379,13 +371,26 @@ def stated_rules(name: str, rules: Mapping[str, Any], given: Mapping[str, Any]) 
     return sizes | {rule: value for rule, value in rules.items() if value != default[rule]}
 
 
-def states_of(games: object) -> np.ndarray:
-    """The states of a caller's games, which must all be of one game, as a batch."""
-    listed = list(games) if isinstance(games, Iterable) else []
-    if not listed or not all(isinstance(game, Game) for game in listed):
-        raise OptionError(f"expected a game, or a list of one or more, not {brief(games)}")
-    if len(names := {game.name for game in listed}) > 1:
-        raise OptionError(f"expected games of one kind, not {' and '.join(sorted(names))}")
-    return np.frombuffer(
-        bytearray().join(game.states.tobytes() for game in listed), listed[0].states.dtype
-    )
+def keys_of(
+    spec: GameSpec, rules: Mapping[str, Any], states: np.ndarray, cards_only: bool
+) -> np.ndarray:
+    """Each state's `Game.key`."""
+    timed = bool(spec.clock and rules[spec.clock.rule])
+    columns = _keyed_bytes(spec, timed, true_or_false("cards_only", cards_only))
+    kernels.sort_unseen(states := copied(states))
+    # They end in a 1, since NumPy drops zeros from the end of bytes.
+    keys = np.ones((len(states), len(columns) + 1), np.uint8)
+    keys[:, :-1] = states.view(np.uint8).reshape(-1, states.itemsize)[:, columns]
+    return keys.view(f"S{keys.shape[1]}").ravel()
+
+
+@functools.cache
+def _keyed_bytes(spec: GameSpec, timed: bool, cards_only: bool) -> np.ndarray:
+    game, fields = spec.load("game"), spec.load("kernels").STATE.fields
+    left_out = {"stream", *game._NOT_IN_KEY}
+    if cards_only:
+        left_out |= {"scores", *game._TALLIES}
+    if cards_only or not timed:
+        left_out.add("moves")
+    kept = [fields[name] for name in fields if name not in left_out]
+    return np.concatenate([start + np.arange(kind.itemsize) for kind, start in kept])

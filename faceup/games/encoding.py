@@ -1,5 +1,7 @@
 """Laying out observations, and filling them."""
 
+import functools
+import math
 from collections import namedtuple
 from itertools import accumulate
 from typing import Any
@@ -7,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from faceup.games.kernels import observe, write_mask
-from faceup.games.spec import spec_of
+from faceup.games.spec import GameSpec, spec_of
 from faceup.games.state import NOTHING, Array, State
 from faceup.jit import kernel
 
@@ -30,19 +32,31 @@ def thermometer(count: int, levels: int) -> int:
 
 
 def observation_slices(state: State, memory: bool) -> dict[str, slice]:
-    observation = spec_of(state).load("observation")
-    end = float("inf") if memory else getattr(observation, "REMEMBERED", float("inf"))
-    return {name: at for name, at in observation.SLICES.items() if at.start < end}
+    return _slices(spec_of(state), memory)
 
 
 def observation_size(state: State, memory: bool) -> int:
-    return int(max(at.stop for at in observation_slices(state, memory).values()))
+    return _size(spec_of(state), memory)
 
 
-def observe_states(states: np.ndarray, memory: bool) -> tuple[np.ndarray, np.ndarray]:
-    """What each state's mover sees, and its legal actions as booleans."""
-    observations = np.empty((len(states), observation_size(states[0], memory)), np.float32)
-    masks = np.empty((len(states), len(spec_of(states[0]).load("game").MOVES)), np.int8)
+def _slices(spec: GameSpec, memory: bool) -> dict[str, slice]:
+    observation = spec.load("observation")
+    end = math.inf if memory else getattr(observation, "REMEMBERED", math.inf)
+    return {name: at for name, at in observation.SLICES.items() if at.start < end}
+
+
+@functools.cache
+def _size(spec: GameSpec, memory: bool) -> int:
+    return int(max(at.stop for at in _slices(spec, memory).values()))
+
+
+def observe_states(
+    states: np.ndarray, memory: bool, spec: GameSpec | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """What each state's mover sees, and its legal actions as booleans. If none, give `spec`."""
+    spec = spec or spec_of(states[0])
+    observations = np.empty((len(states), _size(spec, memory)), np.float32)
+    masks = np.empty((len(states), len(spec.load("game").MOVES)), np.int8)
     _observe_all(states, observations, masks)
     return observations, masks.view(np.bool_)
 

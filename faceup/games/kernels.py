@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from faceup.games.spec import specs_with
-from faceup.games.state import MAX_MOVES, Array, State
-from faceup.jit import by_game, kernel, scratch
+from faceup.games.state import MAX_MOVES, NOTHING, Array, State
+from faceup.jit import assign, by_game, kernel, scratch
 
 
 def dispatch(part: str, name: str, default: Any = None) -> Callable[..., Any]:
@@ -118,3 +118,31 @@ def results(states: np.ndarray, seat: int) -> np.ndarray:
 def _write_results(states: Array, seat: int, found: Array) -> None:
     for row in range(len(states)):
         found[row] = result(states[row], seat)
+
+
+def all_outcomes(states: np.ndarray, cards: int) -> tuple[np.ndarray, ...]:
+    """For each card that a pending state may turn: its row, the card, its odds and what follows."""
+    most = cards * np.count_nonzero(states["pending"] != NOTHING)
+    found = [np.empty(most, kind) for kind in (np.int64, np.int64, np.float64, states.dtype)]
+    count = _write_outcomes(states, *found) if most else 0
+    return tuple(array[:count] for array in found)
+
+
+@kernel
+def _write_outcomes(states: Array, rows: Array, cards: Array, odds: Array, following: Array) -> int:
+    count = 0
+    for row, state in enumerate(states):
+        if state.pending != NOTHING:
+            first, count = count, count + outcomes(state, cards[count:], odds[count:])
+            for place in range(first, count):
+                rows[place] = row
+                assign(following[place], state)
+                reveal(following[place], cards[place])
+    return count
+
+
+@kernel
+def sort_unseen(states: Array) -> None:
+    """Give all the states the same chance to come, so that only what is known tells them apart."""
+    for row in range(len(states)):
+        resample(states[row], 0)

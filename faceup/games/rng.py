@@ -29,6 +29,14 @@ def checked_seed(seed: object) -> int:
     return int.from_bytes(digest) % HELD_OUT  # a larger one never lands on a held-out deal
 
 
+def seeds_from(first: object, count: int) -> np.ndarray:
+    """So many `checked_seed`s, counting up from a caller's seed or from a fresh one."""
+    start = checked_seed(None) if first is None else whole_number("seed", first, 0)
+    if start + count <= MAX_SEED:
+        return start + np.arange(count)
+    return np.array([checked_seed(seed) for seed in range(start, start + count)])
+
+
 @kernel
 def _mix(value: Any) -> Any:
     value = (value ^ value >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)

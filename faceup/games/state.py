@@ -19,6 +19,11 @@ PLAYING = 0  # the `ending` of a game that has none yet
 NOTHING = -1  # the `pending` of a state that waits for a player, not for chance
 
 
+def copied(states: np.ndarray) -> np.ndarray:
+    """A copy of a batch. NumPy's own goes a field at a time, and takes many times as long."""
+    return np.frombuffer(bytearray(states.view(np.uint8)), states.dtype)
+
+
 def state_type(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     """The NumPy record type of a game's state.
 

@@ -10,7 +10,7 @@ from faceup.agents.base import KernelPolicy
 from faceup.agents.policy_network import opponent_file
 from faceup.agents.runner import Runner
 from faceup.games import new_game, replay
-from faceup.games.base import states_of
+from faceup.games.array import states_of
 from faceup.jit import kernel
 from tests.agents.helpers import positions_of
 

@@ -13,8 +13,8 @@ from faceup.envs.core.episodes import FORFEIT_STREAK, ILLEGAL_PENALTY
 from faceup.envs.core.options import NAMES, RENDER_MODES
 from faceup.envs.core.pool import Pool
 from faceup.errors import OptionError
-from faceup.games import Game
-from faceup.games.base import states_of
+from faceup.games import Game, GameArray
+from faceup.games.array import states_of
 from faceup.games.encoding import observe_states
 from faceup.values import true_or_false
 
@@ -30,16 +30,20 @@ _FIXED = (
 )
 
 
-def observe(game: Game | Iterable[Game], memory: bool = True) -> tuple[np.ndarray, np.ndarray]:
+def observe(
+    game: Game | GameArray | Iterable[Game], memory: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
     """What the player to move sees, as in the envs, and the legal actions as booleans.
 
     Args:
-        game: One game, or a list of games, for which each array has a row.
+        game: One game; or a `GameArray` or a list of games, for which each array has a row.
         memory: False leaves out what a player would have to remember.
     """
-    one = isinstance(game, Game)
+    memory, one = true_or_false("memory", memory), isinstance(game, Game)
+    if isinstance(game, GameArray):
+        return observe_states(game.states, memory, game.spec)
     states = states_of([game] if one else game)
-    observations, masks = observe_states(states, true_or_false("memory", memory))
+    observations, masks = observe_states(states, memory)
     return (observations[0], masks[0]) if one else (observations, masks)
 
 

@@ -18,7 +18,8 @@ from faceup.envs.core.options import EnvOptions, ResetNeededError, usual_options
 from faceup.envs.core.pool import Pool
 from faceup.envs.core.reports import Report, marked
 from faceup.errors import OptionError
-from faceup.games.rng import MAX_SEED, checked_seed
+from faceup.games import GameArray
+from faceup.games.rng import checked_seed, seeds_from
 from faceup.jit import Specialised
 from faceup.values import brief, one_of, plain, true_or_false, whole_number
 
@@ -165,6 +166,12 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             values = values[0]
         self.set_wrapper_attr(name, values)
 
+    @property
+    def games(self) -> GameArray:
+        """A copy of the games now. It holds the unseen cards, so search on its `sample()`."""
+        self.core.require_started()
+        return GameArray(self.core.states)
+
     def action_masks(self) -> np.ndarray:
         """Which actions are legal now, as booleans: a row for each game."""
         return self.core.masks()
@@ -189,9 +196,8 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         if seed is None:
             return None, np.full(self.num_envs, loops.FOLLOW_ON)
         if np.ndim(seed) == 0:
-            seed = whole_number("seed", seed, 0) + self.core.rows.astype(object)
-            if seed[-1] <= MAX_SEED:
-                return seed, seed.astype(np.int64)
+            first = whole_number("seed", seed, 0)
+            return first + self.core.rows.astype(object), seeds_from(first, self.num_envs)
         if len(seed) != self.num_envs:
             raise OptionError(f"expected one seed or {self.num_envs}, not {len(seed)}")
         seeds = [loops.FOLLOW_ON if each is None else checked_seed(each) for each in seed]

@@ -109,18 +109,18 @@ class EnvCore:
             self._follow(rows, rows)
 
     def masks(self) -> np.ndarray:
-        self._require_started()
+        self.require_started()
         masks = np.empty((len(self.states), len(self.options.moves)), np.int8)
         loops.write_masks(self.states, masks)
         return masks.view(np.bool_)
 
     def game(self, row: int) -> Game:
         """A row's live game, with its history if that is kept."""
-        self._require_started()
+        self.require_started()
         kept = self.transcripts.get(row)
         return kept.game() if kept else game_at(self.states[row])
 
-    def _require_started(self) -> None:
+    def require_started(self) -> None:
         if not self.started:
             raise ResetNeededError
 

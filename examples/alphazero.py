@@ -1,0 +1,206 @@
+"""Gumbel AlphaZero for a game with chance, in plain torch on `GameArray`.
+
+    python examples/alphazero.py                    # the duel of 13, for ten minutes
+    python examples/alphazero.py --game patience
+
+The search is that of Danihelka and others, "Policy improvement by planning with Gumbel", with
+a tree for each game of a batch. A move that turns a card gets no lasting child: each visit draws
+the cards anew, so its value tends to the mean over them and the search never learns the true deck.
+Every value in a tree is the first seat's result, from 0 to 1.
+"""
+
+import argparse
+import time
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from faceup.agents import BatchAgent, Policy, PolicyAgent
+from faceup.arena import evaluate
+from faceup.envs import observe
+from faceup.games import GameArray
+
+RULES: dict[str, dict[str, Any]] = {"thirteen": {"players": 2}, "patience": {"hard": True}}
+GAMES, ROLLOUT = 512, 16  # played side by side, and their moves between updates
+PHASES = ((8, 8), (4, 4), (2, 4))  # of sequential halving: the moves still tried, and their visits
+VALUE_SCALE = 40  # logits for a whole win
+WIDTH, BATCH, EPOCHS, LEARNING_RATE, LAMBDA = 256, 512, 2, 2e-3, 0.7
+NO_CHILD, ILLEGAL = -1, -1e9
+
+chance = np.random.default_rng(0)
+
+
+class Network(nn.Sequential):
+    """From an observation to a logit for each move, and last the logit of the mover's result."""
+
+    seconds = 0.0  # spent in running and training it
+
+    def __init__(self, inputs: int, moves: int) -> None:
+        hidden = nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
+        super().__init__(*hidden, nn.Linear(WIDTH, moves + 1))
+
+    @torch.no_grad()
+    def rate(self, observations: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        began = time.perf_counter()
+        outputs = self(torch.from_numpy(observations))
+        self.seconds += time.perf_counter() - began
+        return np.where(masks, outputs[:, :-1].numpy(), ILLEGAL), outputs[:, -1].sigmoid().numpy()
+
+
+def for_seat(seats: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The first seat's values as these seats', or theirs as the first seat's."""
+    return np.where(seats == 0, values, 1 - values)
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    return torch.from_numpy(logits).softmax(dim=1).numpy()
+
+
+class Trees:
+    """The nodes of all the trees, numbered as they are added. The roots come first."""
+
+    def __init__(self, roots: GameArray, network: Network) -> None:
+        nodes = len(roots) * (1 + sum(visits for _, visits in PHASES))
+        shape = nodes, observe(roots[:1])[1].shape[1]
+        self.network, self.games = network, roots[:0]
+        self.seat, self.value = np.zeros(nodes, int), np.zeros(nodes, np.float32)
+        self.logits, self.visits, self.totals = np.zeros((3, *shape), np.float32)
+        self.child = np.full(shape, NO_CHILD, np.int32)
+        self.add(roots)
+
+    def add(self, games: GameArray) -> np.ndarray:
+        nodes = len(self.games) + np.arange(len(games))
+        self.games, self.seat[nodes] = GameArray([self.games, games]), games.seat
+        self.logits[nodes], values = self.network.rate(*observe(games))
+        self.value[nodes] = np.where(games.over, games.results[:, 0], for_seat(games.seat, values))
+        return nodes
+
+    def move_values(self, nodes: np.ndarray) -> np.ndarray:
+        """Each move's mean value to its mover. One with no visit is taken to be average."""
+        visits, totals = self.visits[nodes], self.totals[nodes]
+        average = (self.value[nodes] + totals.sum(axis=1)) / (1 + visits.sum(axis=1))
+        means = np.where(visits > 0, totals / np.maximum(visits, 1), average[:, None])
+        return for_seat(self.seat[nodes, None], means)
+
+    def improved_logits(self, nodes: np.ndarray) -> np.ndarray:
+        return np.asarray(self.logits[nodes] + VALUE_SCALE * self.move_values(nodes))
+
+    def simulate(self, first_actions: np.ndarray) -> None:
+        """Go down each tree to a move with no child, value what follows it, and back that up."""
+        rows = np.arange(len(first_actions))
+        nodes, actions, over, path = rows.copy(), first_actions.copy(), self.games.over, []
+        while len(rows):
+            path.append((rows, nodes[rows], actions[rows]))
+            children = self.child[nodes[rows], actions[rows]]
+            deeper = (children != NO_CHILD) & ~over[children]
+            rows, children = rows[deeper], children[deeper]
+            visits = self.visits[children]
+            shares = visits / (1 + visits.sum(axis=1, keepdims=True))
+            lagging = softmax(self.improved_logits(children)) - shares
+            nodes[rows] = children
+            actions[rows] = np.where(self.logits[children] > ILLEGAL, lagging, -1).argmax(axis=1)
+        parents = self.games[nodes].sample(int(chance.integers(2**62)))
+        leaves = self.add(parents.play(actions))
+        certain = ~parents.afterstates(actions).pending
+        self.child[nodes[certain], actions[certain]] = leaves[certain]
+        for rows, passed, taken in path:
+            self.visits[passed, taken] += 1
+            self.totals[passed, taken] += self.value[leaves[rows]]
+
+
+def search(games: GameArray, network: Network, noise: float) -> tuple[np.ndarray, ...]:
+    """Each game's action, its improved policy, and what that is worth to the first seat."""
+    trees, roots = Trees(games, network), np.arange(len(games))
+    legal = trees.logits[roots] > ILLEGAL
+    gumbel = noise * chance.gumbel(size=legal.shape).astype(np.float32)
+
+    def best_of(actions: np.ndarray, count: int) -> np.ndarray:
+        scores = np.take_along_axis(gumbel + trees.improved_logits(roots), actions, axis=1)
+        return np.take_along_axis(actions, np.argsort(-scores, axis=1)[:, :count], axis=1)
+
+    tried = np.broadcast_to(np.arange(legal.shape[1]), legal.shape)
+    for count, visits in PHASES:
+        tried = best_of(tried, count)
+        for visit in range(visits):
+            trees.simulate(tried[roots, visit % np.minimum(count, legal.sum(axis=1))])
+    policy = softmax(trees.improved_logits(roots))
+    value = for_seat(games.seat, (policy * trees.move_values(roots)).sum(axis=1))
+    return best_of(tried, 1)[:, 0], policy, value
+
+
+def self_play(games: GameArray, network: Network) -> tuple[GameArray, list[torch.Tensor]]:
+    """Play on. Gives the games, and observations and masks with their policy and value targets."""
+    steps = []
+    for _ in range(ROLLOUT):
+        actions, policy, value = search(games, network, noise=1)
+        after = games.play(actions)
+        steps.append((*observe(games), policy, value, games.seat, after.results[:, 0]))
+        seed = int(chance.integers(2**61))  # the deals for evaluation start at 2**62
+        fresh = GameArray.new(games.spec.name, len(games), seed=seed, **games.rules)
+        games = GameArray([after, fresh])[np.arange(len(games)) + len(games) * after.over]
+    observations, masks, policies, values, seats, results = map(np.stack, zip(*steps, strict=True))
+    following = for_seat(games.seat, network.rate(*observe(games))[1])
+    for step in reversed(range(ROLLOUT)):  # λ-returns, of the search's values and the results
+        following = np.where(np.isnan(results[step]), following, results[step])
+        following = values[step] = (1 - LAMBDA) * values[step] + LAMBDA * following
+    targets = observations, masks, policies, for_seat(seats, values)
+    return games, [torch.from_numpy(array).flatten(0, 1) for array in targets]
+
+
+def learn(network: Network, optimizer: torch.optim.Optimizer, targets: list[torch.Tensor]) -> None:
+    began = time.perf_counter()
+    for _ in range(EPOCHS):
+        for rows in torch.randperm(len(targets[0])).split(BATCH):
+            observations, masks, policies, values = (each[rows] for each in targets)
+            outputs = network(observations)
+            loss = cross_entropy(outputs[:, :-1].masked_fill(~masks, ILLEGAL), policies)
+            loss += 4 * binary_cross_entropy_with_logits(outputs[:, -1], values)
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+    network.seconds += time.perf_counter() - began
+
+
+def train(game: str, minutes: float) -> Network:
+    torch.manual_seed(0)
+    games = GameArray.new(game, GAMES, seed=0, **RULES[game])
+    network = Network(*(array.shape[1] for array in observe(games)))
+    optimizer = torch.optim.Adam(network.parameters(), fused=True)
+    self_play(games[:1], network)  # compiles, before the clock starts
+    began, moves = time.perf_counter(), 0
+    while (spent := (time.perf_counter() - began) / 60) < minutes:
+        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - spent / minutes)
+        games, targets = self_play(games, network)
+        learn(network, optimizer, targets)
+        moves += GAMES * ROLLOUT
+    print(f"{moves:,} moves, with {network.seconds / 60 / spent:.0%} of the time in the network")
+    return network
+
+
+class Searching(Policy):
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        return search(GameArray(states), self.network, noise=0)[0]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Gumbel AlphaZero.")
+    parser.add_argument("--game", choices=RULES, default="thirteen")
+    parser.add_argument("--minutes", type=float, default=10, help="of training")
+    parser.add_argument("--games", type=int, default=4000, help="for each evaluation")
+    asked = parser.parse_args()
+    network = train(asked.game, asked.minutes)
+    raw = BatchAgent(lambda *seen: network.rate(*seen)[0].argmax(axis=1), "raw policy")
+    searching = PolicyAgent("search", lambda _: Searching(network))
+    for agent, other in (raw, "heuristic"), (searching, "heuristic"), (searching, raw):
+        result = evaluate(asked.game, agent, other, games=asked.games, **RULES[asked.game])
+        print(f"{agent.name} against {getattr(other, 'name', other)}: {result.win_rate}")
+
+
+if __name__ == "__main__":
+    main()
