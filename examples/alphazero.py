@@ -25,10 +25,11 @@ from faceup.games import GameArray
 
 RULES: dict[str, dict[str, Any]] = {"thirteen": {"players": 2}, "patience": {"hard": True}}
 GAMES, ROLLOUT = 512, 16  # played side by side, and their moves between updates
-PHASES = ((8, 8), (4, 4), (2, 4))  # of sequential halving: the moves still tried, and their visits
+# Sequential halving: in each phase, how many moves are still tried, and the visits that they share.
+IN_TRAINING, IN_PLAY = ((4, 4), (2, 4)), ((8, 32), (4, 32), (2, 32))
 VALUE_SCALE = 40  # logits for a whole win
-WIDTH, BATCH, EPOCHS, LEARNING_RATE, LAMBDA = 256, 512, 2, 2e-3, 0.7
-NO_CHILD, ILLEGAL = -1, -1e9
+WIDTH, BATCH, EPOCHS, LEARNING_RATE, LAMBDA = 256, 256, 1, 2e-3, 0.7
+ILLEGAL = -1e9
 
 chance = np.random.default_rng(0)
 
@@ -62,20 +63,19 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 class Trees:
     """The nodes of all the trees, numbered as they are added. The roots come first."""
 
-    def __init__(self, roots: GameArray, network: Network) -> None:
-        nodes = len(roots) * (1 + sum(visits for _, visits in PHASES))
-        shape = nodes, observe(roots[:1])[1].shape[1]
-        self.network, self.games = network, roots[:0]
+    def __init__(self, roots: GameArray, network: Network, simulations: int) -> None:
+        self.roots, self.network, self.count = roots, network, 0
+        nodes, moves = len(roots) * (1 + simulations), network[-1].out_features - 1
         self.seat, self.value = np.zeros(nodes, int), np.zeros(nodes, np.float32)
-        self.logits, self.visits, self.totals = np.zeros((3, *shape), np.float32)
-        self.child = np.full(shape, NO_CHILD, np.int32)
+        self.logits, self.visits, self.totals = np.zeros((3, nodes, moves), np.float32)
+        self.child = np.zeros((nodes, moves), np.int32)  # 0 for none, since a root is no child
         self.add(roots)
 
     def add(self, games: GameArray) -> np.ndarray:
-        nodes = len(self.games) + np.arange(len(games))
-        self.games, self.seat[nodes] = GameArray([self.games, games]), games.seat
+        nodes, self.count = self.count + np.arange(len(games)), self.count + len(games)
         self.logits[nodes], values = self.network.rate(*observe(games))
         self.value[nodes] = np.where(games.over, games.results[:, 0], for_seat(games.seat, values))
+        self.seat[nodes] = games.seat
         return nodes
 
     def move_values(self, nodes: np.ndarray) -> np.ndarray:
@@ -88,41 +88,48 @@ class Trees:
     def improved_logits(self, nodes: np.ndarray) -> np.ndarray:
         return np.asarray(self.logits[nodes] + VALUE_SCALE * self.move_values(nodes))
 
-    def simulate(self, first_actions: np.ndarray) -> None:
+    def select(self, nodes: np.ndarray) -> np.ndarray:
+        """Below the root: the move whose share of the visits lags most behind its probability."""
+        visits = self.visits[nodes]
+        lag = softmax(self.improved_logits(nodes)) - visits / (1 + visits.sum(axis=1)[:, None])
+        return np.asarray(np.where(self.logits[nodes] > ILLEGAL, lag, -1).argmax(axis=1))
+
+    def simulate(self, actions: np.ndarray) -> None:
         """Go down each tree to a move with no child, value what follows it, and back that up."""
-        rows = np.arange(len(first_actions))
-        nodes, actions, over, path = rows.copy(), first_actions.copy(), self.games.over, []
-        while len(rows):
-            path.append((rows, nodes[rows], actions[rows]))
-            children = self.child[nodes[rows], actions[rows]]
-            deeper = (children != NO_CHILD) & ~over[children]
-            rows, children = rows[deeper], children[deeper]
-            visits = self.visits[children]
-            shares = visits / (1 + visits.sum(axis=1, keepdims=True))
-            lagging = softmax(self.improved_logits(children)) - shares
-            nodes[rows] = children
-            actions[rows] = np.where(self.logits[children] > ILLEGAL, lagging, -1).argmax(axis=1)
-        parents = self.games[nodes].sample(int(chance.integers(2**62)))
-        leaves = self.add(parents.play(actions))
-        certain = ~parents.afterstates(actions).pending
-        self.child[nodes[certain], actions[certain]] = leaves[certain]
-        for rows, passed, taken in path:
-            self.visits[passed, taken] += 1
-            self.totals[passed, taken] += self.value[leaves[rows]]
+        games = self.roots.sample(int(chance.integers(2**62)))
+        trees = nodes = np.arange(len(games))
+        path, leaves, last_moves = [], [], []
+        while len(games):
+            path.append((trees, nodes, actions))
+            by_chance, games = games.afterstates(actions).pending, games.play(actions)
+            children = self.child[nodes, actions]
+            stop = children == 0
+            leaves.append(games[stop])
+            last_moves.append(np.stack([trees, nodes, actions, by_chance | games.over])[:, stop])
+            games, trees, nodes = games[~stop], trees[~stop], children[~stop]
+            actions = self.select(nodes)
+        added = self.add(GameArray(leaves))
+        trees, parents, actions, childless = np.concatenate(last_moves, axis=1)
+        self.child[parents, actions] = np.where(childless, 0, added)
+        values = self.value[added[np.argsort(trees)]]
+        for trees, nodes, actions in path:
+            self.visits[nodes, actions] += 1
+            self.totals[nodes, actions] += values[trees]
 
 
-def search(games: GameArray, network: Network, noise: float) -> tuple[np.ndarray, ...]:
+def search(games: GameArray, network: Network, training: bool) -> tuple[np.ndarray, ...]:
     """Each game's action, its improved policy, and what that is worth to the first seat."""
-    trees, roots = Trees(games, network), np.arange(len(games))
+    phases, roots = IN_TRAINING if training else IN_PLAY, np.arange(len(games))
+    trees = Trees(games, network, sum(visits for _, visits in phases))
     legal = trees.logits[roots] > ILLEGAL
-    gumbel = noise * chance.gumbel(size=legal.shape).astype(np.float32)
+    gumbel = training * chance.gumbel(size=legal.shape).astype(np.float32)
 
     def best_of(actions: np.ndarray, count: int) -> np.ndarray:
         scores = np.take_along_axis(gumbel + trees.improved_logits(roots), actions, axis=1)
         return np.take_along_axis(actions, np.argsort(-scores, axis=1)[:, :count], axis=1)
 
     tried = np.broadcast_to(np.arange(legal.shape[1]), legal.shape)
-    for count, visits in PHASES:
+    for count, visits in phases:
         tried = best_of(tried, count)
         for visit in range(visits):
             trees.simulate(tried[roots, visit % np.minimum(count, legal.sum(axis=1))])
@@ -135,7 +142,7 @@ def self_play(games: GameArray, network: Network) -> tuple[GameArray, list[torch
     """Play on. Gives the games, and observations and masks with their policy and value targets."""
     steps = []
     for _ in range(ROLLOUT):
-        actions, policy, value = search(games, network, noise=1)
+        actions, policy, value = search(games, network, training=True)
         after = games.play(actions)
         steps.append((*observe(games), policy, value, games.seat, after.results[:, 0]))
         seed = int(chance.integers(2**61))  # the deals for evaluation start at 2**62
@@ -185,7 +192,7 @@ class Searching(Policy):
         self.network = network
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        return search(GameArray(states), self.network, noise=0)[0]
+        return search(GameArray(states), self.network, training=False)[0]
 
 
 def main() -> None:
