@@ -42,6 +42,7 @@ class Network(nn.Sequential):
     def __init__(self, inputs: int, moves: int) -> None:
         hidden = nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
         super().__init__(*hidden, nn.Linear(WIDTH, moves + 1))
+        self.moves = moves
 
     @torch.no_grad()
     def rate(self, observations: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,7 +66,7 @@ class Trees:
 
     def __init__(self, roots: GameArray, network: Network, simulations: int) -> None:
         self.roots, self.network, self.count = roots, network, 0
-        nodes, moves = len(roots) * (1 + simulations), network[-1].out_features - 1
+        nodes, moves = len(roots) * (1 + simulations), network.moves
         self.seat, self.value = np.zeros(nodes, int), np.zeros(nodes, np.float32)
         self.logits, self.visits, self.totals = np.zeros((3, nodes, moves), np.float32)
         self.child = np.zeros((nodes, moves), np.int32)  # 0 for none, since a root is no child
@@ -188,6 +189,8 @@ def train(game: str, minutes: float) -> Network:
 
 
 class Searching(Policy):
+    batched = True
+
     def __init__(self, network: Network) -> None:
         self.network = network
 

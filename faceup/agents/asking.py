@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from faceup.agents.base import Agent, KernelPolicy, Policy, PolicyAgent
+from faceup.agents.base import Agent, KernelPolicy, Policy, PolicyAgent, RecurrentPolicy
 from faceup.errors import FaceupError, IllegalChoiceError, OpponentError
 from faceup.games import Game
 from faceup.games.rng import derive
@@ -101,6 +101,10 @@ class SeatedAgent:
         """Whether it runs only kernels, which never hang or draw on a global generator."""
         return self.policy is not None and self.policy.compiled
 
+    @property
+    def batched(self) -> bool:
+        return self.policy is not None and self.policy.batched
+
     @cached_property
     def kernel(self) -> KernelPolicy | None:
         """Its policy, if compiled code can ask it."""
@@ -112,22 +116,31 @@ class SeatedAgent:
     def ask(self, game: Game, seeds: Seeds) -> int:
         """Show the agent a sample of an unfinished game, and return its action if that is legal."""
         sample = game.sample(seeds.sample)
-        if self.policy is not None:
+        if isinstance(self.policy, RecurrentPolicy):
+            choose = self.policy.act_after_history
+        elif self.policy is None:
+            choose = self.agent.choose
+        else:
             return self.checked(game, self.act(sample.states, np.array([seeds.choice])).item())
         try:
             if seeds.game is not None and (reseed := getattr(self.agent, "reseed", None)):
                 reseed(seeds.game)
-            answer = self._call(seeds.choice, self.agent.choose, sample)
+            answer = self._call(seeds.choice, choose, sample)
         except BaseException as error:
             raise self._failure(error, game.state["moves"]) from error
         return self.checked(game, answer)
 
-    def act(self, samples: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        """A policy's action for each sample. They are whole numbers, but may be illegal."""
-        assert self.policy is not None
-        act = self.kernel.act_unchecked if self.kernel else self.policy.act
+    def act(self, samples: np.ndarray, seeds: np.ndarray, memories: Any = None) -> np.ndarray:
+        """A policy's action for each sample. They are whole numbers, but may be illegal.
+
+        A `RecurrentPolicy` updates its `memories`. Without them it takes each game to be new.
+        """
+        policy: Any = self.policy
+        act, given = self.kernel.act_unchecked if self.kernel else policy.act, seeds
+        if memories is not None:
+            act, given = policy.act_and_remember, memories
         try:
-            actions = np.asarray(self._call(seeds.item(0), act, samples, seeds))
+            actions = np.asarray(self._call(seeds.item(0), act, samples, given))
         except BaseException as error:
             raise self._failure(error, samples["moves"][0]) from error
         if actions.shape != seeds.shape or actions.dtype.kind not in "iu":

@@ -4,17 +4,20 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from faceup.errors import IllegalMoveError, OpponentError, OptionError
-from faceup.games import Game, GameArray, new_game
+from faceup.games import Game, GameArray, new_game, positions
 from faceup.games.kernels import legal_moves
 from faceup.games.rng import below, checked_seed, derive, seeds_from
 from faceup.games.spec import specs_with
 from faceup.games.state import MAX_MOVES, NOTHING, Array
 from faceup.jit import Specialised, kernel, scratch
+
+_MOST_REMEMBERED = 10_000
 
 
 @runtime_checkable
@@ -51,10 +54,12 @@ class Policy(ABC):
         searches: Whether a move takes a search, so that `regret` asks it only for a sample.
         compiled: Whether it spends its time in kernels. Threads may then share it, and the arena
             gives it no time limit, since a kernel can't be stopped.
+        batched: Whether a call costs more than its games, so that the arena gives it many at once.
     """
 
     searches = False
     compiled = False
+    batched = False
 
     @abstractmethod
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -67,6 +72,51 @@ class Policy(ABC):
     def values(self, states: np.ndarray) -> np.ndarray:
         """Each seat's expected result in each of the `states`, which may be pending or over."""
         raise OpponentError("this agent does not value positions; use `expert` or a TD opponent")
+
+
+class RecurrentPolicy(Policy):
+    """A policy whose caller keeps a memory for it, for each game and seat."""
+
+    def __init__(self) -> None:
+        self._remembered: dict[
+            bytes, np.ndarray
+        ] = {}  # by a digest of the positions that led to it
+
+    @abstractmethod
+    def new_memories(self, states: np.ndarray) -> np.ndarray:
+        """What it starts with, for each of these games."""
+
+    @abstractmethod
+    def act_and_remember(self, states: np.ndarray, memories: np.ndarray) -> np.ndarray:
+        """As `act`, and it brings each game's one of `memories` up to date."""
+
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        states = check_states(states)
+        return self.act_and_remember(states, self.new_memories(states))
+
+    def act_after_history(self, game: Game) -> Any:
+        """Its action, with the memory that it would have from its seat's earlier moves.
+
+        So a caller need keep nothing, through a restart or a move taken back. A game with no
+        record has no past.
+        """
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered = {}
+        remembered, memories, path = self._remembered, self.new_memories(game.states), sha256()
+        for earlier in list(positions(game))[:-1] if game.has_record else ():
+            if earlier.seat == game.seat:
+                path.update(earlier.key())
+                if path.digest() not in remembered:
+                    self.act_and_remember(earlier.states, memories)
+                    remembered[path.digest()] = memories
+                memories = remembered[path.digest()].copy()
+        (action,) = self.act_and_remember(game.states, memories).tolist()
+        path.update(game.key())
+        remembered[path.digest()] = memories
+        return action
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_remembered": {}}
 
 
 class KernelPolicy(Policy):
@@ -163,6 +213,8 @@ class PolicyAgent:
     def choose(self, game: Game) -> str:
         """The name of the move that this agent makes in `game`."""
         policy, seed = self._ready(game)
+        if isinstance(policy, RecurrentPolicy):
+            return game.name_of(policy.act_after_history(game.sample(seed)))
         (action,) = np.asarray(policy.act(game.sample(seed).states, np.array([seed]))).tolist()
         return game.name_of(action)
 

@@ -7,14 +7,22 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
+from numpy.typing import ArrayLike
 
-from faceup.agents.base import Policy, PolicyAgent, check_states
-from faceup.errors import OpponentError
-from faceup.games import Game
-from faceup.games.encoding import observe_states
-from faceup.values import brief, true_or_false
+from faceup.agents.base import Policy, PolicyAgent, RecurrentPolicy, check_states
+from faceup.errors import OpponentError, OptionError
+from faceup.games import Game, GameSpec
+from faceup.games.encoding import (
+    RECENT,
+    Memory,
+    checked_memory,
+    observe_states,
+    watched,
+    with_recent,
+)
+from faceup.values import brief
 
-Function = Callable[[np.ndarray, np.ndarray], Any]
+Function = Callable[..., Any]
 
 
 class BatchAgent(PolicyAgent):
@@ -24,31 +32,114 @@ class BatchAgent(PolicyAgent):
         fn: From `observations` (float32) and `masks` (bool), each with a row for each game, to a
             legal action for each: an array, a tensor or a list. The arrays are its to keep.
         name: What results and errors call it. By default, the function's name.
-        memory: False gives it the observations of an env with `memory=False`.
+        memory: False or `"recent"` gives it the observations of an env with that `memory`.
+        initial_state: An array of numbers, for a function that remembers. It is then called as
+            `fn(observations, masks, states)`, and returns the actions and the new states. A state
+            is kept for each game and seat, in this array's shape and type, and starts as this.
     """
 
-    def __init__(self, fn: Function, name: str | None = None, *, memory: bool = True) -> None:
+    def __init__(
+        self,
+        fn: Function,
+        name: str | None = None,
+        *,
+        memory: Memory = True,
+        initial_state: ArrayLike | None = None,
+    ) -> None:
         if not callable(fn):
             raise OpponentError(f"expected a function of observations and masks, not {brief(fn)}")
         name = name or getattr(fn, "__name__", type(fn).__name__).replace("<lambda>", "BatchAgent")
-        super().__init__(name, partial(_same, FunctionPolicy(fn, true_or_false("memory", memory))))
+        state = None if initial_state is None else _numbers(initial_state)
+        if state is not None and state.dtype.kind not in "biuf":
+            raise OptionError(
+                f"initial_state must be an array of numbers, not {brief(initial_state)}"
+            )
+        find = partial(function_policy, _Portable(fn), checked_memory(memory), state)
+        super().__init__(name, find)
 
 
-class FunctionPolicy(Policy):
-    """Shows a function what an env would. It can be pickled even if the function is a lambda."""
+def function_policy(
+    function: Function, memory: Memory, initial_state: np.ndarray | None, game: Game
+) -> Policy:
+    """The policy that shows a function what an env of this game would. See `BatchAgent`."""
+    memory = checked_memory(memory, game.spec)
+    if memory != RECENT and initial_state is None:
+        return _Stateless(function, memory)
+    return _Recurrent(function, memory, initial_state, game.spec)
+
+
+class _Stateless(Policy):
+    batched = True
 
     def __init__(self, function: Function, memory: bool) -> None:
         self._function, self._memory = function, memory
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        actions = self._function(*observe_states(check_states(states), self._memory))
-        return np.asarray(actions.cpu() if hasattr(actions, "cpu") else actions)
+        return _numbers(self._function(*observe_states(check_states(states), self._memory)))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (cloudpickle.dumps(self._function), self._memory)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "FunctionPolicy":
-        return FunctionPolicy(copy.deepcopy(self._function, memo), self._memory)
+class _Recurrent(RecurrentPolicy):
+    """A memory has the function's `state`, and what its seat `noted` at its last step."""
+
+    batched = True
+
+    def __init__(
+        self, function: Function, memory: Memory, initial_state: np.ndarray | None, spec: GameSpec
+    ) -> None:
+        super().__init__()
+        self._function, self._memory = function, memory
+        self._initial_state, self._spec = initial_state, spec
+
+    def new_memories(self, states: np.ndarray) -> np.ndarray:
+        parts = {} if self._initial_state is None else {"state": self._initial_state}
+        if self._memory == RECENT:
+            parts["noted"] = np.zeros_like(watched(states, self._spec)[0])
+        layout = [(name, part.dtype, part.shape) for name, part in parts.items()]
+        return np.array([tuple(parts.values())], layout).repeat(len(states))
+
+    def act_and_remember(self, states: np.ndarray, memories: np.ndarray) -> np.ndarray:
+        observations, masks = observe_states(states, self._memory is True)
+        if self._memory == RECENT:
+            observations = with_recent(observations, states, memories["noted"], self._spec)
+            memories["noted"] = watched(states, self._spec)
+        if self._initial_state is None:
+            return _numbers(self._function(observations, masks))
+        kept = memories["state"]
+        answer = self._function(observations, masks, kept.copy())
+        if not isinstance(answer, tuple | list) or len(answer) != 2:
+            raise OpponentError("with an initial_state, expected both actions and states")
+        actions, changed = map(_numbers, answer)
+        if changed.shape != kept.shape or not np.can_cast(changed.dtype, kept.dtype, "same_kind"):
+            raise OpponentError(
+                f"its states are {changed.dtype} {list(changed.shape)}; expected {kept.dtype} "
+                f"{list(kept.shape)}, as initial_state is for one game"
+            )
+        kept[...] = changed
+        return actions
+
+
+class _Portable:
+    """A function that can be pickled even if it is a lambda."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._function(*arguments)
+
+    def __getstate__(self) -> bytes:
+        return bytes(cloudpickle.dumps(self._function))
+
+    def __setstate__(self, pickled: bytes) -> None:
+        self._function = cloudpickle.loads(pickled)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_Portable":
+        return _Portable(copy.deepcopy(self._function, memo))
+
+
+def _numbers(given: Any) -> np.ndarray:
+    """An array, a tensor or a list, as an array of our own."""
+    return np.array(given.numpy(force=True) if hasattr(given, "cpu") else given)
 
 
 def best_legal(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
@@ -59,11 +150,3 @@ def best_legal(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
     return np.array(
         np.where(masks, np.maximum(logits, lowest, dtype=float), -np.inf).argmax(axis=1)
     )
-
-
-def _unpickled(function: bytes, memory: bool) -> FunctionPolicy:
-    return FunctionPolicy(cloudpickle.loads(function), memory)
-
-
-def _same(policy: Policy, _: Game) -> Policy:
-    return policy

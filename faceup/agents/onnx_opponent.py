@@ -1,25 +1,28 @@
 """An ONNX model as an opponent: anyone's policy network, or a value network that we exported."""
 
 import json
+import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from faceup.agents.base import Policy, check_states
-from faceup.agents.batch_agent import best_legal
+from faceup.agents.batch_agent import best_legal, function_policy
 from faceup.agents.features import FEATURES, feature_versions
 from faceup.agents.onnx_export import policy_inputs, value_inputs
 from faceup.agents.opponent_file import MAX_OPPONENT_BYTES, free_rules_in, require_rules
 from faceup.errors import FaceupError, OpponentError
 from faceup.files import StrPath, read_bytes
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
-from faceup.games.encoding import observation_size
+from faceup.games.encoding import MEMORIES, RECENT, Memory, observation_size
 from faceup.values import brief
 
 POLICY_INPUTS = {"observation", "action_mask"}
+RECURRENT_INPUTS = POLICY_INPUTS | {"state"}
 VALUE_INPUTS = {"actions", "features", "mover", "outcome"}
+MAX_STATE = 1 << 16
 
 
 class OnnxFile(Policy):
@@ -30,23 +33,32 @@ class OnnxFile(Policy):
         rules: The values that it plays of each rule. With none in its metadata, it plays any.
     """
 
+    batched = True
+
     def __init__(self, path: StrPath) -> None:
-        self.source = str(path)
+        self.source, self._memory = str(path), cast(Memory, True)
+        self._initial_state: np.ndarray | None = None
         self._data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
         try:
             self._read()
             played = {name: values[0] for name, values in self.rules.items() if values}
             rules = game_spec(self.game).configure({**game_spec(self.game).usual, **played})
-            self.act(new_game(self.game, seed=0, **vars(rules)).states, np.zeros(1, np.int64))
+            game = new_game(self.game, seed=0, **vars(rules))
+            self._policy(game).act(game.states, np.zeros(1, np.int64))
         except FaceupError as error:
             raise OpponentError(f"can't load {path}: {error}") from None
 
     def policy(self, game: Game) -> Policy:
-        """Itself, if the model fits this game and these rules."""
+        """Its policy, if the model fits this game and these rules."""
         played = game.name if game.name in self._games else self.game
         free = self._free_rules if self.rules else [*game.rules]
         require_rules(self.source, played, self.rules, free, game)
-        return self
+        return self._policy(game)
+
+    def _policy(self, game: Game) -> Policy:
+        if self._initial_state is None and self._memory != RECENT:
+            return self
+        return function_policy(self._act_on_rows, self._memory, self._initial_state, game)
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         batches = check_states(states)[:, None] if self._one_at_a_time else [check_states(states)]
@@ -56,26 +68,38 @@ class OnnxFile(Policy):
     def _act_by_value(self, states: np.ndarray) -> np.ndarray:
         inputs = value_inputs(feature_versions(self.game)[self._version], game_at(states[0]))
         legal = np.isin(np.arange(len(GAMES[self.game].MOVES)), inputs["actions"])
-        return self._checked(self._run(inputs), legal[None])
+        return self._checked(self._run(inputs)[0], legal[None])
 
     def _act_by_policy(self, states: np.ndarray) -> np.ndarray:
-        inputs = policy_inputs(states, self._memory, self._candidates_only)
-        answer, masks = self._run(inputs), inputs["action_mask"]
+        inputs = policy_inputs(states, self._memory is True, self._candidates_only)
+        return self._actions(self._run(inputs)[0], inputs["action_mask"])
+
+    def _act_on_rows(self, *arrays: np.ndarray) -> Any:
+        """As the function of a `BatchAgent`."""
+        pieces, answers = len(arrays[0]) if self._one_at_a_time else 1, []
+        for some in zip(*(np.split(array, pieces) for array in arrays), strict=True):
+            inputs = dict(zip(("observation", "action_mask", "state"), some, strict=False))
+            answer, *states = self._run(inputs)
+            answers.append([self._actions(answer, inputs["action_mask"]), *states])
+        actions, *states = map(np.concatenate, zip(*answers, strict=True))
+        return (actions, *states) if states else actions
+
+    def _actions(self, answer: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if answer.dtype.kind == "f" and answer.shape == masks.shape:
             return best_legal(answer, masks)
         return self._checked(answer, masks)
 
-    def _run(self, inputs: dict[str, np.ndarray]) -> np.ndarray:
+    def _run(self, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
         feed = {name: array.astype(self._types[name], copy=False) for name, array in inputs.items()}
         try:
-            return np.asarray(self._session.run([self._output], feed)[0])
+            return list(map(np.asarray, self._session.run(self._outputs, feed)))
         except Exception as error:  # onnxruntime's have no common base
             raise OpponentError(f"the model failed to run: {_line(error)}") from None
 
     def _checked(self, answer: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if answer.dtype.kind not in "iu" or answer.size != len(masks):
             raise OpponentError(
-                f"its output `{self._output}` is {answer.dtype} {list(answer.shape)}; expected "
+                f"its output `{self._outputs[0]}` is {answer.dtype} {list(answer.shape)}; expected "
                 f"whole numbers {[len(masks)]}, or logits {list(masks.shape)}"
             )
         for action, mask in zip(answer.ravel().tolist(), masks, strict=True):
@@ -100,17 +124,21 @@ class OnnxFile(Policy):
                 "its weights are in another file; export it with external_data=False"
             )
         shapes = {each.name: each.shape for each in self._session.get_inputs()}
-        if shapes.keys() not in (POLICY_INPUTS, VALUE_INPUTS):
+        if shapes.keys() not in (POLICY_INPUTS, RECURRENT_INPUTS, VALUE_INPUTS):
             raise OpponentError(
-                f"its inputs are {brief(list(shapes))}; expected `observation` and `action_mask`"
-                + ", and an exporter drops one that is not used" * (shapes.keys() < POLICY_INPUTS)
+                f"its inputs are {brief(list(shapes))}; expected `observation` and `action_mask`, "
+                "and perhaps `state`"
+                + ". An exporter drops one that is not used"
+                * (shapes.keys() < RECURRENT_INPUTS)
             )
         kinds = {each.name: each.type.tensor_type.elem_type for each in model.graph.input}
         if not all(kinds[name] for name in shapes):
             raise OpponentError("its inputs must be tensors")
         self._types = {name: onnx.helper.tensor_dtype_to_np_dtype(kinds[name]) for name in shapes}
         outputs = [each.name for each in self._session.get_outputs()]
-        self._output = next((name for name in ("action", "logits") if name in outputs), outputs[0])
+        self._outputs = [_first_of(outputs, "action", "logits") or outputs[0]]
+        if "state" in shapes:
+            self._match_state(shapes["state"], outputs)
         metadata = {each.key: each.value for each in model.metadata_props}
         self._read_metadata(metadata)
         if shapes.keys() == VALUE_INPUTS:
@@ -129,6 +157,18 @@ class OnnxFile(Policy):
             raise OpponentError("its `rules` and `architecture` must be JSON objects") from None
         self._free_rules = free_rules_in(metadata) if self.rules else []
 
+    def _match_state(self, shape: list[Any], outputs: list[str]) -> None:
+        others = [name for name in outputs if name not in self._outputs]
+        if not others or not shape or not all(isinstance(size, int) for size in shape[1:]):
+            raise OpponentError(
+                "expected its `state` to have a row of a fixed shape for each game, and an output "
+                "`next_state` like it"
+            )
+        if math.prod(shape[1:]) > MAX_STATE:
+            raise OpponentError(f"its `state` has more than {MAX_STATE:,} numbers for a game")
+        self._outputs.append(_first_of(others, "next_state") or others[-1])
+        self._initial_state = np.zeros(shape[1:], self._types["state"])
+
     def _match_features(self, metadata: dict[str, str]) -> None:
         self.game, self._one_at_a_time = self._games[0], True
         versions = feature_versions(self.game) if self.game in FEATURES else {}
@@ -144,7 +184,7 @@ class OnnxFile(Policy):
                 [len(GAMES[name].MOVES)],
             ]
             for name in self._games
-            for memory in (True, False)
+            for memory in MEMORIES
         }
         fitting = [key for key, shape in shapes.items() if shape == [observation[1:], mask[1:]]]
         if not fitting or (isinstance(observation[0], int) and observation[0] != 1):
@@ -173,6 +213,10 @@ class OnnxFile(Policy):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_session"}
+
+
+def _first_of(outputs: list[str], *names: str) -> str | None:
+    return next((name for name in names if name in outputs), None)
 
 
 def _parts(message: Any) -> Iterator[Any]:

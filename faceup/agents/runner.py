@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from faceup.agents.asking import AGENTS, SeatedAgent, Seeds, seeds_at
-from faceup.agents.base import Policy
+from faceup.agents.base import Policy, RecurrentPolicy
 from faceup.games import Game, game_at
 from faceup.games.base import SAMPLES
 from faceup.games.kernels import deal, play, refusal, resample
@@ -61,11 +61,22 @@ class Runner:
     ) -> None:
         self.states, self.seating, self.agents, self._moves = states, seating, agents, moves
         self.transcripts: dict[int, Transcript] = {}
+        self.memories: dict[SeatedAgent, np.ndarray] = {}  # of recurrent agents, by game and seat
         self._advance = Specialised(_advance)
 
     @property
     def needs_transcripts(self) -> bool:
         return any(agent.policy is None for agent in self.agents)
+
+    def seat(self, agents: Sequence[SeatedAgent]) -> None:
+        """Change the agents. Those that stay keep their memories."""
+        self.agents = agents
+        self.memories = {each: kept for each, kept in self.memories.items() if each in agents}
+
+    def forget(self, rows: np.ndarray) -> None:
+        """These rows have new games."""
+        for agent, memories in self.memories.items():
+            memories[rows] = self._new_memory(agent)
 
     def run(self, rows: np.ndarray, watch: Watcher | None = None) -> None:
         """Play until each of these games is over, or waits for the caller."""
@@ -77,6 +88,8 @@ class Runner:
             agent = self.agents[due]
             if agent.policy is None:
                 actions = np.array([self._ask(agent, *turn) for turn in queue.T[:count].tolist()])
+            elif isinstance(agent.policy, RecurrentPolicy):
+                actions = self._act_and_remember(agent, samples[:count], queue[:, :count])
             else:
                 actions = agent.act(samples[:count], queue[_CHOICE_SEEDS, :count])
             if watch:
@@ -107,6 +120,20 @@ class Runner:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_answering"}
+
+    def _new_memory(self, agent: SeatedAgent) -> np.ndarray:
+        assert isinstance(agent.policy, RecurrentPolicy)
+        return agent.policy.new_memories(self.states[:1])
+
+    def _act_and_remember(self, agent: SeatedAgent, samples: Array, queue: Array) -> np.ndarray:
+        if agent not in self.memories:
+            shape = len(self.states), samples["players"][0]
+            self.memories[agent] = np.tile(self._new_memory(agent), shape)
+        theirs = queue[_ROWS], samples["seat"]
+        memories = self.memories[agent][theirs]
+        actions = agent.act(samples, queue[_CHOICE_SEEDS], memories)
+        self.memories[agent][theirs] = memories
+        return actions
 
     def _ask(self, agent: SeatedAgent, row: int, sample_seed: int, choice_seed: int) -> int:
         transcript, seeds = self.transcripts[row], Seeds(sample_seed, choice_seed)

@@ -7,10 +7,10 @@ import cloudpickle
 import numpy as np
 
 from faceup.agents.base import Policy, PolicyAgent
-from faceup.agents.batch_agent import FunctionPolicy, best_legal
+from faceup.agents.batch_agent import best_legal, function_policy
 from faceup.errors import OpponentError
 from faceup.games import Game, new_game
-from faceup.games.encoding import observation_size
+from faceup.games.encoding import MEMORIES, Memory, observation_size
 
 
 def is_sb3(source: object) -> bool:
@@ -26,8 +26,6 @@ def sb3_agent(model: Any) -> PolicyAgent:
         if not (normalizer and normalizer.norm_obs):
             require_raw_observations(model)
     policy = getattr(model, "policy", model)
-    if hasattr(policy, "lstm_actor"):
-        raise OpponentError("a recurrent model keeps a state; wrap it in an object with `choose`")
     try:
         snapshot = cloudpickle.dumps((policy, normalizer))  # torch can't deep-copy a trained one
     except Exception as error:
@@ -45,11 +43,11 @@ def game_of_env(model: Any) -> Game | None:
     return new_game(env.get_attr("game_name", 0)[0], seed=0, **env.get_attr("rules", 0)[0])
 
 
-def memory_of(policy: Any, game: Game) -> bool:
-    """Whether the policy reads the observation with memory."""
+def memory_of(policy: Any, game: Game) -> Memory:
+    """The `memory` of the env whose observations the policy reads."""
     space = policy.observation_space
     space = getattr(space, "spaces", {}).get("observation", space)
-    for memory in True, False:
+    for memory in MEMORIES:
         fits = space.shape == (observation_size(game.state, memory),)
         if fits and getattr(policy.action_space, "n", 0) == len(game.MOVES):
             return memory
@@ -106,15 +104,27 @@ def require_raw_observations(model: Any) -> None:
 def _policy_for(snapshot: bytes, game: Game) -> Policy:
     policy, normalizer = cloudpickle.loads(snapshot)
     policy.set_training_mode(False)
-    return FunctionPolicy(partial(_act, policy, normalizer), memory_of(policy, game))
+    state = None
+    if lstm := getattr(policy, "lstm_actor", None):
+        state = np.zeros((2, lstm.num_layers, lstm.hidden_size), np.float32)  # hidden, and cell
+    return function_policy(partial(_act, policy, normalizer), memory_of(policy, game), state, game)
 
 
-def _act(policy: Any, normalizer: Any, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+def _act(
+    policy: Any, normalizer: Any, observations: np.ndarray, masks: np.ndarray, states: Any = None
+) -> Any:
     import torch
 
     seen: Any = observations
     if hasattr(policy.observation_space, "spaces"):
         seen = {"observation": observations, "action_mask": masks.view(np.int8)}
+    seen = normalizer.normalize_obs(seen) if normalizer else seen
     with torch.no_grad():
-        rated = preferences(policy, normalizer.normalize_obs(seen) if normalizer else seen)
-    return best_legal(rated.numpy(force=True), masks)
+        if states is None:
+            return best_legal(preferences(policy, seen).numpy(force=True), masks)
+        # torch has the games third, after hidden or cell, and the layer.
+        lstm = tuple(torch.from_numpy(states).to(policy.device).movedim(0, 2).contiguous())
+        starts = torch.zeros(len(masks), device=policy.device)
+        odds, lstm = policy.get_distribution(policy.obs_to_tensor(seen)[0], lstm, starts)
+    actions = best_legal(odds.distribution.logits.numpy(force=True), masks)
+    return actions, torch.stack(lstm).movedim(2, 0)

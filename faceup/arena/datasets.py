@@ -69,7 +69,7 @@ def dataset(
     if vs is not None and variant.players == 1:
         raise OptionError(f"{variant} is played alone; leave out `vs=`")
     numbers = range(whole_number("games", games, 1, MAX_GAMES))
-    shards = in_shards(numbers, large=any(each.is_function for each in agents))
+    shards = in_shards(numbers, large=any(each.batched for each in agents))
     options = checked_seed(seed), reward, bool(memory), true_or_false("values", values)
     play = partial(_play, variant, agents, *options)
     with closing(map_shards(workers, play, shards, agents[0].name)) as results:

@@ -197,7 +197,7 @@ def evaluate_each(
 
         def play(player: NamedAgent, vs: NamedAgent) -> Match:
             label = player.name if variant.players == 1 else f"{player.name} against {vs.name}"
-            shards = in_shards(deals, large=player.is_function or vs.is_function)
+            shards = in_shards(deals, large=player.batched or vs.batched)
             play_shard = partial(play_match, variant, player, vs)
             return Match.joined(map_shards(executor, play_shard, shards, label))
 

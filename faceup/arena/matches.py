@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 
 from faceup.agents.asking import AGENTS, BEFORE_THE_GAME, seeded_generators, seeds_at
-from faceup.agents.batch_agent import FunctionPolicy
 from faceup.agents.runner import Watcher, dealt, play_out
 from faceup.arena.deals import Variant
 from faceup.arena.named_agent import NamedAgent, Stopwatch, TimedAgent
@@ -103,7 +102,7 @@ def _in_a_batch(
     variant: Variant, seats: Sequence[TimedAgent], deals: Sequence[int], watch: Watcher | None
 ) -> np.ndarray:
     blank, finals = variant.blank(), []
-    if watch or any(isinstance(seat.policy, FunctionPolicy) for seat in seats):
+    if watch or any(seat.batched for seat in seats):
         return play_out(blank, seats, deals, watch=watch)
     # A batch makes a move look cheap, so the first deal is played alone and only it is timed.
     for timing, some in (True, deals[:1]), (False, deals[1:]):

@@ -17,7 +17,6 @@ import numpy as np
 
 from faceup.agents import Agent, load_agent
 from faceup.agents.asking import SeatedAgent, Seeds, agent_name, moves_by_policy
-from faceup.agents.batch_agent import FunctionPolicy
 from faceup.agents.loader import AgentLike, as_agent, is_python_object
 from faceup.arena.deals import Variant
 from faceup.arena.executor import unpack
@@ -66,8 +65,8 @@ class TimedAgent(SeatedAgent):
     def ask(self, game: Game, seeds: Seeds) -> int:
         return self._in_time(partial(super().ask, game, seeds), game.states)
 
-    def act(self, samples: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        return self._in_time(partial(super().act, samples, seeds), samples)
+    def act(self, samples: np.ndarray, seeds: np.ndarray, memories: Any = None) -> np.ndarray:
+        return self._in_time(partial(super().act, samples, seeds, memories), samples)
 
     def _in_time(self, call: Callable[[], Result], states: np.ndarray) -> Result:
         if self._limit is None:
@@ -82,7 +81,7 @@ class TimedAgent(SeatedAgent):
     def _call(self, seed: int, function: Callable[..., Any], *arguments: Any) -> Any:
         """It needs no `seed`, since the arena seeds the global generators for a whole game."""
         if self.timing and self._warm:
-            moves = 1 if self.policy is None else len(arguments[0])
+            moves = 1 if isinstance(arguments[0], Game) else len(arguments[0])
             return self.stopwatch.time(function, *arguments, moves=moves)
         self._warm = True  # the first call is not timed, since it may load a model
         return function(*arguments)
@@ -116,7 +115,7 @@ class NamedAgent:
     name: str
     agent: Agent | str | bytes
     move_seconds: float | None = None
-    is_function: bool = False  # so its calls cost more than its games, and large batches pay
+    batched: bool = False  # as in `Policy`
 
     def seated(self, variant: Variant) -> TimedAgent:
         agent = self.agent
@@ -125,7 +124,7 @@ class NamedAgent:
         elif isinstance(agent, str):
             agent = load_agent(agent)
             with suppress(Exception):  # where it can be copied, no shard inherits another's state
-                agent = agent if self.is_function else copy.deepcopy(agent)
+                agent = agent if self.batched else copy.deepcopy(agent)
         return TimedAgent(cast(Agent, agent), variant.deal(), self.name, self.move_seconds)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -181,7 +180,7 @@ def _named(
     if seated.compiled:
         with suppress(OpponentError):  # compile here, not in every worker; faults show in play
             seated.act(game.sample(0).states, np.zeros(1, np.int64))
-    details = move_seconds, isinstance(seated.policy, FunctionPolicy)
+    details = move_seconds, seated.batched
     if is_python_object(source):
         return NamedAgent(str(source), str(source), *details)  # a worker imports it
     return NamedAgent(agent_name(agent), agent, *details)

@@ -196,7 +196,7 @@ def regret(
         searches = getattr(named.seated(variant).policy, "searches", False)
         positions = min(size, SEARCH_SAMPLE) if searches else size
     rows = np.arange(whole_number("positions", positions, 1, size))
-    shards = in_shards(range(len(rows)), large=named.is_function)
+    shards = in_shards(range(len(rows)), large=named.batched)
     answers = map_shards(workers, partial(_ask, variant, named), shards, named.name)
     actions = np.concatenate(list(answers))
 

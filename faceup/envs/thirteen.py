@@ -26,7 +26,8 @@ class ThirteenEnv(GameEnv):
     Observation:
         208 values from 0 to 1, or 99 without memory: the cards on the table, the empty spaces,
         the turn, the joker moves left and the scores; with memory, also the count of each rank
-        among the discards and in the deck. `observation_slices` names the parts.
+        among the discards and in the deck. `memory="recent"` has 127: the 99, and the cards that
+        have gone to or left the discards since the last step. `observation_slices` names the parts.
 
     Rewards:
         `win` gives 1 for a win and 0 for a loss, on the last step. `score` gives each step's

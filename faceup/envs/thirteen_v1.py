@@ -87,6 +87,7 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
         mask, core = self._mask(agent), self._env.core
         seen = np.empty(core.options.size, np.float32)
         kernels.observe(core.states[0], self._seats[agent], seen)
+        (seen,) = core.shown(seen[None], self._seats[agent])
         return {"observation": seen, "action_mask": mask} if self._with_mask else seen
 
     def record(self) -> str:

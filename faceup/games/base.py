@@ -60,6 +60,7 @@ class Game(ABC):
         REFUSALS: Each code that the kernel `refusal` gives, in words.
         DEAL_HEADERS: The headers of a record's deal, each with the number of cards that it holds.
         CARDS: The name of each card that chance may turn, by its number in `reveal`.
+        has_record: Whether it was taken up at its first move, which `record` needs.
         history: The moves made so far.
         spec: The game's declaration.
         states: The state as a batch of one, for a `Policy`.
@@ -80,7 +81,7 @@ class Game(ABC):
         self.states = np.empty(1, self.spec.load("kernels").STATE)
         self.states[0] = state
         self.history: list[Played] = []
-        self._from_the_deal = state["moves"] == 0
+        self.has_record = bool(state["moves"] == 0)
         self._sample_seeds: _SampleSeeds | None = None
 
     @classmethod
@@ -237,7 +238,7 @@ class Game(ABC):
 
     def record(self) -> str:
         """The game so far, as text that `replay` reads."""
-        if not self._from_the_deal:
+        if not self.has_record:
             raise RecordError("this game was taken up after its first move, so it has no record")
         lines = [f"format {RECORD_FORMAT}", f"game {self.name}"]
         for name, value in stated_rules(self.name, self.rules, self.spec.untimed).items():

@@ -4,7 +4,7 @@ import functools
 import math
 from collections import namedtuple
 from itertools import accumulate
-from typing import Any
+from typing import Any, Final, Literal
 
 import numpy as np
 
@@ -12,6 +12,32 @@ from faceup.games.kernels import observe, write_mask
 from faceup.games.spec import GameSpec, spec_of
 from faceup.games.state import NOTHING, Array, State
 from faceup.jit import kernel
+from faceup.values import true_or_false
+
+Memory = bool | Literal["recent"]
+"""What an observation has of the past: all, nothing, or what changed since the seat's last step."""
+
+RECENT: Final = "recent"
+MEMORIES: tuple[Memory, ...] = True, False, RECENT
+
+
+def checked_memory(memory: object, spec: GameSpec | None = None) -> Memory:
+    """A caller's `memory`. Where a player of this game misses nothing, "recent" is False."""
+    if not (isinstance(memory, str) and memory == RECENT):
+        return true_or_false('memory, if not "recent",', memory)
+    return RECENT if spec is None or hasattr(spec.load("observation"), "WATCHED") else False
+
+
+def watched(states: np.ndarray, spec: GameSpec) -> np.ndarray:
+    """What a seat notes as it takes a step, for `with_recent` to tell it what has changed."""
+    return np.asarray(states[spec.load("observation").WATCHED])
+
+
+def with_recent(
+    observations: np.ndarray, states: np.ndarray, noted: np.ndarray, spec: GameSpec
+) -> np.ndarray:
+    """Observations with no memory, followed by what has changed since it was `noted`."""
+    return np.hstack([observations, spec.load("observation").recent(states, noted)])
 
 
 def named_slices(**sizes: int) -> dict[str, slice]:
@@ -31,22 +57,26 @@ def thermometer(count: int, levels: int) -> int:
     return (1 << min(count, levels)) - 1
 
 
-def observation_slices(state: State, memory: bool) -> dict[str, slice]:
+def observation_slices(state: State, memory: Memory) -> dict[str, slice]:
     return _slices(spec_of(state), memory)
 
 
-def observation_size(state: State, memory: bool) -> int:
+def observation_size(state: State, memory: Memory) -> int:
     return _size(spec_of(state), memory)
 
 
-def _slices(spec: GameSpec, memory: bool) -> dict[str, slice]:
+def _slices(spec: GameSpec, memory: Memory) -> dict[str, slice]:
     observation = spec.load("observation")
-    end = math.inf if memory else getattr(observation, "REMEMBERED", math.inf)
-    return {name: at for name, at in observation.SLICES.items() if at.start < end}
+    end = math.inf if memory is True else getattr(observation, "REMEMBERED", math.inf)
+    slices = {name: at for name, at in observation.SLICES.items() if at.start < end}
+    start = max(at.stop for at in slices.values())
+    for name, at in getattr(observation, "RECENT_SLICES", {}).items() if memory == RECENT else ():
+        slices[name] = slice(start + at.start, start + at.stop)
+    return slices
 
 
 @functools.cache
-def _size(spec: GameSpec, memory: bool) -> int:
+def _size(spec: GameSpec, memory: Memory) -> int:
     return int(max(at.stop for at in _slices(spec, memory).values()))
 
 

@@ -61,7 +61,9 @@ class GameSpec:
             and `resample`. It may add `begin` with `finish`, `outcomes` and `reveal`; `POINTS`
             with `itemise`; `is_out`; and `result`. `faceup.games.kernels` describes each.
         observation: A module with `VERSION`, `SLICES` and the kernel `observe`. It may add
-            `write_mask`, and `REMEMBERED`, where the slices that `memory=False` drops begin.
+            `write_mask`, and `REMEMBERED`, where the slices that `memory=False` drops begin. For
+            `memory="recent"` it may add `WATCHED`, a field of the state, `RECENT_SLICES`, and the
+            function `recent(states, before)`, which fills those from that field's earlier values.
         potential: The kernel `potential(state, seat)` of the shaped reward, which envs call
             `"points"`. By default it is 0.
         shaping: A module whose `default(state)` gives the potential and the weight that envs

@@ -83,6 +83,7 @@ def _words_of(moves: Sequence[str]) -> Tensor:
 class _EarlierSelf(Policy):
     """A place in the pool whose network changes from time to time."""
 
+    compiled = True
     file: OpponentFile
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:

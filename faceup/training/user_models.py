@@ -26,7 +26,7 @@ from faceup.envs import observe
 from faceup.errors import FaceupError, OpponentError, OptionError
 from faceup.files import StrPath, replacing
 from faceup.games import Game, game_name, game_spec, new_game
-from faceup.games.encoding import observation_size
+from faceup.games.encoding import RECENT, observation_size
 from faceup.training.run_folder import write_and_play
 from faceup.values import brief, plain
 
@@ -80,6 +80,8 @@ def _network_of(model: Any, game: Game) -> tuple[nn.Module, Any, bool]:
     if is_sb3(model):
         policy = getattr(model, "policy", model)
         memory = memory_of(policy, game)
+        if memory == RECENT or hasattr(policy, "lstm_actor"):
+            raise OpponentError(f"an opponent file keeps nothing from move to move; {_CURE}")
         if hasattr(policy.observation_space, "spaces"):
             raise OpponentError(
                 "the model reads a dictionary; train it without mask_in_observation"

@@ -14,6 +14,7 @@ from faceup.envs.core.options import EnvOptions, ResetNeededError
 from faceup.envs.core.pool import NO_POOL, Pool, held, read_pool
 from faceup.errors import OptionError
 from faceup.games import Game, game_at
+from faceup.games.encoding import RECENT, watched, with_recent
 from faceup.jit import Specialised
 from faceup.values import plain_number
 
@@ -43,6 +44,9 @@ class EnvCore:
         self._move_rows = Specialised(loops.move_rows)
         self._deal_again = Specialised(loops.deal_again)
         self.transcripts = self._runner.transcripts
+        self.noted: np.ndarray | None = None  # by game and seat, as of that seat's last step
+        if options.memory == RECENT:
+            self.noted = np.stack([watched(self.states, options.spec)] * options.players, axis=1)
         if self_play and options.seat is not None:
             raise OptionError("the caller plays every seat here; `seat` is for a duel")
         if options.opponent is not NO_POOL:
@@ -67,7 +71,7 @@ class EnvCore:
             staying, places = np.unique(self.episodes["opponent"], return_inverse=True)
             self.episodes["opponent"] = len(agents) + places
             agents += [self.opponents[number] for number in staying]
-        self._runner.agents = agents
+        self._runner.seat(agents)
         self.transcribing |= self._runner.needs_transcripts
 
     def start(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any] | None) -> None:
@@ -81,12 +85,17 @@ class EnvCore:
             return
         self._start_rows(self.states, self.episodes, rows, seeds, self._weights, self._blank)
         self.started = True
+        self._forget(rows)
         for row in rows.tolist() if self.transcribing else ():
             self.transcripts[row] = Transcript(self.states[row : row + 1])
 
     def move(self, rows: np.ndarray, actions: np.ndarray, points: np.ndarray) -> None:
         """Attempt checked actions, or deal where an episode is over, and let opponents answer."""
+        if self.noted is not None:
+            self.note(rows)
         self._move_rows(self.states, self.episodes, rows, actions, self._weights, points)
+        if self.noted is not None or self._runner.memories:
+            self._forget(rows[self.episodes["steps"][rows] == 0])
         if self.transcribing:
             self._follow(rows, actions[rows])
         self.reach_the_learner(rows)
@@ -107,6 +116,20 @@ class EnvCore:
             count = self._deal_again(self.states, self.episodes, rows, self._weights, dealt)
             rows = dealt[:count]
             self._follow(rows, rows)
+            self._forget(rows)
+
+    def note(self, rows: np.ndarray) -> None:
+        """With `memory="recent"`: each of these games' movers is about to take a step."""
+        assert self.noted is not None
+        movers = self.states["seat"][rows]
+        self.noted[rows, movers] = watched(self.states, self.options.spec)[rows]
+
+    def shown(self, observations: np.ndarray, seats: Any) -> np.ndarray:
+        """What the kernels wrote of each game for these seats, with the recent part if any."""
+        if self.noted is None:
+            return observations
+        noted = self.noted[self.rows, seats]
+        return with_recent(observations, self.states, noted, self.options.spec)
 
     def masks(self) -> np.ndarray:
         self.require_started()
@@ -123,6 +146,12 @@ class EnvCore:
     def require_started(self) -> None:
         if not self.started:
             raise ResetNeededError
+
+    def _forget(self, rows: np.ndarray) -> None:
+        """These games are new, so no seat has a past in them."""
+        self._runner.forget(rows)
+        if self.noted is not None:
+            self.noted[rows] = 0
 
     def _take_up(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any]) -> bool:
         """Start from the deal or record that is asked for, if one is."""
@@ -149,6 +178,7 @@ class EnvCore:
         """Whether the game still goes on when the learner's turn comes."""
         self.states[row], self.transcripts[row] = game.state, Transcript(game.copy())
         open_episode(self.states[row], self.episodes[row], seed, self._weights)
+        self._forget(self.rows[row : row + 1])
         if seat is not None:
             self.episodes["seat"][row] = seat
         if self.opponents:

@@ -13,7 +13,7 @@ from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS, SHAPED
 from faceup.envs.core.pool import NO_POOL, Pool, held
 from faceup.errors import FaceupError, IllegalMoveError, OptionError
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
-from faceup.games.encoding import observation_size, observation_slices
+from faceup.games.encoding import Memory, checked_memory, observation_size, observation_slices
 from faceup.games.rng import checked_seed
 from faceup.games.state import State
 from faceup.values import brief, one_of, plain, true_or_false, whole_number
@@ -42,6 +42,7 @@ class EnvOptions:
         potential: What `shaped` follows: `"points"`, or another that the env's class names.
         shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
         memory: False leaves out of the observation what a player would have to remember.
+            `"recent"` then adds what the seat has seen since its last step, for a learner to keep.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
         mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
@@ -62,7 +63,7 @@ class EnvOptions:
         gamma: float = 1.0,
         potential: str | None = None,
         shaping_weight: float | None = None,
-        memory: bool = True,
+        memory: Memory = True,
         illegal: str = "penalize",
         mask_in_observation: bool | tuple[str, str] = False,
         render_mode: str | None = None,
@@ -83,9 +84,9 @@ class EnvOptions:
         self.opponent = held(opponent)
         self.keys = _keys(mask_in_observation)
         self.strict = one_of("illegal", illegal, ["penalize", "raise"]) == "raise"
-        memory = true_or_false("memory", memory)
-        self.slices = observation_slices(self.blank, memory)
-        self.size = observation_size(self.blank, memory)
+        self.memory = checked_memory(memory, self.spec)
+        self.slices = observation_slices(self.blank, self.memory)
+        self.size = observation_size(self.blank, self.memory is True)  # the part that kernels write
         self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
         if not isinstance(gamma, int | float) or isinstance(gamma, bool) or not 0 < gamma <= 1:
             raise OptionError(f"gamma must be above 0 and at most 1, not {brief(gamma)}")
@@ -128,7 +129,7 @@ class EnvOptions:
 
     def observation_space(self) -> spaces.Space[Any]:
         """That of one game."""
-        seen = spaces.Box(0, 1, (self.size,), np.float32)
+        seen = spaces.Box(0, 1, (observation_size(self.blank, self.memory),), np.float32)
         if not self.keys:
             return seen
         mask = spaces.Box(0, 1, (len(self.moves),), np.int8)

@@ -15,7 +15,7 @@ class Report:
 
     def __init__(self, core: EnvCore) -> None:
         count, options = len(core.rows), core.options
-        self._options = options
+        self._core, self._options = core, options
         self.observations = np.empty((count, options.size), np.float32)
         self.masks = np.empty((count, len(options.moves)), np.int8)
         self.points = np.empty((count, len(options.points)), np.int64)
@@ -45,13 +45,13 @@ class Report:
         self.info = marked(info, True, count)
 
     def seen(self) -> Any:
-        if self._options.keys:
-            return self._options.keyed(self.observations, self.masks.copy())
-        return self.observations
+        seen = self._core.shown(self.observations, self.info["seat"])
+        return self._options.keyed(seen, self.masks.copy()) if self._options.keys else seen
 
     def last_seen(self, rows: np.ndarray) -> np.ndarray:
         """A copy of what these rows see, as Gymnasium's `final_obs`."""
-        last, seen = np.full(len(self.rewards), None, object), self.observations[rows]
+        last = np.full(len(self.rewards), None, object)
+        seen = self._core.shown(self.observations, self.info["seat"])[rows]
         if self._options.keys:
             pairs = zip(seen, self.masks[rows], strict=True)
             seen = np.array([self._options.keyed(*pair) for pair in pairs])

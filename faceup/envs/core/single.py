@@ -52,6 +52,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     metadata = METADATA
     _SELF_PLAY = False
     _NOT_COPIED = ("_step_one", "_codes", "_arrays")
+    _step_one: Step | None
 
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
         checked = EnvOptions(game, render_mode=render_mode, **options)
@@ -103,6 +104,9 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
         seen, mask, points = next(self._arrays)
         step = self._step_one = self._step_one or self._code_for_episode()
+        recent = self.core.noted is not None
+        if recent and action != NONE:
+            self.core.note(self.core.rows)
         result, replies, opponent_to_move = step(action, seen, mask, points)
         reward, last, score, seat, illegal, won, ending = result
         if illegal:
@@ -119,6 +123,8 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             self._playing = False
         if self.render_mode == "human" and action != NONE:
             self.render()
+        if recent:
+            (seen,) = self.core.shown(seen[None], seat)
         if self._options.keys:
             return self._options.keyed(seen, mask.copy()), reward, last, False, info
         return seen, reward, last, False, info
@@ -140,7 +146,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
     def _make_ready(self) -> None:
         self._codes: WeakKeyDictionary[object, Step] = WeakKeyDictionary()
         self._arrays = _new_arrays(self._options.size, self._moves, len(self.point_names))
-        self._step_one: Step | None = None
+        self._step_one = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -35,6 +35,15 @@ _AT = starts_of(SLICES)
 REMEMBERED = _AT.discards
 _IN_HIGH_WORD = MOVES - WORD
 
+WATCHED = "discards"
+RECENT_SLICES = named_slices(discarded=RANKS, returned=RANKS)
+
+
+def recent(states: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """By rank, the cards that have gone to the discards since `before`, and those that left."""
+    change = (states["discards"] - before) / (4 * states["decks"][:, None])
+    return np.hstack([change, -change]).clip(0).astype(np.float32)
+
 
 @kernel
 def observe(state: State, seat: int, out: Array) -> None:
