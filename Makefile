@@ -20,6 +20,8 @@ test: .venv/dev-installed
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
 		|| $(BIN)/playwright install chromium \
 		|| echo "Chromium could not be installed, so the browser tests will be skipped."
+	@$(MAKE) --no-print-directory node_modules/installed \
+		|| echo "onnxruntime-web could not be installed, so its tests will be skipped."
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/server/browser/slow
 
 # The page's longer journeys, one of them through nginx.

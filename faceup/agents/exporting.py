@@ -7,25 +7,30 @@ A game has such a package if its spec names a `javascript` one. That holds `inde
 import json
 import os
 import re
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 from faceup import __version__
 from faceup.agents.base import PolicyAgent
-from faceup.agents.loader import BUILT_IN, LEVELS, OPPONENT, file_in, load_opponent
-from faceup.agents.opponent_file import OpponentFile, read_opponent_file
+from faceup.agents.loader import BUILT_IN, LEVELS, OPPONENT, file_in, load_opponent, read_file
+from faceup.agents.onnx_opponent import OnnxFile
+from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.shipped import FOLDER, shipped_file, shipped_names
 from faceup.agents.vectors import vectors
 from faceup.errors import FileError, OptionError
-from faceup.files import StrPath, as_path, write_together
+from faceup.files import StrPath, as_path, read_bytes, write_together
 from faceup.games import Game, game_spec, new_game, position_schema
 from faceup.games.base import stated_rules
 from faceup.outputs import claim
 
 MARK, FORMAT, FORMAT_VERSION = ".faceup-export.json", "faceup-js", 1
 EXPERT = "expert"
+ONNX_OPPONENT = "opponent.onnx"
+MAX_MARK_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Exported:
 
     agent: PolicyAgent
     built_in: bool
-    file: OpponentFile
+    file: OpponentFile | OnnxFile
     game: Game
 
     @property
@@ -54,7 +59,7 @@ def find_exported(source: str, game: str | None, rules: Mapping[str, Any]) -> Ex
     """The agent that a user names.
 
     Args:
-        source: An opponent file, a run's folder, a shipped network, `expert` or a level.
+        source: A level, `expert`, a shipped network, a run's folder, or a file, which may be ONNX.
         game: Which game a built-in agent is to play. By default 13, or a file's own.
         rules: The size and house rules. Those left out are the usual ones, or a file's own.
     """
@@ -64,7 +69,7 @@ def find_exported(source: str, game: str | None, rules: Mapping[str, Any]) -> Ex
         source = str(file_in(source))
     agent = load_opponent(source, 0)
     if agent.name not in (*BUILT_IN, *LEVELS) and as_path(source).is_file():
-        file = read_opponent_file(source)
+        file = read_file(source)
         like = game_for(file, game or file.game, rules)
         file.policy(like)
         return Exported(agent, False, file, like)
@@ -73,12 +78,12 @@ def find_exported(source: str, game: str | None, rules: Mapping[str, Any]) -> Ex
     agent.policy(like)
     if agent.name not in (EXPERT, *getattr(spec.load("javascript"), "LEVELS", ())):
         raise OptionError(
-            f"{agent.name} is not one network; export `expert`, a level, a run or an opponent file"
+            f"{agent.name} is not one network; export a level, `expert`, a run or an opponent file"
         )
     return Exported(agent, True, _expert_file(like), like)
 
 
-def game_for(file: OpponentFile, name: str, rules: Mapping[str, Any]) -> Game:
+def game_for(file: OpponentFile | OnnxFile, name: str, rules: Mapping[str, Any]) -> Game:
     """The game with these rules, and with the rest as usual wherever the file plays that."""
     spec = game_spec(name)
     chosen = {**spec.usual, **rules}
@@ -118,33 +123,76 @@ def export_js(exported: Exported, path: StrPath, overwrite: bool = False) -> Non
                 f"{folder} already holds an export; add `overwrite=True` to replace it and any "
                 "changes to it, or choose another `js=`"
             )
-        files[MARK] = _json({"format": FORMAT, "format_version": FORMAT_VERSION})
+        network = ONNX_OPPONENT if ONNX_OPPONENT in files else OPPONENT
+        earlier = _earlier_network(folder)
+        mark = {"format": FORMAT, "format_version": FORMAT_VERSION, "network": network}
+        files[MARK] = _json(mark)
         write_together({folder / name: content for name, content in files.items()})
+        if earlier and earlier != network:  # or a page that names it would play the old opponent
+            (folder / earlier).unlink(missing_ok=True)
+
+
+def _earlier_network(folder: Path) -> str | None:
+    """The file in which the export in this folder has its network."""
+    if not (folder / MARK).exists():
+        return None
+    mark = read_bytes(folder / MARK, MAX_MARK_BYTES, "the mark of an export")
+    return ONNX_OPPONENT if ONNX_OPPONENT.encode() in mark else OPPONENT
 
 
 def _js_files(exported: Exported) -> dict[str, str | bytes]:
     game, file = exported.game, exported.file
     if (package := game.spec.load("javascript")) is None:
-        raise OptionError(f"{game.name} has no JavaScript opponent; export it with `onnx=`")
+        cure = "run the model itself" if isinstance(file, OnnxFile) else "export it with `onnx=`"
+        raise OptionError(f"{game.name} has no JavaScript opponent; {cure}")
     sources = ("index.js", "index.d.ts", "index.html")
     texts = {name: resources.files(package).joinpath(name).read_text("utf-8") for name in sources}
     level = package.LEVELS[exported.agent.name if exported.built_in else EXPERT]
     checks = vectors(exported.agent, file, game)
-    constants = {
-        "DEFAULT_LEVEL": level,
-        "DEFAULT_RULES": stated_rules(game.name, game.rules, {}),
-        "DEFAULT_FEATURES": checks["features_version"],
-    }
-    for name, value in constants.items():
-        before, after = re.split(rf"(?<=const {name} = ).*(?=;)", texts["index.js"])
-        texts["index.js"] = before + json.dumps(value) + after
+    if isinstance(file, OnnxFile):
+        network, content, model = ONNX_OPPONENT, file._data, _model(file, game)
+    else:
+        network, content, model = OPPONENT, file.as_bytes(), None
+    texts["index.js"] = _with_constants(
+        texts["index.js"],
+        DEFAULT_LEVEL=level,
+        DEFAULT_RULES=stated_rules(game.name, game.rules, {}),
+        DEFAULT_FEATURES=checks["features_version"],
+        EXPORTED_MODEL=model,
+    )
+    texts["index.html"] = _with_constants(texts["index.html"], OPPONENT_FILE=network)
     return {
         **texts,
         "package.json": _json(_package(game.name)),
         "position.schema.json": _json(position_schema(game.name)),
         "vectors.json": _a_case_a_line({"level": level} | checks),
-        OPPONENT: file.as_bytes(),
+        network: content,
     }
+
+
+def _model(file: OnnxFile, game: Game) -> dict[str, Any]:
+    """What index.js must know of a model, since onnxruntime-web doesn't read its metadata."""
+    if any(dtype.kind not in "biuf" for dtype in file._types.values()):
+        raise OptionError(f"{file.source} has an input that JavaScript can't fill; make it float")
+    bound = {rule: values for rule, values in file.rules.items() if rule in game.rules}
+    free = file._free_rules if file.rules else game.rules
+    return {
+        "checksum": f"{zlib.crc32(file._data):08x}",
+        "rules": bound,
+        "freeRules": [rule for rule in game.rules if rule in free and rule not in bound],
+        "inputs": {name: dtype.name for name, dtype in file._types.items()},
+        "outputs": file._outputs,
+        "features": file._version or None,
+        "memory": file._memory,
+        "stateShape": None if file._initial_state is None else file._initial_state.shape,
+    }
+
+
+def _with_constants(source: str, **constants: object) -> str:
+    for name, value in constants.items():
+        before, after = re.split(rf"(?<=const {name} = )[^;\n]*", source)
+        source = before + json.dumps(value) + after
+    return source
 
 
 def _package(game: str) -> dict[str, Any]:

@@ -8,8 +8,9 @@ import numpy as np
 
 from faceup.agents import value_network
 from faceup.agents.base import PolicyAgent
-from faceup.agents.features import describe, features_read
+from faceup.agents.features import FEATURES, describe, feature_versions, features_read
 from faceup.agents.loader import load_opponent
+from faceup.agents.onnx_opponent import OnnxFile
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.policy_network import NetworkPolicy
 from faceup.games import Game, from_position, new_game
@@ -22,44 +23,64 @@ CASES, MOST_GAMES, SPACING = 60, 60, 7
 DIGITS = 7  # as many as a 32-bit float has
 
 
-def vectors(agent: PolicyAgent, file: OpponentFile, like: Game) -> dict[str, Any]:
+def vectors(agent: PolicyAgent, file: OpponentFile | OnnxFile, like: Game) -> dict[str, Any]:
     """The vectors of an `agent` whose network is `file`, in games `like` this one."""
-    games, features = _varied_positions(like), features_read(file.game, file.tensors)
+    games, features = _varied_positions(like), _features_of(file)
     return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "game": like.name,
-        "kind": file.architecture["kind"],
+        "kind": "onnx" if isinstance(file, OnnxFile) else file.architecture["kind"],
         "moves": like.MOVES,
         "features_version": features.VERSION,
         "feature_levels": features.FEATURES,
         "observation_slices": {
             name: [at.start, at.stop] for name, at in like.spec.load("observation").SLICES.items()
         },
+        **({"playthrough": _playthrough(agent, like)} if isinstance(file, OnnxFile) else {}),
         "cases": [case(agent, file, game, seed) for seed, game in enumerate(games)],
     }
 
 
-def case(agent: PolicyAgent, file: OpponentFile, game: Game, seed: int) -> dict[str, Any]:
+def case(
+    agent: PolicyAgent, file: OpponentFile | OnnxFile, game: Game, seed: int
+) -> dict[str, Any]:
     """One position. Its `move` is the agent's first after it is given this `seed`."""
     position = game.position()
     game = from_position(position, seed)  # so that a case follows from its position alone
     observation = np.zeros(observation_size(game.state, memory=True), np.float32)
     observe(game.state, game.seat, observation)
+    values = None if isinstance(file, OnnxFile) else _rounded(_values(file, game, observation))
     agent.reseed(seed)
     return {
         "position": position,
         "legal_moves": game.legal_moves(),
         "features": [_features(file, game, action) for action in game.legal_actions()],
         "observation": _rounded(observation.tolist()),
-        "values": _rounded(_values(file, game, observation)),
+        "values": values,
         "seed": seed,
         "move": agent.choose(game),
     }
 
 
-def _features(file: OpponentFile, game: Game, action: int) -> list[int] | None:
-    features, after = features_read(file.game, file.tensors), game.copy().state
+def _playthrough(agent: PolicyAgent, like: Game) -> list[dict[str, Any]]:
+    """A game with the agent in every seat. No single case shows what it remembers."""
+    game, steps = new_game(like.name, seed=0, **like.rules), []
+    while not game.over:
+        move = agent.choose(game)
+        steps.append({"position": game.position(), "move": move})
+        game.play(move)
+    return steps
+
+
+def _features_of(file: OpponentFile | OnnxFile) -> Any:
+    if isinstance(file, OpponentFile):
+        return features_read(file.game, file.tensors)
+    return feature_versions(file.game).get(file._version, FEATURES[file.game])
+
+
+def _features(file: OpponentFile | OnnxFile, game: Game, action: int) -> list[int] | None:
+    features, after = _features_of(file), game.copy().state
     begin(after, action)
     if after["ending"] != PLAYING:
         return None

@@ -16,7 +16,8 @@ def export(
     agent: Annotated[
         str,
         typer.Argument(
-            metavar="AGENT", help="An opponent file, a run, expert, or a level such as level:3."
+            metavar="AGENT",
+            help="A level such as level:3, expert, a run, an opponent file or an ONNX model.",
         ),
     ],
     js: Annotated[
@@ -26,21 +27,27 @@ def export(
         Path | None, typer.Option(metavar="OUT", help="The ONNX model to write.")
     ] = None,
     game: Annotated[
-        str | None, typer.Option(help="The game that expert is to play.  [default: thirteen]")
+        str | None, typer.Option(help="The game that it is to play.  [default: thirteen]")
     ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an earlier export, and any edits to it.")
     ] = False,
     **rules: Any,
 ) -> None:
-    """Export an opponent to JavaScript or ONNX."""
+    """Export an opponent to JavaScript or ONNX.
+
+    For a game that people play, start with: faceup export level:3 --js ai
+    """
     from faceup.agents.exporting import export_js, find_exported
     from faceup.agents.onnx_export import export_onnx
+    from faceup.agents.onnx_opponent import OnnxFile
 
     if (js is None) == (onnx is None):
         raise OptionError("say where to export, with either --js DIR or --onnx OUT")
     exported = find_exported(agent, game, rules)
     if onnx is not None:
+        if isinstance(exported.file, OnnxFile):
+            raise OptionError(f"{agent} is an ONNX model already; to export it, use --js DIR")
         if exported.lapses:
             raise OptionError(
                 f"ONNX holds only the network, without the lapses of {exported.agent.name}; "
@@ -54,7 +61,10 @@ def export(
         print(f"Wrote {onnx}")
     if js is not None:
         export_js(exported, js, overwrite)
-        print(f"Wrote {js}. To play it, serve that folder and open its index.html.")
+        steps = "serve that folder"
+        if isinstance(exported.file, OnnxFile):
+            steps = "run `npm install onnxruntime-web` in that folder, serve it"
+        print(f"Wrote {js}. To play it, {steps} and open its index.html.")
 
 
 def warmup(

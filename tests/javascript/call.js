@@ -1,5 +1,6 @@
 // `node call.js MODULE` answers a JSON list of calls, each `[name, ...arguments]`, on standard input.
 // `load` takes a path and options. `choose` and `advise` ask the opponent that was loaded last.
+// `loadOnnx` adds onnxruntime-web to the options, and `chooseAtOnce` waits for no move before the next.
 
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
@@ -14,18 +15,28 @@ const calls = {
   ...module,
   constant: (name) => module[name],
   load: (path, options) => (opponent = module.loadOpponent(readFileSync(path), options)),
+  async loadOnnx(path, options) {
+    const runtime = await import("onnxruntime-web");
+    runtime.env.wasm.numThreads = 1;
+    return (opponent = await module.loadOnnxOpponent(readFileSync(path), { runtime, ...options }));
+  },
+  newGame: () => opponent.newGame(),
+  release: () => opponent.release(),
+  chooseAtOnce: (positions) => Promise.all(positions.map(opponent.choose)),
   choose: (position) => opponent.choose(position),
   advise: (position) => opponent.advise(position),
   deal: (rules) => module.deal(rules, random),
   play: (position, move) => module.play(position, move, random),
 };
 
-function answer([name, ...given]) {
+async function answer([name, ...given]) {
   try {
-    return calls[name](...given);
+    return await calls[name](...given);
   } catch (error) {
     return { error: error.name, message: error.message, field: error.field };
   }
 }
 
-console.log(JSON.stringify(JSON.parse(await text(process.stdin)).map(answer)));
+const answers = [];
+for (const each of JSON.parse(await text(process.stdin))) answers.push(await answer(each));
+console.log(JSON.stringify(answers));

@@ -11,12 +11,17 @@ import pytest
 from faceup.agents.thirteen import javascript
 
 MODULE = Path(javascript.__file__).with_name("index.js")
+ONNX_RUNTIME = Path(__file__).parents[2] / "node_modules" / "onnxruntime-web"
 
 
 def require(found, what):
     if not found:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up(f"this test needs {what}")
+
+
+def require_onnx_runtime():
+    require(ONNX_RUNTIME.exists(), "onnxruntime-web, which `make test` installs")
 
 
 def node(*arguments, given="", cwd=None):

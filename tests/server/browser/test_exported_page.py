@@ -1,10 +1,12 @@
 """The exported opponent in Chromium, from a static file server."""
 
 import threading
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+import onnx
 import pytest
 from playwright.sync_api import expect
 
@@ -12,6 +14,8 @@ from faceup.agents import load_opponent
 from faceup.agents.exporting import export_js, find_exported
 from faceup.games import from_position
 from tests.games.sample_positions import EXAMPLE
+from tests.javascript.node import ONNX_RUNTIME, require_onnx_runtime
+from tests.javascript.test_onnx import recurrent
 
 WORKER = """
 import { loadOpponent } from "./index.js";
@@ -21,11 +25,15 @@ onmessage = async ({ data }) => {
 };"""
 
 
-@pytest.fixture(scope="module")
-def static_site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("ai")
-    export_js(find_exported("expert", None, {}), folder)
-    (folder / "worker.js").write_text(WORKER)
+SAME_DEALS_AND_NO_PAUSES = """
+window.randomState = 20261;
+Math.random = () => (randomState = (randomState * 48271) % 2147483647) / 2147483647;
+const later = setTimeout;
+setTimeout = (job) => later(job);"""
+
+
+@contextmanager
+def served(folder):
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
@@ -33,25 +41,68 @@ def static_site(tmp_path_factory):
         server.shutdown()
 
 
+@pytest.fixture(scope="module")
+def static_site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ai")
+    export_js(find_exported("expert", None, {}), folder)
+    (folder / "worker.js").write_text(WORKER)
+    with served(folder) as site:
+        yield site
+
+
+def play_out(page):
+    """Make the first move on offer until the game ends, and return the log, oldest first."""
+    first = page.locator("#moves button").first
+    while first.text_content() != "Play again":
+        first.click()
+    expect(page.get_by_role("status")).to_contain_text("Game over")
+    return page.locator("#log li").all_text_contents()[::-1]
+
+
 def test_the_demo_page_plays_to_the_end(browse, static_site):
     page = browse(static_site)
-    page.add_init_script("""
-        let state = 20261;
-        Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
-        const later = setTimeout;
-        setTimeout = (job) => later(job);""")
+    page.add_init_script(SAME_DEALS_AND_NO_PAUSES)
     page.reload()
     expect(page.locator("#table b")).to_have_count(16)
     page.get_by_role("button", name="Hint").click()
     expect(page.get_by_role("status")).to_contain_text("Try ")
     expect(page.locator("#goal")).to_contain_text("To win, be the last player able to move")
-    first = page.locator("#moves button").first
-    first.dblclick(delay=50)
+    page.locator("#moves button").first.dblclick(delay=50)
     expect(page.locator("#log li")).to_have_count(1)
-    while first.text_content() != "Play again":
-        first.click()
-    expect(page.get_by_role("status")).to_contain_text("Game over")
-    assert page.get_by_text("AI 1: end").count() >= 3
+    assert play_out(page).count("AI 1: end") >= 3
+
+
+def test_the_player_chooses_a_level_which_lasts_from_game_to_game(browse, static_site):
+    page, logs = browse(static_site), []
+    page.add_init_script(SAME_DEALS_AND_NO_PAUSES)
+    level = page.get_by_label("Level")
+    for chosen in ("expert", "1"):
+        page.reload()
+        expect(level).to_have_value("expert")
+        level.select_option(chosen)
+        page.evaluate("randomState = 1")  # the same cards for both
+        logs.append(play_out(page))
+    page.get_by_role("button", name="Play again").click()
+    expect(page.locator("#log li")).to_have_count(0)
+    expect(level).to_have_value("1")
+    assert logs[0] != logs[1]
+
+
+def test_an_onnx_models_page_asks_for_its_runtime_and_then_plays(browse, tmp_path, monkeypatch):
+    require_onnx_runtime()
+    monkeypatch.setattr("faceup.agents.vectors.MOST_GAMES", 1)
+    onnx.save(recurrent(), tmp_path / "mine.onnx")
+    export_js(find_exported(str(tmp_path / "mine.onnx"), None, {}), folder := tmp_path / "ai")
+    with served(folder) as site:
+        page = browse(site)
+        expect(page.get_by_role("status")).to_contain_text("npm install onnxruntime-web")
+        (folder / "node_modules").symlink_to(ONNX_RUNTIME.parent)
+        page.add_init_script(SAME_DEALS_AND_NO_PAUSES)
+        page.reload()
+        assert play_out(page).count("AI 1: end") >= 2
+        page.get_by_role("button", name="Play again").click()
+        assert play_out(page).count("AI 1: end") >= 2
+        expect(page.get_by_label("Level")).to_be_hidden()
 
 
 def test_a_worker_and_an_allowed_server_give_a_page_the_experts_move(chromium, static_site, host):

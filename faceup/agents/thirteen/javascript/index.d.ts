@@ -98,6 +98,41 @@ export interface OpponentOptions {
 export function loadOpponent(bytes: ArrayBuffer | ArrayBufferView, options?: OpponentOptions): Opponent;
 
 /**
+ * An ONNX model. One with a `state` input or `memory="recent"` remembers a game, for each seat apart:
+ * ask it for each of a seat's moves in order, forced ones too, and load one for each game played at once.
+ */
+export interface OnnxOpponent {
+  readonly kind: "onnx";
+  readonly level: "expert";
+  /**
+   * One move, as from `Opponent.choose`. A seat's last position, asked again, gets the same move.
+   * It rejects with a `PositionError` or an `OpponentError` as that does, and with an `OpponentError`
+   * if the model fails, chooses an illegal action, or remembers a later turn.
+   */
+  choose(position: Position): Promise<string>;
+  /** Forget the last game. Call it before each new one. */
+  newGame(): void;
+  /** Free the model's memory, which onnxruntime otherwise keeps. It can't choose after this. */
+  release(): Promise<void>;
+}
+
+export interface OnnxOptions {
+  /** The module itself: `import * as runtime from "onnxruntime-web"`. */
+  runtime: {
+    InferenceSession: { create(model: Uint8Array): Promise<any> };
+    Tensor: new (type: any, data: any, dims: readonly number[]) => unknown;
+  };
+  /** A model makes its own moves, so it has no other level. */
+  level?: "expert";
+}
+
+/**
+ * The opponent in the bytes of the `opponent.onnx` that was exported with this module. It rejects with
+ * an `OpponentError` if they are damaged or another file's, an option is wrong, or onnxruntime fails.
+ */
+export function loadOnnxOpponent(bytes: ArrayBuffer | ArrayBufferView, options: OnnxOptions): Promise<OnnxOpponent>;
+
+/**
  * The moves that can be played now, in the order of `MOVES`. A finished game has none.
  * @throws {PositionError} If the position is impossible, as every function that takes one does.
  */

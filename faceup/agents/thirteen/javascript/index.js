@@ -1,5 +1,6 @@
 // faceup's opponent for the card game 13, with no dependencies. index.d.ts documents each export.
-// In order: the score table, the rules, positions, what a network sees, its file, and the opponent.
+// In order: the score table, the rules, positions, what a network sees, its file, the opponent,
+// and an opponent that is an ONNX model.
 // MIT licence.
 
 /** @import * as Api from "./index.js" */
@@ -9,6 +10,9 @@ const DEFAULT_LEVEL = "expert";
 
 /** The rules of a position that leaves them out. `faceup export` sets these. @type {Api.Rules} */
 const DEFAULT_RULES = { players: 2, decks: 1 };
+
+/** The ONNX model that is the opponent, if it is one. `faceup export` sets this. @type {Model | null} */
+const EXPORTED_MODEL = null;
 
 // ---- Cards, moves and points
 
@@ -900,16 +904,22 @@ function erf(x) {
  * @property {(inputs: number[]) => Float64Array} run
  */
 
-/** A safetensors file: the header's length, the header as JSON, and the tensors. @type {(bytes: unknown) => Network} */
+/** @type {(bytes: unknown) => Uint8Array} */
+function readBytes(bytes) {
+  if (ArrayBuffer.isView(bytes)) return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  if (Object.prototype.toString.call(bytes) === "[object ArrayBuffer]") return new Uint8Array(/** @type {ArrayBuffer} */ (bytes));
+  return unusable(`expected the file's bytes, as an ArrayBuffer or a Uint8Array, not ${brief(bytes)}`);
+}
+
+/** A safetensors file: the header's length, the header as JSON, and the tensors. @type {(bytes: Uint8Array) => Network} */
 function readNetwork(bytes) {
-  const file = ArrayBuffer.isView(bytes) ? new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength)
-    : Object.prototype.toString.call(bytes) === "[object ArrayBuffer]" ? new DataView(/** @type {ArrayBuffer} */ (bytes))
-      : unusable(`expected the file's bytes, as an ArrayBuffer or a Uint8Array, not ${brief(bytes)}`);
+  const file = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   if (file.byteLength <= 8) unusable("it is empty or truncated; copy it again");
   if (file.getUint32(0) === 0x504b0304) unusable("it is a zip; convert your model with faceup.training.save_opponent");
   const start = 8 + Number(file.getBigUint64(0, true));
   if (start > 8 + MAX_HEADER_BYTES || file.getUint8(8) !== "{".charCodeAt(0)) {
-    unusable("it is not a safetensors file; check that its address leads to an opponent.safetensors");
+    const cure = EXPORTED_MODEL ? "load an opponent.onnx with loadOnnxOpponent" : "check that its address leads to an opponent.safetensors";
+    unusable(`it is not a safetensors file; ${cure}`);
   }
   if (start > file.byteLength) unusable("it is truncated; copy it again");
   const header = parse(new TextDecoder().decode(new Uint8Array(file.buffer, file.byteOffset + 8, start - 8)));
@@ -928,19 +938,23 @@ function readNetwork(bytes) {
 
 const CRC_TABLE = range(0, 256).map((byte) => range(0, 8).reduce((crc) => (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0), byte));
 
+/** @type {(parts: Uint8Array[]) => string} */
+function crc32(parts) {
+  let crc = ~0;
+  for (const bytes of parts) {
+    for (let at = 0; at < bytes.length; at++) crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ bytes[at]) & 255];
+  }
+  return (~crc >>> 0).toString(16).padStart(8, "0");
+}
+
 /**
  * The CRC-32 of each name and its content, in order of name.
  * @type {(metadata: Record<string, string>, tensors: Map<string, Tensor>) => string}
  */
 function checksum(metadata, tensors) {
   const encoder = new TextEncoder();
-  let crc = ~0;
-  for (const name of [...Object.keys(metadata), ...tensors.keys()].filter((each) => each !== "checksum").sort()) {
-    for (const bytes of [encoder.encode(name), tensors.get(name)?.bytes ?? encoder.encode(metadata[name])]) {
-      for (let at = 0; at < bytes.length; at++) crc = (crc >>> 8) ^ CRC_TABLE[(crc ^ bytes[at]) & 255];
-    }
-  }
-  return (~crc >>> 0).toString(16).padStart(8, "0");
+  const names = [...Object.keys(metadata), ...tensors.keys()].filter((name) => name !== "checksum").sort();
+  return crc32(names.flatMap((name) => [encoder.encode(name), tensors.get(name)?.bytes ?? encoder.encode(metadata[name])]));
 }
 
 /** @type {(text: any) => any} */
@@ -1007,11 +1021,12 @@ function readTensors(entries, data) {
   return end === data.byteLength ? tensors : damaged();
 }
 
-const FLOAT16_STEPS = range(0, 32).map((exponent) => (exponent === 31 ? NaN : 2 ** (Math.max(exponent, 1) - 25)));
+const FLOAT16_STEPS = range(0, 32).map((exponent) => (exponent === 31 ? Infinity : 2 ** (Math.max(exponent, 1) - 25)));
 
 /** @type {(bits: number) => number} */
 function float16(bits) {
   const exponent = (bits >> 10) & 31;
+  if (exponent === 31 && bits & 1023) return NaN;
   return (bits >> 15 ? -1 : 1) * ((bits & 1023) + (exponent ? 1024 : 0)) * FLOAT16_STEPS[exponent];
 }
 
@@ -1220,6 +1235,25 @@ function derive(stream, counter) {
   return mix(BigInt.asUintN(64, mix(stream) + BigInt(counter + 1) * 0x9e3779b97f4a7c15n)) >> 2n;
 }
 
+/**
+ * A position in which a file for these rules can move.
+ * @type {(position: Api.Position, file: Pick<Network, "rules" | "freeRules">) => State}
+ */
+function readPlayable(position, { rules, freeRules }) {
+  const s = readPosition(position);
+  if (s.over) impossible("the game is over, so there is no move to choose");
+  /** What a file plays of a rule that it doesn't name. @type {Record<string, unknown>} */
+  const defaults = { players: 1, decks: 1, pair_limit: SCORES.PAIR_LIMITS[s.rules.decks], face_points: "set" };
+  for (const [rule, value] of Object.entries(s.rules)) {
+    const played = rules[rule] ?? [defaults[rule]];
+    if (!played.includes(value) && !freeRules.includes(rule)) {
+      const trained = `${rule} ${played.join(" or ")}, not ${value}`;
+      throw new OpponentError(`this opponent is for other rules: ${trained}; export one for this game`);
+    }
+  }
+  return s;
+}
+
 /** @type {typeof Api.loadOpponent} */
 export function loadOpponent(bytes, options = {}) {
   if (!isObject(options)) unusable(`expected options such as { level: 5 }, not ${brief(options)}`);
@@ -1229,23 +1263,13 @@ export function loadOpponent(bytes, options = {}) {
     unusable(`level must be a whole number from 1 to 10, "easy", "medium" or "expert", not ${brief(level)}`);
   }
   if (!Number.isSafeInteger(seed) || seed < 0) unusable(`seed must be a whole number from 0 up to 2 ** 53, not ${brief(seed)}`);
-  const network = readNetwork(bytes);
+  const network = readNetwork(readBytes(bytes));
   network.features?.prepare(); // now, so that the first move is quick too
   let asked = 0;
 
   /** @type {(position: Api.Position) => {s: State, luck: number}} */
   function ready(position) {
-    const s = readPosition(position);
-    if (s.over) impossible("the game is over, so there is no move to choose");
-    /** What a file plays of a rule that it doesn't name. @type {Record<string, unknown>} */
-    const defaults = { players: 1, decks: 1, pair_limit: SCORES.PAIR_LIMITS[s.rules.decks], face_points: "set" };
-    for (const [rule, value] of Object.entries(s.rules)) {
-      const played = network.rules[rule] ?? [defaults[rule]];
-      if (!played.includes(value) && !network.freeRules.includes(rule)) {
-        const trained = `${rule} ${played.join(" or ")}, not ${value}`;
-        throw new OpponentError(`this opponent is for other rules: ${trained}; export one for this game`);
-      }
-    }
+    const s = readPlayable(position, network);
     return { s, luck: Number(derive(derive(BigInt(seed), ++asked), 0) >> 9n) * 2 ** -53 };
   }
 
@@ -1262,5 +1286,171 @@ export function loadOpponent(bytes, options = {}) {
       const values = valuesOf(network, s, moves).map((value, n) => (network.features && loses(s, moves[n]) ? 0 : value));
       return values.map((value, n) => ({ move: MOVES[moves[n]], value })).sort((a, b) => b.value - a.value);
     },
+  };
+}
+
+// ---- An ONNX model as the opponent, run by the caller's onnxruntime
+
+/**
+ * What faceup found when it checked the model.
+ * @typedef {object} Model
+ * @property {string} checksum The CRC-32 of the file.
+ * @property {Network["rules"]} rules
+ * @property {Network["freeRules"]} freeRules
+ * @property {Record<string, string>} inputs The type of each.
+ * @property {string[]} outputs The one with its action or logits, and then any with its next state.
+ * @property {number | null} features Their version, for a value network.
+ * @property {boolean | "recent"} memory Which observation a policy reads.
+ * @property {number[] | null} stateShape For one game.
+ *
+ * @typedef {{type: string, dims: readonly number[], data: any}} OnnxTensor
+ * @typedef {Record<string, {numbers: number[], dims: readonly number[]}>} Inputs
+ *
+ * What is kept of a seat's last move.
+ * @typedef {{s: State, move: number, state: unknown}} Memory
+ */
+
+/** The nearest 16-bit float, or of two the even one. @type {(value: number) => number} */
+function float16Bits(value) {
+  if (Number.isNaN(value)) return 0x7e00;
+  const size = Math.min(Math.abs(value), 2 ** 16), exponent = Math.max(Math.floor(Math.log2(size)), -14);
+  const steps = size / 2 ** (exponent - 10), rounded = Math.round(steps) - +(steps % 2 === 0.5);
+  return (value < 0 ? 0x8000 : 0) + 1024 * (exponent + 14) + rounded;
+}
+
+/** @type {(number: number) => bigint} */
+const toBigInt = (number) => BigInt(Math.trunc(number));
+
+/** A tensor's data, by its type. @type {Record<string, (numbers: number[]) => ArrayBufferView>} */
+const TENSOR_DATA = {
+  bool: (numbers) => Uint8Array.from(numbers, (number) => +(number !== 0)),
+  float16: (numbers) => Uint16Array.from(numbers, float16Bits),
+  float32: (numbers) => Float32Array.from(numbers),
+  float64: (numbers) => Float64Array.from(numbers),
+  int8: (numbers) => Int8Array.from(numbers),
+  int16: (numbers) => Int16Array.from(numbers),
+  int32: (numbers) => Int32Array.from(numbers),
+  int64: (numbers) => BigInt64Array.from(numbers, toBigInt),
+  uint8: (numbers) => Uint8Array.from(numbers),
+  uint16: (numbers) => Uint16Array.from(numbers),
+  uint32: (numbers) => Uint32Array.from(numbers),
+  uint64: (numbers) => BigUint64Array.from(numbers, toBigInt),
+};
+
+/** Where there is no Float16Array, onnxruntime gives the bits. @type {(tensor: OnnxTensor) => number[]} */
+const numbersIn = ({ type, data }) => Array.from(data, type === "float16" && data instanceof Uint16Array ? float16 : Number);
+
+const GOES_ON = -1; // as the `outcome` of a move
+
+/** @type {(features: Features, s: State) => Inputs} */
+function valueInputs(features, s) {
+  const moves = movesOf(s), afterstates = moves.map((move) => after(s, move)), dims = [moves.length];
+  return {
+    actions: { numbers: moves, dims },
+    features: { numbers: afterstates.flatMap((next) => levelsOf(features, next)), dims: [...dims, features.highest.length] },
+    mover: { numbers: afterstates.map((next) => modulo(s.seat - next.seat, s.rules.players)), dims },
+    outcome: { numbers: afterstates.map((next) => (next.over ? +(next.winner === s.seat) : GOES_ON)), dims },
+  };
+}
+
+/** @type {(model: Model, s: State, last: Memory | undefined) => Inputs} */
+function policyInputs({ memory, stateShape }, s, last) {
+  const seen = observe(s).slice(0, memory === true ? OBSERVED + REMEMBERED : OBSERVED);
+  if (memory === "recent") {
+    const changes = s.discards.map((cards, rank) => (cards - (last?.s.discards[rank] ?? 0)) / (4 * s.rules.decks));
+    seen.push(...changes.map((change) => Math.max(change, 0)), ...changes.map((change) => Math.max(-change, 0)));
+  }
+  /** @type {Inputs} */
+  const inputs = {
+    observation: { numbers: seen.map(Math.fround), dims: [1, seen.length] }, // 32 bits, as in an env
+    action_mask: { numbers: EVERY_MOVE.map((move) => +isLegal(s, move)), dims: [1, MOVES.length] },
+  };
+  if (stateShape && !last) {
+    const size = stateShape.reduce((product, length) => product * length, 1);
+    inputs.state = { numbers: repeat(0, size), dims: [1, ...stateShape] };
+  }
+  return inputs;
+}
+
+/** The move that a model's action or logits stand for. @type {(answer: OnnxTensor, s: State) => number} */
+function answeredMove(answer, s) {
+  const numbers = numbersIn(answer), moves = movesOf(s);
+  if (answer.type.startsWith("float") && answer.dims.join() === `1,${MOVES.length}`) {
+    const logits = moves.map((move) => numbers[move]);
+    if (logits.some(Number.isNaN)) throw new OpponentError("the network gave NaN for a legal move");
+    return highest(moves, logits);
+  }
+  if (!answer.type.includes("int") || numbers.length !== 1) {
+    throw new OpponentError(`the model gave ${answer.type} [${answer.dims}]; expected one whole number, or logits [1,${MOVES.length}]`);
+  }
+  if (!moves.includes(numbers[0])) throw new OpponentError(`the model chose the illegal action ${numbers[0]}; apply \`action_mask\``);
+  return numbers[0];
+}
+
+/** @type {(cause: string) => (error: any) => never} */
+const rethrow = (cause) => (error) => {
+  throw new OpponentError(`${cause}: ${error?.message ?? error}`, { cause: error });
+};
+
+/** @type {typeof Api.loadOnnxOpponent} */
+export async function loadOnnxOpponent(bytes, options) {
+  const model = EXPORTED_MODEL ?? unusable("this module was not exported from an ONNX model; use loadOpponent, or export the model");
+  const { runtime, level = "expert", ...unknown } = options ?? {};
+  if (!runtime?.InferenceSession || !runtime.Tensor) {
+    unusable('an ONNX model needs a runtime; after `import * as runtime from "onnxruntime-web"`, give the options { runtime }');
+  }
+  for (const name of Object.keys(unknown)) unusable(`there is no option ${brief(name)}; expected runtime or level`);
+  if (level !== "expert") unusable(`an ONNX model has no level ${brief(level)}; leave \`level\` out, and it plays its own moves`);
+  const file = readBytes(bytes);
+  if (crc32([file]) !== model.checksum) {
+    unusable("it is damaged, or is not the opponent.onnx that came with this module; copy it again, or export your model again");
+  }
+  const session = await runtime.InferenceSession.create(file).catch(rethrow("can't load the opponent: onnxruntime failed"));
+  const features = model.features === null ? null : FEATURES[model.features];
+  const remembers = model.stateShape !== null || model.memory === "recent";
+  features?.prepare();
+
+  /** @type {Map<number, Memory>} */
+  const memories = new Map(); // by seat
+  /** @type {Promise<unknown>} */
+  let queue = Promise.resolve();
+
+  /** A move builds on the last, so jobs run in the order asked. @type {<T>(job: () => T | Promise<T>) => Promise<T>} */
+  function inOrder(job) {
+    const result = queue.then(job);
+    queue = result.catch(() => {}); // its caller gets the error
+    return result;
+  }
+
+  /** @type {(input: string, numbers: number[], dims: readonly number[]) => unknown} */
+  const tensorFor = (input, numbers, dims) => new runtime.Tensor(model.inputs[input], TENSOR_DATA[model.inputs[input]](numbers), dims);
+  /** @type {(output: OnnxTensor) => unknown} */
+  const asState = (output) => (output.type === model.inputs.state ? output : tensorFor("state", numbersIn(output), output.dims));
+
+  /** @type {(s: State) => Promise<number>} */
+  async function chooseMove(s) {
+    const last = memories.get(s.seat);
+    if (last && JSON.stringify(last.s) === JSON.stringify(s)) return last.move;
+    if (last && last.s.turn > s.turn) {
+      throw new OpponentError(`this opponent remembers turn ${last.s.turn}, and was given turn ${s.turn}; call newGame() first`);
+    }
+    const inputs = Object.entries(features ? valueInputs(features, s) : policyInputs(model, s, last));
+    const feeds = Object.fromEntries(inputs.map(([name, { numbers, dims }]) => [name, tensorFor(name, numbers, dims)]));
+    if (last?.state) feeds.state = last.state;
+    const outputs = await session.run(feeds, model.outputs).catch(rethrow("the model failed to run"));
+    const [answer, nextState] = model.outputs.map((name) => outputs[name]), move = answeredMove(answer, s);
+    if (remembers) memories.set(s.seat, { s, move, state: nextState && asState(nextState) });
+    return move;
+  }
+
+  return {
+    kind: "onnx",
+    level,
+    async choose(position) {
+      const s = readPlayable(position, model); // now, since the caller may change it while it waits
+      return MOVES[await inOrder(() => chooseMove(s))];
+    },
+    newGame: () => void inOrder(() => memories.clear()),
+    release: () => inOrder(() => session.release()),
   };
 }

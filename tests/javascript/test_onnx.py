@@ -1,0 +1,170 @@
+"""An exported ONNX model, run by onnxruntime-web, plays as it does in Python."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+from faceup.agents import load_opponent
+from faceup.games import from_position, new_game
+from tests.agents.test_onnx_opponent import INPUTS, MASKED, WEIGHTS, model
+from tests.games.sample_positions import EXAMPLE
+from tests.javascript.node import MODULE, ONNX_RUNTIME, call, node, require_onnx_runtime
+from tests.javascript.test_export import ROOT, RUN, contents
+
+LOAD = ["loadOnnx", "ai/opponent.onnx"]
+
+
+@pytest.fixture(autouse=True)
+def _few_vectors_in_an_empty_folder(tmp_path, monkeypatch):
+    require_onnx_runtime()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("faceup.agents.vectors.MOST_GAMES", 2)
+
+
+def policy(inputs, seen="float", mask="bool", rows="N"):
+    return model(
+        f"{seen}[{rows}, {inputs}] observation, {mask}[{rows}, 110] action_mask",
+        f"float[{rows}, 110] y",
+        "x = Cast<to = 1>(observation) y = MatMul(x, w)",
+        WEIGHTS[:inputs],
+    )
+
+
+def recurrent(state="float", next_state="float"):
+    """Its logits are the sum of all that its seat has seen, as far as its state can hold that."""
+    to = onnx.TensorProto.DataType.Value(next_state.upper())
+    return model(
+        f"{INPUTS.replace('208', '127')}, {state}[N, 110] state",
+        f"{next_state}[N, 110] next_state, float[N, 110] logits",
+        f"""now = MatMul(observation, w)  before = Cast<to = 1>(state)
+            logits = Add(now, before)  next_state = Cast<to = {to}>(logits)""",
+        WEIGHTS[:127],
+    )
+
+
+def export(cli, made, *flags):
+    onnx.save(made, "mine.onnx")
+    status, printed, error = cli("export", "mine.onnx", "--js", "ai", *flags)
+    assert (status, "npm install onnxruntime-web" in printed) == (0, True), error
+
+
+def assert_plays_its_vectors():
+    vectors, agent = json.loads(Path("ai/vectors.json").read_text()), load_opponent("mine.onnx")
+    calls, expected = [LOAD], [{"kind": vectors["kind"], "level": vectors["level"]}]
+    for case in vectors["cases"]:
+        assert case["move"] == agent.choose(from_position(case["position"]))
+        calls += [["newGame"], ["choose", case["position"]]]
+        calls += [["features", case["position"], case["legal_moves"][0]]]
+        expected += [None, case["move"], case["features"][0]]
+    calls += [["newGame"], ["chooseAtOnce", [step["position"] for step in vectors["playthrough"]]]]
+    expected += [None, [step["move"] for step in vectors["playthrough"]]]
+    assert call(calls, "ai/index.js") == expected
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        policy(99, "double", "int64", rows=1),
+        policy(127, "float16", "float"),
+        policy(208, "uint8", "int32"),
+        model(output="int64[N, 1] y", body=f"{MASKED} y = ArgMax<axis = 1>(z)"),
+        model(output="float16[N, 110] y", body="x = MatMul(observation, w) y = Cast<to = 10>(x)"),
+        recurrent("float16"),
+        recurrent("int64", "int32"),
+    ],
+    ids=["no memory", "recent", "memory", "actions", "half logits", "half state", "whole state"],
+)
+def test_a_policy_plays_its_vectors(cli, made):
+    export(cli, made, "--players", 3, "--decks", 2)
+    assert Path("ai/opponent.onnx").read_bytes() == Path("mine.onnx").read_bytes()
+    assert_plays_its_vectors()
+
+
+@pytest.mark.parametrize("players", [1, 2, 3])
+def test_our_own_value_network_plays_its_vectors(cli, players):
+    assert cli("export", "expert", "--players", players, "--onnx", "mine.onnx")[0] == 0
+    assert cli("export", "mine.onnx", "--js", "ai", "--players", players)[0] == 0
+    assert_plays_its_vectors()
+
+
+def test_a_model_keeps_to_the_rules_in_its_metadata(cli):
+    made = model()
+    rules = {"rules": '{"players": 3}', "free_rules": '["pair_limit"]'}
+    onnx.helper.set_model_props(made, rules)
+    export(cli, made)
+    changes = [{"pair_limit": 9}, {"players": 2}, {"decks": 2}, {"face_points": "card"}]
+    calls = [["choose", {"table": "8 5"} | change] for change in changes]
+    _, played, *refusals = call([LOAD, *calls], "ai/index.js")
+    assert played in ("8+5", "fill")
+    causes = ["players 3, not 2", "decks 1, not 2", "face_points set, not card"]
+    for cause, refusal in zip(causes, refusals, strict=True):
+        assert cause in refusal["message"]
+
+
+def test_a_memory_survives_a_repeated_question_and_refuses_a_game_that_was_not_begun(cli):
+    export(cli, recurrent())
+    agent, calls, expected = load_opponent("mine.onnx"), [LOAD], []
+    for seed in range(3):
+        game = new_game("thirteen", players=2, seed=seed)
+        calls += [["newGame"]]
+        expected += [None]
+        while not game.over:
+            calls += 2 * [["choose", game.position()]]
+            expected += 2 * [agent.choose(game)]
+            game.play(expected[-1])
+    _, *moves, refusal = call([*calls, ["choose", EXAMPLE]], "ai/index.js")
+    assert moves == expected
+    assert "call newGame() first" in refusal["message"]
+
+
+def test_a_wrong_file_option_or_action_is_refused_with_its_cause(cli):
+    # It chooses `end` whenever there is a fourth seat, which an export for two never tries.
+    fourth_seat = np.zeros((208, 110), np.float32)
+    fourth_seat[94, -1] = 1e12
+    body = f"{MASKED} bent = Add(z, x) y = ArgMax<axis = 1>(bent)"
+    export(cli, model(output="int64[N, 1] y", body=body, weights=fourth_seat))
+    data = Path("ai/opponent.onnx").read_bytes()
+    Path("cut").write_bytes(data[:-1])
+    Path("changed").write_bytes(data[:5000] + b"\1" + data[5001:])
+    causes = [
+        ("needs a runtime", ["loadOnnxOpponent", None]),
+        ("needs a runtime", [*LOAD, {"runtime": "onnxruntime-web"}]),
+        ("has no level 3", [*LOAD, {"level": 3}]),
+        ('no option "seed"', [*LOAD, {"seed": 3}]),
+        ("it is damaged", ["loadOnnx", "cut"]),
+        ("it is damaged", ["loadOnnx", "changed"]),
+        ("with loadOnnxOpponent", ["load", "ai/opponent.onnx"]),
+        ("illegal action 109", ["choose", {"table": "8 5", "players": 4}]),
+    ]
+    calls = [LOAD, *(each for _, each in causes), ["choose", EXAMPLE], ["release"]]
+    _, *refusals, move, released = call(calls, "ai/index.js")
+    for (cause, _), refusal in zip(causes, refusals, strict=True):
+        assert (refusal["error"], cause in refusal["message"]) == ("OpponentError", True), refusal
+    assert (move, released) == (load_opponent("mine.onnx").choose(from_position(EXAMPLE)), None)
+    assert "not exported from an ONNX" in call([["loadOnnxOpponent", None]], MODULE)[0]["message"]
+    for flags in (["--players", 4, "--js", "other"], ["--onnx", "other"]):
+        status, _, error = cli("export", "mine.onnx", *flags)
+        assert (status, error.count("\n"), Path("other").exists()) == (2, 1, False)
+
+
+def test_an_export_of_the_other_kind_leaves_no_old_network_but_spares_a_users(cli):
+    assert cli("export", RUN, "--js", "ai")[0] == 0
+    export(cli, model(), "--overwrite")
+    assert "opponent.safetensors" not in contents("ai")
+    assert cli("export", RUN, "--js", "ai", "--overwrite")[0] == 0
+    assert "opponent.onnx" not in contents("ai")
+    Path("ai/opponent.onnx").write_text("mine")
+    assert cli("export", RUN, "--js", "ai", "--overwrite")[0] == 0
+    assert contents("ai")["opponent.onnx"] == b"mine"
+
+
+def test_the_example_in_the_docs_plays_a_game(cli):
+    export(cli, recurrent())
+    Path("node_modules").symlink_to(ONNX_RUNTIME.parent)
+    examples = re.findall(r"```js\n(.*?)```", (ROOT / "docs/your-game.md").read_text(), re.DOTALL)
+    Path("example.mjs").write_text(next(each for each in examples if "onnxruntime" in each))
+    assert node("example.mjs").strip() in ("0", "1")
