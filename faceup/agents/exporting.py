@@ -20,7 +20,7 @@ from faceup.agents.loader import BUILT_IN, LEVELS, OPPONENT, file_in, load_oppon
 from faceup.agents.onnx_opponent import OnnxFile
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.shipped import FOLDER, shipped_file, shipped_names
-from faceup.agents.vectors import vectors
+from faceup.agents.vectors import features_of, vectors
 from faceup.errors import FileError, OptionError
 from faceup.files import StrPath, as_path, read_bytes, write_together
 from faceup.games import Game, game_spec, new_game, position_schema
@@ -175,6 +175,7 @@ def _model(file: OnnxFile, game: Game) -> dict[str, Any]:
     if any(dtype.kind not in "biuf" for dtype in file._types.values()):
         raise OptionError(f"{file.source} has an input that JavaScript can't fill; make it float")
     bound = {rule: values for rule, values in file.rules.items() if rule in game.rules}
+    bound |= {rule: [only] for rule, only in getattr(features_of(file), "RULES", {}).items()}
     free = file._free_rules if file.rules else game.rules
     return {
         "checksum": f"{zlib.crc32(file._data):08x}",
@@ -182,7 +183,7 @@ def _model(file: OnnxFile, game: Game) -> dict[str, Any]:
         "freeRules": [rule for rule in game.rules if rule in free and rule not in bound],
         "inputs": {name: dtype.name for name, dtype in file._types.items()},
         "outputs": file._outputs,
-        "features": file._version or None,
+        "features": file._version,
         "memory": file._memory,
         "stateShape": None if file._initial_state is None else file._initial_state.shape,
     }

@@ -38,6 +38,7 @@ class OnnxFile(Policy):
     def __init__(self, path: StrPath) -> None:
         self.source, self._memory = str(path), cast(Memory, True)
         self._initial_state: np.ndarray | None = None
+        self._version: int | None = None  # of the features, if it is a value network
         self._data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
         try:
             self._read()
@@ -66,7 +67,8 @@ class OnnxFile(Policy):
         return np.concatenate([choose(batch) for batch in batches])
 
     def _act_by_value(self, states: np.ndarray) -> np.ndarray:
-        inputs = value_inputs(feature_versions(self.game)[self._version], game_at(states[0]))
+        features = feature_versions(self.game)[cast(int, self._version)]
+        inputs = value_inputs(features, game_at(states[0]))
         legal = np.isin(np.arange(len(GAMES[self.game].MOVES)), inputs["actions"])
         return self._checked(self._run(inputs)[0], legal[None])
 

@@ -25,7 +25,7 @@ DIGITS = 7  # as many as a 32-bit float has
 
 def vectors(agent: PolicyAgent, file: OpponentFile | OnnxFile, like: Game) -> dict[str, Any]:
     """The vectors of an `agent` whose network is `file`, in games `like` this one."""
-    games, features = _varied_positions(like), _features_of(file)
+    games, features = _varied_positions(like), features_of(file)
     return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -73,14 +73,15 @@ def _playthrough(agent: PolicyAgent, like: Game) -> list[dict[str, Any]]:
     return steps
 
 
-def _features_of(file: OpponentFile | OnnxFile) -> Any:
+def features_of(file: OpponentFile | OnnxFile) -> Any:
+    """The features that a value network reads. For a policy, the first version."""
     if isinstance(file, OpponentFile):
         return features_read(file.game, file.tensors)
-    return feature_versions(file.game).get(file._version, FEATURES[file.game])
+    return feature_versions(file.game)[file._version] if file._version else FEATURES[file.game]
 
 
 def _features(file: OpponentFile | OnnxFile, game: Game, action: int) -> list[int] | None:
-    features, after = _features_of(file), game.copy().state
+    features, after = features_of(file), game.copy().state
     begin(after, action)
     if after["ending"] != PLAYING:
         return None

@@ -91,6 +91,15 @@ def test_our_own_value_network_plays_its_vectors(cli, players):
     assert_plays_its_vectors()
 
 
+def test_the_duels_features_are_never_made_of_another_game_though_the_metadata_allows_it(cli):
+    assert cli("export", "expert", "--onnx", "mine.onnx")[0] == 0
+    made = onnx.load("mine.onnx")
+    onnx.helper.set_model_props(made, {"game": "thirteen", "observation_version": "2"})
+    export(cli, made)
+    _, refusal = call([LOAD, ["choose", EXAMPLE | {"decks": 2}]], "ai/index.js")
+    assert "decks 1, not 2" in refusal["message"]
+
+
 def test_a_model_keeps_to_the_rules_in_its_metadata(cli):
     made = model()
     rules = {"rules": '{"players": 3}', "free_rules": '["pair_limit"]'}
