@@ -42,6 +42,21 @@ _ROSTERS = Parts("agents")
 _PYTHON_OBJECT = re.compile(r"(?!mcts:)([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)")
 
 
+class FileAgent(PolicyAgent):
+    """The agent in a file. It refuses rules that it wasn't trained for."""
+
+    def __init__(self, file: "OpponentFile | OnnxFile", name: str, seed: int | None = None) -> None:
+        super().__init__(name, file.policy, seed)
+        self.file = file
+
+
+def under_any_rules(agent: Agent) -> Agent:
+    """The same agent, which if it is a file's now plays all the rules that its inputs fit."""
+    if not isinstance(agent, FileAgent):
+        return agent
+    return PolicyAgent(agent.name, partial(agent.file.policy, any_rules=True))
+
+
 def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
     """A built-in agent or an opponent file, which may be ONNX. It runs no foreign Python.
 
@@ -65,13 +80,13 @@ def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
             from faceup.agents.shipped import shipped_file, shipped_names
 
             if name in shipped_names():
-                return PolicyAgent(name, replace(shipped_file(name), source=name).policy, seed)
+                return FileAgent(replace(shipped_file(name), source=name), name, seed)
             names = dict.fromkeys([*BUILT_IN, *(n for agents in _ROSTERS.values() for n in agents)])
             if name in names:
                 return PolicyAgent(name, partial(_built_in, name), seed)
             cure = suggest(name, [*names, "an opponent file"])
             raise OpponentError(f"no agent or file is named {brief(source)}; {cure}")
-    return PolicyAgent(str(source), read_file(source).policy, seed)
+    return FileAgent(read_file(source), str(source), seed)
 
 
 def read_file(path: StrPath) -> "OpponentFile | OnnxFile":
@@ -151,6 +166,15 @@ def as_agent(source: object) -> Agent:
 
 def built_in_names(game: str) -> list[str]:
     return ["random", *_ROSTERS.get(game, {})]
+
+
+def plays(name: str, game: Game) -> bool:
+    """Whether the built-in agent of this name plays this game, by its rules."""
+    try:
+        _built_in(name, game)
+    except OpponentError:
+        return False
+    return True
 
 
 def _built_in(name: str, game: Game) -> Policy:

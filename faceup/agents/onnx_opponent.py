@@ -12,7 +12,12 @@ from faceup.agents.base import Policy, check_states
 from faceup.agents.batch_agent import best_legal, function_policy
 from faceup.agents.features import FEATURES, feature_versions
 from faceup.agents.onnx_export import policy_inputs, value_inputs
-from faceup.agents.opponent_file import MAX_OPPONENT_BYTES, free_rules_in, require_rules
+from faceup.agents.opponent_file import (
+    MAX_OPPONENT_BYTES,
+    free_rules_in,
+    require_fit,
+    require_rules,
+)
 from faceup.errors import FaceupError, OpponentError
 from faceup.files import StrPath, read_bytes
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
@@ -45,18 +50,16 @@ class OnnxFile(Policy):
             played = {name: values[0] for name, values in self.rules.items() if values}
             rules = game_spec(self.game).configure({**game_spec(self.game).usual, **played})
             game = new_game(self.game, seed=0, **vars(rules))
-            self._policy(game).act(game.states, np.zeros(1, np.int64))
+            self.policy(game, any_rules=True).act(game.states, np.zeros(1, np.int64))
         except FaceupError as error:
             raise OpponentError(f"can't load {path}: {error}") from None
 
-    def policy(self, game: Game) -> Policy:
-        """Its policy, if the model fits this game and these rules."""
+    def policy(self, game: Game, any_rules: bool = False) -> Policy:
+        """Its policy, if the model fits this `game` and, unless `any_rules`, its rules."""
         played = game.name if game.name in self._games else self.game
-        free = self._free_rules if self.rules else [*game.rules]
-        require_rules(self.source, played, self.rules, free, game)
-        return self._policy(game)
-
-    def _policy(self, game: Game) -> Policy:
+        require_fit(self.source, played, self._version, game)
+        if self.rules and not any_rules:
+            require_rules(self.source, played, self.rules, self._free_rules, game)
         if self._initial_state is None and self._memory != RECENT:
             return self
         return function_policy(self._act_on_rows, self._memory, self._initial_state, game)

@@ -16,6 +16,7 @@ import numpy as np
 import safetensors.numpy
 
 from faceup.agents.base import Policy
+from faceup.agents.features import feature_versions, versions_for
 from faceup.errors import OpponentError
 from faceup.files import StrPath, read_bytes, write_atomically
 from faceup.games import GAMES, Game
@@ -46,9 +47,13 @@ class OpponentFile:
     source: str = "this opponent"
     free_rules: list[str] = field(default_factory=list)  # those of which it plays any value
 
-    def policy(self, game: Game) -> Policy:
-        """The policy, if the file was made for this game and these rules."""
-        require_rules(self.source, self.game, self.rules, self.free_rules, game)
+    def policy(self, game: Game, any_rules: bool = False) -> Policy:
+        """The policy, if the file was made for this `game` and, unless `any_rules`, its rules."""
+        by_value = self.architecture["kind"] == "afterstate-value"
+        features = self.observation_version if by_value else None
+        require_fit(self.source, self.game, features, game)
+        if not any_rules:
+            require_rules(self.source, self.game, self.rules, self.free_rules, game)
         return self.built
 
     def mismatch(self, game: Game) -> str | None:
@@ -99,12 +104,36 @@ class OpponentFile:
         return {name: value for name, value in self.__dict__.items() if name != "built"}
 
 
+def require_fit(source: str, name: str, features: int | None, game: Game) -> None:
+    """Refuse a game that can't give a file its inputs, since kernels check no bounds.
+
+    Observations have one shape under all of a game's rules. A version of `features` may not.
+    """
+    if game.name != name:
+        raise OpponentError(
+            f"{source} plays {name}, not {game.name}; train one for this game, or use `expert`"
+        )
+    if features is None or features in (fitting := versions_for([game])):
+        return
+    only = feature_versions(name)[features].RULES
+    rule = next(rule for rule, value in only.items() if game.rules[rule] != value)
+    bounds = " and ".join(f"{rule} {value}" for rule, value in only.items())
+    raise OpponentError(
+        f"{source} was trained for other rules: {rule} {only[rule]}, not {game.rules[rule]}. Not "
+        f"even `any_rules=True` plays it, since version {features} of the features is only for "
+        f"{bounds}; train one with td.features={fitting[-1]}, or use `expert`"
+    )
+
+
 def require_rules(
     source: str, name: str, rules: dict[str, list[Any]], free: list[str], game: Game
 ) -> None:
     """Refuse a game that a file for the game of this name, and these rules, does not play."""
     if mismatch := _mismatch(name, rules, free, game):
-        raise OpponentError(f"{source} {mismatch}; train one for this game, or use `expert`")
+        raise OpponentError(
+            f"{source} {mismatch}; train one for this game, use `expert`, or evaluate it with "
+            "`any_rules=True`"
+        )
 
 
 def _mismatch(name: str, rules: dict[str, list[Any]], free: list[str], game: Game) -> str | None:

@@ -1,6 +1,7 @@
 """Positions, moves and advice as lines for a terminal."""
 
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
@@ -8,7 +9,7 @@ from rich.console import Console
 from faceup.cli._tables import columns
 from faceup.envs.render.base import renderer_for, seat_name
 from faceup.envs.render.text import render_text
-from faceup.games import Game, Played
+from faceup.games import Game, Played, positions
 
 if TYPE_CHECKING:  # `faceup replay` starts sooner without the agents
     from faceup.agents import Advice
@@ -54,33 +55,45 @@ def move_made(played: Played, mover: str) -> str:
 
 
 def ranking(game: Game, ranked: "list[Advice]") -> str:
-    rows = [
-        (advice.move, _value(game, advice.value), "exact" if advice.exact else "")
-        for advice in ranked
-    ]
-    return columns([("Move", _value_name(game), ""), *rows], "<><")
+    rows = [_explained(game, advice.move, advice.value, advice.exact) for advice in ranked]
+    heads = "Move", _value_name(game), "", "Points", ""
+    return f"Hints for {_moment(game).lower()}:\n{columns([heads, *rows], '<><><')}"
 
 
 def worst_moves(game: Game, reviewed: "list[Reviewed]", top: int) -> str:
+    """The costliest moves, each beside the best one and under the table as it then stood."""
     costly = [move for move in reviewed if move.loss >= _WORTH_LISTING]
     if not costly:
         return f"Nothing was lost in {_counted(len(reviewed))}."
+    worst = sorted(costly, key=lambda move: -move.loss)[:top]
+    earlier = list(positions(game))
+    return "\n\n".join(_mistake(earlier[move.number - 1], move) for move in worst)
+
+
+def _mistake(game: Game, move: "Reviewed") -> str:
     rows = [
-        (
-            str(move.number),
-            str(move.seat + 1),
-            move.move,
-            _value(game, move.value),
-            move.best,
-            _value(game, move.best_value),
-            _value(game, move.loss),
-            "exact" if move.exact else "",
-        )
-        for move in sorted(costly, key=lambda move: -move.loss)[:top]
+        ("", "Move", _value_name(game), "", "Points", ""),
+        ("Played", *_explained(game, move.move, move.value, move.exact)),
+        ("Best", *_explained(game, move.best, move.best_value, move.exact)),
     ]
-    value = _value_name(game)
-    heads = ("Move", "Player", "Played", value, "Best", value, "Lost", "")
-    return columns([heads, *rows], ">><><>><")
+    heading = f"{_moment(game)}: {move.move} lost {_value(game, move.loss)}"
+    return f"{heading}\n{table(game)}{columns(rows, '<<><><')}"
+
+
+def steps(game: Game) -> Iterator[str]:
+    """Each position of a game, with the move that was made in it, and then the last."""
+    for position, played in zip(positions(game), game.history, strict=False):
+        yield table(position) + move_made(played, f"{_moment(position)}: ")
+    yield table(game).rstrip("\n")
+
+
+def _explained(game: Game, move: str, value: float, exact: bool) -> tuple[str, ...]:
+    renderer = renderer_for(game)
+    return move, _value(game, value), "exact" * exact, renderer.points(move), renderer.reason(move)
+
+
+def _moment(game: Game) -> str:
+    return renderer_for(game).moment() + f", {seat_name(game.seat)}" * (game.players > 1)
 
 
 def _counted(moves: int) -> str:

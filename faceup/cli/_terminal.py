@@ -15,7 +15,7 @@ from rich.console import Console
 
 from faceup.agents import load_agent, load_opponent
 from faceup.agents.asking import AGENTS, SeatedAgent, Seeds
-from faceup.agents.loader import built_in_names
+from faceup.agents.loader import LEVELS, plays
 from faceup.cli import _reports as reports
 from faceup.cli._saved_game import HUMAN, SavedGame, Setup, clock_face
 from faceup.envs.render.base import Renderer, renderer_for, seat_name
@@ -24,7 +24,7 @@ from faceup.games import Game, Played
 from faceup.games.rng import checked_seed, derive
 from faceup.values import whole_number
 
-DEFAULT_OPPONENTS = ("medium", "heuristic", "random")  # the first that the game has
+DEFAULT_OPPONENTS = ("level:3", "heuristic", "random")  # the first that the game has
 _HINTS_SHOWN = 5
 _COMMANDS = "Also: moves, hint, undo, log, table, save [FILE], help, quit."
 # The alternate screen keeps no scrollback, and leaves the user's own as it was.
@@ -86,6 +86,8 @@ class Session:
     def _introduce(self) -> None:
         if self._game.players > 1:
             print(", ".join(self._name(seat) for seat in range(self._game.players)))
+            if self._people and not self._saved.setup.vs and plays(LEVELS[0], self._game):
+                print(f"Opponents go from --vs {LEVELS[0]}, the easiest, to --vs {LEVELS[-1]}.")
         if self._people:
             print(self._renderer.welcome())
         if self._players[self._game.seat] is not None:
@@ -233,7 +235,7 @@ def _players(game: Game, setup: Setup) -> list[SeatedAgent | None]:
     if len(setup.vs) >= game.players:
         room = "is played alone" if game.players == 1 else f"has only {game.players} seats"
         raise OptionError(f"this game {room}; give --vs less often, or watch an agent with --as")
-    default = next(name for name in DEFAULT_OPPONENTS if name in built_in_names(game.name))
+    default = next(name for name in DEFAULT_OPPONENTS if plays(name, game))
     sources = setup.vs + (setup.vs[-1:] or [default]) * (game.players - 1 - len(setup.vs))
     sources.insert(whole_number("--seat", setup.seat, 1, game.players) - 1, setup.you)
     return [None if source.lower() == HUMAN else _seated(source, game) for source in sources]

@@ -25,8 +25,8 @@ def play(
         list[str] | None,
         typer.Option(
             metavar="AGENT",
-            help="13: an agent's name or file, or `human`. Repeat for more seats.  "
-            "[default: medium]",
+            help="13: level:1 to level:10, another agent's name or file, or `human`. "
+            "Repeat for more seats.  [default: level:3]",
         ),
     ] = None,
     you: Annotated[

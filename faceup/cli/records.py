@@ -24,6 +24,7 @@ def replay(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Records of any game.")],
     as_json: Json = False,
     show: Annotated[bool, typer.Option("--show", help="Draw the last position.")] = False,
+    step: Annotated[bool, typer.Option("--step", help="Go through it, move by move.")] = False,
     gif: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Animate the game, a frame a move.")
     ] = None,
@@ -32,8 +33,8 @@ def replay(
     from faceup.cli import _reports as reports
     from faceup.games import replay_file
 
-    if show and as_json:
-        raise OptionError("--show and --json don't go together; give one")
+    if show + step + as_json > 1:
+        raise OptionError("--show, --step and --json don't go together; give one")
     if gif and len(files) > 1:
         raise OptionError(f"--gif animates one record, not {len(files)}")
     if gif and gif.suffix.lower() != ".gif":
@@ -53,6 +54,8 @@ def replay(
             else:
                 print(f"faceup: {error}", file=sys.stderr)
             continue
+        if step:
+            _step_through(list(reports.steps(game)))
         if as_json:
             print(json.dumps({"file": file, **reports.facts(game)}))
         else:
@@ -61,6 +64,25 @@ def replay(
             print(reports.table(game))
     if failed:
         raise typer.Exit(2)
+
+
+def _step_through(steps: list[str]) -> None:
+    """In a terminal, wait after each step. To a pipe or a file, print them all."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        print(*steps, sep="\n\n")
+        return
+    at = 0
+    while True:
+        print(f"\n{steps[at]}")
+        if at == len(steps) - 1:
+            return
+        try:
+            typed = input("Enter goes on, b goes back, q quits> ").strip().lower()
+        except (EOFError, UnicodeDecodeError):
+            typed = "q"
+        if typed.startswith("q"):
+            return
+        at = max(0, at - 1) if typed.startswith("b") else at + 1
 
 
 def hint(
@@ -113,7 +135,7 @@ def review(
         moves = [asdict(move) | {"loss": move.loss} for move in reviewed]
         print(json.dumps({"file": file, "agent": agent, "moves": moves}))
     else:
-        print(f"{file}: {reports.standing(game)}")
+        print(f"{file}: {reports.standing(game)}\n")
         print(reports.worst_moves(game, reviewed, top))
 
 

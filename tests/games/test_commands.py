@@ -9,6 +9,7 @@ import pytest
 
 from faceup.agents.shipped import shipped_file
 from faceup.games import new_game, replay_file
+from tests.agents.test_lost import DOOMED_BY_A_SET
 from tests.games.positions import patience, thirteen
 
 BOARD = "* * K K Q 10 3 9 4 8 5 7 6 A 2 J"
@@ -94,9 +95,47 @@ def test_review_lists_the_costliest_moves_first(cli, records):
     moves = json.loads(cli(*command, "--json")[1])["moves"]
     assert [move["move"] for move in moves] == moves_in(command[1])
     worst = max(moves, key=lambda move: move["loss"])
-    _, _, row = cli(*command, "--top", 1)[1].splitlines()
-    assert row.split()[0] == str(worst["number"])
-    assert f"{worst['loss']:.1%}" in row
+    out = cli(*command, "--top", 1)[1]
+    turn = 1 + moves_in(command[1])[: worst["number"] - 1].count("end")
+    assert re.search(
+        rf"^Turn {turn}\b.*lost {worst['loss']:.1%}\n.*\] +Turn {turn}:", out, re.MULTILINE
+    )
+    assert re.search(
+        rf"^Best +{re.escape(worst['best'])} +{worst['best_value']:.1%}", out, re.MULTILINE
+    )
+
+
+@pytest.mark.parametrize(
+    ("position", "row"),
+    [
+        ({"table": "10 9 6 4 3 K"}, r"6\+4\+3 .* \+130  leaves no set$"),
+        ({"table": "10 9 6 4 3 K"}, r"10\+3 .* \+130$"),
+        (
+            {"table": "K K K K * 9 4", "set_made": True},
+            "end .* -50  pays for jokers; leaves four K",
+        ),
+        (DOOMED_BY_A_SET, r"8\+4\+A .*  can't win: the number cards"),
+    ],
+)
+def test_a_hint_gives_points_and_reasons(cli, position, row):
+    Path("game.json").write_text(json.dumps({"players": 2} | position))
+    assert re.search(f"^{row}", cli("hint", "game.json", "--agent", "expert")[1], re.MULTILINE)
+
+
+def test_replay_steps_through_a_game_and_waits_only_in_a_terminal(cli, monkeypatch):
+    kept(thirteen(BOARD, "10+3, end, 9+4", players=2))
+
+    def moves_shown():
+        out = cli("replay", "game.txt", "--step")[1]
+        return re.findall(r"^Turn (\d), Player \d: (\S+)", out, re.MULTILINE)
+
+    first, second, _ = every = [("1", "10+3"), ("1", "end"), ("2", "9+4")]
+    assert moves_shown() == every
+    typed = iter(["b", "", "b", "q"])
+    monkeypatch.setattr("builtins.input", lambda _: next(typed))
+    for stream in "stdin", "stdout":
+        monkeypatch.setattr(f"sys.{stream}.isatty", lambda: True)
+    assert moves_shown() == [first, first, second, first]
 
 
 @pytest.mark.parametrize(
@@ -188,6 +227,10 @@ def test_undo_brings_the_same_cards_again_and_marks_the_game_as_practice(play, d
     assert re.sub("# setup .*\n", "", records[1]) == f"# practice\n{deal().record()}"
     assert Path("game.txt").read_text() == f"# practice\n{records[0]}"
     assert "Practice" in play(flags)[1]
+
+
+def test_a_person_starts_at_level_3_and_is_told_of_the_others(play):
+    assert re.search(r"Player 2 \(level:3\)\n.*level:1\b.*level:10", play("13")[1])
 
 
 def test_there_is_no_undo_against_another_person(play):

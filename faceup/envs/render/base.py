@@ -55,6 +55,23 @@ class Renderer:
         """The name of the move on a `line` that a person typed, perhaps in short."""
         return self.SHORT_FORMS.get(line.lower()) or str(self.game.name_of(line))
 
+    def moment(self) -> str:
+        """How far the game has got, in the words of its table."""
+        return f"Move {self.game.state['moves'] + 1}"
+
+    def points(self, move: str) -> str:
+        """What a legal `move` pays or costs, as far as its mover can foresee."""
+        seat = self.game.seat
+        change = self.game.afterstate(move).scores[seat] - self.game.scores[seat]
+        return f"{change:+}" if change else "0"
+
+    def reason(self, move: str) -> str:
+        """What the rules say for or against a legal `move`, in a few words, or nothing."""
+        after = self.game.afterstate(move)
+        if not after.over:
+            return ""
+        return "wins" if after.winner == self.game.seat else "ends the game without a win"
+
     def outcome(self) -> str:
         """How the game ended, or nothing while it goes on."""
         game, ending = self.game, self.game.ending or ""

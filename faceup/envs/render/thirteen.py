@@ -12,7 +12,7 @@ from faceup.games.cards import JOKER, TEN, Card
 from faceup.games.thirteen import rules, scores
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.layout import Layout, Space
-from faceup.games.thirteen.moves import TARGET
+from faceup.games.thirteen.moves import SETS, TARGET
 
 _SIZE = 592, 496
 _COST = f"-{scores.SPACE_PENALTY}"
@@ -138,6 +138,30 @@ class ThirteenRenderer(Renderer):
         ends = [number for number, played in enumerate(game.history, 1) if played.name == "end"]
         return 0 if game.over or len(ends) <= game.players else ends[-game.players - 1]
 
+    def moment(self) -> str:
+        return f"Turn {self.game.state['turn']}"
+
+    def points(self, move: str) -> str:
+        return super().points(move) + " and the card" * (move == "recall")
+
+    def reason(self, move: str) -> str:
+        game, after = self.game, self.game.afterstate(move)
+        costs = [label for label, points in game.points(move) if points < 0]
+        reasons = [f"pays for {' and '.join(costs)}"] if costs else []
+        if after.state["out"][game.seat]:
+            bust = after.scores[game.seat] <= scores.BUST
+            reasons.append(f"goes out at {scores.BUST}" if bust else "leaves you no move")
+        elif after.over:
+            reasons.append("wins")
+        elif game.players == 1:
+            reasons += filter(None, [_why_lost(after)])
+        elif move == "end" or game.MOVES.index(move) < SETS:
+            if rules.sets_among(after.state["table"]) == (0, 0):
+                reasons.append("leaves no set")
+            if move == "end":
+                reasons += [f"leaves {left}" for left in after.legal_moves() if "four" in left]
+        return "; ".join(reasons)
+
     def _goal(self) -> str:
         return _GOAL if self.game.players > 1 else _SOLO_GOAL + self._why_recall()
 
@@ -191,3 +215,11 @@ class ThirteenRenderer(Renderer):
         """Whether a space would cost points if the turn ended now."""
         game = self.game
         return bool(game.state["deck_size"]) and not game.over and layout.turns_left(space) == 0
+
+
+def _why_lost(after: Thirteen) -> str | None:
+    from faceup.agents.thirteen.lost import proved_lost, why_lost  # a replay needs no agents
+
+    if why := why_lost(after):
+        return f"can't win: {why}"
+    return "can't win, whatever it brings" if after.pending and proved_lost(after.state) else None
