@@ -9,9 +9,9 @@ DEMO := runs/demo
 demo: .venv/installed
 	$(BIN)/python train.py thirteen --out $(DEMO) $(if $(wildcard $(DEMO)/checkpoint/state.*),--resume)
 	$(BIN)/python evaluate.py thirteen $(DEMO)/opponent.safetensors --games 4000 \
-		--vs random --vs greedy --vs heuristic
-	@if [ -t 0 ]; then $(BIN)/faceup play thirteen --vs $(DEMO)/opponent.safetensors; \
-	else echo "To play it: $(BIN)/faceup play thirteen --vs $(DEMO)/opponent.safetensors"; fi
+		--vs random --vs greedy --vs heuristic --vs expert
+	@if [ -t 0 ]; then $(BIN)/faceup play thirteen --vs $(DEMO); \
+	else echo "To play it: $(BIN)/faceup play thirteen --vs $(DEMO)"; fi
 
 play: .venv/installed
 	$(BIN)/faceup serve --opponents runs

@@ -136,6 +136,7 @@ def evaluate(
     nodes: int = NODES,
     workers: int | Executor | None = 1,
     move_seconds: float | None = None,
+    any_rules: bool = False,
     **rules: Any,
 ) -> Evaluation:
     """Play `agent` against `vs`, each deal from every seat. Solo, each plays the same deals.
@@ -152,6 +153,8 @@ def evaluate(
         workers: A number of processes, None for one a core, or an open `Executor`.
         move_seconds: The most that an agent written in Python may take for a move. By default
             there is no limit.
+        any_rules: Whether an opponent file may play rules that it wasn't trained for. It is still
+            refused if its inputs don't fit them.
         **rules: Those of `new_game`. One that is left out is that of an SB3 model's env, or else
             the default, and 13 is a duel.
     """
@@ -165,6 +168,7 @@ def evaluate(
         nodes=nodes,
         workers=workers,
         move_seconds=move_seconds,
+        any_rules=any_rules,
         **rules,
     )
     return evaluation
@@ -181,16 +185,18 @@ def evaluate_each(
     nodes: int = NODES,
     workers: int | Executor | None = 1,
     move_seconds: float | None = None,
+    any_rules: bool = False,
     **rules: Any,
 ) -> Iterator[Evaluation]:
     """`evaluate` an `agent` against each of `rivals` in turn, all checked before any game starts.
 
-    `game`, `games`, `seed`, `ceiling`, `nodes`, `workers`, `move_seconds` and `rules` are as there.
+    `game`, `games`, `seed`, `ceiling`, `nodes`, `workers`, `move_seconds`, `any_rules` and `rules`
+    are as there.
     """
     ceiling = true_or_false("ceiling", ceiling)
     if isinstance(rivals, str) or not isinstance(rivals, Iterable):
         raise OptionError(f"expected a list of opponents, not {brief(rivals)}")
-    variant, (named, *others) = line_up(game, [agent, *rivals], rules, move_seconds)
+    variant, (named, *others) = line_up(game, [agent, *rivals], rules, move_seconds, any_rules)
     deals = held_out_deals(games, seed, variant.players)
 
     with executor_for(workers) as executor:

@@ -124,6 +124,18 @@ def mean_count(counts: np.ndarray) -> Estimate:
     return bounded_mean(counts, 0, max(1, int(counts.max())))
 
 
+def rise(x: np.ndarray, y: np.ndarray, least_noise: float = 0) -> Estimate:
+    """How far a straight line through three or more points rises, from the first to the last.
+
+    The noise of a point is their scatter about the line, but no less than `least_noise`.
+    """
+    x, y, freedom = (x - x.mean()) / np.ptp(x), y - y.mean(), len(x) - 2
+    slope = float(x @ y / (x @ x))
+    noise = max(least_noise, math.sqrt(np.square(y - slope * x).sum() / freedom))
+    reach = _student(freedom) * noise / math.sqrt(x @ x)
+    return Estimate(slope, slope - reach, slope + reach)
+
+
 def clustered_rate(successes: np.ndarray, trials: np.ndarray) -> Estimate:
     """A rate over trials that come in clusters, such as a game's positions, from their counts.
 

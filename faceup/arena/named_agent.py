@@ -17,14 +17,14 @@ import numpy as np
 
 from faceup.agents import Agent, load_agent
 from faceup.agents.asking import SeatedAgent, Seeds, agent_name, moves_by_policy
-from faceup.agents.loader import AgentLike, as_agent, is_python_object
+from faceup.agents.loader import AgentLike, as_agent, is_python_object, under_any_rules
 from faceup.arena.deals import Variant
 from faceup.arena.executor import unpack
 from faceup.errors import OpponentError, OptionError
 from faceup.games import Game
 from faceup.games.base import stated_rules
 from faceup.jit import compilations
-from faceup.values import brief
+from faceup.values import brief, true_or_false
 
 Result = TypeVar("Result")
 
@@ -116,6 +116,7 @@ class NamedAgent:
     agent: Agent | str | bytes
     move_seconds: float | None = None
     batched: bool = False  # as in `Policy`
+    any_rules: bool = False
 
     def seated(self, variant: Variant) -> TimedAgent:
         agent = self.agent
@@ -125,7 +126,8 @@ class NamedAgent:
             agent = load_agent(agent)
             with suppress(Exception):  # where it can be copied, no shard inherits another's state
                 agent = agent if self.batched else copy.deepcopy(agent)
-        return TimedAgent(cast(Agent, agent), variant.deal(), self.name, self.move_seconds)
+        agent = under_any_rules(cast(Agent, agent)) if self.any_rules else cast(Agent, agent)
+        return TimedAgent(agent, variant.deal(), self.name, self.move_seconds)
 
     def __getstate__(self) -> dict[str, Any]:
         """Workers keep what they get, so an agent that may have a state is unpickled anew."""
@@ -134,9 +136,11 @@ class NamedAgent:
         return vars(self) | {"agent": cloudpickle.dumps(self.agent)}
 
 
-def load_for(source: AgentLike, variant: Variant, move_seconds: float | None = None) -> NamedAgent:
+def load_for(
+    source: AgentLike, variant: Variant, move_seconds: float | None = None, any_rules: bool = False
+) -> NamedAgent:
     """Load an agent, and refuse it now if it can't play this variant."""
-    return _named(source, as_agent(source), variant, move_seconds)
+    return _named(source, as_agent(source), variant, move_seconds, any_rules)
 
 
 def line_up(
@@ -144,6 +148,7 @@ def line_up(
     sources: Iterable[AgentLike],
     rules: Mapping[str, Any],
     move_seconds: float | None = None,
+    any_rules: bool = False,
 ) -> tuple[Variant, list[NamedAgent]]:
     """The variant that these agents are to play, and each of them, loaded for it.
 
@@ -152,16 +157,17 @@ def line_up(
     variant = Variant.of(game, **rules)
     loaded = [(source, as_agent(source)) for source in sources]
     envs = [getattr(agent, "trained_on", None) for _, agent in loaded]
-    own = [_variant_like(env, rules) for env in envs if env and env.name == variant.game]
+    own = [variant_like(env, rules) for env in envs if env and env.name == variant.game]
     variant = own[0] if own else variant
     if other := next((each for each in own if each != variant), None):
         raise OptionError(
             f"one model was trained on {variant}, and another on {other}; give the rules to play by"
         )
-    return variant, [_named(source, agent, variant, move_seconds) for source, agent in loaded]
+    return variant, [_named(*each, variant, move_seconds, any_rules) for each in loaded]
 
 
-def _variant_like(game: Game, given: Mapping[str, Any]) -> Variant:
+def variant_like(game: Game, given: Mapping[str, Any]) -> Variant:
+    """The variant of this game, but for the rules that are `given`."""
     stated = stated_rules(game.name, game.rules, {})
     # An env may have no move limit, but then an agent's game might never end.
     own = {rule: value for rule, value in stated.items() if value is not None}
@@ -169,18 +175,18 @@ def _variant_like(game: Game, given: Mapping[str, Any]) -> Variant:
 
 
 def _named(
-    source: AgentLike, agent: Agent, variant: Variant, move_seconds: float | None
+    source: AgentLike, agent: Agent, variant: Variant, move_seconds: float | None, any_rules: bool
 ) -> NamedAgent:
     if move_seconds is not None and not (isinstance(move_seconds, Real) and 0 < move_seconds < 1e6):
         raise OptionError(
             f"`move_seconds=` must be above 0 and under 1e6, not {brief(move_seconds)}"
         )
-    game = variant.deal()
-    seated = SeatedAgent(agent, game)
+    game, any_rules = variant.deal(), true_or_false("any_rules", any_rules)
+    seated = SeatedAgent(under_any_rules(agent) if any_rules else agent, game)
     if seated.compiled:
         with suppress(OpponentError):  # compile here, not in every worker; faults show in play
             seated.act(game.sample(0).states, np.zeros(1, np.int64))
-    details = move_seconds, seated.batched
+    details = move_seconds, seated.batched, any_rules
     if is_python_object(source):
         return NamedAgent(str(source), str(source), *details)  # a worker imports it
     return NamedAgent(agent_name(agent), agent, *details)

@@ -101,6 +101,29 @@ def learning_curves(panels: Mapping[str, Sequence[Curve]], x_label: str, y_label
     return figure
 
 
+def matrix(rows: Mapping[str, Mapping[str, Estimate | None]], title: str) -> Figure:
+    """Columns differ in how much can be won, so a cell is shaded against the best of its own."""
+    columns = list(next(iter(rows.values())))
+    values = np.array(
+        [[cell.value if cell else 0 for cell in row.values()] for row in rows.values()]
+    )
+    size = 3.5 + 1.7 * len(columns), 1.8 + 0.7 * len(rows)
+    figure = Figure(size, dpi=130, layout="constrained")
+    axes = figure.add_subplot()
+    axes.imshow(values / values.max(axis=0).clip(1e-9), "Blues", aspect="auto", vmin=0, vmax=1.8)
+    for y, row in enumerate(rows.values()):
+        for x, cell in enumerate(row.values()):
+            text = f"{cell:.1%}".replace(" (", "\n(") if cell else "can't play"
+            axes.text(x, y, text, ha="center", va="center", fontsize=9)
+    axes.set_xticks(range(len(columns)), [column.replace(", ", "\n") for column in columns])
+    axes.set_yticks(
+        range(len(rows)), [_label(name, 90).replace(" ", "\n").strip() for name in rows]
+    )
+    axes.set(xlabel="Tested on", ylabel="Trained with")
+    figure.suptitle(_label(title, 60), fontsize=11)
+    return figure
+
+
 def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
     figure = Figure((width, height), dpi=130, layout="constrained")
     return figure, _styled(figure.add_subplot())

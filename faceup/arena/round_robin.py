@@ -31,6 +31,7 @@ def tournament(
     resume: bool = False,
     workers: int | Executor | None = 1,
     move_seconds: float | None = None,
+    any_rules: bool = False,
     **rules: Any,
 ) -> Standings:
     """Have every agent duel every other. A fault, or a move too slow, forfeits that game.
@@ -45,11 +46,12 @@ def tournament(
         workers: A number of processes, None for one a core, or an open `Executor`.
         move_seconds: The most that an agent written in Python may take for a move. By default
             there is no limit.
+        any_rules: As in `evaluate`.
         **rules: As in `evaluate`.
     """
     from faceup.arena.journal import Journal  # pydantic would slow every worker's start
 
-    variant, named_agents, fingerprints = _register(game, agents, rules, move_seconds)
+    variant, named_agents, fingerprints = _register(game, agents, rules, move_seconds, any_rules)
     if variant.players != 2:
         raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
     deals = held_out_deals(games, seed, variant.players)
@@ -81,6 +83,7 @@ def _register(
     agents: Sequence[AgentLike] | Mapping[str, AgentLike],
     rules: dict[str, Any],
     move_seconds: float | None,
+    any_rules: bool,
 ) -> tuple[Variant, dict[str, NamedAgent], dict[str, str]]:
     """The variant, and the agents and their fingerprints, by names that are all different."""
     if not isinstance(agents, Mapping | str) and isinstance(agents, Iterable):
@@ -88,7 +91,7 @@ def _register(
     if not isinstance(agents, Mapping | list) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
     sources = list(agents.values()) if isinstance(agents, Mapping) else agents
-    variant, loaded = line_up(game, sources, rules, move_seconds)
+    variant, loaded = line_up(game, sources, rules, move_seconds, any_rules)
     named_agents: dict[str, NamedAgent] = {}
     fingerprints = {}
     for given, source, named in zip(agents, sources, loaded, strict=True):

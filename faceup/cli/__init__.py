@@ -6,7 +6,6 @@ They import the rest of the package inside their functions, so that `--help` is 
 import importlib
 import logging
 import os
-import re
 import sys
 from collections.abc import Callable
 from typing import NoReturn
@@ -14,7 +13,7 @@ from typing import NoReturn
 import typer
 
 from faceup.cli import compare, deploying, measuring, play, records, serve, train
-from faceup.cli._options import with_rule_flags
+from faceup.cli._options import in_flags, with_rule_flags
 from faceup.errors import FaceupError, OptionError
 
 _COMMANDS: list[Callable[..., None]] = [
@@ -60,7 +59,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _import_games()
         status = build_app()(arguments or ["--help"], prog_name="faceup", standalone_mode=False)
     except FaceupError as error:
-        _refuse(_in_flags(str(error)))
+        _refuse(in_flags(str(error)))
     except typer.TyperException as error:
         _refuse(f"{error.format_message().rstrip('.')}; see --help")
     except typer.Abort:
@@ -77,15 +76,6 @@ def _import_games() -> None:
             importlib.import_module(module)
         except ImportError as error:
             raise OptionError(f"can't import {module}: {error}; check FACEUP_GAMES") from None
-
-
-def _in_flags(message: str) -> str:
-    """A message for the command line. `out=`, `resume=True` and `resume()` become flags."""
-    return re.sub(r"`(\w+=|\w+=True|resume\(\))`", _flag, message)
-
-
-def _flag(found: re.Match[str]) -> str:
-    return "--" + re.split("[=(]", found[1])[0].replace("_", "-")
 
 
 def _refuse(message: str) -> NoReturn:

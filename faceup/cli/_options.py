@@ -23,6 +23,9 @@ DealBlock = Annotated[int, typer.Option(help="Which block of held-out deals to p
 MoveSeconds = Annotated[
     float | None, typer.Option(help="The most that a Python agent may take for a move.")
 ]
+AnyRules = Annotated[
+    bool, typer.Option("--any-rules", help="Let a file play rules that it wasn't trained for.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, typer.Option(help="Processes to use.  [default: every core]")]
 Cluster = Annotated[
@@ -110,6 +113,15 @@ def _meant(name: str, value: Any) -> tuple[str, Any]:
         text = value.strip().lower()
         value = int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else _WORDS.get(text, text)
     return name.strip().lower().replace("-", "_"), value
+
+
+def in_flags(message: str) -> str:
+    """A message for the command line. `out=`, `resume=True` and `resume()` become flags."""
+    return re.sub(r"`(\w+=|\w+=True|resume\(\))`", _as_flag, message)
+
+
+def _as_flag(found: re.Match[str]) -> str:
+    return "--" + re.split("[=(]", found[1])[0].replace("_", "-")
 
 
 def given(**flags: Any) -> dict[str, Any]:

@@ -13,7 +13,12 @@ from faceup.errors import OptionError
 from faceup.values import one_of
 
 if TYPE_CHECKING:
-    from faceup.training import Group
+    from faceup.training import Comparison, Group
+
+_ONE_RUN = (
+    "One run says nothing about other seeds: its interval covers only the deals, and "
+    "its settings can't be told apart from any others. Train with --seeds 5."
+)
 
 
 def compare(
@@ -24,9 +29,14 @@ def compare(
     games: Annotated[int, typer.Option(help="For each run.")] = 2000,
     seed: shared.DealBlock = 0,
     plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw learning curves: .png, .svg or .pdf.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the curves or the matrix: .png, .svg, .pdf."),
     ] = None,
     by: Annotated[str | None, typer.Option(help="steps or time.  [default: steps]")] = None,
+    any_rules: shared.AnyRules = False,
+    matrix: Annotated[
+        bool, typer.Option("--matrix", help="Play each group by the rules of every group.")
+    ] = False,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,
@@ -34,21 +44,58 @@ def compare(
 ) -> None:
     """Compare groups of runs on the same held-out deals, over their seeds."""
     from faceup.arena import Executor
+    from faceup.arena.intervals import as_json as in_json_types
     from faceup.arena.plots import picture_path
     from faceup.training import comparison
 
     if by and not plot:
         raise OptionError("--by is the axis of the curves; add --plot FILE")
+    if by and matrix:
+        raise OptionError("--by is the axis of the curves, and --matrix draws none; give one")
     picture, by = plot and picture_path(plot), one_of("--by", by or "steps", comparison.AXES)
     with Executor(workers, cluster) as executor:
-        found = comparison.compare(folders, vs, games=games, seed=seed, workers=executor, **rules)
+        found = comparison.compare(
+            folders,
+            vs,
+            games=games,
+            seed=seed,
+            workers=executor,
+            any_rules=any_rules,
+            matrix=matrix,
+            **rules,
+        )
     if as_json:
-        print(*(json.dumps(group.as_dict()) for group in found.groups), sep="\n", flush=True)
+        lines = [group.as_dict() for group in found.groups] + in_json_types(found.refusals)
+        print(*map(json.dumps, lines), sep="\n", flush=True)
+    elif matrix:
+        print(_matrix_text(found), flush=True)
     else:
         alike = groupby(found.groups, lambda group: group.variant)
         print(*(_text(list(groups)) for _, groups in alike), sep="\n\n", flush=True)
-    if picture:
+    if picture and matrix:
+        found.plot_matrix(picture)
+    elif picture:
         found.plot(picture, by)
+
+
+def _matrix_text(found: "Comparison") -> str:
+    matrix, groups = found.matrix(), found.groups
+    runs = {group.name: len(group.folders) for group in groups}
+    rows = [["Trained with", "Runs", *next(iter(matrix.values()))]]
+    for name, row in matrix.items():
+        cells = [f"{cell:.1%}" if cell else "can't play" for cell in row.values()]
+        rows.append([name, str(runs[name]), *cells])
+    only_wins = all(group.mean_result == group.win_rate for group in groups)
+    against = next((f" against {group.vs}" for group in groups if group.vs), "")
+    heading = (
+        f"{'Win rate' if only_wins else 'Mean result'}{against} by each column's rules, in "
+        f"{min(group.games for group in groups):,} or more games a run; 95% intervals, over "
+        "seeds and deals"
+    )
+    reasons = {refusal.name: shared.in_flags(refusal.error) for refusal in found.refusals}
+    return "\n\n".join(
+        [heading, markdown(rows), *reasons.values(), *[_ONE_RUN] * (1 in runs.values())]
+    )
 
 
 def _text(groups: list["Group"]) -> str:
@@ -68,8 +115,5 @@ def _text(groups: list["Group"]) -> str:
         f"over seeds and deals\n\n{markdown(rows if groups[1:] else [row[1:-2] for row in rows])}"
     )
     if any(len(group.folders) == 1 for group in groups):
-        text += (
-            "\n\nOne run says nothing about other seeds: its interval covers only the deals, and "
-            "its settings can't be told apart from any others. Train with --seeds 5."
-        )
+        text += f"\n\n{_ONE_RUN}"
     return text

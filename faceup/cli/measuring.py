@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from faceup.cli._options import (
+    AnyRules,
     Cluster,
     DealBlock,
     GameName,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
         Estimate,
         Evaluation,
         Mistake,
+        Performance,
         Regret,
         RegretPart,
         SelfPlayStats,
@@ -64,6 +66,7 @@ def evaluate(
         bool, typer.Option("--ceiling", help="Patience, quicky: also solve the deals.")
     ] = False,
     nodes: Nodes = None,
+    any_rules: AnyRules = False,
     move_seconds: MoveSeconds = None,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -71,38 +74,99 @@ def evaluate(
     **rules: Any,
 ) -> None:
     """Measure an agent on held-out deals, with 95% intervals."""
+    from faceup.agents.loader import plays
     from faceup.arena import Executor, evaluate_each
+    from faceup.arena.deals import Variant
 
     options = given(games=games, seed=seed, ceiling=ceiling, nodes=nodes, move_seconds=move_seconds)
+    options |= given(any_rules=any_rules)
+    # Every good agent wins about as often against `heuristic`, so people are told of `expert` too.
+    with_expert = not (vs or as_json or agent == "expert")
+    with_expert = with_expert and plays("expert", Variant.of(game, **rules).deal())
+    others = vs or ["heuristic"] + ["expert"] * with_expert
     with Executor(workers, cluster) as executor:
-        evaluations = evaluate_each(
-            game, agent, vs or ["heuristic"], workers=executor, **options, **rules
-        )
-        for number, evaluation in enumerate(evaluations):
-            if as_json:
+        evaluations = evaluate_each(game, agent, others, workers=executor, **options, **rules)
+        if as_json:
+            for evaluation in evaluations:
                 print(json.dumps(evaluation.as_dict()), flush=True)
-            else:
-                print(("\n" if number else "") + _evaluate_text(evaluation), flush=True)
+            return
+        shown = list(evaluations) if vs else [next(evaluations)]
+        print(_evaluate_text(shown), flush=True)
+        if with_expert:
+            print(f"\n{_beside_expert(next(evaluations))}")
 
 
-def _evaluate_text(evaluation: "Evaluation") -> str:
-    seats, sides = evaluation.variant.players, (evaluation, evaluation.vs)
-    other = evaluation.vs.agent + (f" (each of {seats - 1})" if seats > 2 else "")
-    rows = [["", evaluation.agent, other, "Difference"]]
+def _evaluate_text(evaluations: Sequence["Evaluation"]) -> str:
+    first, seats = evaluations[0], evaluations[0].variant.players
+    if len(evaluations) == 1:
+        rows = _side_by_side(first)
+        played = "deals for both" if seats == 1 else "games"
+    else:
+        rows = _a_row_each(evaluations)
+        played = "deals for all" if seats == 1 else f"games of {first.agent} against each"
+    played = f"{first.games:,} {played}"
+    played = f"the same {played}" if seats == 1 else f"{played}, each deal from every seat"
+    text = f"{first.variant}: {played}; 95% intervals\n\n{markdown(rows)}"
+    return f"{text}\n\n{_ceiling(first.ceiling)}" if first.ceiling else text
+
+
+def _side_by_side(evaluation: "Evaluation") -> list[list[str]]:
+    sides = evaluation, evaluation.vs
+    rows = [["", evaluation.agent, _other(evaluation), "Difference"]]
+    for name, label, spec in _figures(evaluation):
+        gap = evaluation.difference.get(name)
+        figures = [format(side.estimates[name], spec) for side in sides]
+        rows.append([label, *figures, format(gap, "+" + spec) if gap else ""])
+    rows.append(["Time a move", *(f"{side.ms_per_move:.3f} ms" for side in sides), ""])
+    return rows if evaluation.difference else [row[:3] for row in rows]
+
+
+def _a_row_each(evaluations: Sequence["Evaluation"]) -> list[list[str]]:
+    """With other players a row has the agent's figures. Alone, it has each agent's own."""
+    first, figures = evaluations[0], _figures(evaluations[0])
+    labels = [label for _, label, _ in figures]
+
+    def cells(side: "Performance") -> list[str]:
+        estimates = [format(side.estimates[name], spec) for name, _, spec in figures]
+        return [*estimates, f"{side.ms_per_move:.3f} ms"]
+
+    if first.variant.players > 1:
+        rows = [[_other(each), *cells(each), f"{each.vs.mean_score:.2f}"] for each in evaluations]
+        return [["Against", *labels, "Time a move", "The other's score"], *rows]
+    rows = [["", *labels, "Time a move"], [first.agent, *cells(first)]]
+    for each in evaluations:
+        gaps = [format(each.difference[name], "+" + spec) for name, _, spec in figures]
+        rows += [[each.vs.agent, *cells(each.vs)], [f"Lead over {each.vs.agent}", *gaps, ""]]
+    return rows
+
+
+def _figures(evaluation: "Evaluation") -> list[tuple[str, str, str]]:
+    """The name, label and format of each figure that people are shown."""
     labels = {metric.name: metric.label for metric in evaluation.variant.spec.metrics}
     labels |= {"win_rate": "Win rate", "mean_score": "Documented score"}
-    for name in filter(labels.get, evaluation.estimates):
-        gap, spec = evaluation.difference.get(name), ".1%" if name.endswith("rate") else ".2f"
-        figures = [format(side.estimates[name], spec) for side in sides]
-        rows.append([str(labels[name]), *figures, format(gap, "+" + spec) if gap else ""])
-    rows.append(["Time a move", *(f"{side.ms_per_move:.3f} ms" for side in sides), ""])
-    if seats == 1:
-        played = f"the same {evaluation.games:,} deals for both"
-    else:
-        played = f"{evaluation.games:,} games, each deal from every seat"
-        rows = [row[:3] for row in rows]
-    text = f"{evaluation.variant}: {played}; 95% intervals\n\n{markdown(rows)}"
-    return f"{text}\n\n{_ceiling(evaluation.ceiling)}" if evaluation.ceiling else text
+    return [
+        (name, label, ".1%" if name.endswith("rate") else ".2f")
+        for name in evaluation.estimates
+        if (label := labels.get(name))
+    ]
+
+
+def _other(evaluation: "Evaluation") -> str:
+    seats = evaluation.variant.players
+    return evaluation.vs.agent + (f" (each of {seats - 1})" if seats > 2 else "")
+
+
+def _beside_expert(evaluation: "Evaluation") -> str:
+    if gaps := evaluation.difference:
+        return (
+            f"Its lead over expert on the same deals is {gaps['win_rate']:+.1%} in win rate, and "
+            f"{gaps['mean_score']:+.2f} in score."
+        )
+    wins, even = evaluation.win_rate, 1 / evaluation.variant.players
+    verdict = "these games can't tell the two apart"
+    if not wins.low <= even <= wins.high:
+        verdict = f"it is the {'stronger' if wins > even else 'weaker'}"
+    return f"Against expert it wins {wins:.1%}, where {even:.1%} is even: {verdict}."
 
 
 def _ceiling(solved: "Winnability") -> str:
@@ -132,6 +196,7 @@ def tournament(
     resume: Annotated[
         bool, typer.Option("--resume", help="Carry on with the one in --out, or else the latest.")
     ] = False,
+    any_rules: AnyRules = False,
     move_seconds: MoveSeconds = None,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -154,6 +219,7 @@ def tournament(
                 resume=resume,
                 workers=pool,
                 move_seconds=move_seconds,
+                any_rules=any_rules,
                 **rules,
             )
     except KeyboardInterrupt:

@@ -1,5 +1,6 @@
 """`faceup train`."""
 
+import os
 import shlex
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from faceup.cli._options import Cluster, GameName, given
 from faceup.errors import OptionError
 
 if TYPE_CHECKING:
+    from faceup.games import Game
     from faceup.training import Progress, Settings
 
 
@@ -50,6 +52,7 @@ def train(
     from faceup.files import as_path
     from faceup.games import game_name
     from faceup.training import experiments, progress_bar, run
+    from faceup.training.progress import checked_against
     from faceup.training.recipes import merged, parse_assignment, parse_sweeps, settings_for
 
     if resume and overwrite:
@@ -82,11 +85,12 @@ def train(
         settings = settings_for(name, recipe, overrides)
         go = partial(run.train, settings, out, overwrite=overwrite)
     workers = 1 if workers is None and cluster is None else workers
-    with Executor(workers, cluster) as executor, progress_bar(_against(settings)) as watch:
+    with Executor(workers, cluster) as executor, progress_bar(checked_against(settings)) as watch:
         progress = go(workers=executor, watch=watch)
     _report(out, progress)
     if not progress.finished:
         _stop(name, out)
+    _conclude(out, settings, progress)
 
 
 def _is_experiment(out: Path) -> bool:
@@ -117,19 +121,48 @@ def _to_resume(out: Path, game: str, recipe: str | None, overrides: dict[str, An
     return wanted
 
 
-def _against(settings: "Settings") -> str | None:
-    return settings.check_against if any(game.players > 1 for game in settings.games()) else None
-
-
 def _report(out: Path, progress: "Progress") -> None:
-    from faceup.training.progress import standing
+    from faceup.training.progress import checked_against, standing
     from faceup.training.run_folder import RunFolder
 
     folder = RunFolder(out)
     print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.", flush=True)
     if progress.kept:
-        kept = standing(progress.kept, _against(folder.saved_settings()))
+        kept = standing(progress.kept, checked_against(folder.saved_settings()))
         print(f"{folder.opponent} {kept}, on the run's own deals.", flush=True)
+
+
+def _conclude(out: Path, settings: "Settings", progress: "Progress") -> None:
+    """Say how a single run went, and what to do with it."""
+    from faceup.agents import load_opponent
+    from faceup.training import verdict
+
+    game = min(settings.games(), key=lambda game: (game.players == 1, game.players))
+    if strength := verdict.strength(settings, load_opponent(out).policy(game), game):
+        print(strength)
+    print(verdict.trend(settings, progress.checks), end="\n\n")
+    # With "./", no folder is taken for a flag or a built-in agent.
+    run = os.path.join(os.curdir, out)  # noqa: PTH118
+    use, seat = ("play", "--vs") if game.players > 1 else ("watch", "--as")
+    commands = {use: ["play", game.name, seat, run, *_rule_flags(game)]}
+    if game.spec.board and game.players > 1:
+        commands["serve"] = ["serve", "--opponents", run, "--open"]
+    form, name = ("--js", "js") if game.spec.javascript else ("--onnx", "model.onnx")
+    commands["export"] = ["export", run, form, os.path.join(run, name), *_rule_flags(game)]  # noqa: PTH118
+    for use, words in commands.items():
+        print(f"{f'To {use} it:':14}faceup {shlex.join(words)}")
+
+
+def _rule_flags(game: "Game") -> list[str]:
+    """The flags that ask for this game's rules."""
+    from faceup.games.base import stated_rules
+
+    spec, flags = game.spec, []
+    usual = vars(spec.configure(spec.usual))
+    for rule, value in stated_rules(game.name, game.rules, {}).items():
+        if not (spec.rules[rule].size and value == usual[rule]):
+            flags += ["--rule", f"{rule}={str(value).lower()}"]
+    return flags
 
 
 def _stop(game: str, out: Path) -> NoReturn:

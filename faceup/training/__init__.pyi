@@ -1,5 +1,6 @@
 from .comparison import Comparison as Comparison
 from .comparison import Group as Group
+from .comparison import Refusal as Refusal
 from .comparison import compare as compare
 from .experiments import train_seeds as train_seeds
 from .experiments import train_sweep as train_sweep

@@ -12,23 +12,22 @@ from typing import Any
 
 import numpy as np
 
-from faceup.agents import PolicyAgent
 from faceup.agents.exporting import game_for
-from faceup.agents.loader import AgentLike
+from faceup.agents.loader import AgentLike, FileAgent
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, across_runs, between_runs, mean
 from faceup.arena.matches import Match, play_match
-from faceup.arena.named_agent import NamedAgent, load_for
+from faceup.arena.named_agent import NamedAgent, load_for, variant_like
 from faceup.arena.plots import picture_path
-from faceup.errors import FaceupError, FileError, OptionError
+from faceup.errors import FaceupError, FileError, OpponentError, OptionError
 from faceup.files import StrPath, as_path, cause_of, replacing
 from faceup.training.progress import Check, Progress
 from faceup.training.recipes import read_recipe
 from faceup.training.run_folder import RunFolder
 from faceup.training.settings import LEARNERS, Settings, checked, flattened
-from faceup.values import brief, one_of
+from faceup.values import brief, one_of, true_or_false
 
 AXES = {"steps": ("Steps, millions", 1e6), "time": ("Minutes", 60)}
 
@@ -43,6 +42,7 @@ class Group:
         name: The settings that tell it from the other groups, as text.
         settings: The same, by their dotted keys.
         variant: The `game` and the `rules` that it played.
+        trained_on: Each variant that it trained on.
         vs: The agent in the other seats, or None in a game for one.
         games: How many each run played.
         folders: Its runs.
@@ -60,6 +60,7 @@ class Group:
     name: str
     settings: dict[str, Any]
     variant: Variant
+    trained_on: list[Variant]
     vs: str | None
     games: int
     folders: list[Path]
@@ -82,6 +83,7 @@ class Group:
             "settings": self.settings,
             "game": self.variant.game,
             "rules": self.variant.rules,
+            "trained_on": [variant.rules for variant in self.trained_on],
             "vs": self.vs,
             "runs": len(self.folders),
             "games": self.games,
@@ -99,14 +101,46 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Refusal:
+    """A cell of the matrix that is empty, since the group's inputs don't fit those rules.
+
+    Attributes:
+        name: The group's.
+        variant: The `game` and the `rules` that it can't play.
+        error: Why not.
+    """
+
+    name: str
+    variant: Variant
+    error: str
+
+
+@dataclass(frozen=True)
 class Comparison:
     """What `compare` found.
 
     Attributes:
-        groups: By game and rules, and within those the highest mean result first.
+        groups: By game and rules, and within those the highest mean result first. In a matrix
+            a group is here once for each variant that it played.
+        refusals: The empty cells of a matrix.
     """
 
     groups: list[Group]
+    refusals: list[Refusal] = field(default_factory=list)
+
+    def matrix(self) -> dict[str, dict[str, Estimate | None]]:
+        """The mean results, by the group's name and then by the variant played, as text."""
+        results = {(group.name, str(group.variant)): group.mean_result for group in self.groups}
+        names, variants = (sorted(set(keys)) for keys in zip(*results, strict=True))
+        return {name: {each: results.get((name, each)) for each in variants} for name in names}
+
+    def plot_matrix(self, path: StrPath) -> None:
+        """Draw the `matrix`, to a `path` that ends in .png, .svg or .pdf."""
+        from faceup.arena import plots
+
+        vs = next((f" against {group.vs}" for group in self.groups if group.vs), "")
+        with replacing(picture_path(path)) as scratch:
+            plots.matrix(self.matrix(), _measure(self.groups) + vs).savefig(scratch)
 
     def plot(self, path: StrPath, by: str = "steps") -> None:
         """Draw the learning curves: the runs' own mean results, with a 95% band over the seeds.
@@ -119,10 +153,8 @@ class Comparison:
 
         label, unit = AXES[one_of("by", by, AXES)]
         panels: dict[str, list[plots.Curve]] = {}
-        every = [check for group in self.groups for checks in group.checks for check in checks]
-        only_wins = all(check.mean_result == check.win_rate for check in every)
-        for group in sorted(self.groups, key=lambda group: group.name):
-            panel = panels.setdefault(str(group.variant), [])
+        for _, group in sorted({group.name: group for group in self.groups}.items()):
+            panel = panels.setdefault(_panel(group), [])
             if curves := [_points(checks, by) for checks in group.checks if checks]:
                 first, last = max(x[0] for x, _ in curves), min(x[-1] for x, _ in curves)
                 grid = np.linspace(first, max(first, last), max(len(x) for x, _ in curves))
@@ -130,13 +162,24 @@ class Comparison:
                 name = _name(self._within_panel(group), group.name)
                 panel.append(plots.Curve(name, grid / unit, list(map(mean, rates.T))))
         with replacing(picture_path(path)) as scratch:
-            measure = "Games won" if only_wins else "Mean result"
-            plots.learning_curves(panels, label, measure).savefig(scratch)
+            plots.learning_curves(panels, label, _measure(self.groups)).savefig(scratch)
 
     def _within_panel(self, group: Group) -> dict[str, Any]:
-        """Its settings, less those that all the groups of its game and rules share."""
-        alike = [other.settings for other in self.groups if other.variant == group.variant]
+        """Its settings, less those that all the groups in its panel share."""
+        alike = [other.settings for other in self.groups if _panel(other) == _panel(group)]
         return {k: v for k, v in group.settings.items() if any(o.get(k) != v for o in alike)}
+
+
+def _panel(group: Group) -> str:
+    """A curve is of the run's own checks, so it is not put under rules that it never met."""
+    return str(group.variant if group.variant in group.trained_on else group.trained_on[0])
+
+
+def _measure(groups: list[Group]) -> str:
+    checks = [check for group in groups for run in group.checks for check in run]
+    measured: list[Group | Check] = [*groups, *checks]
+    only_wins = all(each.mean_result == each.win_rate for each in measured)
+    return "Games won" if only_wins else "Mean result"
 
 
 @dataclass(frozen=True)
@@ -154,6 +197,8 @@ def compare(
     games: int = 2000,
     seed: int = 0,
     workers: int | Executor | None = 1,
+    any_rules: bool = False,
+    matrix: bool = False,
     **rules: Any,
 ) -> Comparison:
     """Group runs by their settings, and measure every run's opponent on the same held-out deals.
@@ -164,28 +209,44 @@ def compare(
         games: How many each run plays.
         seed: Which block of held-out deals to play.
         workers: A number of processes, None for one a core, or an open `Executor`.
+        any_rules: Whether runs, and `vs`, may play rules that they weren't trained for.
+        matrix: Whether each group plays by the rules of every group of its game, wherever its
+            inputs fit. This implies `any_rules`.
         **rules: The rules to play by. Those left out are the ones that each group trained on, and
             the usual ones if it trained on several.
     """
-    plans = []
-    for settings, runs in _grouped(_find_runs(folders)):
-        variant = _variant(runs[0], rules)
-        agents = [load_for(PolicyAgent(str(r.path), r.opponent.policy), variant) for r in runs]
-        other = load_for(vs, variant) if variant.players > 1 else None
-        deals = held_out_deals(games, seed, variant.players)
-        plans.append((settings, runs, variant, agents, other, deals))
+    any_rules = true_or_false("any_rules", any_rules) | true_or_false("matrix", matrix)
+    found, plans, refusals = _find_runs(folders), [], []
+    for settings, runs in _grouped(found):
+        name, first = _name(settings, runs[0].settings.algo), runs[0]
+        peers = [run for run in found if run.settings.game == first.settings.game]
+        for variant in _trained_on(peers, rules) if matrix else [_variant(first, rules)]:
+            files = [FileAgent(run.opponent, str(run.path)) for run in runs]
+            try:
+                agents = [load_for(file, variant, any_rules=any_rules) for file in files]
+            except OpponentError as error:
+                if not matrix:
+                    raise
+                refusals.append(Refusal(name, variant, str(error)))
+                continue
+            other = load_for(vs, variant, any_rules=any_rules) if variant.players > 1 else None
+            plans.append((name, settings, runs, variant, agents, other))
+    if not plans:
+        raise OpponentError(refusals[0].error)
 
     played: dict[str, list[tuple[Group, np.ndarray]]] = {}
     with executor_for(workers) as executor:
-        for settings, runs, variant, agents, other, deals in tracked(plans, len(plans), "groups"):
+        for name, settings, runs, variant, agents, other in tracked(plans, len(plans), "groups"):
+            deals = held_out_deals(games, seed, variant.players)
             play = partial(_play, variant, agents, other)
             shards = executor.map(play, in_shards(deals), reuse=True)
             outcomes = np.array([Match.joined(run).outcomes for run in zip(*shards, strict=True)])
             won, results = (outcomes[figure].mean(axis=2) for figure in ("won", "result"))
             group = Group(
-                name=_name(settings, runs[0].settings.algo),
+                name=name,
                 settings=settings,
                 variant=variant,
+                trained_on=_trained_on(runs, {}),
                 vs=other.name if other else None,
                 games=outcomes[0].size,
                 folders=[run.path for run in runs],
@@ -196,7 +257,7 @@ def compare(
                 checks=[run.progress.checks for run in runs],
             )
             played.setdefault(repr(variant), []).append((group, results))
-    return Comparison([group for alike in played.values() for group in _ranked(alike)])
+    return Comparison([group for alike in played.values() for group in _ranked(alike)], refusals)
 
 
 def _find_runs(folders: StrPath | Iterable[StrPath]) -> list[_Run]:
@@ -280,6 +341,12 @@ def _variant(run: _Run, rules: dict[str, Any]) -> Variant:
     return Variant.of(
         run.settings.game, **game_for(run.opponent, run.settings.game, own | rules).rules
     )
+
+
+def _trained_on(runs: list[_Run], rules: dict[str, Any]) -> list[Variant]:
+    """Each variant that any of these runs trained on, with these rules laid over it."""
+    variants = (variant_like(game, rules) for run in runs for game in run.settings.games())
+    return list({repr(variant): variant for variant in variants}.values())
 
 
 def _play(

@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents import Policy, load_opponent
+from faceup.agents.loader import plays
 from faceup.agents.runner import play_out
 from faceup.files import replacing
+from faceup.games import Game
 from faceup.games.kernels import results
 from faceup.games.rng import derive
 from faceup.training.settings import Settings
@@ -68,16 +70,32 @@ class Checker:
             stream = derive(settings.seed, -1 - number)
             deals = np.array([derive(stream, deal) for deal in range(count)])
             others = [opponent.policy(game) for _ in range(game.players - 1)]
-            self._variants.append((game.state, others, deals))
+            self._variants.append((game, others, deals))
 
     def check(self, policy: Policy, steps: int, seconds: float) -> Check:
+        return Check(steps, seconds, *self._figures(lambda _: policy))
+
+    def check_expert(self) -> Check | None:
+        """How `expert` does in the same games, if it plays them."""
+        if not all(plays("expert", game) for game, _, _ in self._variants):
+            return None
+        return Check(0, 0, *self._figures(load_opponent("expert").policy))
+
+    def _figures(self, policy_for: Callable[[Game], Policy]) -> list[float]:
         outcomes = []
-        for blank, others, deals in self._variants:
-            for seat in range(len(others) + 1):
-                ends = play_out(blank, [*others[:seat], policy, *others[seat:]], deals, 0)
+        for game, others, deals in self._variants:
+            for seat in range(game.players):
+                seats = [*others[:seat], policy_for(game), *others[seat:]]
+                ends = play_out(game.state, seats, deals, 0)
                 won, scores = ends["winner"] == seat, ends["scores"][:, seat]
                 outcomes.append([won, scores, results(ends, seat)])
-        return Check(steps, seconds, *np.concatenate(outcomes, axis=1).mean(axis=1).tolist())
+        figures: list[float] = np.concatenate(outcomes, axis=1).mean(axis=1).tolist()
+        return figures
+
+
+def checked_against(settings: Settings) -> str | None:
+    """The agent in the other seats of a run's checks, if there are any."""
+    return settings.check_against if any(game.players > 1 for game in settings.games()) else None
 
 
 @contextmanager
@@ -131,18 +149,28 @@ def standing(check: Check, against: str | None) -> str:
     return f"wins {check.win_rate:.1%}{versus}, mean score {check.mean_score:.1f}"
 
 
-def draw_curve(path: Path, settings: Settings, checks: list[Check]) -> None:
-    """Draw the checks' win rates and scores as a picture."""
+def draw_curve(path: Path, settings: Settings, checks: list[Check], checker: Checker) -> None:
+    """Draw the checks' win rates and scores, with lines for even play and for `expert`."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 3.5), layout="constrained")
     wins, scores = figure.subplots(1, 2)
     millions = [check.steps / 1e6 for check in checks]
-    wins.plot(millions, [100 * check.win_rate for check in checks], marker=".")
+    wins.plot(millions, [100 * check.win_rate for check in checks], marker=".", label="this run")
     scores.plot(millions, [check.mean_score for check in checks], marker=".")
+    if expert := checker.check_expert():
+        for axes, height in ((wins, 100 * expert.win_rate), (scores, expert.mean_score)):
+            axes.axhline(height, color="tab:orange", linestyle="--", label="expert")
+    seats = np.array([game.players for game in settings.games()])
+    if seats.min() > 1:
+        wins.axhline(np.mean(100 / seats), color="grey", linestyle=":", label="even play")
+    wins.legend(loc="best")
     for axes, label in ((wins, "games won, %"), (scores, "mean score")):
         axes.set(xlabel="steps, millions", ylabel=label)
+        axes.margins(y=0.08)  # or a line may hide under the frame
         axes.grid(alpha=0.3)
-    figure.suptitle(f"{settings.game} by {settings.algo}: {settings.check_games:,} games a point")
+    against = f" against {name}" if (name := checked_against(settings)) else ""
+    title = f"{settings.game} by {settings.algo}: {settings.check_games:,} games a point{against}"
+    figure.suptitle(title, parse_math=False)
     with replacing(path) as scratch:
         figure.savefig(scratch, dpi=110)

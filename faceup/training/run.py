@@ -167,7 +167,7 @@ class _Run:
                 with suppress(StopRun):
                     self._learn(watch, interrupted)
                 self.save()
-            draw_curve(self.folder.curve, self.settings, self.progress.checks)
+            draw_curve(self.folder.curve, self.settings, self.progress.checks, self.checker)
         return self.progress
 
     def _learn(self, watch: Watcher | None, interrupted: threading.Event) -> None:

@@ -204,6 +204,18 @@ def test_every_rule_can_be_given(cli, tmp_path, monkeypatch, command, flags):
     assert json.loads(output)["rules"] == {"hard": True, "limit": 80, "shuffle": "random"}
 
 
+@pytest.mark.parametrize("players", [1, 2])
+def test_people_get_one_table_and_by_default_a_word_on_expert(cli, players):
+    command = f"evaluate 13 greedy --games 20 --workers 1 --players {players}".split()
+    result = evaluate("13", "greedy", "expert", games=20, players=players)
+    figure = f"{result.difference.get('win_rate', result.win_rate).value:.1%}"
+    *_, last = cli(*command)[1].splitlines()
+    assert ("expert" in last, figure in last) == (True, True)
+    assert "expert" not in cli(*command, "--vs", "heuristic")[1]
+    several = cli(*command, "--vs", "random", "--vs", "expert")[1]
+    assert (several.count("Win rate"), figure in several) == (1, True)
+
+
 def test_the_table_shows_the_figures(cli):
     command = "evaluate quicky greedy --hard --vs random --games 9 --workers 1"
     _, output, _ = cli(*command.split())

@@ -35,6 +35,20 @@ def test_the_command_prints_a_table_or_json_and_draws(swept, cli, tmp_path):
     assert "One run says nothing" in cli("compare", swept / SAME / "seed-0", *flags[2:])[1]
 
 
+def test_the_matrix_plays_each_group_by_the_rules_of_each(finished, cli, tmp_path):
+    train(tiny(rules={"players": 3}), three := tmp_path / "three")
+    flags = "compare", finished, three, "--games", 30, "--workers", 1, "--matrix"
+    *cells, refusal = map(json.loads, cli(*flags, "--json")[1].splitlines())
+    rates = {(c["trained_on"][0]["players"], c["rules"]["players"]): c["win_rate"] for c in cells}
+    assert rates.keys() == {(2, 2), (3, 2), (3, 3)}
+    (alone,) = compare(three, games=30, players=2, any_rules=True).groups
+    assert rates[3, 2] == alone.win_rate.value
+    assert (refusal["rules"]["players"], "version 2" in refusal["error"]) == (3, True)
+    out = cli(*flags, "--plot", tmp_path / "a.svg")[1]
+    for shown in out, (tmp_path / "a.svg").read_text():
+        assert (f"{rates[3, 2]:.1%}" in shown, "can't play" in shown) == (True, True)
+
+
 def test_quicky_is_compared_by_its_share_of_cards_up(cli, tmp_path):
     small = {"steps": 1, "checks": 1, "check_games": 8, "device": "cpu"}
     list(train_sweep("quicky", tmp_path, {"td.hidden": [[4], [8]]}, 2, overrides=small, workers=1))
