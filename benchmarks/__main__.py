@@ -13,6 +13,7 @@ from benchmarks.measure import Effort
 # Imported on demand, so that torch's threads are not there when the envs are timed.
 PARTS = {
     "peers": ("stepping", "against_peers"),
+    "search": ("stepping", "searching"),
     "limit": ("stepping", "against_memory"),
     "sizes": ("stepping", "by_size"),
     "threads": ("stepping", "by_threads"),

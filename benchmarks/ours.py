@@ -5,8 +5,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-import faceup  # noqa: F401
 from benchmarks.measure import Contender
+from faceup.envs import observe
+from faceup.games import GameArray
 
 
 def random_legal(masks: np.ndarray, chance: np.random.Generator) -> np.ndarray:
@@ -74,3 +75,40 @@ def memory_limit(name: str, env_id: str, size: int, calls: int) -> Contender:
         return kept
 
     return Contender(name, observations.shape[1], size * calls, run)
+
+
+def expanding(name: str, game: str, size: int, calls: int) -> Contender:
+    """A search's step on a `GameArray`: gather some nodes, play a move in each, and observe."""
+    nodes, chance = _some_nodes(game, size), np.random.default_rng(0)
+    rows = [chance.integers(len(nodes), size=size) for _ in range(calls)]
+    actions = [random_legal(observe(nodes[each])[1], chance) for each in rows]
+
+    def run() -> object:
+        for parents, moves in zip(rows, actions, strict=True):
+            kept = observe(nodes[parents].play(moves))
+        return kept
+
+    return Contender(name, observe(nodes)[0].shape[1], size * calls, run)
+
+
+def expanding_one_by_one(name: str, game: str, size: int) -> Contender:
+    """The same with a `Game` for each node."""
+    nodes = _some_nodes(game, size // 8)
+    games, actions = list(nodes), random_legal(observe(nodes)[1], np.random.default_rng(0))
+
+    def run() -> object:
+        children = [game.copy() for game in games]
+        for child, action in zip(children, actions, strict=True):
+            child.play(action)
+        return observe(children)
+
+    return Contender(name, observe(nodes)[0].shape[1], len(games), run)
+
+
+def _some_nodes(game: str, size: int) -> GameArray:
+    """The unfinished positions of the first 16 moves of so many random games."""
+    levels, chance = [GameArray.new(game, size, seed=0)], np.random.default_rng(0)
+    for _ in range(15):
+        after = levels[-1].play(random_legal(observe(levels[-1])[1], chance))
+        levels.append(after[~after.over])
+    return GameArray(levels)

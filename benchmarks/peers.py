@@ -39,6 +39,49 @@ def open_spiel(steps: int) -> Contender:
     return Contender("OpenSpiel solitaire", observation.tensor.size, decisions, run)
 
 
+def open_spiel_child(steps: int) -> Contender:
+    """A search's step: `child`, and then the observation and the legal actions."""
+    game = importlib.import_module("pyspiel").load_game("solitaire")
+    observation = importlib.import_module("open_spiel.python.observation").make_observation(game)
+    chance, state, moves = random.Random(0), game.new_initial_state(), list[Any]()
+    while len(moves) < steps:
+        state = game.new_initial_state() if state.is_terminal() else state
+        action = chance.choice(state.legal_actions())
+        if not state.is_chance_node():
+            moves.append((state, action))
+        state = state.child(action)
+
+    def run() -> None:
+        for parent, action in moves:
+            observation.set_from(child := parent.child(action), 0)
+            child.legal_actions()
+
+    return Contender("OpenSpiel solitaire, `child`", observation.tensor.size, steps, run)
+
+
+def pgx_step(size: int, calls: int) -> Contender:
+    """A search's step: gather some states, and `step`, which observes. All is one compiled call."""
+    jax, env = importlib.import_module("jax"), importlib.import_module("pgx").make("leduc_holdem")
+    keys, chance = jax.random.split(jax.random.PRNGKey(0), 16 * size), np.random.default_rng(0)
+    nodes = jax.jit(jax.vmap(env.init))(keys)
+    rows = [chance.integers(len(keys), size=size) for _ in range(calls)]
+    masks = np.asarray(nodes.legal_action_mask)
+    moves = jax.device_put([(each, random_legal(masks[each], chance)) for each in rows])
+
+    def gather_and_step(nodes: Any, parents: Any, actions: Any) -> Any:
+        gathered = jax.tree.map(lambda field: field[parents], nodes)
+        return jax.vmap(env.step)(gathered, actions, keys[:size])
+
+    expand = jax.jit(gather_and_step)
+
+    def run() -> None:
+        for parents, actions in moves:
+            children = expand(nodes, parents, actions)
+        jax.block_until_ready(children)
+
+    return Contender("Pgx Leduc, `step`", nodes.observation[0].size, size * calls, run)
+
+
 def pgx(size: int, calls: int) -> Contender:
     """Compiled and vectorized with its own auto-reset, and waited for only at the end."""
     jax, env = importlib.import_module("jax"), importlib.import_module("pgx").make("leduc_holdem")

@@ -59,6 +59,24 @@ def against_peers(effort: Effort) -> None:
     )
 
 
+def searching(effort: Effort) -> None:
+    """A search's step at 1,024 states (gather, play and observe), beside a native batch's step."""
+    with pinned(1):
+        contenders = _installed(
+            partial(peers.open_spiel_child, effort.of(5000)),
+            partial(peers.pgx_step, BATCH, effort.of(100)),
+        )
+        for game, env_id in ("thirteen", SOLO), ("patience", PATIENCE):
+            contenders += [
+                ours.random_batch(f"{game}, native batch", env_id, BATCH, effort.of(400)),
+                ours.expanding(f"{game}, `GameArray`", game, BATCH, effort.of(400)),
+                ours.expanding_one_by_one(f"{game}, a `Game` each", game, BATCH),
+            ]
+        rates = race(contenders, effort.rounds)
+    rows = [[each.name, f"{1e9 / rate:,.0f}"] for each, rate in zip(contenders, rates, strict=True)]
+    print_table(["Step", "ns a state"], rows)
+
+
 def against_memory(effort: Effort) -> None:
     """A step of a batch of 1,024, beside the time that only writing its results takes."""
     rows = []

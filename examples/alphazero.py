@@ -10,6 +10,7 @@ Every value in a tree is the first seat's result, from 0 to 1.
 """
 
 import argparse
+import itertools
 import time
 from typing import Any
 
@@ -27,8 +28,8 @@ RULES: dict[str, dict[str, Any]] = {"thirteen": {"players": 2}, "patience": {"ha
 GAMES, ROLLOUT = 512, 16  # played side by side, and their moves between updates
 # Sequential halving: in each phase, how many moves are still tried, and the visits that they share.
 IN_TRAINING, IN_PLAY = ((4, 4), (2, 4)), ((8, 32), (4, 32), (2, 32))
-VALUE_SCALE = 40  # logits for a whole win
-WIDTH, BATCH, EPOCHS, LEARNING_RATE, LAMBDA = 256, 256, 1, 2e-3, 0.7
+VALUE_SCALE = 15  # logits for a whole win
+HIDDEN, BATCH, LEARNING_RATE, LAMBDA = (384, 384, 256), 2048, 0.02, 0.5
 ILLEGAL = -1e9
 
 chance = np.random.default_rng(0)
@@ -40,8 +41,10 @@ class Network(nn.Sequential):
     seconds = 0.0  # spent in running and training it
 
     def __init__(self, inputs: int, moves: int) -> None:
-        hidden = nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
-        super().__init__(*hidden, nn.Linear(WIDTH, moves + 1))
+        super().__init__()
+        for sizes in itertools.pairwise([inputs, *HIDDEN]):
+            self.extend([nn.Linear(*sizes), nn.ReLU(inplace=True)])
+        self.append(nn.Linear(HIDDEN[-1], moves + 1))
         self.moves = moves
 
     @torch.no_grad()
@@ -50,6 +53,10 @@ class Network(nn.Sequential):
         outputs = self(torch.from_numpy(observations))
         self.seconds += time.perf_counter() - began
         return np.where(masks, outputs[:, :-1].numpy(), ILLEGAL), outputs[:, -1].sigmoid().numpy()
+
+
+def new_seed() -> int:
+    return int(chance.integers(2**61))  # the deals for evaluation start at 2**62
 
 
 def for_seat(seats: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -97,7 +104,7 @@ class Trees:
 
     def simulate(self, actions: np.ndarray) -> None:
         """Go down each tree to a move with no child, value what follows it, and back that up."""
-        games = self.roots.sample(int(chance.integers(2**62)))
+        games = self.roots.sample(new_seed())
         trees = nodes = np.arange(len(games))
         path, leaves, last_moves = [], [], []
         while len(games):
@@ -146,9 +153,8 @@ def self_play(games: GameArray, network: Network) -> tuple[GameArray, list[torch
         actions, policy, value = search(games, network, training=True)
         after = games.play(actions)
         steps.append((*observe(games), policy, value, games.seat, after.results[:, 0]))
-        seed = int(chance.integers(2**61))  # the deals for evaluation start at 2**62
-        fresh = GameArray.new(games.spec.name, len(games), seed=seed, **games.rules)
-        games = GameArray([after, fresh])[np.arange(len(games)) + len(games) * after.over]
+        deals = GameArray.new(games.spec.name, len(games), seed=new_seed(), **games.rules)
+        games = GameArray([after, deals])[np.arange(len(games)) + len(games) * after.over]
     observations, masks, policies, values, seats, results = map(np.stack, zip(*steps, strict=True))
     following = for_seat(games.seat, network.rate(*observe(games))[1])
     for step in reversed(range(ROLLOUT)):  # λ-returns, of the search's values and the results
@@ -158,17 +164,38 @@ def self_play(games: GameArray, network: Network) -> tuple[GameArray, list[torch
     return games, [torch.from_numpy(array).flatten(0, 1) for array in targets]
 
 
-def learn(network: Network, optimizer: torch.optim.Optimizer, targets: list[torch.Tensor]) -> None:
+class Optimizer:
+    """Muon for the hidden weights, and Adam for the rest. torch's Muon is slow on most CPUs."""
+
+    def __init__(self, network: Network) -> None:
+        *hidden, _ = (each for each in network.parameters() if each.ndim == 2)
+        self.momenta = {weight: torch.zeros_like(weight) for weight in hidden}
+        self.adam = torch.optim.Adam(p for p in network.parameters() if p not in self.momenta)
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        self.adam.param_groups[0]["lr"] = rate / 10
+        self.adam.step()
+        for weight, momentum in self.momenta.items():
+            assert weight.grad is not None
+            update = weight.grad.lerp(momentum.lerp_(weight.grad, 0.05), 0.95)
+            update /= update.norm() + 1e-12
+            for _ in range(4):  # brings its singular values near 1
+                gram = update @ update.T
+                update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
+            weight.mul_(1 - rate / 100).sub_(update, alpha=rate)
+
+
+def learn(network: Network, optimizer: Optimizer, targets: list[torch.Tensor], rate: float) -> None:
     began = time.perf_counter()
-    for _ in range(EPOCHS):
-        for rows in torch.randperm(len(targets[0])).split(BATCH):
-            observations, masks, policies, values = (each[rows] for each in targets)
-            outputs = network(observations)
-            loss = cross_entropy(outputs[:, :-1].masked_fill(~masks, ILLEGAL), policies)
-            loss += 4 * binary_cross_entropy_with_logits(outputs[:, -1], values)
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
+    for rows in torch.randperm(len(targets[0])).split(BATCH):
+        observations, masks, policies, values = (each[rows] for each in targets)
+        outputs = network(observations)
+        loss = cross_entropy(outputs[:, :-1].masked_fill(~masks, ILLEGAL), policies)
+        loss += 4 * binary_cross_entropy_with_logits(outputs[:, -1], values)
+        network.zero_grad()
+        loss.backward()
+        optimizer.step(rate)
     network.seconds += time.perf_counter() - began
 
 
@@ -176,13 +203,13 @@ def train(game: str, minutes: float) -> Network:
     torch.manual_seed(0)
     games = GameArray.new(game, GAMES, seed=0, **RULES[game])
     network = Network(*(array.shape[1] for array in observe(games)))
-    optimizer = torch.optim.Adam(network.parameters(), fused=True)
+    optimizer = Optimizer(network)
     self_play(games[:1], network)  # compiles, before the clock starts
+    network.seconds = 0
     began, moves = time.perf_counter(), 0
     while (spent := (time.perf_counter() - began) / 60) < minutes:
-        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - spent / minutes)
         games, targets = self_play(games, network)
-        learn(network, optimizer, targets)
+        learn(network, optimizer, targets, LEARNING_RATE * (1 - spent / minutes))
         moves += GAMES * ROLLOUT
     print(f"{moves:,} moves, with {network.seconds / 60 / spent:.0%} of the time in the network")
     return network
@@ -202,14 +229,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Gumbel AlphaZero.")
     parser.add_argument("--game", choices=RULES, default="thirteen")
     parser.add_argument("--minutes", type=float, default=10, help="of training")
-    parser.add_argument("--games", type=int, default=4000, help="for each evaluation")
+    parser.add_argument("--games", type=int, default=2000, help="for each evaluation")
     asked = parser.parse_args()
     network = train(asked.game, asked.minutes)
     raw = BatchAgent(lambda *seen: network.rate(*seen)[0].argmax(axis=1), "raw policy")
     searching = PolicyAgent("search", lambda _: Searching(network))
     for agent, other in (raw, "heuristic"), (searching, "heuristic"), (searching, raw):
         result = evaluate(asked.game, agent, other, games=asked.games, **RULES[asked.game])
-        print(f"{agent.name} against {getattr(other, 'name', other)}: {result.win_rate}")
+        print(f"{result.agent} wins {result.win_rate:.1%}", end=", ")
+        print(f"and {result.vs.agent} {result.vs.win_rate:.1%}, of {result.games:,} games")
 
 
 if __name__ == "__main__":

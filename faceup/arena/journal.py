@@ -27,7 +27,7 @@ FORMAT_VERSION = 1
 MAX_JOURNAL_BYTES = 256 * 1024 * 1024
 SAVE_SECONDS = 5
 
-_CHANGED_SINCE = {"0.1.0": "easy|medium|level:[1-9]"}  # built-in agents that now play otherwise
+_CHANGED_SINCE = {"0.1.0": "easy|medium|level:[0-9]+"}  # built-in agents that now play otherwise
 
 logger = logging.getLogger(__name__)
 

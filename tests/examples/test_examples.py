@@ -58,6 +58,19 @@ def test_clone_expert(run, cli, tmp_path):
     assert offered(tmp_path) == ["clone"]
 
 
+def test_alphazero_learns_and_its_search_beats_its_own_policy(run):
+    lines = run("alphazero.py", "--minutes", 0.5, "--games", 200).splitlines()[-3:]
+    raw, _, search_against_raw = (float(line.split("wins ")[1].split("%")[0]) for line in lines)
+    assert raw > 35  # untrained, it wins 25% against the heuristic
+    assert search_against_raw > 55
+
+
+def test_alphazero_runs_on_patience(run):
+    assert "search wins" in run(
+        "alphazero.py", "--game", "patience", "--minutes", 0.01, "--games", 1
+    )
+
+
 def test_search_agent(run):
     assert won(run("search_agent.py", "--games", 40)) > 65
 
