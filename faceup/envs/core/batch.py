@@ -262,7 +262,6 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         return Report(self.core)
 
     def _advance(self, rows: np.ndarray, actions: np.ndarray, report: Report) -> None:
-        report.points[rows[0] : rows[-1] + 1] = 0  # a share is a run of rows
         self.core.move(rows, actions, report.points)
         self._look(rows, report)
 
@@ -280,8 +279,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             return {}
         last = {"final_obs": report.last_seen(rows), "final_info": report.info_for(over)}
         kept = [array[rows] for array in outcome]
-        self.core.move(rows, actions, report.points)
-        self._look(rows, report)
+        self._advance(rows, actions, report)
         for array, values in zip(outcome, kept, strict=True):
             array[rows] = values
         return marked(last, over, len(over))

@@ -60,9 +60,10 @@ def first_refused(
 def move_rows(
     states: Array, episodes: Array, rows: Array, actions: Array, pool: Array, points: Array
 ) -> None:
-    """Attempt each row's action, or deal again where an episode is over. `points` holds zeros."""
+    """Attempt each row's action, or deal again where an episode is over."""
     for row in rows.view(np.uint64):
         state, episode = states[row], episodes[row]
+        points[row].fill(0)
         if episode.over:
             start(state, episode, next_seed(state, episode), pool)
         else:
