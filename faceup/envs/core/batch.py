@@ -262,6 +262,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         return Report(self.core)
 
     def _advance(self, rows: np.ndarray, actions: np.ndarray, report: Report) -> None:
+        report.points[rows[0] : rows[-1] + 1].view(np.uint8).fill(0)  # quickest as bytes
         self.core.move(rows, actions, report.points)
         self._look(rows, report)
 
@@ -279,7 +280,8 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
             return {}
         last = {"final_obs": report.last_seen(rows), "final_info": report.info_for(over)}
         kept = [array[rows] for array in outcome]
-        self._advance(rows, actions, report)
+        self.core.move(rows, actions, report.points)
+        self._look(rows, report)
         for array, values in zip(outcome, kept, strict=True):
             array[rows] = values
         return marked(last, over, len(over))
