@@ -1,6 +1,7 @@
 """Checking the values that users give, and quoting them in messages."""
 
 import difflib
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
@@ -55,6 +56,17 @@ def brief(value: object) -> str:
     """A user's value, short enough to quote in a one-line message."""
     text = repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
+
+
+def printable(text: str) -> str:
+    """Text that can't forge a line of a log or drive a terminal, whatever a file's name holds."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def escape_log(record: logging.LogRecord) -> bool:
+    """A logging filter that makes each message `printable`."""
+    record.msg, record.args = printable(record.getMessage()), ()
+    return True
 
 
 def plain(value: Any, _depth: int = 0) -> Any:

@@ -104,6 +104,12 @@ def test_what_is_no_path_is_refused(path):
         files.write_atomically(path, "")
 
 
+@pytest.mark.parametrize("command", ["replay", "hint", "evaluate 13", "compare"])
+def test_a_files_name_reaches_the_terminal_as_text(cli, command):
+    status, _, errors = cli(*command.split(), "no/\x1b[2J\r.txt")
+    assert (status, errors.strip().isprintable()) == (2, True)
+
+
 def test_the_home_folder_is_understood_in_reading_and_writing(cli, home, monkeypatch):
     monkeypatch.setattr("builtins.input", lambda _: "quit")
     (home / "mine.safetensors").write_bytes(OPPONENT.read_bytes())

@@ -150,7 +150,7 @@ def _js_files(exported: Exported) -> dict[str, str | bytes]:
     level = package.LEVELS[exported.agent.name if exported.built_in else EXPERT]
     checks = vectors(exported.agent, file, game)
     if isinstance(file, OnnxFile):
-        network, content, model = ONNX_OPPONENT, file._data, _model(file, game)
+        network, content, model = ONNX_OPPONENT, file.data, _model(file, game)
     else:
         network, content, model = OPPONENT, file.as_bytes(), None
     texts["index.js"] = _with_constants(
@@ -172,20 +172,20 @@ def _js_files(exported: Exported) -> dict[str, str | bytes]:
 
 def _model(file: OnnxFile, game: Game) -> dict[str, Any]:
     """What index.js must know of a model, since onnxruntime-web doesn't read its metadata."""
-    if any(dtype.kind not in "biuf" for dtype in file._types.values()):
+    if any(dtype.kind not in "biuf" for dtype in file.input_types.values()):
         raise OptionError(f"{file.source} has an input that JavaScript can't fill; make it float")
     bound = {rule: values for rule, values in file.rules.items() if rule in game.rules}
     bound |= {rule: [only] for rule, only in getattr(features_of(file), "RULES", {}).items()}
-    free = file._free_rules if file.rules else game.rules
+    free = file.free_rules if file.rules else game.rules
     return {
-        "checksum": f"{zlib.crc32(file._data):08x}",
+        "checksum": f"{zlib.crc32(file.data):08x}",
         "rules": bound,
         "freeRules": [rule for rule in game.rules if rule in free and rule not in bound],
-        "inputs": {name: dtype.name for name, dtype in file._types.items()},
-        "outputs": file._outputs,
-        "features": file._version,
-        "memory": file._memory,
-        "stateShape": None if file._initial_state is None else file._initial_state.shape,
+        "inputs": {name: dtype.name for name, dtype in file.input_types.items()},
+        "outputs": file.outputs,
+        "features": file.features_version,
+        "memory": file.memory,
+        "stateShape": None if file.initial_state is None else file.initial_state.shape,
     }
 
 

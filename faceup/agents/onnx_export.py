@@ -10,6 +10,7 @@ from faceup.agents import value_network
 from faceup.agents.base import check_states
 from faceup.agents.features import candidates, describe, features_read
 from faceup.agents.opponent_file import OpponentFile
+from faceup.agents.valuation import hopeful_moves
 from faceup.errors import FaceupError
 from faceup.files import StrPath, write_atomically
 from faceup.games import GAMES, Game
@@ -130,7 +131,7 @@ def policy_inputs(states: np.ndarray, memory: bool, candidates_only: bool) -> di
 
 
 def value_inputs(features: Any, game: Game) -> dict[str, Any]:
-    actions = np.array(listed(candidates, game.state))
+    actions = np.array(listed(hopeful_moves, game.state))
     afterstates = np.full(len(actions), game.state)
     levels = np.zeros((len(actions), len(features.LEVELS)), np.uint8)
     outcome = np.full(len(actions), GOES_ON, np.float32)

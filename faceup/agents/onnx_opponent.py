@@ -36,15 +36,22 @@ class OnnxFile(Policy):
     Attributes:
         game: What its metadata says that it plays, or else the first game whose shapes it has.
         rules: The values that it plays of each rule. With none in its metadata, it plays any.
+        free_rules: Those of which it plays any value.
+        data: The file's bytes.
+        input_types: Each input's dtype, by name.
+        outputs: The one with its action or logits, and then any with its next state.
+        features_version: For a value network, the features that it reads. Else None.
+        memory: For a policy, the observation that it reads.
+        initial_state: Zeros, if it has a state.
     """
 
     batched = True
 
     def __init__(self, path: StrPath) -> None:
-        self.source, self._memory = str(path), cast(Memory, True)
-        self._initial_state: np.ndarray | None = None
-        self._version: int | None = None  # of the features, if it is a value network
-        self._data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
+        self.source, self.memory = str(path), cast(Memory, True)
+        self.initial_state: np.ndarray | None = None
+        self.features_version: int | None = None  # of the features, if it is a value network
+        self.data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
         try:
             self._read()
             played = {name: values[0] for name, values in self.rules.items() if values}
@@ -57,26 +64,28 @@ class OnnxFile(Policy):
     def policy(self, game: Game, any_rules: bool = False) -> Policy:
         """Its policy, if the model fits this `game` and, unless `any_rules`, its rules."""
         played = game.name if game.name in self._games else self.game
-        require_fit(self.source, played, self._version, game)
+        require_fit(self.source, played, self.features_version, game)
         if self.rules and not any_rules:
-            require_rules(self.source, played, self.rules, self._free_rules, game)
-        if self._initial_state is None and self._memory != RECENT:
+            require_rules(self.source, played, self.rules, self.free_rules, game)
+        if self.initial_state is None and self.memory != RECENT:
             return self
-        return function_policy(self._act_on_rows, self._memory, self._initial_state, game)
+        return function_policy(self._act_on_rows, self.memory, self.initial_state, game)
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         batches = check_states(states)[:, None] if self._one_at_a_time else [check_states(states)]
-        choose = self._act_by_value if self._types.keys() == VALUE_INPUTS else self._act_by_policy
+        choose = (
+            self._act_by_value if self.input_types.keys() == VALUE_INPUTS else self._act_by_policy
+        )
         return np.concatenate([choose(batch) for batch in batches])
 
     def _act_by_value(self, states: np.ndarray) -> np.ndarray:
-        features = feature_versions(self.game)[cast(int, self._version)]
+        features = feature_versions(self.game)[cast(int, self.features_version)]
         inputs = value_inputs(features, game_at(states[0]))
         legal = np.isin(np.arange(len(GAMES[self.game].MOVES)), inputs["actions"])
         return self._checked(self._run(inputs)[0], legal[None])
 
     def _act_by_policy(self, states: np.ndarray) -> np.ndarray:
-        inputs = policy_inputs(states, self._memory is True, self._candidates_only)
+        inputs = policy_inputs(states, self.memory is True, self._candidates_only)
         return self._actions(self._run(inputs)[0], inputs["action_mask"])
 
     def _act_on_rows(self, *arrays: np.ndarray) -> Any:
@@ -95,16 +104,18 @@ class OnnxFile(Policy):
         return self._checked(answer, masks)
 
     def _run(self, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
-        feed = {name: array.astype(self._types[name], copy=False) for name, array in inputs.items()}
+        feed = {
+            name: array.astype(self.input_types[name], copy=False) for name, array in inputs.items()
+        }
         try:
-            return list(map(np.asarray, self._session.run(self._outputs, feed)))
+            return list(map(np.asarray, self._session.run(self.outputs, feed)))
         except Exception as error:  # onnxruntime's have no common base
             raise OpponentError(f"the model failed to run: {_line(error)}") from None
 
     def _checked(self, answer: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if answer.dtype.kind not in "iu" or answer.size != len(masks):
             raise OpponentError(
-                f"its output `{self._outputs[0]}` is {answer.dtype} {list(answer.shape)}; expected "
+                f"its output `{self.outputs[0]}` is {answer.dtype} {list(answer.shape)}; expected "
                 f"whole numbers {[len(masks)]}, or logits {list(masks.shape)}"
             )
         for action, mask in zip(answer.ravel().tolist(), masks, strict=True):
@@ -121,7 +132,7 @@ class OnnxFile(Policy):
                 "it needs the onnx extra; run `pip install onnx onnxruntime`"
             ) from None
         try:
-            model = onnx.load_model_from_string(self._data)
+            model = onnx.load_model_from_string(self.data)
         except Exception:
             raise OpponentError("it is damaged, or not an ONNX model; copy it again") from None
         if any(getattr(part, "data_location", 0) for part in _parts(model)):
@@ -139,9 +150,11 @@ class OnnxFile(Policy):
         kinds = {each.name: each.type.tensor_type.elem_type for each in model.graph.input}
         if not all(kinds[name] for name in shapes):
             raise OpponentError("its inputs must be tensors")
-        self._types = {name: onnx.helper.tensor_dtype_to_np_dtype(kinds[name]) for name in shapes}
+        self.input_types = {
+            name: onnx.helper.tensor_dtype_to_np_dtype(kinds[name]) for name in shapes
+        }
         outputs = [each.name for each in self._session.get_outputs()]
-        self._outputs = [_first_of(outputs, "action", "logits") or outputs[0]]
+        self.outputs = [_first_of(outputs, "action", "logits") or outputs[0]]
         if "state" in shapes:
             self._match_state(shapes["state"], outputs)
         metadata = {each.key: each.value for each in model.metadata_props}
@@ -160,10 +173,10 @@ class OnnxFile(Policy):
             self._candidates_only = architecture.get("candidates_only") is True
         except (ValueError, AttributeError, RecursionError):
             raise OpponentError("its `rules` and `architecture` must be JSON objects") from None
-        self._free_rules = free_rules_in(metadata) if self.rules else []
+        self.free_rules = free_rules_in(metadata) if self.rules else []
 
     def _match_state(self, shape: list[Any], outputs: list[str]) -> None:
-        others = [name for name in outputs if name not in self._outputs]
+        others = [name for name in outputs if name not in self.outputs]
         if not others or not shape or not all(isinstance(size, int) for size in shape[1:]):
             raise OpponentError(
                 "expected its `state` to have a row of a fixed shape for each game, and an output "
@@ -171,8 +184,8 @@ class OnnxFile(Policy):
             )
         if math.prod(shape[1:]) > MAX_STATE:
             raise OpponentError(f"its `state` has more than {MAX_STATE:,} numbers for a game")
-        self._outputs.append(_first_of(others, "next_state") or others[-1])
-        self._initial_state = np.zeros(shape[1:], self._types["state"])
+        self.outputs.append(_first_of(others, "next_state") or others[-1])
+        self.initial_state = np.zeros(shape[1:], self.input_types["state"])
 
     def _match_features(self, metadata: dict[str, str]) -> None:
         self.game, self._one_at_a_time = self._games[0], True
@@ -180,7 +193,7 @@ class OnnxFile(Policy):
         named = [each for each in versions if str(each) == metadata.get("observation_version")]
         if not named or "game" not in metadata:
             raise OpponentError("its metadata names no features that we have; export it again")
-        self._version = named[0]
+        self.features_version = named[0]
 
     def _match_shapes(self, observation: list[Any], mask: list[Any]) -> None:
         shapes = {
@@ -200,7 +213,7 @@ class OnnxFile(Policy):
                 f"its inputs have the shapes {observation} and {mask}; expected "
                 f"{', or '.join(wanted)}, where N is free or 1"
             )
-        self._games, (self.game, self._memory) = [name for name, _ in fitting], fitting[0]
+        self._games, (self.game, self.memory) = [name for name, _ in fitting], fitting[0]
         self._one_at_a_time = 1 in (observation[0], mask[0])
 
     @cached_property
@@ -212,7 +225,7 @@ class OnnxFile(Policy):
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4  # its faults come as errors
         try:
-            return onnxruntime.InferenceSession(self._data, options, ["CPUExecutionProvider"])
+            return onnxruntime.InferenceSession(self.data, options, ["CPUExecutionProvider"])
         except Exception as error:
             raise OpponentError(f"onnxruntime refuses it: {_line(error)}") from None
 

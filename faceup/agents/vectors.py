@@ -77,7 +77,11 @@ def features_of(file: OpponentFile | OnnxFile) -> Any:
     """The features that a value network reads. For a policy, the first version."""
     if isinstance(file, OpponentFile):
         return features_read(file.game, file.tensors)
-    return feature_versions(file.game)[file._version] if file._version else FEATURES[file.game]
+    return (
+        feature_versions(file.game)[file.features_version]
+        if file.features_version
+        else FEATURES[file.game]
+    )
 
 
 def _features(file: OpponentFile | OnnxFile, game: Game, action: int) -> list[int] | None:

@@ -15,6 +15,7 @@ import typer
 from faceup.cli import compare, deploying, measuring, play, records, serve, train
 from faceup.cli._options import in_flags, with_rule_flags
 from faceup.errors import FaceupError, OptionError
+from faceup.values import escape_log, printable
 
 _COMMANDS: list[Callable[..., None]] = [
     train.train,
@@ -53,7 +54,9 @@ def build_app() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Run a command. A user's mistake gets one line and exit status 2."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.addFilter(escape_log)
+    logging.basicConfig(format="%(message)s", handlers=[handler])
     logging.getLogger("faceup").setLevel(logging.INFO)
     try:
         _import_games()
@@ -79,5 +82,5 @@ def _import_games() -> None:
 
 
 def _refuse(message: str) -> NoReturn:
-    print("faceup:", *message.split("\n"), file=sys.stderr)
+    print("faceup:", printable(message.replace("\n", " ")), file=sys.stderr)
     sys.exit(2)

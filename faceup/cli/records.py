@@ -11,7 +11,7 @@ import typer
 from faceup.cli._options import Json, Nodes, given
 from faceup.errors import FaceupError, OptionError
 from faceup.files import as_path, write_atomically
-from faceup.values import whole_number
+from faceup.values import printable, whole_number
 
 if TYPE_CHECKING:
     from faceup.agents.patience.solver import Solution
@@ -52,7 +52,7 @@ def replay(
             if as_json:
                 print(json.dumps({"file": file, "error": str(error)}))
             else:
-                print(f"faceup: {error}", file=sys.stderr)
+                print(f"faceup: {printable(str(error))}", file=sys.stderr)
             continue
         if step:
             _step_through(list(reports.steps(game)))

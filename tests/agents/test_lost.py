@@ -3,6 +3,8 @@
 import pytest
 
 from faceup.agents import load_opponent
+from faceup.agents.onnx_export import onnx_inputs
+from faceup.agents.shipped import shipped_file
 from faceup.agents.thirteen.lost import proved_lost, why_lost
 from faceup.games import from_position
 from tests.agents.helpers import positions_of
@@ -27,6 +29,12 @@ def test_it_is_neither_advised_nor_made(name):
     assert doomed == {"8+4+A", "6+4+3"}
     assert {advice.move for advice in agent.advise(game) if advice.value == 0} == doomed
     assert agent.choose(game) not in doomed
+
+
+def test_nor_is_it_offered_to_an_onnx_model():
+    game = from_position(DOOMED_BY_A_SET)
+    offered = onnx_inputs(shipped_file("thirteen-any"), game)["actions"]
+    assert set(game.legal_moves()) - {game.MOVES[each] for each in offered} == {"8+4+A", "6+4+3"}
 
 
 def test_its_afterstate_is_worth_nothing():

@@ -1167,9 +1167,9 @@ function maySplit(heap, seen) {
     && maySplit(heap.map((cards, rank) => cards - SET_NEEDS[set][rank]), seen));
 }
 
-/** The moves that a value network chooses among. @type {(network: Network, s: State) => number[]} */
-function hopefulMoves(network, s) {
-  const moves = movesOf(s), hopeful = network.features ? moves.filter((move) => !loses(s, move)) : moves;
+/** The moves that a value network chooses among. @type {(s: State) => number[]} */
+function hopefulMoves(s) {
+  const moves = movesOf(s), hopeful = moves.filter((move) => !loses(s, move));
   return hopeful.length ? hopeful : moves;
 }
 
@@ -1277,7 +1277,7 @@ export function loadOpponent(bytes, options = {}) {
     kind: network.kind,
     level,
     choose(position) {
-      const { s, luck } = ready(position), moves = hopefulMoves(network, s);
+      const { s, luck } = ready(position), moves = network.features ? hopefulMoves(s) : movesOf(s);
       if (level === "expert") return MOVES[bestMove(network, s, moves)];
       return MOVES[sensibleMove(network, s, moves, luck < LAPSES[typeof level === "number" ? level : NAMED_LEVELS[level]])];
     },
@@ -1344,7 +1344,7 @@ const GOES_ON = -1; // as the `outcome` of a move
 
 /** @type {(features: Features, s: State) => Inputs} */
 function valueInputs(features, s) {
-  const moves = movesOf(s), afterstates = moves.map((move) => after(s, move)), dims = [moves.length];
+  const moves = hopefulMoves(s), afterstates = moves.map((move) => after(s, move)), dims = [moves.length];
   return {
     actions: { numbers: moves, dims },
     features: { numbers: afterstates.flatMap((next) => levelsOf(features, next)), dims: [...dims, features.highest.length] },
