@@ -47,7 +47,7 @@ test-interop: .venv-interop/installed
 
 # Short suites at both ends of the versions that we allow. Each keeps its kernels to itself.
 .PHONY: test-lowest test-newest-python
-SHORT := jit/test_cache.py games/test_commands.py games/test_render.py envs/test_v1.py \
+SHORT := jit/test_cache.py games/test_commands.py games/test_render.py envs/test_info.py \
 	envs/test_pettingzoo.py agents/test_opponent_file.py arena/test_tournament.py server
 short = NUMBA_CACHE_DIR="$(CURDIR)/$(1)/kernels" $(1)/bin/pytest --ignore tests/server/browser \
 	$(addprefix tests/,$(SHORT) $(2))

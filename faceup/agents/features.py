@@ -64,12 +64,12 @@ def _no_look_ahead(state: State, moves: Array, tables: Array) -> None:
 
 
 @kernel
-def _never_lost(state: State) -> bool:
+def _never_lost(state: State, tables: Array) -> bool:
     return False
 
 
 proved_lost = dispatch("features", "proved_lost", _never_lost)
-"""`proved_lost(state)` is True only if a solo game can't be won. A network is then overruled."""
+"""`proved_lost(state, tables)` is True only if a solo game can't be won. It overrules a network."""
 
 look_ahead = dispatch("features", "look_ahead", _no_look_ahead)
 """`look_ahead(state, moves, tables)` may prefetch what `describe` will read after those moves."""

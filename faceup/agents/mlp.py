@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 from faceup.errors import OpponentError
 from faceup.games.state import Array
-from faceup.jit import LANES, add_scaled, kernel
+from faceup.jit import LANES, add_scaled, kernel, part
 
 Layers = Sequence[Sequence[np.ndarray]]
 """Each layer's weight, outputs by inputs, and its bias."""
@@ -87,17 +87,17 @@ def forward(weights: Array, sizes: Array, activation: int, units: Array, count: 
     start, here, there = (1 + sizes[0]) * sizes[1], 0, len(units) // 2
     for layer in range(2, len(sizes)):
         inputs, outputs = sizes[layer - 1], sizes[layer]
-        biases, floor = weights[start:][:outputs], floor_of(layer, sizes, activation)
-        rows = weights[start + outputs :][: inputs * outputs]
+        biases, floor = part(weights, start, outputs), floor_of(layer, sizes, activation)
+        rows = part(weights, start + outputs, inputs * outputs)
         for unit in range(here, here + count * inputs * (activation != RELU)):
             units[unit] = _activate(units[unit], activation)
         for number in range(0, count, 2):
             sums, given = there + number * outputs, here + number * inputs
-            one = units[sums:][:outputs], units[given:][:inputs]
+            one = part(units, sums, outputs), part(units, given, inputs)
             if number + 1 == count:
                 add_scaled((one[0],), biases, rows, (one[1],), floor)
             else:
-                two = units[sums + outputs :][:outputs], units[given + inputs :][:inputs]
+                two = part(units, sums + outputs, outputs), part(units, given + inputs, inputs)
                 add_scaled((one[0], two[0]), biases, rows, (one[1], two[1]), floor)
         start += (1 + inputs) * outputs
         here, there = there, here

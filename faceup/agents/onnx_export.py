@@ -131,7 +131,7 @@ def policy_inputs(states: np.ndarray, memory: bool, candidates_only: bool) -> di
 
 
 def value_inputs(features: Any, game: Game) -> dict[str, Any]:
-    actions = np.array(listed(hopeful_moves, game.state))
+    actions = np.array(listed(hopeful_moves, game.state, features.tables()))
     afterstates = np.full(len(actions), game.state)
     levels = np.zeros((len(actions), len(features.LEVELS)), np.uint8)
     outcome = np.full(len(actions), GOES_ON, np.float32)

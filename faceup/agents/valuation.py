@@ -4,7 +4,6 @@ A position's value is each seat's expected result: in 13, its chance of winning.
 that of its afterstate, the position as far as the mover can foresee it.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from faceup.agents import mlp
 from faceup.agents.features import candidates, describe, look_ahead, proved_lost
 from faceup.games.kernels import begin, result
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
-from faceup.jit import LANES, add_levels, clone, kernel, scratch
+from faceup.jit import LANES, add_levels, clone, kernel, part, scratch, softmax
 
 MAX_WIDTH = 2048  # of a layer, and of the list of features
 OUTPUTS = MAX_SEATS + 1  # the seats from the one to move, and nobody
@@ -50,16 +49,16 @@ def appraise_moves(state: State, moves: Array, network: Network, values: Array) 
         if move != STAY:
             begin(after, move)
         if after.ending == PLAYING:
-            row = levels[count * width :][:width]
-            row[width - LANES :][:LANES].fill(0)
-            describe(after, network.tables, row[:features])
+            row = part(levels, count * width, width)
+            part(row, width - LANES, LANES).fill(0)
+            describe(after, network.tables, part(row, 0, features))
             places[count], seats[count] = place, after.seat
             count += 1
         else:
             for seat in range(state.players):
                 values[place * MAX_SEATS + seat] = result(after, seat)
         if count and ((count + 1) * width > _ALL_LEVELS or place + 1 == len(moves)):
-            _run(network, levels, width, places[:count], seats, state.players, values)
+            _run(network, levels, width, part(places, 0, count), seats, state.players, values)
             count = 0
 
 
@@ -75,21 +74,21 @@ def _run(
 ) -> None:
     weights, sizes, size = network.weights, network.sizes, network.sizes[1]
     rows, starts = network.first_layer, network.first_input
-    base, units = scratch(MAX_WIDTH, np.float32)[:size], scratch(_TWO_LAYERS, np.float32)
-    varies = scratch(MAX_WIDTH, np.uint8)[:width]
+    base, units = part(scratch(MAX_WIDTH, np.float32), 0, size), scratch(_TWO_LAYERS, np.float32)
+    varies = part(scratch(MAX_WIDTH, np.uint8), 0, width)
     _mark_varying(varies, levels, len(places))
     add_levels(base, weights, rows, starts, levels, varies, False, mlp.NO_FLOOR)
     floor = mlp.floor_of(1, sizes, mlp.RELU)
     for first in range(0, len(places), network.at_once):
         count = min(network.at_once, len(places) - first)
         for number in range(count):
-            row = levels[(first + number) * width :][:width]
-            sums = units[number * size :][:size]
+            row = part(levels, (first + number) * width, width)
+            sums = part(units, number * size, size)
             add_levels(sums, base, rows, starts, row, varies, True, floor)
         start = mlp.forward(weights, sizes, mlp.RELU, units, count)
         for number in range(count):
-            place, logits = np.uint8(first + number), units[start + number * LANES :][:LANES]
-            own = values[places[place] * MAX_SEATS :][:players]
+            place, logits = np.uint8(first + number), part(units, start + number * LANES, LANES)
+            own = part(values, places[place] * MAX_SEATS, players)
             _share_out(logits, seats[place], players, own)
 
 
@@ -98,7 +97,7 @@ def _mark_varying(varies: Array, levels: Array, rows: int) -> None:
     """Write 0 only for the features that have the same level in all the rows."""
     varies.fill(0)
     for row in range(1, rows):
-        other = levels[row * len(varies) :]
+        other = part(levels, row * len(varies), len(varies))
         for feature in range(len(varies)):
             varies[feature] |= levels[feature] ^ other[feature]
 
@@ -106,15 +105,9 @@ def _mark_varying(varies: Array, levels: Array, rows: int) -> None:
 @kernel
 def _share_out(logits: Array, seat: int, players: int, values: Array) -> None:
     """A softmax, whose outputs count the seats from `seat` on."""
-    highest = logits[0]
-    for output in range(1, OUTPUTS):
-        highest = max(highest, logits[output])
-    total = 0.0  # in float32 it would make ties of more chances that are near 1
-    for output in range(OUTPUTS):
-        logits[output] = math.exp(logits[output] - highest)
-        total += logits[output]
-    for ahead in range(players):
-        values[seat] = logits[ahead] / total
+    softmax(logits, OUTPUTS)
+    for ahead in range(min(players, MAX_SEATS)):
+        values[np.uint8(seat)] = logits[ahead]
         seat = seat + 1 if seat + 1 < players else 0
 
 
@@ -135,7 +128,7 @@ def appraise(state: State, network: Network, values: Array) -> None:
 def appraise_all(states: Array, network: Network, values: Array) -> None:
     for row in range(len(states)):
         appraise(states[row], network, values[row])
-        if proved_lost(states[row]):
+        if proved_lost(states[row], network.tables):
             values[row, 0] = 0
 
 
@@ -164,20 +157,20 @@ def best_move(state: State, moves: Array, network: Network, best_values: Array) 
 
 
 @kernel
-def loses(state: State, move: int) -> bool:
+def loses(state: State, move: int, tables: Array) -> bool:
     """Whether a solo game is proved lost after this move."""
     after = clone(state)
     begin(after, move)
-    return bool(proved_lost(after))
+    return bool(proved_lost(after, tables))
 
 
 @kernel
-def hopeful_moves(state: State, moves: Array) -> int:
+def hopeful_moves(state: State, moves: Array, tables: Array) -> int:
     """List and count the candidates that are not proved to lose, or all if every one is."""
     count: int = candidates(state, moves)
     hopeful = 0
     for move in moves[: count if state.players == 1 else 0]:
-        if not loses(state, move):
+        if not loses(state, move, tables):
             moves[hopeful] = move
             hopeful += 1
     return hopeful or count
@@ -190,9 +183,10 @@ def choose_by_value(state: State, network: Network) -> int:
     if count == 1:
         return int(moves[0])
     values = scratch(MAX_SEATS, np.float32)
-    best = best_move(state, moves[:count], network, values)
-    if state.players == 1 and loses(state, best):  # proofs are slow, so the others wait until now
-        return best_move(state, moves[: hopeful_moves(state, moves)], network, values)
+    best = best_move(state, part(moves, 0, count), network, values)
+    if state.players == 1 and loses(state, best, network.tables):  # proofs are slow, so they wait
+        count = hopeful_moves(state, moves, network.tables)
+        best = best_move(state, part(moves, 0, count), network, values)
     return best
 
 

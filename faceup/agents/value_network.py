@@ -50,7 +50,7 @@ class ValuePolicy(KernelPolicy):
         actions = np.array(game.legal_actions())
         values = np.zeros((len(actions), MAX_SEATS), np.float32)
         appraise_moves(game.state, actions, self.network, values.ravel())
-        values[[loses(game.state, action) for action in actions]] = 0
+        values[[loses(game.state, action, self.network.tables) for action in actions]] = 0
         return as_advice(game, values[:, game.seat].tolist())
 
     def values(self, states: np.ndarray) -> np.ndarray:

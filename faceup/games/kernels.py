@@ -100,10 +100,10 @@ write_mask = dispatch("observation", "write_mask", _mask_from_list)
 """`write_mask(state, mask)` writes 1 for each action that the rules allow, and 0 for the rest."""
 
 
-def listed(list_moves: Callable[..., int], state: State) -> list[int]:
+def listed(list_moves: Callable[..., int], state: State, *more: Any) -> list[int]:
     """The actions that a kernel such as `legal_moves` lists."""
     moves = np.empty(MAX_MOVES, np.int64)
-    actions: list[int] = moves[: list_moves(state, moves)].tolist()
+    actions: list[int] = moves[: list_moves(state, moves, *more)].tolist()
     return actions
 
 

@@ -4,8 +4,17 @@ It leans on Numba's private hooks, so pyproject.toml allows only the versions th
 """
 
 from faceup.jit.dispatch import Specialised, by_game, compilations, kernel, specialised
-from faceup.jit.intrinsics import assign, batch_of, clone, count_bits, lowest_bit, prefetch, scratch
-from faceup.jit.layers import LANES, add_levels, add_scaled
+from faceup.jit.intrinsics import (
+    assign,
+    batch_of,
+    clone,
+    count_bits,
+    lowest_bit,
+    part,
+    prefetch,
+    scratch,
+)
+from faceup.jit.layers import LANES, add_levels, add_scaled, softmax
 from faceup.jit.simd import (
     add_at,
     common_bits,
@@ -34,11 +43,13 @@ __all__ = [
     "kernel",
     "lowest_bit",
     "owner_of",
+    "part",
     "prefetch",
     "put_bits",
     "put_levels",
     "put_shares",
     "scratch",
+    "softmax",
     "specialised",
     "take_from_last",
 ]

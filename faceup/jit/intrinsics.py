@@ -93,6 +93,25 @@ def batch_of(_typing: Any, record: Any) -> Any:
     return kind(record), build
 
 
+def _part(array: Any, start: int, length: int) -> Any:
+    if start < 0 or start + length > len(array):
+        raise IndexError("index is out of bounds")
+    return array[start : start + length]
+
+
+@native(_part)
+def part(_typing: Any, array: Any, _start: Any, _length: Any) -> Any:
+    """`part(array, start, length)`: a slice that must fit, which is quicker to compile and run."""
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        whole = context.make_array(array)(context, builder, args[0])
+        check_span(context, builder, whole, *args[1:])
+        return _array_at(context, builder, array, builder.gep(whole.data, [args[1]]), args[2])
+
+    fits = (array.ndim, array.layout) == (1, "C")
+    return (array(array, types.int64, types.int64), build) if fits else None
+
+
 def _array_at(context: Any, builder: Any, kind: Any, data: Any, length: Any) -> Any:
     size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
     array, shape = context.make_array(kind)(context, builder), [length]

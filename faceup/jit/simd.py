@@ -35,10 +35,10 @@ def owner_of(_typing: Any, counts: Any, _place: Any) -> Any:
         _, sums = _field(context, builder, counts, args[0])
         for step in (1 << power for power in range((lanes - 1).bit_length())):
             earlier = [lane - step if lane >= step else lanes for lane in range(lanes)]
-            sums = builder.add(sums, _picked(builder, sums, earlier))
+            sums = builder.add(sums, picked(builder, sums, earlier))
         passed = builder.icmp_unsigned("<=", sums, spread(builder, args[1], sums.type))
         # The last is never passed. Told so, LLVM knows that the result is an index of the field.
-        passed = builder.bitcast(_picked(builder, passed, range(lanes - 1)), ir.IntType(lanes - 1))
+        passed = builder.bitcast(picked(builder, passed, range(lanes - 1)), ir.IntType(lanes - 1))
         return builder.ctpop(builder.zext(passed, cgutils.intp_t))
 
     return types.int64(counts, types.int64), build
@@ -166,7 +166,7 @@ def put_bits(_typing: Any, out: Any, _start: Any, width: Any, _bits: Any) -> Any
         # Each lane tests its own bit. A cast to a vector of bits is quick only with AVX-512.
         parts = builder.bitcast(args[3], ir.VectorType(ir.IntType(size), 64 // size))
         for places in _pieces(lanes, REGISTER // size):
-            copies = _picked(builder, parts, [place // size for place in places])
+            copies = picked(builder, parts, [place // size for place in places])
             own_bits = copies.type([1 << place % size for place in places])
             is_set = builder.icmp_unsigned("==", builder.and_(copies, own_bits), own_bits)
             _store_flags(context, builder, out, args, places[0], is_set)
@@ -235,7 +235,7 @@ def store_vector(builder: Any, array: Any, start: Any, values: Any) -> None:
     builder.store(values, builder.bitcast(first, values.type.as_pointer()), align=1)
 
 
-def _picked(builder: Any, vector: Any, places: Sequence[int]) -> Any:
+def picked(builder: Any, vector: Any, places: Sequence[int]) -> Any:
     """The lanes at these places. One past the last is 0."""
     indices = ir.VectorType(cgutils.int32_t, len(places))(list(places))
     return builder.shuffle_vector(vector, vector.type(None), indices)
@@ -245,7 +245,7 @@ def spread(builder: Any, value: Any, vector: Any) -> Any:
     """A vector of this type with `value` in every lane. An integer is cut to a lane's width."""
     value = value if value.type == vector.element else builder.trunc(value, vector.element)
     one = builder.insert_element(vector(None), value, cgutils.int32_t(0))
-    return _picked(builder, one, [0] * vector.count)
+    return picked(builder, one, [0] * vector.count)
 
 
 def _pieces(lanes: int, most: int) -> list[range]:

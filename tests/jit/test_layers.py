@@ -13,6 +13,11 @@ KERNELS = """
     def by_level(base, sums, first, weights, starts, levels, marks):
         add_levels(base, first, weights, starts, levels, marks, False, -np.inf)
         add_levels(sums, base, weights, starts, levels[len(marks) :], marks, True, 0)
+
+    @kernel
+    def shares(rows):
+        for row in range(len(rows)):
+            softmax(rows[row], 5)
 """
 CHECKS = """
     from layers import *
@@ -36,6 +41,11 @@ CHECKS = """
             by_level(*one, first[0], weights, starts, levels.ravel(), marks.view(np.uint8))
             assert np.allclose(one[1], wanted, atol=1e-2)
 
+    logits = (draw.normal(size=(400, 8)) * np.geomspace(0.01, 20, 400)[:, None]).astype("f")
+    logits[0, :2] = 1e38, -1e38
+    powers = np.exp((logits[:, :5] - logits[:, :5].max(1, keepdims=True)).astype(float))
+    shares(logits)
+    assert np.allclose(logits[:, :5], powers / powers.sum(1, keepdims=True), 1e-6, 1e-34)
     print("agreed")
 """
 
@@ -45,6 +55,6 @@ CHECKS = """
     [{}, {"NUMBA_BOUNDSCHECK": 1}, {"NUMBA_DISABLE_JIT": 1}],
     ids=["fast", "checked", "python"],
 )
-def test_layers_agree_with_numpy(site, mode):
+def test_layers_and_the_softmax_agree_with_numpy(site, mode):
     site.write(layers=KERNELS)
     assert site.run(CHECKS, **mode) == "agreed"

@@ -76,6 +76,10 @@ KERNELS = """
     def add_level(sums, weights, starts, levels):
         add_levels(sums, sums, weights, starts, levels, levels, True, 0)
 
+    @kernel
+    def cut(array, start, length):
+        return len(part(array, start, length))
+
     states = np.zeros(2, STATE)
     states["cards"][0] = 50, 1, 0, 2
 """
@@ -119,6 +123,7 @@ def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
                 (row, row, starts - 1, levels),
                 (row, row, starts[:0], levels),
             ),
+            (cut, (row, 1, LANES - 1), (row, 1, LANES), (row, -1, 1)),
         ]:
             function(*fitting)
             for arguments in too_far:
@@ -127,7 +132,7 @@ def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
                 except IndexError:
                     print("raised")
     """
-    assert kernels.run(script, **mode).split() == ["raised"] * 10
+    assert kernels.run(script, **mode).split() == ["raised"] * 12
 
 
 def test_a_debugger_steps_into_an_interpreted_kernel_even_with_a_warm_cache(kernels):
@@ -159,7 +164,8 @@ for name in ("thirteen", "patience", "quicky"):
         print(game.record(), game.scores)
 
 for name in ("Thirteen", "ThirteenDuel", "Patience", "Quicky"):
-    envs, draw = gym.make_vec(f"faceup/{name}-v1", 2), np.random.default_rng(0)
+    envs = gym.make_vec(f"faceup/{name}-v1", 2, potential="points")  # `last_set` takes hours
+    draw = np.random.default_rng(0)
     envs.reset(seed=3)
     for _ in range(60):
         masks = envs.action_masks()

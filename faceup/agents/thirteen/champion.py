@@ -35,13 +35,13 @@ class Champion(Policy):
         values, exact = self._values(game.state, moves)
         return [
             Advice(game.MOVES[move], 0.0, True)
-            if loses(game.state, move)
+            if loses(game.state, move, self.network.tables)
             else Advice(game.MOVES[move], value, exact)
             for move, value in zip(moves, values, strict=True)
         ]
 
     def _choose(self, state: State) -> int:
-        hopeful = listed(hopeful_moves, state)
+        hopeful = listed(hopeful_moves, state, self.network.tables)
         if len(hopeful) == 1:
             return hopeful[0]
         moves = listed(rules.legal_moves, state)

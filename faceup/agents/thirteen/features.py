@@ -69,7 +69,6 @@ _COMPLEMENT = np.where(_COMPLEMENT > TEN, JOKER, _COMPLEMENT).astype(np.uint8)
 
 tables = leftovers.table
 solve_if_near = endgame.solve_if_near
-proved_lost = lost.proved_lost
 
 
 @kernel
@@ -85,6 +84,13 @@ def describe(state: State, tables: Array, levels: Array) -> None:
 def look_ahead(state: State, moves: Array, tables: Array) -> None:
     if tables.ndim == 2:
         duel_features.look_ahead(state, moves, tables)
+
+
+@kernel
+def proved_lost(state: State, tables: Array) -> bool:
+    if tables.ndim == 2:  # the duel's networks are spared compiling the proofs
+        return False
+    return lost.proved_lost(state)
 
 
 @kernel

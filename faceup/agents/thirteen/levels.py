@@ -58,7 +58,7 @@ def act_at_level(
 def _choose(state: State, network: Network, lapse: bool) -> int:
     """A win on the spot, or else the best move that looks sensible: in a lapse, the worst."""
     moves, worths, count = scratch(MAX_MOVES, np.int64), scratch(MAX_MOVES, np.float64), 0
-    for move in moves[: hopeful_moves(state, moves)]:
+    for move in moves[: hopeful_moves(state, moves, network.tables)]:
         if _wins_on_the_spot(state, move):
             return int(move)
         if _looks_sensible(state, move, lapse):
