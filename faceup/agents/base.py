@@ -1,6 +1,9 @@
 """The two contracts: an agent moves in one game, and a policy in a batch of states."""
 
+import functools
 import inspect
+import logging
+import multiprocessing
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -18,6 +21,8 @@ from faceup.games.state import MAX_MOVES, NOTHING, Array
 from faceup.jit import Specialised, kernel, scratch
 
 _MOST_REMEMBERED = 10_000
+
+logger = logging.getLogger(__name__)
 
 
 @runtime_checkable
@@ -55,11 +60,13 @@ class Policy(ABC):
         compiled: Whether it spends its time in kernels. Threads may then share it, and the arena
             gives it no time limit, since a kernel can't be stopped.
         batched: Whether a call costs more than its games, so that the arena gives it many at once.
+        file: The file of its network, if it has one, which says what rules it has learnt.
     """
 
     searches = False
     compiled = False
     batched = False
+    file: Any = None
 
     @abstractmethod
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -207,7 +214,10 @@ class PolicyAgent:
         """The policy for the rules of `game`. Raises `OpponentError` if there is none."""
         key = (game.spec.name, *game.rules.values())
         if key not in self._policies:
-            self._policies[key] = self._find(game if isinstance(game, Game) else _like(game))
+            like = game if isinstance(game, Game) else _like(game)
+            policy = self._policies[key] = self._find(like)
+            if policy.file and (unlearnt := policy.file.mismatch(like)):
+                _say_once(f"The network {policy.file.source} {unlearnt}.")
         return self._policies[key]
 
     def choose(self, game: Game) -> str:
@@ -253,6 +263,12 @@ class PolicyAgent:
 
     def __repr__(self) -> str:
         return f"<opponent {self.name}>"
+
+
+@functools.lru_cache(1024)
+def _say_once(text: str) -> None:
+    if not multiprocessing.parent_process():  # a worker would only repeat it
+        logger.warning("%s It may play badly; `faceup train` learns any rules.", text)
 
 
 def _like(games: GameArray) -> Game:

@@ -19,7 +19,7 @@ from faceup.agents.base import PolicyAgent
 from faceup.agents.loader import BUILT_IN, LEVELS, OPPONENT, file_in, load_opponent, read_file
 from faceup.agents.onnx_opponent import OnnxFile
 from faceup.agents.opponent_file import OpponentFile
-from faceup.agents.shipped import FOLDER, shipped_file, shipped_names
+from faceup.agents.shipped import FOLDER, shipped_names
 from faceup.agents.vectors import features_of, vectors
 from faceup.errors import FileError, OptionError
 from faceup.files import StrPath, as_path, read_bytes, write_together
@@ -95,19 +95,14 @@ def game_for(file: OpponentFile | OnnxFile, name: str, rules: Mapping[str, Any])
 
 
 def _expert_file(game: Game) -> OpponentFile:
-    """The expert's network for this game. Like `expert`, it plays any house rules."""
-    expert = load_opponent(EXPERT)
-    files = (shipped_file(name) for name in shipped_names() if name.startswith(game.name))
-    file = next((file for file in files if file.built is expert.policy(game)), None)
+    """The expert's network for this game. It plays all the rules for which `expert` picks it."""
+    file: OpponentFile | None = load_opponent(EXPERT).policy(game).file
     if file is None:
         raise OptionError(f"the `expert` of {game.name} is not one network; export a file")
     declared = game.spec.rules
-    bound = {  # a switch, as patience's `hard`, picks the network just as a size does
-        name: values
-        for name, values in file.rules.items()
-        if declared[name].size or declared[name].kind is bool
-    }
-    free = [name for name, rule in declared.items() if rule.variant and name not in bound]
+    picking = {name for name, rule in declared.items() if rule.size or rule.major}
+    bound = {name: values for name, values in file.rules.items() if name in picking}
+    free = [name for name, rule in declared.items() if rule.variant and name not in picking]
     return replace(file, rules=bound, free_rules=free)
 
 

@@ -6,8 +6,9 @@ kernels `candidates`, `look_ahead`, `solve_if_near` and `proved_lost`. `DETERMIN
 that no afterstate or feature depends on anything hidden, so that envs need draw no sample.
 
 `LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
-that they are for. Given their tables, the game's `describe` writes their features. If one has
-`ROUNDED = True`, training plays and saves its networks as `value_network.rounded` leaves them.
+that they are for. Given their tables and room for just their levels, the game's `describe` writes
+those. If one has `ROUNDED = True`, training plays and saves its networks as `value_network.rounded`
+leaves them.
 """
 
 from collections.abc import Mapping, Sequence

@@ -4,7 +4,6 @@ import importlib
 import os
 import re
 import sys
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -80,7 +79,7 @@ def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
             from faceup.agents.shipped import shipped_file, shipped_names
 
             if name in shipped_names():
-                return FileAgent(replace(shipped_file(name), source=name), name, seed)
+                return FileAgent(shipped_file(name), name, seed)
             names = dict.fromkeys([*BUILT_IN, *(n for agents in _ROSTERS.values() for n in agents)])
             if name in names:
                 return PolicyAgent(name, partial(_built_in, name), seed)

@@ -15,6 +15,7 @@ from faceup.agents.onnx_export import policy_inputs, value_inputs
 from faceup.agents.opponent_file import (
     MAX_OPPONENT_BYTES,
     free_rules_in,
+    mismatch,
     require_fit,
     require_rules,
 )
@@ -49,6 +50,7 @@ class OnnxFile(Policy):
 
     def __init__(self, path: StrPath) -> None:
         self.source, self.memory = str(path), cast(Memory, True)
+        self.file = self
         self.initial_state: np.ndarray | None = None
         self.features_version: int | None = None  # of the features, if it is a value network
         self.data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
@@ -69,7 +71,13 @@ class OnnxFile(Policy):
             require_rules(self.source, played, self.rules, self.free_rules, game)
         if self.initial_state is None and self.memory != RECENT:
             return self
-        return function_policy(self._act_on_rows, self.memory, self.initial_state, game)
+        policy = function_policy(self._act_on_rows, self.memory, self.initial_state, game)
+        policy.file = self
+        return policy
+
+    def mismatch(self, game: Game) -> str | None:
+        """How the rules of this `game` differ from those that it names, if they do."""
+        return mismatch(game.name, self.rules, self.free_rules, game) if self.rules else None
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         batches = check_states(states)[:, None] if self._one_at_a_time else [check_states(states)]

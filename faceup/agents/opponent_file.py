@@ -58,13 +58,14 @@ class OpponentFile:
 
     def mismatch(self, game: Game) -> str | None:
         """Why it can't play this `game`, or None if it can."""
-        return _mismatch(self.game, self.rules, self.free_rules, game)
+        return mismatch(self.game, self.rules, self.free_rules, game)
 
     @cached_property
     def built(self) -> Policy:
         """The policy, whatever the rules."""
         module = importlib.import_module(ARCHITECTURES[self.architecture["kind"]])
         built: Policy = module.build(self)
+        built.file = self
         return built
 
     def require_observation(self, version: int) -> None:
@@ -129,26 +130,25 @@ def require_rules(
     source: str, name: str, rules: dict[str, list[Any]], free: list[str], game: Game
 ) -> None:
     """Refuse a game that a file for the game of this name, and these rules, does not play."""
-    if mismatch := _mismatch(name, rules, free, game):
+    if cause := mismatch(name, rules, free, game):
         raise OpponentError(
-            f"{source} {mismatch}; train one for this game, use `expert`, or evaluate it with "
+            f"{source} {cause}; train one for this game, use `expert`, or evaluate it with "
             "`any_rules=True`"
         )
 
 
-def _mismatch(name: str, rules: dict[str, list[Any]], free: list[str], game: Game) -> str | None:
+def mismatch(name: str, rules: dict[str, list[Any]], free: list[str], game: Game) -> str | None:
     if game.name != name:
         return f"plays {name}, not {game.name}"
     # A rule that the file doesn't name is newer than it, so it was trained at the default.
     named = {rule: value for rule, value in game.rules.items() if rule in (*rules, *free)}
-    defaults = vars(game.spec.configure(named))
+    defaults, moot = vars(game.spec.configure(named)), game.spec.configure(game.rules).moot_rules()
+    others = []
     for rule, value in game.rules.items():
         trained = rules.get(rule, [defaults[rule]])
-        if game.spec.rules[rule].variant and value not in trained:
-            return (
-                f"was trained for other rules: {rule} {' or '.join(map(str, trained))}, not {value}"
-            )
-    return None
+        if game.spec.rules[rule].variant and rule not in moot and value not in trained:
+            others.append(f"{rule} {' or '.join(map(str, trained))}, not {value}")
+    return f"was trained for other rules: {'; '.join(others)}" if others else None
 
 
 def rules_of(*games: Game) -> dict[str, list[Any]]:
@@ -157,7 +157,7 @@ def rules_of(*games: Game) -> dict[str, list[Any]]:
     return {rule: sorted({game.rules[rule] for game in games}) for rule in tied}
 
 
-def read_opponent_file(path: StrPath) -> OpponentFile:
+def read_opponent_file(path: StrPath, name: str | None = None) -> OpponentFile:
     """Read a file and check all of it, so that nothing can go wrong later but the rules."""
     data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
     try:
@@ -169,7 +169,7 @@ def read_opponent_file(path: StrPath) -> OpponentFile:
             architecture=_field(metadata, "architecture", dict),
             training=_field(metadata, "training", dict),
             tensors=_tensors(data),
-            source=str(path),
+            source=name or str(path),
             free_rules=free_rules_in(metadata),
         )
         if metadata.get("checksum") not in (None, _checksum(metadata, file.tensors)):

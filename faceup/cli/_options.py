@@ -34,9 +34,6 @@ Cluster = Annotated[
 Nodes = Annotated[
     int | None, typer.Option(help="Positions that the solver may visit.  [default: 1000000]")
 ]
-_Assignments = Annotated[
-    list[str] | None, typer.Option("--rule", metavar="KEY=VALUE", help="Any rule; repeatable.")
-]
 _RulesFile = Annotated[
     Path | None, typer.Option("--rules", metavar="FILE", help="Rules in TOML. Flags beat them.")
 ]
@@ -57,11 +54,12 @@ def with_rule_flags(command: Callable[..., None], game: str | None) -> Callable[
     declared = {name: rule for spec in specs for name, rule in spec.rules.items()}
     flagged = [name for name in declared if name not in [each.name for each in own]]
     added = {name: _flag(name, declared[name]) for name in flagged}
-    added |= {"rule_assignments": _Assignments, "rules_file": _RulesFile}
+    added |= {"rule_assignments": _assignments(declared), "rules_file": _RulesFile}
 
     @functools.wraps(command)
     def run(rule_assignments: list[str] | None, rules_file: Path | None, **arguments: Any) -> None:
-        rules = given(**{name: arguments.pop(name) for name in flagged})
+        flags = {name: arguments.pop(name) for name in flagged}
+        rules = {name: value for name, value in flags.items() if value is not None}
         for name, value in map(_assigned, rule_assignments or []):
             if rules.setdefault(name, value) != value:
                 raise OptionError(f"the rule {brief(name)} is given twice; give it once")
@@ -82,11 +80,21 @@ def with_rule_flags(command: Callable[..., None], game: str | None) -> Callable[
 
 def _flag(name: str, rule: Rule) -> Any:
     games = ", ".join(spec.name for spec in SPECS.values() if name in spec.rules)
-    values = f", {rule.low} to {rule.high}" if rule.kind is int else ""
-    text = f"{games.capitalize()}: {rule.help}{values}."
-    metavar = "|".join(rule.choices) or None
+    flag = typer.Option(
+        f"--{name.replace('_', '-')}" + f"/--no-{name.replace('_', '-')}" * (rule.default is True),
+        help=f"{games.capitalize()}: {rule.help}{f', {rule.values}' * (rule.kind is int)}.",
+        metavar="|".join(rule.choices) or None,
+        hidden=bool(rule.group),
+    )
     kind: Any = rule.kind | None
-    return Annotated[kind, typer.Option(f"--{name.replace('_', '-')}", help=text, metavar=metavar)]
+    return Annotated[kind, flag]
+
+
+def _assignments(declared: dict[str, Rule]) -> Any:
+    unlisted = ", ".join(name for name, rule in declared.items() if rule.group)
+    text = f"Any rule; repeatable. Those with no flag here are {unlisted}."
+    flag = typer.Option("--rule", metavar="KEY=VALUE", help=text if unlisted else "Any rule.")
+    return Annotated[list[str] | None, flag]
 
 
 def _assigned(assignment: str) -> tuple[str, Any]:

@@ -12,8 +12,8 @@ from faceup.errors import FaceupError, IllegalMoveError, OptionError
 from faceup.games import Game, blank_state, game_at, game_spec, kernels
 from faceup.games.cards import RANK_NAMES
 from faceup.games.encoding import observation_size
-from faceup.games.state import MAX_SEATS, NOBODY, NOTHING
-from faceup.games.thirteen import moves, rules, scores
+from faceup.games.state import MAX_SEATS, NOBODY, NOTHING, rule_fields
+from faceup.games.thirteen import RECALL_LIMIT, moves, rules
 
 try:
     import pyspiel
@@ -21,8 +21,9 @@ except ImportError:
     raise FaceupError("this needs the openspiel extra; run `pip install open_spiel`") from None
 
 NAME = "faceup_thirteen"
+_SPEC = game_spec("thirteen")
 _BY_DECKS = -1  # in place of a `pair_limit` of None, which OpenSpiel's parameters can't hold
-_PARAMETERS = {"players": 2, "decks": 1, "pair_limit": _BY_DECKS, "face_points": "set"}
+_PARAMETERS = vars(_SPEC.configure(_SPEC.usual)) | {"pair_limit": _BY_DECKS}
 
 
 def _game_type(alone: bool) -> Any:
@@ -50,13 +51,13 @@ class ThirteenGame(pyspiel.Game):  # type: ignore[misc]
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         given = _PARAMETERS | (params or {})
-        chosen = {name: None if value == _BY_DECKS else value for name, value in given.items()}
-        self.rules = vars(game_spec("thirteen").configure(chosen))
+        by_decks = {"pair_limit": None} if given["pair_limit"] == _BY_DECKS else {}
+        self.rules = vars(_SPEC.configure(given | by_decks))
         players, decks = self.rules["players"], self.rules["decks"]
-        # A turn has a set and an `end`. Each other move clears cards or is limited, and each
-        # move that makes a space may be followed by a `fill`.
-        sets = (220 * decks + 10 * scores.RECALL_LIMIT) // moves.TARGET
-        others = 3 * decks + self.rules["pair_limit"] + 2 + scores.RECALL_LIMIT + 2
+        # A turn has a set and an `end`. Each other move clears cards or is limited, and a
+        # `fill` deals at least one card.
+        sets = (220 * decks + 10 * RECALL_LIMIT) // moves.TARGET
+        others = 3 * decks + self.rules["pair_limit"] + 2 + RECALL_LIMIT + 2
         info = pyspiel.GameInfo(
             num_distinct_actions=moves.MOVES,
             max_chance_outcomes=moves.RANKS,
@@ -64,7 +65,7 @@ class ThirteenGame(pyspiel.Game):  # type: ignore[misc]
             min_utility=0.0 if players == 1 else -1 / (players - 1),
             max_utility=1.0,
             utility_sum=None if players == 1 else 0.0,
-            max_game_length=3 * sets + 2 * others,
+            max_game_length=2 * sets + others + self._most_draws(),
         )
         super().__init__(_game_type(players == 1), info, given)
 
@@ -75,9 +76,12 @@ class ThirteenGame(pyspiel.Game):  # type: ignore[misc]
         return ThirteenState(self)
 
     def max_chance_nodes_in_history(self) -> int:
+        deals = 20 * self.rules["table_size"]  # even of nine cards, few offer no move
+        return int(self._most_draws() + RECALL_LIMIT + deals)
+
+    def _most_draws(self) -> int:
         returns = 2 * (self.rules["pair_limit"] + 2)  # of the jokers, to the deck
-        deals = 10 * moves.SPACES  # fewer than one deal in a thousand is made again
-        return int(52 * self.rules["decks"] + 2 + returns + scores.RECALL_LIMIT + deals)
+        return int(52 * self.rules["decks"] + 2 + returns)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
         return _Observer(bool(iig_obs_type and iig_obs_type.perfect_recall))
@@ -121,7 +125,8 @@ class ThirteenState(pyspiel.State):  # type: ignore[misc]
         if self._player == pyspiel.PlayerId.CHANCE:
             if action not in dict(self.chance_outcomes()):
                 raise IllegalMoveError(f"chance can't turn the rank {action} now")
-            rules.reveal(state, action)
+            dealing = not state["moves"] and rules.empty_spaces(state) > 1
+            (rules.lay if dealing else rules.reveal)(state, action)
         elif self._player >= 0 and 0 <= action < moves.MOVES and not rules.refusal(state, action):
             rules.begin(state, action)
         else:
@@ -149,7 +154,8 @@ class ThirteenState(pyspiel.State):  # type: ignore[misc]
 
     def __str__(self) -> str:
         state = self._states[0]
-        shown = [name for name in state.dtype.names if name not in ("stream", "moves", "drawn")]
+        unshown = ["stream", "moves", "drawn", *dict(rule_fields(_SPEC.config))]
+        shown = [name for name in state.dtype.names if name not in unshown]
         return "\n".join(f"{name} {state[name].tolist()}" for name in shown)
 
 

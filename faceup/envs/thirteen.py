@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from faceup.agents.thirteen import leftovers
+from faceup.agents.thirteen.lead_features import point_unit
 from faceup.envs.core.batch import DuelBatch, GameBatch, SelfPlayBatch
 from faceup.envs.core.pool import Pool
 from faceup.envs.core.single import DuelEnv, GameEnv, SelfPlayEnv
@@ -16,7 +17,7 @@ from faceup.values import whole_number
 
 
 class ThirteenEnv(GameEnv):
-    """Solo 13: clear every card, by taking sets that add to 13 from a table of 16.
+    """Solo 13: clear every card, by taking sets that add to 13 from the table.
 
     Actions:
         `Discrete(110)`. The 97 sets, shortest first; `fill`; `four`, `pair` and `rescue`, each for
@@ -42,7 +43,7 @@ class ThirteenEnv(GameEnv):
 
     Episode end:
         It terminates when the cards are `cleared`, when the player is `stuck` with no legal move
-        or `bust` at -500 points, or by `forfeit`. It never truncates.
+        or goes `bust`, or by `forfeit`. It never truncates.
 
     Args:
         **options: The rules in `ThirteenConfig`, and those of `EnvOptions`.
@@ -62,7 +63,8 @@ class ThirteenDuelEnv(DuelEnv):
         `win` gives 1 for a win and -1 for a loss, on the last step. `score` gives each step's
         points. `shaped` adds to `win` the change in a potential, which cancels over an episode.
         `last_set` is 0.25 if this seat would make the last set with all the cards in play at hand,
-        and the other seats share -0.25. `points` is the lead over their mean score ÷ 4,000 a deck.
+        and the other seats share -0.25. `points` is the lead over their mean score ÷ 4,000 a deck,
+        and is the default with `winner="points"`.
 
     Episode end:
         It terminates when the game ends, or by `forfeit`. It never truncates.
@@ -129,6 +131,7 @@ class ThirteenSelfPlayBatch(SelfPlayBatch):
 # ---- The potentials, as `GameSpec.potential` and `GameSpec.shaping` describe them
 
 POINTS_PER_DECK = 4000  # about what clearing one deck earns
+LEAD_WEIGHT = 40  # where points decide, for a `point_unit` of 1
 LAST_SET = 0.25  # about what it adds to the expected result
 _IF_MINE = np.array([-LAST_SET, LAST_SET])  # a lookup, since a branch would be mispredicted
 
@@ -138,6 +141,8 @@ lookup_index = leftovers.heap_in_play
 
 def default(state: State) -> tuple[str, float]:
     """With several decks the last set is unknown until late, and alone the points do help."""
+    if rules.points_decide(state):
+        return "points", LEAD_WEIGHT / point_unit(state)
     return "points" if state["players"] == 1 and state["decks"] > 1 else "last_set", 1.0
 
 

@@ -42,9 +42,10 @@ class GameArray:
         if not len(states):
             raise OptionError("expected at least one game")
         self.spec: GameSpec = spec_of(states[0])
-        for rule in self.spec.rules:
-            if (states[rule] != states[rule][0]).any():
-                raise OptionError(f"expected games with the same rules, but they differ in {rule}")
+        for name, rule in self.spec.rules.items():
+            values = states[rule.field or name]
+            if (values != values[0]).any():
+                raise OptionError(f"expected games with the same rules, but they differ in {name}")
         self.rules = dict(vars(self.spec.configure(read_config(self.spec.config, states[0]))))
         self._players = int(states["players"][0])
 

@@ -58,7 +58,8 @@ class Game(ABC):
         MOVES: Every move's name, in action order.
         ENDINGS: The ways in which the game can end, after `"playing"`.
         REFUSALS: Each code that the kernel `refusal` gives, in words.
-        DEAL_HEADERS: The headers of a record's deal, each with the number of cards that it holds.
+        DEAL_HEADERS: The headers of a record's deal, each with the number of cards that it holds,
+            or the rule that sets that.
         CARDS: The name of each card that chance may turn, by its number in `reveal`.
         has_record: Whether it was taken up at its first move, which `record` needs.
         history: The moves made so far.
@@ -69,7 +70,7 @@ class Game(ABC):
     MOVES: ClassVar[tuple[str, ...]]
     ENDINGS: ClassVar[tuple[str, ...]]
     REFUSALS: ClassVar[Mapping[int, str]] = {}
-    DEAL_HEADERS: ClassVar[Mapping[str, int]] = {}
+    DEAL_HEADERS: ClassVar[Mapping[str, int | str]] = {}
     CARDS: ClassVar[tuple[str, ...]] = ()
     _NOT_IN_KEY: ClassVar[tuple[str, ...]] = ()  # fields that only tell how a position arose
     _TALLIES: ClassVar[tuple[str, ...]] = ()  # fields that count something other than cards

@@ -1,6 +1,7 @@
 """A game's options, declared once. Flags, record headers and the server's schema follow."""
 
-from dataclasses import dataclass, field
+import inspect
+from dataclasses import Field, dataclass, field
 from typing import Any
 
 from faceup.values import one_of, true_or_false, whole_number
@@ -21,6 +22,10 @@ class Rule:
         variant: Whether it makes another game for an agent to learn. Only such a rule has a
             flag and a field at the server, and binds an opponent file.
         header: Whether a record states it.
+        major: Whether it changes the game so much that `expert` has a network for each value.
+        group: A heading, for a rule that is one of many. `--help` lists no flag for it, and the
+            table's form has it under this heading.
+        field: The state's field that holds it, if that has another name than the rule.
     """
 
     default: bool | int | str | None
@@ -32,11 +37,21 @@ class Rule:
     size: bool = False
     variant: bool = True
     header: bool = True
+    major: bool = False
+    group: str = ""
+    field: str = ""
 
     @property
     def kind(self) -> type:
         """`bool`, `str` or `int`."""
         return int if self.default is None else type(self.default)
+
+    @property
+    def values(self) -> str:
+        """What it may be, in words."""
+        if self.kind is int:
+            return f"{self.low:,} to {self.high:,}"
+        return " or ".join(self.choices or ("yes", "no"))
 
     def _checked(self, name: str, value: object) -> Any:
         if self.kind is bool:
@@ -77,9 +92,21 @@ class Config:
     where a word is its index in `choices` and None is one below `low`.
     """
 
+    def __init_subclass__(cls) -> None:
+        """A docstring with no `Args` gets them from the rules, so that each is described once."""
+        if cls.__doc__ and "Args:" not in cls.__doc__:
+            fields = {name: each for name, each in vars(cls).items() if isinstance(each, Field)}
+            rules = {name: each.metadata["rule"] for name, each in fields.items()}
+            lines = [f"    {name}: {rule.help}; {rule.values}." for name, rule in rules.items()]
+            cls.__doc__ = "\n".join([inspect.cleandoc(cls.__doc__), "", "Args:", *lines])
+
     def __post_init__(self) -> None:
         for name, rule in rules_in(type(self)).items():
             object.__setattr__(self, name, rule._checked(name, getattr(self, name)))
+
+    def moot_rules(self) -> set[str]:
+        """The rules on which good play doesn't depend, given the others. They bind no opponent."""
+        return set()
 
 
 def rules_in(config: type[Config]) -> dict[str, Rule]:
@@ -89,8 +116,9 @@ def rules_in(config: type[Config]) -> dict[str, Rule]:
 
 def write_config(config: Config, state: Any) -> None:
     for name, rule in rules_in(type(config)).items():
-        state[name] = rule._encoded(getattr(config, name))
+        state[rule.field or name] = rule._encoded(getattr(config, name))
 
 
 def read_config(config: type[Config], state: Any) -> dict[str, Any]:
-    return {name: rule._decoded(int(state[name])) for name, rule in rules_in(config).items()}
+    rules = rules_in(config).items()
+    return {name: rule._decoded(int(state[rule.field or name])) for name, rule in rules}

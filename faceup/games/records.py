@@ -24,6 +24,7 @@ MAX_RECORD_BYTES = 256 * 1024
 _YES, _NO = ["yes", "true", "on", "y", "1"], ["no", "false", "off", "n", "0"]
 _COUNTS = {word: str(count) for count, word in enumerate(("one", *RANK_WORDS[2:11]), start=1)}
 
+_LINE_BREAK = re.compile(r"\r{1,2}\n|[\r\n\x85\u2028\u2029]")
 _MARKED_NUMBER = re.compile(r"(?:(?:move|turn)\s*)?[(\[]?\d{1,6}\s*[.):\]]+\s*(?=\S)")
 _BARE_NUMBER = re.compile(r"(\d{1,6})[\s,;|-]+(?=[^\s+,;|-])")
 _PLAYER = re.compile(r"(?:player|p)\s*([0-9])\s*:\s*(?=\S)")
@@ -71,7 +72,7 @@ class Record:
         with self.at(self.required(name, f"{name} {low}")) as text:
             text = text.strip(" \t,;.\"'")
             text = _COUNTS.get(text, text)
-            value = int(text) if re.fullmatch(r"[0-9]{1,18}", text) else text
+            value = int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else text
             return whole_number(name, value, low, high)
 
     def blank(self, name: str) -> State:
@@ -142,14 +143,18 @@ def parse(text: str, source: str) -> Record:
     if len(text) > MAX_RECORD_BYTES:
         raise RecordError(f"{source} is too long: at most {MAX_RECORD_BYTES:,} characters")
     record, last_header, known = Record(source), "", _Headers()
-    for number, written in enumerate(re.split(r"\r{1,2}\n|[\r\n\x85\u2028\u2029]", text), start=1):
-        line = Line(number, clean(written))
-        if not words(line.text):
-            continue
-        if header := known.find(line.text, written):
+    lines = [
+        (Line(number, cleaned), known.find(cleaned, written))
+        for number, written in enumerate(_LINE_BREAK.split(text), start=1)
+        if words(cleaned := clean(written))
+    ]
+    # The rule that gives a deal's size may come after it.
+    ahead = Record(source, {head[0]: Line(line.number, head[1]) for line, head in lines if head})
+    for line, header in lines:
+        if header:
             last_header, line.text = header
             _add_header(record, last_header, line, known.names)
-        elif not record.moves and _continues(record, last_header, line.text):
+        elif not record.moves and _continues(record, ahead, last_header, line.text):
             record.headers[last_header].text += "\n" + line.text
         else:
             record.moves.append(line)
@@ -217,14 +222,18 @@ def _add_header(record: Record, name: str, line: Line, names: list[str]) -> None
             raise NotationError(f"format {version} is newer than this faceup reads; upgrade faceup")
 
 
-def _continues(record: Record, header: str, text: str) -> bool:
+def _continues(record: Record, ahead: Record, header: str, text: str) -> bool:
     """Whether a line is one more row of a deal that is written on several."""
-    kind = next((kind for kind in GAMES.values() if header in kind.DEAL_HEADERS), None)
-    if kind is None:
+    name = next((name for name, kind in GAMES.items() if header in kind.DEAL_HEADERS), None)
+    if name is None:
         return False
+    kind = GAMES[name]
+    size: Any = kind.DEAL_HEADERS[header]
+    if rule := SPECS[name].rules.get(size):
+        size = ahead.number(size, rule.low, rule.high) if size in ahead.headers else rule.default
     rows = [tokenize(row) for row in record.headers[header].text.split("\n") if row]
     row = tokenize(text)
-    if sum(map(len, rows)) >= kind.DEAL_HEADERS[header] or "+" in text:
+    if sum(map(len, rows)) >= size or "+" in text:
         return False
     # Cards that make a move may be the first move, unless they match the rows above.
     like_the_rest = not rows or len(row) == len(rows[0])

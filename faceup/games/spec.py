@@ -206,7 +206,7 @@ def check_spec(spec: GameSpec) -> None:
     for name in ("STATE", "deal", "legal_moves", "refusal", "play", "resample"):
         if not hasattr(kernels, name):
             raise OptionError(f"the kernels of {spec.name} lack `{name}`")
-    for name in (*spec.rules, *spec.fixed):
+    for name in (*(rule.field or name for name, rule in spec.rules.items()), *spec.fixed):
         if name not in kernels.STATE.names:
             raise OptionError(f"the STATE of {spec.name} needs a field named {name!r}")
     for other in specs_with(kernels.STATE):
@@ -249,8 +249,7 @@ def variant_rules() -> dict[str, tuple[Rule, str]]:
         specs = [spec for spec in SPECS.values() if name in spec.rules and spec.rules[name].variant]
         if specs:
             rule, games = specs[0].rules[name], ", ".join(spec.name for spec in specs)
-            span = f", {rule.low} to {rule.high}" if rule.kind is int else ""
-            found[name] = rule, f"{games.capitalize()}: {rule.help}{span}."
+            found[name] = rule, f"{games.capitalize()}: {rule.help}; {rule.values}."
     return found
 
 

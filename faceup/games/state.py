@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from faceup.games.config import Config, rules_in
 from faceup.games.spec import MAX_MOVES as MAX_MOVES
 from faceup.games.spec import MAX_SEATS as MAX_SEATS
 
@@ -22,6 +23,16 @@ NOTHING = -1  # the `pending` of a state that waits for a player, not for chance
 def copied(states: np.ndarray) -> np.ndarray:
     """A copy of a batch. NumPy's own goes a field at a time, and takes many times as long."""
     return np.frombuffer(bytearray(states.view(np.uint8)), states.dtype)
+
+
+def rule_fields(config: type[Config]) -> list[tuple[str, Any]]:
+    """For `state_type`: the narrowest field for each of a config's rules, but for `players`."""
+    fields = [
+        (rule.field or name, np.min_scalar_type(min(rule.low - 1, -rule.high - 1)))
+        for name, rule in rules_in(config).items()
+        if name != "players"
+    ]
+    return sorted(fields, key=lambda field: field[1].itemsize)
 
 
 def state_type(*fields: tuple[Any, ...]) -> np.dtype[np.void]:

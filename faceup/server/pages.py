@@ -12,9 +12,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from faceup.games import new_game
+from faceup.games import new_game, thirteen
 from faceup.games.patience import scores as patience
-from faceup.games.thirteen import scores as thirteen
 from faceup.games.thirteen.game import Thirteen
 
 STATIC = Path(__file__).with_name("static")

@@ -10,7 +10,7 @@ from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game
 from faceup.games.thirteen.rules import STATE
 
-_SPECIALISTS = {  # by players and decks, whatever the house rules
+_SPECIALISTS = {  # by players and decks
     (1, 1): "thirteen-solo",
     (2, 1): "thirteen-duel-2",
     **{(players, decks): "thirteen-long" for players in (2, 3, 4) for decks in (3, 4)},
@@ -22,11 +22,14 @@ AGENTS = {
     "easy": lambda game: LevelPolicy(_expert(game), NAMED["easy"]),
     "medium": lambda game: LevelPolicy(_expert(game), NAMED["medium"]),
     "expert": lambda game: _expert(game),
-    "champion": lambda game: Champion(_expert(game).network),
+    "champion": lambda game: Champion(_expert(game)),
     "mcts:N": lambda _, playouts: MctsPolicy(playouts),
     "level:N": lambda game, level: LevelPolicy(_expert(game), level),
 }
 
 
 def _expert(game: Game) -> ValuePolicy:
-    return shipped_policy(_SPECIALISTS.get((game.players, game.rules["decks"]), "thirteen-any"))
+    size = game.players, game.rules["decks"]
+    if game.players > 1 and game.rules["winner"] == "points":
+        return shipped_policy("thirteen-points-duel" if size == (2, 1) else "thirteen-points")
+    return shipped_policy(_SPECIALISTS.get(size, "thirteen-any"))

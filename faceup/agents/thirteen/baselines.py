@@ -10,6 +10,7 @@ from faceup.games.thirteen.moves import (
     FILL,
     FOUR,
     MATCH,
+    MOST_OF_A_RANK,
     MOVES,
     PAIR,
     RANKS,
@@ -18,7 +19,6 @@ from faceup.games.thirteen.moves import (
     SET_NEEDS,
     SETS,
     SETS_WITHIN,
-    SPACES,
     WORD,
 )
 from faceup.jit import kernel, lowest_bit, scratch
@@ -27,7 +27,7 @@ _NONE = -1
 # For each set, the sets that share no rank with it, as two words of bits.
 _APART = np.array(
     [
-        np.bitwise_and.reduce(SETS_WITHIN[range(TEN + 1), np.where(needs, 0, SPACES)])
+        np.bitwise_and.reduce(SETS_WITHIN[range(TEN + 1), np.where(needs, 0, MOST_OF_A_RANK)])
         for needs in SET_NEEDS[:, : TEN + 1]
     ]
 )

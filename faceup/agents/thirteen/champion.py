@@ -4,11 +4,12 @@ import numpy as np
 
 from faceup.agents.base import Advice, Policy, check_states, checked_batch
 from faceup.agents.thirteen import endgame, lookahead
-from faceup.agents.valuation import Network, appraise_move, hopeful_moves, loses
+from faceup.agents.valuation import appraise_move, hopeful_moves, loses
+from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game
 from faceup.games.kernels import listed
 from faceup.games.state import MAX_SEATS, State
-from faceup.games.thirteen import rules, scores
+from faceup.games.thirteen import RECALL_LIMIT, rules
 
 # Nearly all that search gains is in close choices once the deck is short, or solo around `recall`.
 CLOSE_NODES, EARLY_NODES, CLEAR_NODES = 16_000, 2000, 500
@@ -22,8 +23,8 @@ SOLVER_DECK = 8  # with more cards in the deck, the solver would only waste its 
 class Champion(Policy):
     searches = compiled = True
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
+    def __init__(self, expert: ValuePolicy) -> None:
+        self.network, self.file = expert.network, expert.file
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         states, _ = checked_batch(states, seeds, rules.STATE)
@@ -60,7 +61,7 @@ class Champion(Policy):
         *others, best = sorted(self._network_value(state, move) for move in moves)
         if not others or best - others[-1] > CLEAR_LEAD or best < HOPELESS:
             return CLEAR_NODES
-        may_recall = state["players"] == 1 and state["recalls"] < scores.RECALL_LIMIT
+        may_recall = state["players"] == 1 and state["recalls"] < RECALL_LIMIT
         close = state["deck_size"] <= SHORT_DECK or (may_recall and state["decks"] == 1)
         return CLOSE_NODES if close else EARLY_NODES
 

@@ -13,14 +13,13 @@ from faceup.agents.thirteen.last_set_odds import is_winning
 from faceup.agents.thirteen.leftovers import MOST, PLACE, SET_INDEX, heap_in_play
 from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import Array, State
-from faceup.games.thirteen import rules, scores
+from faceup.games.thirteen import LARGEST_TABLE, RECALL_LIMIT, rules
 from faceup.games.thirteen.moves import (
     FILL,
     RANKS,
     RECALL,
     SET_NEEDS,
     SETS_WITHIN,
-    SPACES,
     TARGET,
     WORD,
 )
@@ -38,7 +37,7 @@ FEATURES = {  # each feature's highest level, in order
     "pips": [16, TARGET - 1, 1],  # in whole sets; what is over; whether the last is the mover's
     "at_hand": [6, 1],  # sets on the table, and whether the last of them is surely the mover's
     "uses": [2, 1, 2],  # recalls, rescues and pairs left
-    "danger": [6, 6],  # how near the mover and the other player are to -500
+    "danger": [6, 6],  # how near the mover and the other player are to going bust
     "last_set": [31, 1],  # the mover's odds of it, and whether it is sure with every card at hand
     "next_set": [16, 16, 8, 3],  # the best's odds now and after a fill; that none comes; sure ones
     "recall": [32, 32],  # what a recall would make of `last_set`, on average
@@ -80,7 +79,7 @@ def _drawn(cards: int, spaces: int, copies: int) -> int:
     return 256 - 256 * math.perm(max(cards - spaces, 0), copies) // math.perm(cards, copies)
 
 
-_DRAWN_SHAPE = NEXT_SET_DECK + 3 * MOST + 3, SPACES + 1, MOST + 1  # with faces and jokers
+_DRAWN_SHAPE = NEXT_SET_DECK + 3 * MOST + 3, LARGEST_TABLE + 1, MOST + 1  # with faces and jokers
 _DRAWN = np.array([_drawn(*each) for each in np.ndindex(_DRAWN_SHAPE)], np.int16)
 _DRAWN = _DRAWN.reshape(_DRAWN_SHAPE)
 
@@ -205,7 +204,7 @@ def uses_left(state: State) -> tuple[int, int, int]:
     """Of `recall`, `rescue` and `pair`. None is left once the jokers are gone."""
     jokers = rules.in_play(state, JOKER) > 0
     return (
-        jokers * (scores.RECALL_LIMIT - state.recalls),
+        jokers * (RECALL_LIMIT - state.recalls),
         jokers * (rules.rescue_limit(state) - state.rescues),
         jokers * (state.pair_limit - state.pairs),
     )
@@ -213,6 +212,6 @@ def uses_left(state: State) -> tuple[int, int, int]:
 
 @kernel
 def danger(state: State, seat: int) -> int:
-    """How near a seat is to going bust, in steps of 130 points from 400 down."""
-    steps: int = max(0, 400 - state.scores[seat]) // 130
+    """How near a seat is to going bust, in steps of 130 points from 900 above it."""
+    steps: int = max(0, state.bust + 900 - state.scores[seat]) // 130
     return steps

@@ -11,8 +11,8 @@ from faceup.agents.hash_table import new_table as new_table
 from faceup.games.cards import JACK, JOKER, KING, TEN
 from faceup.games.rng import derive
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
-from faceup.games.thirteen import rules, scores
-from faceup.games.thirteen.moves import FILL, RANKS, SPACES, TARGET
+from faceup.games.thirteen import FACES_COST_FROM_TURN, LARGEST_TABLE, OVERDUE, RECALL_LIMIT, rules
+from faceup.games.thirteen.moves import FILL, MOST_OF_A_RANK, RANKS, TARGET
 from faceup.jit import clone, kernel, scratch
 
 CERTAIN = 1 - 1e-6
@@ -85,7 +85,7 @@ def solve_if_near(state: State, solved: Solved, values: Array) -> bool:
 def possible_cards(state: State, ranks: Array, odds: Array) -> int:
     """`rules.outcomes`, but only one where they all lead to the same position."""
     count = rules.outcomes(state, ranks, odds)
-    if state.pending == FILL and state.deck_size <= rules.empty_spaces(state):
+    if state.pending == FILL and state.deck_size == rules.cards_to_fill(state):
         odds[0] = count = 1  # the whole deck comes, so the order is of no account
     return count
 
@@ -101,21 +101,21 @@ def _add(values: Array, others: Array, weight: float) -> None:
 
 @kernel
 def position_key(state: State) -> int:
-    """A hash of all that can still decide the game. It is odd, so never an empty slot."""
+    """A hash of all that can still decide a game under these rules. It is odd, so never an empty slot."""
     table = deck = 0
     for rank in range(KING + 1):
-        table = table * 17 + state.table[rank]
-        deck = deck * 17 + state.deck[rank]
+        table = table * (MOST_OF_A_RANK + 1) + state.table[rank]
+        deck = deck * (MOST_OF_A_RANK + 1) + state.deck[rank]
     rest = ((state.pending + 1) * 2 + state.set_made) * MAX_SEATS + state.seat
     for seat in range(MAX_SEATS):
         rest = rest * 2 + state.out[seat]
     if rules.in_play(state, JOKER):
         rest = ((rest * 3 + state.recalls) * 3 + state.rescues) * 100 + state.pairs
     key = derive(derive(table, deck), rest)
-    if anyone_can_bust(state):
-        clock = min(state.turn, scores.FACES_COST_FROM_TURN)
-        for age in range(scores.OVERDUE + 1):
-            clock = clock * 17 + state.spaces[age]
+    if rules.points_decide(state) or anyone_can_bust(state):
+        clock = min(state.turn, FACES_COST_FROM_TURN)
+        for age in range(OVERDUE + 1):
+            clock = clock * (LARGEST_TABLE + 1) + state.spaces[age]
         key = derive(key, clock)
         for seat in range(state.players):
             key = derive(key, state.scores[seat])
@@ -126,15 +126,17 @@ def position_key(state: State) -> int:
 def anyone_can_bust(state: State) -> bool:
     """False only if the worst penalties on every remaining turn would put nobody out."""
     jokers = rules.in_play(state, JOKER)
-    recalls = scores.RECALL_LIMIT - state.recalls if jokers else 0
+    recalls = RECALL_LIMIT - state.recalls if jokers else 0
     sets = (rules.pips(state) + TEN * recalls) // TARGET
     faces = recalls + rules.total(state.table, JACK, KING) + rules.total(state.deck, JACK, KING)
-    worst = scores.FACE_PENALTY * min(faces, SPACES) + (scores.LONE_JOKER_PENALTY if jokers else 0)
+    worst = state.face_penalty * min(faces, state.table_size)
+    if jokers:
+        worst += max(state.joker_penalty, state.jokers_penalty)
     if state.deck_size or jokers:
-        worst += scores.SPACE_PENALTY * SPACES
+        worst += state.space_penalty * state.table_size
     turns = sets if state.players == 1 else (sets + 1) // 2
-    loss = worst + turns * max(0, worst - scores.SET)  # this turn's set may be paid for already
+    loss = worst + turns * max(0, worst - state.set_points)  # this turn's may be paid already
     for seat in range(state.players):
-        if not state.out[seat] and state.scores[seat] - loss <= scores.BUST:
+        if not state.out[seat] and state.scores[seat] - loss <= state.bust:
             return True
     return False

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceup.agents.thirteen import duel_features, endgame, leftovers, lost
+from faceup.agents.thirteen import duel_features, endgame, lead_features, leftovers, lost
 from faceup.agents.thirteen.duel_features import danger, uses_left
 from faceup.agents.thirteen.leftovers import (
     MOST,
@@ -15,12 +15,11 @@ from faceup.agents.thirteen.leftovers import (
 )
 from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import MAX_SEATS, Array, State
-from faceup.games.thirteen import rules, scores
+from faceup.games.thirteen import FACES_COST_FROM_TURN, OVERDUE, rules
 from faceup.games.thirteen.moves import FILL, RANKS, RECALL, SETS, TARGET
-from faceup.jit import kernel, prefetch, put_bits, scratch
+from faceup.jit import kernel, part, prefetch, put_bits, scratch
 
 VERSION = 1
-LATER_VERSIONS = (duel_features,)
 DETERMINISTIC = True
 
 FEATURES = {  # each feature's highest level, in order
@@ -31,7 +30,7 @@ FEATURES = {  # each feature's highest level, in order
     "sizes": [8, 3, 16, 4, 10],  # spaces, overdue ones, deck, turns before faces cost, faces
     "uses": [2, 2, 2],  # recalls, rescues and pairs left
     "seats": [3, 3, 1, 1, 1],  # players, those out, and which of the next three are out
-    "danger": [6] * MAX_SEATS,  # how near each seat is to -500, from the mover on
+    "danger": [6] * MAX_SEATS,  # how near each seat is to going bust, from the mover on
     "shortfall": [1] * TARGET,  # what recalls must add for the pips to make whole sets
     "sets_left": [17, 1, 1, 1, 1, 1, 1, 1],  # by pips; and that count modulo 3 and 4
     "sums": [1] * (TARGET - 1),  # those from 1 to 12 that the table can't make
@@ -70,14 +69,25 @@ _COMPLEMENT = np.where(_COMPLEMENT > TEN, JOKER, _COMPLEMENT).astype(np.uint8)
 tables = leftovers.table
 solve_if_near = endgame.solve_if_near
 
+LATER_VERSIONS = (
+    duel_features,
+    lead_features.added_to(3, FEATURES, tables, {}, MAX_SEATS),
+    lead_features.added_to(4, duel_features.FEATURES, duel_features.tables, duel_features.RULES, 2),
+)
+_DUEL_COUNT = len(duel_features.LEVELS)
+
 
 @kernel
 def describe(state: State, tables: Array, levels: Array) -> None:
-    """Write the level of every feature, in the version whose `tables()` these are."""
+    """Write the level of every feature, in the version that has these `tables()` and so many."""
     if tables.ndim == 2:  # Numba compiles only the branch that is taken
         duel_features.describe(state, tables, levels)
+        count = _DUEL_COUNT
     else:
         _describe(state, tables, levels)
+        count = _COUNT
+    if len(levels) > count:
+        lead_features.describe(state, part(levels, count, len(levels) - count))
 
 
 @kernel
@@ -135,9 +145,9 @@ def _describe_progress(state: State, levels: Array) -> None:
     levels[_PHASE + 1] = state.pending == FILL
     levels[_PHASE + 2] = state.pending == RECALL
     levels[_SIZES] = rules.empty_spaces(state)
-    levels[_SIZES + 1] = state.spaces[scores.OVERDUE]
+    levels[_SIZES + 1] = state.spaces[OVERDUE]
     levels[_SIZES + 2] = _DECK_LEVEL[state.deck_size]
-    levels[_SIZES + 3] = max(0, scores.FACES_COST_FROM_TURN - state.turn)
+    levels[_SIZES + 3] = max(0, FACES_COST_FROM_TURN - state.turn)
     levels[_SIZES + 4] = rules.total(state.table, JACK, KING)
     levels[_USES], levels[_USES + 1], levels[_USES + 2] = uses_left(state)
 
@@ -225,6 +235,6 @@ def _mover_makes_last(state: State, entry: int) -> int:
 
 
 @kernel
-def _share(part: int, whole: int, steps: int) -> int:
+def _share(some: int, whole: int, steps: int) -> int:
     """A fraction in steps, rounded up so that level 0 means never."""
-    return (part * steps + whole - 1) // whole if whole else 0
+    return (some * steps + whole - 1) // whole if whole else 0

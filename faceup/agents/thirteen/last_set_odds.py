@@ -15,7 +15,7 @@ from faceup.agents.thirteen.leftovers import BLOCK, BLOCK_DIGITS, HIGH, MOST, SE
 from faceup.games.cards import ACE, TEN
 from faceup.games.state import Array
 from faceup.games.thirteen.moves import SET_NEEDS, SETS
-from faceup.jit import kernel, scratch
+from faceup.jit import kernel, part, scratch
 
 SHOWN = 12  # of the table's 16 places; faces and jokers take about four
 SURE = 2**16 - 1
@@ -84,9 +84,9 @@ def _work_out(odds: Array, chances: Array, exact: Array) -> None:
                 else:
                     rows[place] = (_LOW_ROWS + rank - HIGH) * BLOCK
             skip = SET_INDEX[move] % BLOCK
-            after = odds[block + skip - SET_INDEX[move] :][: BLOCK - skip]
+            after = part(odds, block + skip - SET_INDEX[move], BLOCK - skip)
             _consider(best, after, chances[cards], rows, skip)
-        done, wins = odds[block:][:BLOCK], exact[block:][:BLOCK]
+        done, wins = part(odds, block, BLOCK), part(exact, block, BLOCK)
         for heap in range(BLOCK):
             done[heap] = (255 - (best[heap] >> 8)) & 254 | ~wins[heap] & 1
 
@@ -95,9 +95,9 @@ def _work_out(odds: Array, chances: Array, exact: Array) -> None:
 def _consider(best: Array, after: Array, chances: Array, rows: Array, skip: int) -> None:
     """Raise the mover's hopes by what one more set would add, if it is at hand."""
     room = len(after)
-    a, b = chances[rows[0] + skip :][:room], chances[rows[1] + skip :][:room]
-    c, d = chances[rows[2] + skip :][:room], chances[rows[3] + skip :][:room]
-    best = best[skip:][:room]
+    a, b = part(chances, rows[0] + skip, room), part(chances, rows[1] + skip, room)
+    c, d = part(chances, rows[2] + skip, room), part(chances, rows[3] + skip, room)
+    best = part(best, skip, room)
     for heap in range(room):
         at_hand = _times(_times(a[heap], b[heap]), _times(c[heap], d[heap]))
         gain = max(np.uint16(after[heap] * 257), best[heap]) - best[heap]

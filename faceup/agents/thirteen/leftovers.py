@@ -12,7 +12,7 @@ from faceup.games.cards import ACE, TEN
 from faceup.games.state import Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import SET_NEEDS, SETS
-from faceup.jit import dot, kernel, scratch
+from faceup.jit import dot, kernel, part, scratch
 
 MOST = 4
 UNKNOWN = -1
@@ -76,9 +76,9 @@ def _work_out(entries: Array) -> None:
         for move in range(SETS):
             if has_low_cards(counts, move):
                 skip = SET_INDEX[move] % BLOCK
-                after = entries[block + skip - SET_INDEX[move] :][: BLOCK - skip]
+                after = part(entries, block + skip - SET_INDEX[move], BLOCK - skip)
                 _consider(most, wins, after, _HOLDS[move], skip)
-        done = entries[block:][:BLOCK]
+        done = part(entries, block, BLOCK)
         for heap in range(BLOCK):
             done[heap] = most[heap] & 254 | wins[heap] & 1
 
@@ -104,7 +104,7 @@ def has_low_cards(counts: Array, move: int) -> bool:
 @kernel
 def _consider(most: Array, wins: Array, after: Array, holds: Array, skip: int) -> None:
     room = len(after)
-    most, wins, holds = most[skip:][:room], wins[skip:][:room], holds[skip:][:room]
+    most, wins, holds = part(most, skip, room), part(wins, skip, room), part(holds, skip, room)
     for heap in range(room):
         most[heap] = max(most[heap], np.uint8(after[heap] + 2 & holds[heap]))
         wins[heap] |= ~after[heap] & holds[heap]

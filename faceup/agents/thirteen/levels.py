@@ -40,7 +40,7 @@ class LevelPolicy(KernelPolicy):
 
     def __init__(self, expert: ValuePolicy, level: int) -> None:
         super().__init__(act_at_level, expert.network, LAPSES[level], state_type=rules.STATE)
-        self._expert = expert
+        self._expert, self.file = expert, expert.file
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         return self._expert.advise(game, seed)
@@ -128,11 +128,11 @@ def _wins_on_the_spot(state: State, move: int) -> bool:
 
 @kernel
 def _looks_sensible(state: State, move: int, lapse: bool) -> bool:
-    """Not going out, nor ending a turn with a four to take. Not filling needs a good reason."""
+    """Not losing on the spot, nor ending a turn with a four to take. Not filling needs a good reason."""
     if move == END:
         for chore in range(FILL if lapse else FOUR, PAIR):
             if rules.refusal(state, chore) == ALLOWED:
                 return False
     after = clone(state)
     rules.begin(after, move)
-    return not after.out[state.seat]
+    return bool(after.ending == PLAYING and not after.out[state.seat])

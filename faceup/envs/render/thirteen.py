@@ -9,34 +9,42 @@ from faceup.envs.render.base import Renderer, seat_name
 from faceup.envs.render.felt import FAINT, GAP, MARGIN, RAIL, Felt, across
 from faceup.envs.render.text import CELL, EDGE, WARNING, card_cell, paint, space_cell
 from faceup.games.cards import JOKER, TEN, Card
-from faceup.games.thirteen import rules, scores
+from faceup.games.thirteen import FACES_COST_FROM_TURN, rules
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.layout import Layout, Space
 from faceup.games.thirteen.moves import SETS, TARGET
 
-_SIZE = 592, 496
-_COST = f"-{scores.SPACE_PENALTY}"
+_SIZES = {3: (512, 496), 4: (592, 496), 5: (688, 576)}  # of a picture, by the table's columns
+_HELP_WIDTH = 77
+_MOVES = {  # each with what it does, and what it pays
+    "10 3, 10+2+A": ("a set: number cards that add to 13, an ace as 1", "{set_points}"),
+    "fill (f)": ("{fill}", ""),
+    "four K": ("four of one face", "J {jack_points}, Q {queen_points}, K {king_points}"),
+    "pair K": ("both jokers clear four of a face, even from the deck,", ""),
+    "": ("and go back into the deck", "{pair_points} + the face"),
+    "rescue K": ("the same with one joker here and one discarded", "{rescue_points} + the face"),
+    "recall": ("swap a joker for a random discard", "{recall_points} + the card"),
+    "match": ("discard both jokers", "{match_points}"),
+}
 _HELP = """\
 A turn is one set, any other moves before or after it, and `end`.
-  10 3, 10+2+A  a set: number cards that add to 13, an ace as 1           {SET}
-  fill (f)      deal into every empty space
-  four K        four of one face                          J {JACK}, Q {QUEEN}, K {KING}
-  pair K        both jokers clear four of a face, even from the deck,
-                and go back into the deck                      {PAIR} + the face
-  rescue K      the same with one joker here and one discarded {RESCUE} + the face
-  recall        swap a joker for a random discard              {RECALL} + the card
-  match         discard both jokers                                       {MATCH}
-  end (e)       pay {SPACE_PENALTY} for each space marked -{SPACE_PENALTY}, \
-{FACE_PENALTY} for each face from
-                turn {FACES_COST_FROM_TURN} on, and {LONE_JOKER_PENALTY} for a lone joker or \
-{BOTH_JOKERS_PENALTY} for two
-A recalled number card pays {PIP} a pip. `pair` and `rescue` need an ace that is
+{moves}
+  end (e)       pay {space_penalty} for each space marked -{space_penalty}, \
+{face_penalty} for each face from
+                turn {faces_from} on, and {joker_penalty} for a lone joker or \
+{jokers_penalty} for two
+A recalled number card pays {pip_points} a pip. `pair` and `rescue` need an ace that is
 not yet discarded. Discards go face down, so remember them."""
-_GOAL = f"""\
-Take turns to make sets that add to {TARGET}. The last player able to move wins, as does
-one who takes the last card. Points don't decide, but at {scores.BUST} you are out."""
-_SOLO_GOAL = f"""\
-Clear every card, by sets that add to {TARGET}. You lose with no move, or at {scores.BUST}."""
+_FILLS = {"all": "deal into every empty space", "one": "deal one card, into the oldest space"}
+_GOALS = {
+    "last": """\
+Take turns to make sets that add to 13. The last player able to move wins, as does
+one who takes the last card. Points don't decide, but at {bust} you are out.""",
+    "points": """\
+Take turns to make sets that add to 13. When no move or no card is left, the
+highest score wins. A tie goes to whoever moved last. At {bust} you are out.""",
+}
+_SOLO_GOAL = "Clear every card, by sets that add to 13. You lose with no move, or at {bust}."
 
 
 class ThirteenRenderer(Renderer):
@@ -45,7 +53,7 @@ class ThirteenRenderer(Renderer):
     ENDINGS: ClassVar = {
         "cleared": "Won: the table is clear",
         "stuck": "Stuck: no move is left",
-        "bust": f"Lost: at {scores.BUST} or below",
+        "bust": "Lost: gone bust",
     }
     WINS: ClassVar = {
         "cleared": "took the last card",
@@ -58,24 +66,25 @@ class ThirteenRenderer(Renderer):
     def lines(self, colour: bool) -> list[str]:
         layout = Layout(self.game)
         table = []
-        for first in range(0, len(layout.places), 4):
-            row = layout.places[first : first + 4]
+        for first in range(0, len(layout.places), layout.columns):
+            row = layout.places[first : first + layout.columns]
             faces = [
                 card_cell(place, colour)
                 if isinstance(place, Card)
-                else space_cell(_COST, WARNING)
+                else space_cell(self._space_cost(), WARNING)
                 if self._is_overdue(layout, place)
                 else space_cell()
                 for place in row
             ]
+            gaps = [(" " * CELL, "")] * (layout.columns - len(row))  # a last row may be short
             if not colour:
-                table.append(paint(faces, colour))
+                table.append(paint(faces + gaps, colour))
                 continue
             top, bottom = (
                 [((edge if isinstance(place, Card) else " ") * CELL, EDGE) for place in row]
                 for edge in "▄▀"
             )
-            table += [paint(spans, colour) for spans in (top, faces, bottom)]
+            table += [paint(spans + gaps, colour) for spans in (top, faces, bottom)]
 
         gap = [""] if colour else []
         panel = [
@@ -90,22 +99,24 @@ class ThirteenRenderer(Renderer):
         ]
         if target := self._recall_target():
             panel += [*gap, target]
-        no_table = " " * (4 * (CELL + 1) + 1)
+        no_table = " " * (layout.columns * (CELL + 1) + 1)
         return [f"{row or no_table}  {note or ''}" for row, note in zip_longest(table, gap + panel)]
 
     def picture(self) -> Felt:
-        felt, layout = Felt(_SIZE), Layout(self.game)
+        layout = Layout(self.game)
+        felt = Felt(_SIZES[layout.columns])
         for number, place in enumerate(layout.places):
-            x, y = across(number % 4), MARGIN + number // 4 * (HEIGHT + GAP)
+            row, column = divmod(number, layout.columns)
+            x, y = across(column), MARGIN + row * (HEIGHT + GAP)
             if isinstance(place, Card):
                 felt.lay(artwork.front(place), x, y)
             elif self._is_overdue(layout, place):
                 felt.lay(artwork.space(GOLD), x, y)
-                felt.write(x + WIDTH // 2, y + HEIGHT // 2, _COST, GOLD, "mm")
+                felt.write(x + WIDTH // 2, y + HEIGHT // 2, self._space_cost(), GOLD, "mm")
             else:
                 felt.lay(artwork.space(FAINT), x, y)
 
-        left, right = across(4) + 2 * GAP, _SIZE[0] - MARGIN
+        left, right = across(layout.columns) + 2 * GAP, felt.image.width - MARGIN
         piles = {"deck": int(self.game.state["deck_size"]), "discards": self._discard_count()}
         for x, (name, cards) in zip((left, left + WIDTH + 3 * GAP), piles.items(), strict=True):
             felt.pile(cards, x, MARGIN)
@@ -130,7 +141,15 @@ class ThirteenRenderer(Renderer):
         by_card = self.game.rules["face_points"] == "card"
         house = "\nHouse rule: a face's value is paid for each one removed." if by_card else ""
         uses = f"Uses left in this game{shared}: {self._uses_left()}."
-        return f"{self._goal()}\n{_HELP.format_map(vars(scores))}\n{uses}{house}"
+        moves = "\n".join(self._help_line(move, *texts) for move, texts in _MOVES.items())
+        return f"{self._goal()}\n{self._filled_in(_HELP, moves=moves)}\n{uses}{house}"
+
+    def outcome(self) -> str:
+        game = self.game
+        if game.winner is None or not rules.points_decide(game.state) or game.ending == "bust":
+            return super().outcome()
+        tied = game.scores.count(max(game.scores)) > 1
+        return f"{seat_name(game.winner)} wins: {'on a tie' if tied else 'the highest score'}"
 
     def moves_face_down(self) -> int:
         """All but this turn and the last round of turns, until the game is over."""
@@ -148,11 +167,13 @@ class ThirteenRenderer(Renderer):
         game, after = self.game, self.game.afterstate(move)
         costs = [label for label, points in game.points(move) if points < 0]
         reasons = [f"pays for {' and '.join(costs)}"] if costs else []
-        if after.state["out"][game.seat]:
-            bust = after.scores[game.seat] <= scores.BUST
-            reasons.append(f"goes out at {scores.BUST}" if bust else "leaves you no move")
-        elif after.over:
+        if after.winner == game.seat:
             reasons.append("wins")
+        elif after.scores[game.seat] <= game.rules["bust"]:
+            reasons.append(f"goes out at {game.rules['bust']}")
+        elif after.over:
+            on_points = rules.points_decide(game.state)
+            reasons.append("ends the game behind" if on_points else "leaves you no move")
         elif game.players == 1:
             reasons += filter(None, [_why_lost(after)])
         elif move == "end" or game.MOVES.index(move) < SETS:
@@ -163,7 +184,20 @@ class ThirteenRenderer(Renderer):
         return "; ".join(reasons)
 
     def _goal(self) -> str:
-        return _GOAL if self.game.players > 1 else _SOLO_GOAL + self._why_recall()
+        if self.game.players == 1:
+            return self._filled_in(_SOLO_GOAL) + self._why_recall()
+        return self._filled_in(_GOALS[self.game.rules["winner"]])
+
+    def _help_line(self, move: str, does: str, pays: str) -> str:
+        left, right = f"  {move:<14}{self._filled_in(does)} ", self._filled_in(pays)
+        return (left.ljust(_HELP_WIDTH - len(right)) + right).rstrip()
+
+    def _filled_in(self, text: str, **more: str) -> str:
+        numbers = self.game.rules | {"faces_from": FACES_COST_FROM_TURN}
+        return text.format(**numbers, fill=_FILLS[numbers["fill_spaces"]], **more)
+
+    def _space_cost(self) -> str:
+        return f"-{self.game.rules['space_penalty']}"
 
     def _why_recall(self) -> str:
         pips = 4 * sum(range(TEN + 1)) * self.game.rules["decks"]
@@ -181,7 +215,7 @@ class ThirteenRenderer(Renderer):
             return [("Score", game.scores[0], False)]
         return [
             (
-                seat_name(seat) + (" (out)" if game.state["out"][seat] else ""),
+                seat_name(seat) + " (out)" * bool(game.state["out"][seat] and seat != game.winner),
                 score,
                 seat == game.seat and not game.over,
             )
@@ -214,7 +248,8 @@ class ThirteenRenderer(Renderer):
     def _is_overdue(self, layout: Layout, space: Space) -> bool:
         """Whether a space would cost points if the turn ended now."""
         game = self.game
-        return bool(game.state["deck_size"]) and not game.over and layout.turns_left(space) == 0
+        costs = game.state["deck_size"] and game.rules["space_penalty"] and not game.over
+        return bool(costs) and layout.turns_left(space) == 0
 
 
 def _why_lost(after: Thirteen) -> str | None:

@@ -1,29 +1,78 @@
 """13: make sets that add to 13, alone or in turns against others."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from faceup.games.config import Config, rule
 from faceup.games.spec import MAX_SEATS
-from faceup.games.thirteen.scores import PAIR_LIMITS
+
+OVERDUE = 3  # turns until an empty space costs points
+FACES_COST_FROM_TURN = 5
+PAIR_LIMITS = {1: 2, 2: 4, 3: 6, 4: 10}  # uses in a game, by decks
+RECALL_LIMIT = 2
+LARGEST_TABLE = 25
+MOST_POINTS = 10_000
+
+
+def _pays(usual: int, help: str) -> Any:
+    return rule(usual, help, high=MOST_POINTS, group="Points")
+
+
+def _costs(usual: int, help: str) -> Any:
+    return rule(usual, help, high=MOST_POINTS, group="Penalties")
 
 
 @dataclass(frozen=True)
 class ThirteenConfig(Config):
-    """The options of 13.
-
-    Args:
-        players: Seats, from 1 to 4.
-        decks: Packs of 52, from 1 to 4. There are always two jokers.
-        pair_limit: Uses of `pair` in a game, from 0 to 99. By default 2, 4, 6 or 10, by `decks`.
-        face_points: Whether faces pay once for the `"set"` of four, or for each `"card"`.
-    """
+    """The size of a game of 13, and its house rules. The defaults are the inventor's game."""
 
     players: int = rule(1, "seats", low=1, high=MAX_SEATS, size=True)
-    decks: int = rule(1, "decks", low=1, high=len(PAIR_LIMITS), size=True)
+    decks: int = rule(1, "packs of 52", low=1, high=len(PAIR_LIMITS), size=True)
     pair_limit: int | None = rule(None, "uses of `pair` in a game", high=99, optional=True)
     face_points: str = rule("set", "faces pay by the `set` or the `card`", choices=("set", "card"))
+    winner: str = rule(
+        "last",
+        "who wins: the `last` to move, or the most `points`",
+        choices=("last", "points"),
+        major=True,
+        field="by_points",
+    )
+    table_size: int = rule(16, "places on the table", low=9, high=LARGEST_TABLE)
+    fill_spaces: str = rule("all", "a `fill` deals into `all` or `one`", choices=("all", "one"))
+    rescue_reshuffles: bool = rule(True, "the first of two rescues returns the jokers to the deck")
+
+    set_points: int = _pays(130, "a set")
+    jack_points: int = _pays(120, "jacks")
+    queen_points: int = _pays(160, "queens")
+    king_points: int = _pays(200, "kings")
+    pair_points: int = _pays(300, "`pair`, on top of its faces")
+    rescue_points: int = _pays(160, "`rescue`, on top of its faces")
+    recall_points: int = _pays(125, "`recall`, on top of its card")
+    pip_points: int = _pays(10, "each pip of a recalled number card")
+    match_points: int = _pays(250, "`match`")
+
+    space_penalty: int = _costs(10, "each overdue space")
+    face_penalty: int = _costs(20, "each face on the table")
+    joker_penalty: int = _costs(50, "one joker on the table")
+    jokers_penalty: int = _costs(5, "both jokers on the table")
+    bust: int = rule(
+        -500, "the score at which a player is out", low=-1_000_000, high=-1, group="Penalties"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.pair_limit is None:
             object.__setattr__(self, "pair_limit", PAIR_LIMITS[self.decks])
+
+    def moot_rules(self) -> set[str]:
+        """The rules on which good play doesn't depend, given the others.
+
+        Unless points decide, they only put off going bust. A set's are paid every turn, so they
+        count; the others are too rare to.
+        """
+        moot = {"rescue_reshuffles"} if self.decks == 1 else set()
+        if self.players == 1:
+            moot.add("winner")
+        if self.players == 1 or self.winner == "last":
+            moot |= {name for name in vars(self) if name.endswith("_points")} - {"set_points"}
+        return moot

@@ -10,7 +10,7 @@ from faceup.games.cards import JOKER, RANK_NAMES, RANK_WORDS
 from faceup.games.records import Record
 from faceup.games.rng import shuffle
 from faceup.games.state import NOBODY, NOTHING, State
-from faceup.games.thirteen import moves, notation, rules, scores
+from faceup.games.thirteen import RECALL_LIMIT, moves, notation, rules
 from faceup.games.tokens import only_cards, tokenize
 
 
@@ -19,7 +19,7 @@ class Thirteen(Game):
 
     MOVES = moves.NAMES
     ENDINGS = rules.ENDINGS
-    DEAL_HEADERS: ClassVar = {"board": moves.SPACES}
+    DEAL_HEADERS: ClassVar = {"board": "table_size"}
     CARDS = tuple(RANK_NAMES)
     _NOT_IN_KEY = ("drawn",)
     _TALLIES = ("turn",)
@@ -38,8 +38,10 @@ class Thirteen(Game):
         rules.gather(state, seed)
         with record.at(record.required("board", "board K Q 10 8 ...")) as text:
             board = [card.rank for card in only_cards(tokenize(text))]
-            if len(board) != moves.SPACES:
-                raise NotationError(f"the board has {len(board)} cards; expected {moves.SPACES}")
+            if len(board) != (places := state["table_size"]):
+                raise NotationError(
+                    f"the board has {len(board)} cards; expected {places}, or another `table_size`"
+                )
             for rank in board:
                 if not state["deck"][rank]:
                     raise NotationError(
@@ -58,7 +60,7 @@ class Thirteen(Game):
         return {
             "pair": int(state["pair_limit"] - state["pairs"]),
             "rescue": int(rules.rescue_limit(state) - state["rescues"]),
-            "recall": int(scores.RECALL_LIMIT - state["recalls"]),
+            "recall": int(RECALL_LIMIT - state["recalls"]),
         }
 
     def points(self, move: str | int) -> Points:
@@ -101,7 +103,7 @@ class Thirteen(Game):
             ranks.append(given[len(ranks)] if given else rules.chance(state))
             rules.reveal(state, ranks[-1])
         if action == moves.RECALL:
-            points += ((f"the {RANK_WORDS[ranks[0]]}", int(rules.VALUE[ranks[0]])),)
+            points += ((f"the {RANK_WORDS[ranks[0]]}", rules.card_points(state, ranks[0])),)
         line = " ".join([name, *(RANK_NAMES[rank] for rank in ranks)])
         return Played(seat, name, line, points, tuple(ranks))
 
@@ -109,7 +111,7 @@ class Thirteen(Game):
         state, name = self.state, self.MOVES[action]
         if action == moves.FILL:
             pile, holder = state["deck"], "the deck has"
-            wanted = min(rules.empty_spaces(state), int(state["deck_size"]))
+            wanted = rules.cards_to_fill(state)
         else:
             pile, holder, wanted = state["discards"], "the discards have", 1
             if JOKER in given:
@@ -129,5 +131,5 @@ class Thirteen(Game):
 def _scatter(state: State) -> list[int]:
     """The table's ranks in an order that looks dealt, yet depends on nothing hidden."""
     ranks = np.repeat(np.arange(moves.RANKS), state["table"])
-    shuffle(ranks, int(ranks @ 13 ** np.arange(len(ranks))))
+    shuffle(ranks, int(ranks @ 13 ** np.arange(len(ranks))))  # on a large table it wraps round
     return [int(rank) for rank in ranks]

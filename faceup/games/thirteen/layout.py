@@ -1,5 +1,6 @@
 """Where the cards of 13 lie and which suits they show. The rules need neither; people do."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from faceup.errors import IllegalMoveError
 from faceup.games.base import Played
 from faceup.games.cards import JOKER, SUITS, Card
-from faceup.games.thirteen import moves, rules, scores
+from faceup.games.thirteen import OVERDUE, moves, rules
 from faceup.games.thirteen.game import Thirteen
 
 
@@ -20,7 +21,7 @@ class Space:
 
 
 class Layout:
-    """The 4 by 4 table of a game, row by row, in which every card keeps its place."""
+    """The table of a game, row by row, in which every card keeps its place."""
 
     def __init__(self, game: Thirteen, *, follow_history: bool = True) -> None:
         # Seeded by the board, so that suits repeat and say nothing of the deck.
@@ -30,6 +31,7 @@ class Layout:
             for rank in range(1, moves.RANKS)
         }
         self._discards: list[Card] = []
+        self.columns = math.ceil(math.sqrt(game.rules["table_size"]))
         self.turn = game.first_turn
         self.places: list[Card | Space] = [self._from_deck(rank) for rank in game.board]
         for age, spaces in enumerate(game.first_spaces):
@@ -39,14 +41,14 @@ class Layout:
 
     def turns_left(self, space: Space) -> int:
         """How many more turns may end before the space is overdue: 0 if it is at this one's."""
-        return max(0, space.emptied + scores.OVERDUE - self.turn)
+        return max(0, space.emptied + OVERDUE - self.turn)
 
     def places_for(self, name: str, picked: Sequence[int] = ()) -> list[int]:
         """The places whose cards a legal move takes: those `picked`, or else the first that do."""
         wanted = self._taken_by(moves.NAMES.index(name))
         places = []
-        for place in dict.fromkeys(picked) or range(moves.SPACES):
-            card = self.places[place] if place in range(moves.SPACES) else None
+        for place in dict.fromkeys(picked) or range(len(self.places)):
+            card = self.places[place] if place in range(len(self.places)) else None
             if isinstance(card, Card) and wanted[card.rank] > 0:
                 wanted[card.rank] -= 1
                 places.append(place)

@@ -7,7 +7,7 @@ import numpy as np
 from faceup.games.cards import JACK, KING, RANK_NAMES, TEN
 
 TARGET = 13
-SPACES = 16
+MOST_OF_A_RANK = 16  # with four decks
 RANKS = KING + 1  # the joker is rank 0
 
 
@@ -46,7 +46,7 @@ WORD = 56  # moves to a word of bits; two words hold them all
 
 
 def _sets_within() -> np.ndarray:
-    within = np.zeros((TEN + 1, SPACES + 1, 2), np.int64)
+    within = np.zeros((TEN + 1, MOST_OF_A_RANK + 1, 2), np.int64)
     for move, needs in enumerate(SET_NEEDS):
         for rank in range(TEN + 1):
             within[rank, needs[rank] :, move // WORD] |= 1 << move % WORD

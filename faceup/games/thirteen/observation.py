@@ -4,19 +4,20 @@ import numpy as np
 
 from faceup.games.encoding import named_slices, starts_of, thermometer
 from faceup.games.state import MAX_SEATS, Array, State
-from faceup.games.thirteen import rules, scores
-from faceup.games.thirteen.moves import MOVES, RANKS, SPACES, TARGET, WORD
+from faceup.games.thirteen import OVERDUE, RECALL_LIMIT, rules
+from faceup.games.thirteen.moves import MOVES, RANKS, TARGET, WORD
 from faceup.jit import kernel, put_bits, put_levels, put_shares
 
 VERSION = 1
 
 LEVELS = 4  # of a rank's thermometer
+LOWEST_SEEN = -2000  # measured from a `bust` far below this, all scores would look alike
 _THIRTEENS = 8  # places in the one-hot of how many are left; the last is for any more
 
 SLICES = named_slices(
     table=LEVELS * RANKS,
     table_share=RANKS,
-    spaces=scores.OVERDUE + 1,
+    spaces=OVERDUE + 1,
     deck_size=5,
     turn=4,
     set_made=1,
@@ -47,9 +48,10 @@ def recent(states: np.ndarray, before: np.ndarray) -> np.ndarray:
 
 @kernel
 def observe(state: State, seat: int, out: Array) -> None:
+    a_place = _ratio(1, state.table_size)
     put_levels(out, _AT.table, (state.table,), LEVELS)
-    put_shares(out, _AT.table_share, state.table, 1 / SPACES)
-    put_shares(out, _AT.spaces, state.spaces, 1 / SPACES)
+    put_shares(out, _AT.table_share, state.table, a_place)
+    put_shares(out, _AT.spaces, state.spaces, a_place)
     put_bits(out, _AT.deck_size, 4, thermometer((state.deck_size + 3) // 4, 4))
     out[_AT.deck_size + 4] = _ratio(state.deck_size, 52 * state.decks + 2)
     _observe_turn(state, out)
@@ -74,7 +76,7 @@ def _observe_turn(state: State, out: Array) -> None:
     put_bits(out, _AT.uses_left, 1, pairs > 0)
     out[_AT.uses_left + 1] = _ratio(pairs, max(state.pair_limit, 1))
     put_bits(out, _AT.uses_left + 2, 2, thermometer(rules.rescue_limit(state) - state.rescues, 2))
-    put_bits(out, _AT.uses_left + 4, 2, thermometer(scores.RECALL_LIMIT - state.recalls, 2))
+    put_bits(out, _AT.uses_left + 4, 2, thermometer(RECALL_LIMIT - state.recalls, 2))
 
 
 @kernel
@@ -82,8 +84,9 @@ def _observe_seats(state: State, seat: int, out: Array) -> None:
     """In order of play, from the observer."""
     put_bits(out, _AT.playing, MAX_SEATS, 0)
     put_bits(out, _AT.scores, MAX_SEATS, 0)
+    floor = max(state.bust, LOWEST_SEEN)
     for place in range(min(state.players, MAX_SEATS)):
-        margin = np.float32(max(state.scores[np.uint8(seat)] - scores.BUST, 0))
+        margin = np.float32(max(state.scores[np.uint8(seat)] - floor, 0))
         out[_AT.playing + place] = 1 - state.out[np.uint8(seat)]
         out[_AT.scores + place] = margin / (margin + np.float32(1000))
         seat = seat + 1 if seat + 1 < state.players else 0

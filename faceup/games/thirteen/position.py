@@ -14,15 +14,14 @@ from faceup.games.config import Rule
 from faceup.games.position import Fields
 from faceup.games.spec import MAX_SEATS, game_spec
 from faceup.games.state import NOBODY, State
-from faceup.games.thirteen import rules
+from faceup.games.thirteen import LARGEST_TABLE, OVERDUE, RECALL_LIMIT, rules
 from faceup.games.thirteen.game import Thirteen
-from faceup.games.thirteen.moves import RANKS, SPACES
-from faceup.games.thirteen.scores import BUST, OVERDUE, RECALL_LIMIT
+from faceup.games.thirteen.moves import RANKS
 from faceup.games.tokens import only_cards, tokenize
 from faceup.values import brief, suggest, whole_number
 
 FORMAT = 1
-MAX_TURN, MAX_SCORE = 9999, 1_000_000  # far past any game's, and well within a state's fields
+MAX_TURN, MAX_SCORE = 9999, 10_000_000  # far past any game's, and well within a state's fields
 THIRTEEN = game_spec("thirteen")
 _USES = {"pair": "pairs", "rescue": "rescues", "recall": "recalls"}  # each one's field in a state
 
@@ -77,12 +76,12 @@ def _read_rules(fields: Fields) -> dict[str, Any]:
 
 def _read_cards(fields: Fields, state: State) -> list[int]:
     """Move the cards of both lists out of the deck, and return the table's in their order."""
-    piles, pack = {}, state["deck"].tolist()
+    piles, pack, places = {}, state["deck"].tolist(), state["table_size"]
     for name, usual in ("table", None), ("discards", []):
         with fields.at(name, usual) as cards:
             piles[name] = _ranks(cards)
-            if len(piles["table"]) > SPACES:
-                raise PositionError(f"it has {len(piles[name])} cards; expected at most {SPACES}")
+            if len(piles["table"]) > places:
+                raise PositionError(f"it has {len(piles[name])} cards; expected at most {places}")
             seen = Counter(rank for pile in piles.values() for rank in pile)
             for rank in range(RANKS):
                 if seen[rank] > pack[rank]:
@@ -118,18 +117,19 @@ def _rank(card: object) -> int:
 
 
 def _read_spaces(fields: Fields, state: State, cards: int) -> None:
-    with fields.at("spaces", [SPACES - cards] + [0] * OVERDUE) as given:
-        spaces = _numbers(given, 0, SPACES, OVERDUE + 1)
-        if cards + sum(spaces) != SPACES:
+    places = int(state["table_size"])
+    with fields.at("spaces", [places - cards] + [0] * OVERDUE) as given:
+        spaces = _numbers(given, 0, places, OVERDUE + 1)
+        if cards + sum(spaces) != places:
             raise PositionError(
                 f"{sum(spaces)} of them and {cards} cards on the table make "
-                f"{cards + sum(spaces)} places; expected {SPACES}"
+                f"{cards + sum(spaces)} places; expected {places}"
             )
     state["spaces"] = spaces
 
 
 def _read_seats(fields: Fields, state: State) -> None:
-    players = int(state["players"])
+    players, bust = int(state["players"]), int(state["bust"])
     with fields.at("out", []) as given:
         out = _numbers(given, 0, players - 1)
         if len(set(out)) < len(out):
@@ -141,8 +141,8 @@ def _read_seats(fields: Fields, state: State) -> None:
     with fields.at("scores", [0] * players) as given:
         scores = _numbers(given, -MAX_SCORE, MAX_SCORE, players)
         for other, score in enumerate(scores):
-            if score <= BUST and other not in out:
-                raise PositionError(f"seat {other} has {BUST} or less; expected it in `out`")
+            if score <= bust and other not in out:
+                raise PositionError(f"seat {other} has {bust} or less; expected it in `out`")
     state["out"][out], state["seat"], state["scores"][:players] = True, seat, scores
 
 
@@ -179,8 +179,8 @@ def _settle(state: State) -> None:
     if len(out) < max(1, players - 1):
         rules.settle(state)
     else:
-        state["ending"] = rules.WENT_BUST if state["scores"][out].max() <= BUST else rules.STUCK
-        state["winner"] = state["seat"] if players > 1 else NOBODY
+        all_bust = state["scores"][out].max() <= state["bust"]
+        rules.end_game(state, rules.WENT_BUST if all_bust else rules.STUCK)
     if dealt:
         state["winner"] = NOBODY  # as in a record, of a deal that is over before its first move
 
@@ -202,7 +202,7 @@ def schema() -> dict[str, Any]:
         "discards": _field("Every discarded card. The deck is whatever is in neither list.", cards),
         "spaces": _field(
             f"The empty places, by age in turns. The last are {OVERDUE} or more turns old.",
-            _list(_whole(0, SPACES), OVERDUE + 1, OVERDUE + 1),
+            _list(_whole(0, LARGEST_TABLE), OVERDUE + 1, OVERDUE + 1),
         ),
         "used": _field(
             "How often each of these moves has been made, by all players together.",
@@ -214,16 +214,19 @@ def schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "A position of 13",
-        **_object({"table": table | {"maxItems": SPACES}, **fields}),
+        **_object({"table": table | {"maxItems": LARGEST_TABLE}, **fields}),
         "required": ["table"],
     }
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
-    words = {"type": "string", "enum": [*rule.choices, None]}
-    return _field(
-        f"{rule.help.capitalize()}.", words if rule.choices else _whole(rule.low, rule.high)
-    )
+    kinds: dict[type, dict[str, Any]] = {
+        str: {"type": "string", "enum": [*rule.choices, None]},
+        bool: {"type": "boolean"},
+        int: _whole(rule.low, rule.high),
+    }
+    heading = f"{rule.group}: {rule.help}" if rule.group else rule.help.capitalize()
+    return _field(f"{heading}.", kinds[rule.kind])
 
 
 def _field(description: str, kind: dict[str, Any]) -> dict[str, Any]:

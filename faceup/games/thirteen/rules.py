@@ -16,9 +16,10 @@ from faceup.games.state import (
     PLAYING,
     Array,
     State,
+    rule_fields,
     state_type,
 )
-from faceup.games.thirteen import scores
+from faceup.games.thirteen import FACES_COST_FROM_TURN, OVERDUE, RECALL_LIMIT, ThirteenConfig
 from faceup.games.thirteen.moves import (
     END,
     FILL,
@@ -32,17 +33,13 @@ from faceup.games.thirteen.moves import (
     SET_SIZE,
     SETS,
     SETS_WITHIN,
-    SPACES,
     TARGET,
     WORD,
 )
-from faceup.games.thirteen.scores import BUST, FACES_COST_FROM_TURN, OVERDUE, RECALL_LIMIT
 from faceup.jit import add_at, common_bits, dot, kernel, lowest_bit, owner_of, take_from_last
 
-VALUE = np.array([*(scores.PIP * np.arange(TEN + 1)), scores.JACK, scores.QUEEN, scores.KING])
-"""Each rank's points."""
 _PIPS = np.array([*range(TEN + 1), 0, 0, 0], np.int32)
-BY_THE_CARD = 1  # as a state's `face_points`
+BY_THE_CARD = ONE_SPACE = 1  # as a state's `face_points`, and its `fill_spaces`
 
 STATE = state_type(
     ("turn", np.int16),
@@ -57,9 +54,7 @@ STATE = state_type(
     ("pairs", np.int8),  # uses so far, by all players together
     ("rescues", np.int8),
     ("recalls", np.int8),
-    ("decks", np.int8),
-    ("pair_limit", np.int8),
-    ("face_points", np.int8),
+    *rule_fields(ThirteenConfig),
 )
 
 ENDINGS = ("playing", "cleared", "stuck", "bust")
@@ -132,7 +127,21 @@ def face_of(move: int) -> int:
 
 @kernel
 def rescue_limit(state: State) -> int:
-    return 1 if state.decks == 1 else 2
+    """A second needs the jokers that the first shuffles back."""
+    return 2 if state.decks > 1 and state.rescue_reshuffles else 1
+
+
+@kernel
+def cards_to_fill(state: State) -> int:
+    """How many cards a `fill` would deal."""
+    spaces = empty_spaces(state)
+    cards: int = min(state.deck_size, 1 if spaces and state.fill_spaces == ONE_SPACE else spaces)
+    return cards
+
+
+@kernel
+def points_decide(state: State) -> bool:
+    return bool(state.by_points and state.players > 1)
 
 
 @kernel
@@ -245,31 +254,37 @@ def _can_move(state: State) -> bool:
 
 
 @kernel
+def card_points(state: State, rank: int) -> int:
+    faces = state.jack_points, state.queen_points, state.king_points
+    return int(state.pip_points * rank if rank < JACK else faces[rank - JACK])
+
+
+@kernel
 def points(state: State, move: int) -> int:
-    """What a move pays. `recall` also pays its card's `VALUE`, and `end` costs `penalties`."""
+    """What a move pays. `recall` also pays its `card_points`, and `end` costs `penalties`."""
     if move < SETS:
-        return scores.SET
+        return int(state.set_points)
     if move in (FILL, END):
         return 0
     if move == RECALL:
-        return scores.RECALL
+        return int(state.recall_points)
     if move == MATCH:
-        return scores.MATCH
+        return int(state.match_points)
     face = face_of(move)
     cards = min(4, in_play(state, face)) if state.face_points == BY_THE_CARD else 1
-    faces: int = VALUE[face] * cards
+    faces = card_points(state, face) * cards
     if move < PAIR:
         return faces
-    return faces + (scores.PAIR if move < RESCUE else scores.RESCUE)
+    return faces + int(state.pair_points if move < RESCUE else state.rescue_points)
 
 
 @kernel
 def penalties(state: State) -> tuple[int, int, int]:
     """What ending the turn now would cost: for overdue spaces, for faces and for jokers."""
-    spaces = scores.SPACE_PENALTY * state.spaces[OVERDUE] if state.deck_size else 0
+    spaces = state.space_penalty * state.spaces[OVERDUE] if state.deck_size else 0
     faces = total(state.table, JACK, KING) if state.turn >= FACES_COST_FROM_TURN else 0
-    jokers = (0, scores.LONE_JOKER_PENALTY, scores.BOTH_JOKERS_PENALTY)[state.table[JOKER]]
-    return spaces, scores.FACE_PENALTY * faces, jokers
+    jokers = (np.int16(0), state.joker_penalty, state.jokers_penalty)[state.table[JOKER]]
+    return spaces, state.face_penalty * faces, np.int64(jokers)  # type: ignore[return-value]
 
 
 @kernel
@@ -320,7 +335,7 @@ def begin(state: State, move: int) -> None:
 def finish(state: State) -> None:
     """The chance step: turn the cards of a pending move."""
     if state.pending == FILL:
-        for _ in range(min(state.deck_size, empty_spaces(state))):
+        for _ in range(cards_to_fill(state)):
             _draw(state, _next_from_deck(state))
     elif state.pending == RECALL:
         _recall(state, _next_from_discards(state))
@@ -365,7 +380,7 @@ def reveal(state: State, rank: int) -> None:
     """Put a card on the table for the pending move. A `fill` stays pending until it is done."""
     if state.pending == FILL:
         _draw(state, rank)
-        if state.deck_size and empty_spaces(state):
+        if state.fill_spaces != ONE_SPACE and cards_to_fill(state):
             return
     else:
         _recall(state, rank)
@@ -386,7 +401,7 @@ def _recall(state: State, rank: int) -> None:
     state.discards[rank] -= 1
     state.table[rank] += 1
     state.recalls += 1
-    state.scores[state.seat] += VALUE[rank]
+    state.scores[state.seat] += card_points(state, rank)
 
 
 @kernel
@@ -431,7 +446,7 @@ def _spend_jokers(state: State, move: int) -> None:
 def _end_turn(state: State) -> None:
     spaces, faces, jokers = penalties(state)
     state.scores[state.seat] -= spaces + faces + jokers
-    if state.scores[state.seat] <= BUST:
+    if state.scores[state.seat] <= state.bust:
         _put_out(state, WENT_BUST)
     else:
         _next_seat(state)
@@ -449,8 +464,8 @@ def _end_turn(state: State) -> None:
 @kernel
 def settle(state: State) -> None:
     """End the game if the last card has gone, or if nobody can move."""
-    if state.deck_size == 0 and empty_spaces(state) == SPACES:
-        state.ending, state.winner = CLEARED, state.seat
+    if state.deck_size == 0 and empty_spaces(state) == state.table_size:
+        end_game(state, CLEARED)
     elif not _can_move(state):
         while state.ending == PLAYING:
             _put_out(state, STUCK)
@@ -468,7 +483,17 @@ def _put_out(state: State, ending: int) -> None:
     if left:
         _next_seat(state)
     if left <= 1:
-        state.ending, state.winner = ending, state.seat if left else NOBODY
+        end_game(state, ending)
+
+
+@kernel
+def end_game(state: State, ending: int) -> None:
+    """The seat to move wins, unless it is out, or points decide and a later seat has more."""
+    state.ending, state.winner = ending, NOBODY if state.out[state.seat] else state.seat
+    for ahead in range(1, state.players if state.by_points else 0):
+        seat = (state.seat + ahead) % state.players
+        if state.scores[seat] > state.scores[state.winner]:  # so never a seat that has gone bust
+            state.winner = seat
 
 
 @kernel
@@ -492,7 +517,7 @@ def gather(state: State, seed: int) -> None:
     for seat in range(MAX_SEATS):
         state.scores[seat], state.out[seat] = 0, False
     for age in range(OVERDUE + 1):
-        state.spaces[age] = 0 if age else SPACES
+        state.spaces[age] = 0 if age else state.table_size
     state.deck_size = 52 * state.decks + 2
     state.moves = state.drawn = state.seat = state.pairs = state.rescues = state.recalls = 0
     state.turn, state.set_made = 1, False
@@ -501,11 +526,11 @@ def gather(state: State, seed: int) -> None:
 
 @kernel
 def deal(state: State, seed: int) -> None:
-    """Lay out sixteen cards, again if need be until they offer a move."""
+    """Lay out the table, again if need be until it offers a move."""
     counter = _DEALS
     while True:
         gather(state, seed)
-        for _ in range(SPACES):
+        for _ in range(state.table_size):
             lay(state, owner_of(state.deck, below(state.stream, counter, state.deck_size)))
             counter += 1
         if _can_move(state):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from faceup.agents.thirteen.lost import why_lost
 from faceup.errors import NotationError
 from faceup.games.cards import ACE, JACK, TEN, Card
-from faceup.games.thirteen import moves, scores
+from faceup.games.thirteen import moves
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.layout import Layout, Space
 from faceup.server.boards import Board, Json, Move, itemise
@@ -68,7 +68,7 @@ class ThirteenBoard(Board):
                 for action in range(moves.SETS, moves.MOVES)
             },
             "penalties": itemise(self.game.points("end")),
-            "bust": scores.BUST,
+            "bust": self.game.rules["bust"],
             "why_lost": why_lost(self.game),
         }
 
