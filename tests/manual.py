@@ -45,6 +45,8 @@ def on_a_small_budget(arguments):
     if command == "train" and "--resume" not in small:
         small += [] if {"--steps", "--minutes"} & set(small) else ["--minutes", "0.01"]
         small += ["--set", "check_games=4", "--set", "checks=1"]
+    if command == "playtest":
+        small += ["--steps", "500", "--seeds", "1", "--games", "4"]
     if "--from" in small:
         small += ["--set", f"{'ppo' if 'ppo' in small else 'td'}.imitation_steps=500"]
     if command in ("evaluate", "tournament", "compare") and "--games" not in small:

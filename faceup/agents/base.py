@@ -1,10 +1,10 @@
 """The two contracts: an agent moves in one game, and a policy in a batch of states."""
 
-import functools
 import inspect
 import logging
 import multiprocessing
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import sha256
@@ -23,6 +23,7 @@ from faceup.jit import Specialised, kernel, scratch
 _MOST_REMEMBERED = 10_000
 
 logger = logging.getLogger(__name__)
+_warned: deque[tuple[str, str]] = deque(maxlen=100)
 
 
 @runtime_checkable
@@ -216,8 +217,8 @@ class PolicyAgent:
         if key not in self._policies:
             like = game if isinstance(game, Game) else _like(game)
             policy = self._policies[key] = self._find(like)
-            if policy.file and (unlearnt := policy.file.mismatch(like)):
-                _say_once(f"The network {policy.file.source} {unlearnt}.")
+            if policy.file:
+                _warn_if_unlearnt(self.name, policy.file, like)
         return self._policies[key]
 
     def choose(self, game: Game) -> str:
@@ -265,10 +266,12 @@ class PolicyAgent:
         return f"<opponent {self.name}>"
 
 
-@functools.lru_cache(1024)
-def _say_once(text: str) -> None:
-    if not multiprocessing.parent_process():  # a worker would only repeat it
-        logger.warning("%s It may play badly; `faceup train` learns any rules.", text)
+def _warn_if_unlearnt(agent: str, file: Any, game: Game) -> None:
+    """Once for each network and set of rules, and not in a worker, which would only repeat it."""
+    unlearnt = file.mismatch(game)
+    if unlearnt and (file.source, unlearnt) not in _warned and not multiprocessing.parent_process():
+        _warned.append((file.source, unlearnt))
+        logger.warning("%s %s. It may play these badly.", agent, unlearnt)
 
 
 def _like(games: GameArray) -> Game:

@@ -17,14 +17,15 @@ from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.errors import OpponentError
 from faceup.files import StrPath, replacing
 from faceup.games import game_at
+from faceup.games.state import NOBODY
 from faceup.games.thirteen import moves
 from faceup.games.thirteen.rules import ENDINGS
 
 JOKER_MOVES = ("pair", "rescue", "recall", "match")
 _VERBS = np.array([name.split()[0] for name in moves.NAMES])
-_SUMMARY = np.dtype(
-    [(field, "i2") for field in ("winner", "ending", "turn", "moves", *JOKER_MOVES)]
-)
+SHORT_GAME = 5  # turns, at most
+_COUNTS = "winner", "ending", "turn", "moves", "lead_changes", "four", *JOKER_MOVES
+SUMMARY = np.dtype([*((field, "i2") for field in _COUNTS), ("top_score_won", "?")])
 BINS = 10
 _TALLY = np.dtype([("positions", "i4"), ("won", "i4"), ("promised", "f8")])
 
@@ -42,6 +43,11 @@ class SelfPlayStats:
         moves: Its length in moves.
         endings: Each one's share of the games.
         joker_moves: Each one's uses in a game, by all players together.
+        fours: The same, for `four`.
+        short_games: The share that are over in five turns or fewer.
+        lead_changes: How often in a game another seat has the most points after a round of turns,
+            or at the end.
+        top_score_wins: The share won by a seat with the most points.
     """
 
     agent: str
@@ -52,6 +58,10 @@ class SelfPlayStats:
     moves: Estimate
     endings: dict[str, Estimate]
     joker_moves: dict[str, Estimate]
+    fours: Estimate
+    short_games: Estimate
+    lead_changes: Estimate
+    top_score_wins: Estimate
 
     @classmethod
     def of(cls, agent: str, variant: Variant, games: np.ndarray) -> Self:
@@ -66,6 +76,10 @@ class SelfPlayStats:
             mean(games["moves"]),
             {name: rate(games["ending"] == code) for code, name in endings},
             {verb: mean_count(games[verb]) for verb in JOKER_MOVES},
+            mean_count(games["four"]),
+            rate(games["turn"] <= SHORT_GAME),
+            mean_count(games["lead_changes"]),
+            rate(games["top_score_won"]),
         )
 
     def as_dict(self) -> dict[str, Any]:
@@ -97,7 +111,7 @@ def self_play_stats(
     figures = []
     with executor_for(workers) as executor:
         for variant, (named,) in line_ups:
-            parts = map_shards(executor, partial(_summarise, variant, named), shards, str(variant))
+            parts = map_shards(executor, partial(summarise, variant, named), shards, str(variant))
             figures.append(SelfPlayStats.of(named.name, variant, np.concatenate(list(parts))))
     return figures
 
@@ -106,22 +120,35 @@ def _sizes(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) else [given]
 
 
-def _summarise(variant: Variant, named: NamedAgent, deals: range) -> np.ndarray:
+def summarise(variant: Variant, named: NamedAgent, deals: range) -> np.ndarray:
+    """A `SUMMARY` of each deal's game, with this agent in every seat."""
+    players, summaries = variant.players, np.zeros(len(deals), SUMMARY)
     uses = np.zeros((len(deals), moves.MOVES), np.int16)
-    last_turn = np.zeros(len(deals), np.int16)  # a final `end` would begin one that nobody plays
+    leaders = np.full(len(deals), NOBODY)
+
+    def note_leaders(rows: np.ndarray, states: np.ndarray) -> None:
+        scores = states["scores"][:, :players]
+        alone = (scores == scores.max(axis=1, keepdims=True)).sum(axis=1) == 1
+        rows, new = rows[alone], scores.argmax(axis=1)[alone]
+        summaries["lead_changes"][rows] += (leaders[rows] != NOBODY) & (leaders[rows] != new)
+        leaders[rows] = new
 
     def note(rows: np.ndarray, samples: np.ndarray, actions: np.ndarray) -> None:
-        last_turn[rows] = samples["turn"]
+        # Within a round the lead would only follow whoever made the last set.
+        turns = samples["turn"]
+        new_round = (turns != summaries["turn"][rows]) & ((turns - 1) % players == 0)
+        note_leaders(rows[new_round], samples[new_round])
+        summaries["turn"][rows] = turns  # a final `end` would begin one that nobody plays
         uses[rows, actions] += 1
 
-    seats = [_policy_of(named, variant)] * variant.players
-    finals = play_out(variant.blank(), seats, deals, watch=note)
-    summaries = np.zeros(len(deals), _SUMMARY)
-    summaries["turn"] = last_turn
+    finals = play_out(variant.blank(), [_policy_of(named, variant)] * players, deals, watch=note)
+    note_leaders(games := np.arange(len(deals)), finals)
     for field in "winner", "ending", "moves":
         summaries[field] = finals[field]
-    for verb in JOKER_MOVES:
+    for verb in "four", *JOKER_MOVES:
         summaries[verb] = uses[:, verb == _VERBS].sum(axis=1)
+    scores, winners = finals["scores"][:, :players], finals["winner"]
+    summaries["top_score_won"] = (winners != NOBODY) & (scores[games, winners] == scores.max(1))
     return summaries
 
 

@@ -1,28 +1,26 @@
 """A tournament's results: Bradley-Terry ratings on the Elo scale, as JSON and as a web page."""
 
-import base64
-import io
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from html import escape
-from importlib import resources
-from string import Template
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
+from faceup.arena import report
 from faceup.arena.deals import Variant
 from faceup.arena.intervals import Estimate, as_json, bounded_mean
 from faceup.arena.matches import Forfeit, Match
 from faceup.arena.named_agent import Stopwatch
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from faceup.arena.report import element
 
 FORMAT_VERSION = 1
 GAMES_FILE, RESULTS_FILE, REPORT_FILE = "games.json", "results.json", "report.html"
 _WINNING, _LOSING = "#2b7bba", "#d9822b"  # in the cross-table
+_PLAYED = """{variant}. {games:,} games a pairing, on the held-out deals of seed {seed}, each played
+from both seats. All intervals are 95%, and take the deal as the unit."""
+_RATINGS = """Bradley-Terry ratings on the Elo scale, where a lead of 100 points wins 64% of games.
+They average 0, so they compare only within this tournament."""
 
 ELO = 400 / math.log(10)  # 400 points are odds of ten to one
 RESAMPLES = 1000
@@ -98,23 +96,26 @@ class Standings:
         names = [entry.agent for entry in self.agents]
         ratings = [entry.rating for entry in self.agents]
         times = [entry.ms_per_move for entry in self.agents]
-        headings, *figures = self.rating_rows()
-        rating_rows = [_row(name, map(_cell, texts)) for name, *texts in figures]
         cross_rows = [
-            _row(entry.agent, (_shaded(entry.against.get(name)) for name in names))
+            (entry.agent, [_shaded(entry.against.get(name)) for name in names])
             for entry in self.agents
         ]
-        warnings = [f'<p class="warning">{escape(note)}</p>' for note in self.forfeit_notes()]
-        template = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-        return Template(template).substitute(
-            variant=escape(str(self.variant).capitalize()),
-            games=f"{self.games:,}",
-            seed=self.seed,
-            forfeits="\n".join(warnings),
-            ratings=_table(headings, rating_rows),
-            cross_table=_table(["", *names], cross_rows),
-            ratings_plot=_picture(plots.ratings(names, ratings), "Each agent's rating"),
-            time_plot=_picture(plots.ratings_by_time(names, ratings, times), "Rating by time"),
+        variant = str(self.variant).capitalize()
+        return report.page(
+            f"Tournament: {variant}",
+            element("h1", "Tournament"),
+            element("p", _PLAYED.format(variant=variant, games=self.games, seed=self.seed)),
+            *(element("p", note, "warning") for note in self.forfeit_notes()),
+            element("h2", "Ratings"),
+            element("p", _RATINGS),
+            report.text_table(self.rating_rows()),
+            report.picture(plots.ratings(names, ratings), "Each agent's rating"),
+            element("h2", "Cross-table"),
+            element("p", "How often the row's agent beat the column's."),
+            report.table(["", *names], cross_rows, "cross"),
+            element("h2", "Strength for the time taken"),
+            element("p", "CPU time a move, on the machines that played these games."),
+            report.picture(plots.ratings_by_time(names, ratings, times), "Rating by time"),
         )
 
     def rating_rows(self) -> list[list[str]]:
@@ -173,19 +174,6 @@ def fit(wins: np.ndarray) -> np.ndarray:
     return ELO * strengths
 
 
-def _table(headings: Iterable[str], rows: Iterable[str]) -> str:
-    cells = "".join(f"<th scope=col>{escape(text)}</th>" for text in headings)
-    return "\n".join([f"<tr>{cells}</tr>", *rows])
-
-
-def _row(name: str, cells: Iterable[str]) -> str:
-    return f"<tr><th scope=row>{escape(name)}</th>{''.join(cells)}</tr>"
-
-
-def _cell(text: str) -> str:
-    return f"<td>{escape(text)}</td>"
-
-
 def _shaded(rate: Estimate | None) -> str:
     if rate is None:
         return "<td></td>"
@@ -193,9 +181,3 @@ def _shaded(rate: Estimate | None) -> str:
     opacity = round(300 * abs(rate.value - 0.5))
     figures = f"{rate.value:.1%}<small>{100 * rate.low:.1f} to {100 * rate.high:.1f}</small>"
     return f'<td style="background: {colour}{opacity:02x}">{figures}</td>'
-
-
-def _picture(figure: "Figure", description: str) -> str:
-    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
-    encoded = base64.b64encode(svg.getvalue()).decode()
-    return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{encoded}">'

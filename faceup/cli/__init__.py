@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import typer
 
-from faceup.cli import compare, deploying, measuring, play, records, serve, train
+from faceup.cli import compare, deploying, measuring, play, playtest, records, serve, train
 from faceup.cli._options import in_flags, with_rule_flags
 from faceup.errors import FaceupError, OptionError
 from faceup.values import escape_log, printable
@@ -20,6 +20,7 @@ from faceup.values import escape_log, printable
 _COMMANDS: list[Callable[..., None]] = [
     train.train,
     compare.compare,
+    playtest.playtest,
     measuring.evaluate,
     measuring.tournament,
     measuring.regret,
@@ -36,7 +37,8 @@ _COMMANDS: list[Callable[..., None]] = [
     deploying.export,
     deploying.warmup,
 ]
-_ONLY_FOR = {"stats": "thirteen", "calibrate": "thirteen", "winnability": "patience"}
+_ONLY_FOR = dict.fromkeys(["stats", "calibrate", "playtest"], "thirteen")
+_ONLY_FOR["winnability"] = "patience"
 
 
 def build_app() -> typer.Typer:

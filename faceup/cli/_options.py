@@ -101,7 +101,7 @@ def _assigned(assignment: str) -> tuple[str, Any]:
     name, equals, text = assignment.partition("=")
     if not equals:
         raise OptionError(f"--rule expects KEY=VALUE, such as decks=2, not {brief(assignment)}")
-    return _meant(name, text)
+    return meant(name, text)
 
 
 def _read_rules(path: Path) -> dict[str, Any]:
@@ -112,10 +112,10 @@ def _read_rules(path: Path) -> dict[str, Any]:
         raise OptionError(f"can't read {path}: {error}; {cure}") from None
     if not rules:
         raise OptionError(f"{path} has no rules; {cure}")
-    return dict(_meant(name, value) for name, value in rules.items())
+    return dict(meant(name, value) for name, value in rules.items())
 
 
-def _meant(name: str, value: Any) -> tuple[str, Any]:
+def meant(name: str, value: Any) -> tuple[str, Any]:
     """A rule and its value, from the ways in which people type them."""
     if isinstance(value, str):
         text = value.strip().lower()

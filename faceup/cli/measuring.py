@@ -359,6 +359,9 @@ def _stats_text(sizes: Sequence["SelfPlayStats"]) -> str:
         table("Games won by each seat", seats, ".1%", lambda at: at.win_rate_by_seat, rivalled),
         table("Solo games won", ["Won"], ".1%", lambda at: at.win_rate_by_seat, solo),
         table("Length", ["Turns", "Moves"], ".1f", lambda at: (at.turns, at.moves)),
+        table("Over in five turns", ["Games"], ".1%", lambda at: [at.short_games]),
+        table("Won by the top score", ["Games"], ".1%", lambda at: [at.top_score_wins], rivalled),
+        table("Changes of lead", ["A game"], ".2f", lambda at: [at.lead_changes], rivalled),
         table("How games end", list(first.endings), ".1%", lambda at: at.endings.values()),
         table(
             "Joker moves a game", list(first.joker_moves), ".2f", lambda at: at.joker_moves.values()

@@ -4,6 +4,9 @@ from .comparison import Refusal as Refusal
 from .comparison import compare as compare
 from .experiments import train_seeds as train_seeds
 from .experiments import train_sweep as train_sweep
+from .playtest_report import Playtest as Playtest
+from .playtest_report import Playtested as Playtested
+from .playtesting import playtest as playtest
 from .progress import Check as Check
 from .progress import Progress as Progress
 from .progress import progress_bar as progress_bar

@@ -143,6 +143,11 @@ def mark_of(out: Path) -> Path | None:
         raise FileError(f"can't read {out}: {cause_of(error)}; choose another `out=`") from None
 
 
+def planned_runs(out: Path) -> dict[Path, Settings]:
+    """The settings of each run in the plan that this folder holds, if it holds one."""
+    return _runs_of(plan, out) if (plan := _read_plan(out)) else {}
+
+
 def _experiment(
     asked: _Plan,
     seeds: int | None,
@@ -218,7 +223,12 @@ def _planned(
     most = min(MAX_RUNS // len(variants), HELD_OUT - first)
     count = whole_number("seeds", 1 if seeds is None else seeds, 1, most)
     plan = plan.model_copy(update={"seeds": _union(plan.seeds, range(first, first + count))})
-    return plan, {
+    return plan, _runs_of(plan, out)
+
+
+def _runs_of(plan: _Plan, out: Path) -> dict[Path, Settings]:
+    variants = plan.variants()
+    return {
         out / name / f"seed-{seed}": settings.model_copy(update={"seed": seed})
         for seed in plan.seeds
         for name, settings in variants.items()

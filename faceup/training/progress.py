@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents import Policy, load_opponent
-from faceup.agents.loader import plays
+from faceup.agents.loader import has_learnt
 from faceup.agents.runner import play_out
 from faceup.files import replacing
 from faceup.games import Game
@@ -76,8 +76,8 @@ class Checker:
         return Check(steps, seconds, *self._figures(lambda _: policy))
 
     def check_expert(self) -> Check | None:
-        """How `expert` does in the same games, if it plays them."""
-        if not all(plays("expert", game) for game, _, _ in self._variants):
+        """How `expert` does in the same games, if it has learnt their rules."""
+        if not all(has_learnt("expert", game) for game, _, _ in self._variants):
             return None
         return Check(0, 0, *self._figures(load_opponent("expert").policy))
 

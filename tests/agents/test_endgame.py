@@ -16,11 +16,12 @@ from faceup.games.cards import RANK_NAMES
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import SET_CARDS
 from tests.agents.helpers import positions_of, untrained_file
+from tests.games.positions import random_rules
 
 
-def small_position(rng, players):
+def small_position(rng, players, **house_rules):
     """Two sets, jokers and perhaps a king, with one card discarded and up to three in the deck."""
-    state = new_game("thirteen", players=players, pair_limit=1, seed=0).state
+    state = new_game("thirteen", players=players, seed=0, **{"pair_limit": 1} | house_rules).state
     cards = [card for n in rng.integers(0, 12, 2) for card in SET_CARDS[n]]
     jokers = rng.integers(1, 3)
     gone, *cards = [*rng.permutation(cards), *[13] * rng.integers(0, 2), *[0] * jokers]
@@ -28,10 +29,10 @@ def small_position(rng, players):
     state["deck"], state["deck_size"] = np.bincount(cards[:hidden], minlength=14), hidden
     state["table"] = np.bincount(cards[hidden:], minlength=14)
     state["discards"] = np.bincount([gone, 1, *[0] * (2 - jokers)], minlength=14)
-    spaces = 16 - state["table"].sum()
-    state["spaces"] = [2, 0, 0, spaces - 2]
+    spaces = state["table_size"] - state["table"].sum()
+    state["spaces"] = [min(2, spaces), 0, 0, max(0, spaces - 2)]
     state["moves"], state["turn"], state["recalls"] = 30, 12, 1
-    state["scores"][:players] = rng.choice([1000, -490], players)
+    state["scores"][:players] = state["bust"] + rng.choice([1500, 10, 140], players)
     rules.settle(state)
     return game_at(state)
 
@@ -41,7 +42,8 @@ def outcomes(game, move):
     state = game.state
     pile = state["discards"] * (np.arange(14) > 0) if move == "recall" else state["deck"]
     cards = np.repeat(RANK_NAMES, pile)
-    brought = {"recall": 1, "fill": min(len(cards), 16 - state["table"].sum())}.get(move, 0)
+    spaces = 1 if game.rules["fill_spaces"] == "one" else state["spaces"].sum()
+    brought = {"recall": 1, "fill": min(len(cards), spaces)}.get(move, 0)
     for drawn, ways in Counter(itertools.combinations(cards, brought)).items():
         after = game.copy()
         after.play(" ".join([move, *drawn]))
@@ -71,6 +73,22 @@ def test_exact_values_agree_with_brute_force(players):
     assert sum(0 < value < 1 for value in values) > 10
 
 
+def test_they_agree_under_random_rules_too():
+    rng, values = np.random.default_rng(2), []
+    for seed in range(120):
+        house_rules = random_rules(seed, decks=1, pair_limit=seed % 2)
+        house_rules["table_size"] = max(10, house_rules["table_size"])
+        del house_rules["players"]
+        game = small_position(rng, 2 - (seed % 6 == 0), **house_rules)
+        if not game.over:
+            expected = [brute_force(game, move, 0) for move in game.legal_moves()]
+            assert exact_values(game.state, game.legal_actions()) == pytest.approx(
+                expected, abs=1e-5
+            )
+            values += expected
+    assert sum(0.01 < value < 0.99 for value in values) > 30
+
+
 @pytest.mark.parametrize("players", [1, 2])
 def test_the_search_reaches_the_exact_value_whatever_its_network_says(players):
     rng = np.random.default_rng(1)
@@ -97,9 +115,9 @@ def test_an_opening_is_not_called_exact():
     assert not any(move.exact for move in advice)
 
 
-def test_scores_tell_positions_apart_only_while_someone_can_bust():
-    game = list(positions_of("thirteen", 1, "heuristic", players=2))[15]
-    for score, distinct in ((5000, 1), (-480, 2)):
+def test_scores_tell_positions_apart_only_if_they_decide_or_someone_can_bust():
+    for winner, score, distinct in (("last", 5000, 1), ("last", -480, 2), ("points", 5000, 2)):
+        game = list(positions_of("thirteen", 1, "heuristic", players=2, winner=winner))[15]
         keys = set()
         for more in (0, 10):
             game.state["scores"][:2] = score + more

@@ -2,7 +2,7 @@
 
 import random
 
-from faceup.games import new_game, replay
+from faceup.games import game_spec, new_game, replay
 
 PACK = [f"{rank}{suit}" for suit in "csdh" for rank in ("A", *range(2, 11))]
 
@@ -10,10 +10,25 @@ VARIANTS = [
     *(("thirteen", {"decks": d, "players": p}) for d in range(1, 5) for p in range(1, 5)),
     ("thirteen", {"players": 2, "pair_limit": 0}),
     ("thirteen", {"decks": 2, "pair_limit": 99, "face_points": "card"}),
+    ("thirteen", {"players": 3, "winner": "points", "table_size": 25, "decks": 4, "bust": -9}),
+    ("thirteen", {"players": 2, "table_size": 10, "fill_spaces": "one", "set_points": 0}),
     *((name, {"hard": hard}) for name in ("patience", "quicky") for hard in (False, True)),
     ("patience", {"shuffle": "elevens", "limit": 60}),
     ("quicky", {"shuffle": "elevens", "limit": None}),
 ]
+
+
+def random_rules(seed, **given):
+    """Rules of 13 in which each is as likely to be the usual one, an extreme or anything."""
+    chooser, rules = random.Random(seed), {}
+    for name, rule in game_spec("thirteen").rules.items():
+        if rule.kind is int:
+            near = chooser.randint(max(rule.low, -300), min(rule.high, 300))
+            extreme = chooser.choice([rule.low, rule.high])
+            rules[name] = chooser.choice([rule.default, extreme, near, near])
+        else:
+            rules[name] = chooser.choice(rule.choices or [True, False])
+    return rules | given
 
 
 def thirteen(board, moves="", **headers):

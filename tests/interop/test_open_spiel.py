@@ -12,6 +12,7 @@ from faceup.envs import observe
 from faceup.envs.open_spiel import state_of
 from faceup.errors import FaceupError
 from faceup.games import new_game
+from tests.games.positions import random_rules
 from tests.manual import ROOT, blocks
 
 
@@ -23,12 +24,18 @@ def test_openspiels_own_random_simulation(rules):
     pyspiel.random_sim_test(game, num_sims=3, serialize=True, verbose=False)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_and_under_random_rules(seed):
+    game = pyspiel.load_game("faceup_thirteen", new_game("13", **random_rules(seed)).rules)
+    pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
+
+
 @pytest.mark.parametrize("players", [1, 2, 4])
 def test_it_is_the_same_game(players):
     chance = np.random.default_rng(players)
     for seed in range(10):
-        game = new_game("thirteen", players=players, seed=seed)
-        state = pyspiel.load_game("faceup_thirteen", {"players": players}).new_initial_state()
+        game = new_game("13", seed=seed, **random_rules(seed, players=players))
+        state = pyspiel.load_game("faceup_thirteen", game.rules).new_initial_state()
         ranks = game.board
         while True:
             for rank in ranks:

@@ -101,7 +101,7 @@ def _add(values: Array, others: Array, weight: float) -> None:
 
 @kernel
 def position_key(state: State) -> int:
-    """A hash of all that can still decide a game under these rules. It is odd, so never an empty slot."""
+    """A hash of all that can still decide the game. It is odd, so never an empty slot."""
     table = deck = 0
     for rank in range(KING + 1):
         table = table * (MOST_OF_A_RANK + 1) + state.table[rank]

@@ -128,7 +128,7 @@ def _wins_on_the_spot(state: State, move: int) -> bool:
 
 @kernel
 def _looks_sensible(state: State, move: int, lapse: bool) -> bool:
-    """Not losing on the spot, nor ending a turn with a four to take. Not filling needs a good reason."""
+    """Not losing at once, nor ending a turn with a four to take. Not filling needs a reason."""
     if move == END:
         for chore in range(FILL if lapse else FOUR, PAIR):
             if rules.refusal(state, chore) == ALLOWED:

@@ -1,0 +1,89 @@
+import json
+
+import numpy as np
+import pytest
+
+from faceup.arena.deals import Variant, held_out_deals
+from faceup.arena.named_agent import load_for
+from faceup.arena.self_play import summarise
+from faceup.errors import FaceupError
+from faceup.training import playtest
+from tests.agents.helpers import positions_of
+
+SMALL = {"steps": 60_000, "seeds": 1, "games": 400, "workers": 1}
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    out = tmp_path_factory.mktemp("playtest")
+    return out, playtest("13", out, {"winner": ["last", "points"]}, **SMALL)
+
+
+def test_it_finds_what_a_rule_changes(found):
+    out, result = found
+    last, points = (each.figures for each in result.variants)
+    assert result.names == ["winner=last", "winner=points"]
+    assert last["top_score_wins"].high < 0.8 < points["top_score_wins"].value == 1
+    assert (
+        0.15
+        < last["skill"].value
+        == min(last[f"lead_over_{name}"].value for name in ("random", "greedy", "heuristic"))
+    )
+    changed, _, noise = result.sentences()[0].partition("within the noise")
+    assert "wins by the top score by +" in changed
+    assert "top score" not in noise
+    assert "<img" in (out / "report.html").read_text(encoding="utf-8")
+
+
+def test_it_resumes_with_no_training_and_prints_json(found, cli):
+    out, result = found
+    files = {path: path.stat().st_mtime_ns for path in out.rglob("opponent.safetensors")}
+    status, text, _ = cli(
+        "playtest", 13, "--out", out, "--resume", "--games", 400, "--json", "--workers", 1
+    )
+    lines = list(map(json.loads, text.splitlines()))
+    assert (status, lines) == (0, result.as_dicts())
+    assert text == (out / "results.jsonl").read_text(encoding="utf-8")
+    assert [line["rules"]["winner"] for line in lines] == ["last", "points"]
+    assert lines[0]["turns"].keys() == {"value", "interval"}
+    assert files == {path: path.stat().st_mtime_ns for path in out.rglob("opponent.safetensors")}
+    with pytest.raises(FaceupError, match="already holds runs"):
+        playtest("13", out, **SMALL)
+
+
+def test_a_rule_that_changes_nothing_is_within_the_noise(tmp_path):
+    vary, small = {"rescue_reshuffles": [True, False]}, SMALL | {"steps": 100, "games": 50}
+    result = playtest("13", tmp_path, vary, players=1, **small)
+    assert "nothing clearly changes" in result.sentences()[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["13", "--vary", "table_size=16,26"], "from 9 to 25"),
+        (["13", "--vary", "winer=last,points"], "did you mean 'winner'"),
+        (["13", "--vary", "winner"], "KEY=A,B"),
+        (["13", "--vary", "decks=1,1"], "the same run"),
+        (["13", "--vary", "decks=1,2", "--decks", 2], "both varied and set"),
+        (["13", "--games", 0], "games must be"),
+        (["patience"], "of thirteen"),
+    ],
+)
+def test_a_slip_is_refused_before_anything_is_written(cli, tmp_path, arguments, cause):
+    status, _, error = cli("playtest", *arguments, "--out", tmp_path / "new")
+    assert (status, cause in error, (tmp_path / "new").exists()) == (2, True, False)
+
+
+def test_leads_and_top_scores_are_counted_as_a_person_would():
+    variant, deals = Variant.of("13", players=3), held_out_deals(40)
+    games = summarise(variant, load_for("heuristic", variant), deals)
+    for deal, summary in zip(deals, games, strict=True):
+        played = list(positions_of("13", deal, "heuristic", players=3))
+        end = played[-1].copy()
+        end.play(load_for("heuristic", variant).agent.choose(end))
+        rounds = [game for game in played[1:] if game.history[-1].name == "end" and not game.seat]
+        scores = [game.scores for game in [*rounds, end]]
+        leaders = [np.argmax(each) for each in scores if each.count(max(each)) == 1]
+        assert summary["lead_changes"] == np.count_nonzero(np.diff(leaders))
+        assert summary["top_score_won"] == (end.scores[end.winner] == max(end.scores))
+    assert games["lead_changes"].any()
