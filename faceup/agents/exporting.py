@@ -20,7 +20,7 @@ from faceup.agents.loader import BUILT_IN, LEVELS, OPPONENT, file_in, load_oppon
 from faceup.agents.onnx_opponent import OnnxFile
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.shipped import FOLDER, shipped_names
-from faceup.agents.vectors import features_of, vectors
+from faceup.agents.vectors import vectors
 from faceup.errors import FileError, OptionError
 from faceup.files import StrPath, as_path, read_bytes, write_together
 from faceup.games import Game, game_spec, new_game, position_schema
@@ -170,7 +170,6 @@ def _model(file: OnnxFile, game: Game) -> dict[str, Any]:
     if any(dtype.kind not in "biuf" for dtype in file.input_types.values()):
         raise OptionError(f"{file.source} has an input that JavaScript can't fill; make it float")
     bound = {rule: values for rule, values in file.rules.items() if rule in game.rules}
-    bound |= {rule: [only] for rule, only in getattr(features_of(file), "RULES", {}).items()}
     free = file.free_rules if file.rules else game.rules
     return {
         "checksum": f"{zlib.crc32(file.data):08x}",

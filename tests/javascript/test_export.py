@@ -46,14 +46,13 @@ def test_the_examples_in_the_docs_run_on_an_export_of_under_one_and_a_half_megab
     ("agent", "rules"),
     [
         ("level:3", {"players": 3, "decks": 2, "pair_limit": 7, "face_points": "card"}),
-        ("medium", {"players": 1}),
+        ("medium", {"players": 1, "winner": "points"}),
+        ("expert", {"winner": "points", "table_size": 25, "fill_spaces": "one"}),
         (RUN, {}),
     ],
 )
 def test_an_export_plays_its_vectors_as_the_agent_does(cli, agent, rules):
-    flags = [
-        part for rule, value in rules.items() for part in (f"--{rule.replace('_', '-')}", value)
-    ]
+    flags = [part for rule, value in rules.items() for part in ("--rule", f"{rule}={value}")]
     assert cli("export", agent, "--js", "ai", *flags)[0] == 0
     cases = json.loads(Path("ai/vectors.json").read_text())["cases"][:8]
     calls, source = [], RUN / "opponent.safetensors" if agent == RUN else agent
@@ -73,6 +72,19 @@ def test_a_position_that_leaves_out_a_rule_has_the_exports_own(cli):
     _, assumed, stated, dealt = call([*calls, ["deal", {}]], "ai/index.js")
     assert assumed == stated
     assert dealt.items() >= game.items()
+
+
+def test_an_exports_house_rules_are_in_its_scores_and_give_way_to_a_positions(cli):
+    flags = ["--rule", "winner=points", "--rule", "table_size=25", "--rule", "pair_points=500"]
+    assert cli("export", "expert", "--js", "ai", *flags)[0] == 0
+    usual = EXAMPLE | {"table_size": 16}
+    calls = [["constant", "SCORES"], ["deal", {}], ["play", usual, "8+5"]]
+    calls += [["load", "ai/opponent.safetensors"], ["choose", usual | {"winner": "last"}]]
+    scores, dealt, played, _, refusal = call(calls, "ai/index.js")
+    assert (scores["PAIR"], scores["RESCUE_DISCOUNT"], scores["SET"]) == (500, 340, 130)
+    assert (len(dealt["table"]), from_position(dealt).rules["winner"]) == (25, "points")
+    assert played["table_size"] == 16  # or the module would read it back as 25
+    assert "winner points, not last" in refusal["message"]
 
 
 def test_an_earlier_export_is_replaced_only_when_told(cli):
@@ -117,6 +129,8 @@ def test_a_full_disk_leaves_the_earlier_export_whole(cli, monkeypatch):
         (["level:11", "--js", "ai"], "from 1 to 10"),
         (["expert", "--players", "5", "--js", "ai"], "from 1 to 4"),
         ([RUN, "--decks", "2", "--js", "ai"], "trained for other rules"),
+        ([RUN, "--rule", "winner=points", "--js", "ai"], "winner last, not points"),
+        (["expert", "--rule", "table_size=26", "--js", "ai"], "from 9 to 25"),
         (["quicky-hard", "--js", "ai"], "quicky has no JavaScript opponent"),
         ([".", "--js", "ai"], "a folder with no opponent.safetensors"),
     ],

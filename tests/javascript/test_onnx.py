@@ -84,10 +84,14 @@ def test_a_policy_plays_its_vectors(cli, made):
     assert_plays_its_vectors()
 
 
-@pytest.mark.parametrize("players", [1, 2, 3])
-def test_our_own_value_network_plays_its_vectors(cli, players):
-    assert cli("export", "expert", "--players", players, "--onnx", "mine.onnx")[0] == 0
-    assert cli("export", "mine.onnx", "--js", "ai", "--players", players)[0] == 0
+@pytest.mark.parametrize(
+    ("players", "winner"), [(1, "last"), (2, "last"), (3, "last"), (2, "points"), (3, "points")]
+)
+def test_our_own_value_network_plays_its_vectors(cli, players, winner):
+    flags = ["--players", players, "--rule", "table_size=20"]
+    assert cli("export", "expert", *flags, f"--rule=winner={winner}", "--onnx", "mine.onnx")[0] == 0
+    assert cli("export", "mine.onnx", "--js", "ai", *flags)[0] == 0
+    assert call([["deal", {}]], "ai/index.js")[0].get("winner", "last") == winner
     assert_plays_its_vectors()
 
 
@@ -105,11 +109,11 @@ def test_a_model_keeps_to_the_rules_in_its_metadata(cli):
     rules = {"rules": '{"players": 3}', "free_rules": '["pair_limit"]'}
     onnx.helper.set_model_props(made, rules)
     export(cli, made)
-    changes = [{"pair_limit": 9}, {"players": 2}, {"decks": 2}, {"face_points": "card"}]
+    changes = [{"pair_limit": 9}, {"players": 2}, {"decks": 2}, {"bust": -1}]
     calls = [["choose", {"table": "8 5"} | change] for change in changes]
     _, played, *refusals = call([LOAD, *calls], "ai/index.js")
     assert played in ("8+5", "fill")
-    causes = ["players 3, not 2", "decks 1, not 2", "face_points set, not card"]
+    causes = ["players 3, not 2", "decks 1, not 2", "bust -500, not -1"]
     for cause, refusal in zip(causes, refusals, strict=True):
         assert cause in refusal["message"]
 

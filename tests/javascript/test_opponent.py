@@ -1,5 +1,6 @@
 """The JavaScript opponent loads what Python does, and plays as it does."""
 
+import itertools
 import json
 import struct
 from dataclasses import replace
@@ -23,7 +24,7 @@ from faceup.games.encoding import observation_size
 from tests.agents.helpers import positions_of, random_layers, untrained_file
 from tests.agents.test_lost import DOOMED_BY_A_SET
 from tests.games.sample_positions import EXAMPLE
-from tests.javascript.agreement import SIZES, compare, varied_positions
+from tests.javascript.agreement import SIZES, WINNERS, compare, random_rules, varied_positions
 from tests.javascript.node import call
 
 DUEL = FOLDER / "thirteen-duel-2.safetensors"
@@ -48,25 +49,29 @@ def assert_same_workings(path, games):
         assert [next(answers) for _ in each["legal_moves"]] == each["features"]
 
 
-def test_the_expert_makes_the_same_moves_at_every_size(tmp_path):
-    found = compare(tmp_path, 24, every=4)
-    assert found.pop("another move") <= 0.001 * found.pop("positions")
+@pytest.mark.parametrize(
+    ("players", "decks", "winner"),
+    [
+        *[(1, 1, "last"), (1, 2, "points"), (2, 1, "last"), (2, 1, "points")],
+        *[(3, 2, "last"), (3, 1, "points"), (4, 4, "last"), (4, 3, "points")],
+    ],
+)
+def test_each_network_of_the_expert_plays_the_same_under_random_rules(
+    tmp_path, players, decks, winner
+):
+    found = compare(tmp_path, {"players": players, "decks": decks, "winner": winner}, 60, every=7)
+    del found["positions"]
+    assert found.pop("another move") + found.pop("another move at a level") <= 1  # by rounding
     assert not +found
 
 
-def test_the_features_and_observation_are_the_same_at_every_size(tmp_path):
-    file = untrained_file(new_game("thirteen"))
-    replace(file, rules={}, free_rules=[*file.rules]).write(tmp_path / "any")
-    games = [game for size in SIZES for game in varied_positions(size, 16, every=7)]
+@pytest.mark.parametrize(("version", "winner"), [(1, "last"), (3, "points")])
+def test_the_features_and_observation_are_the_same_at_every_size(tmp_path, version, winner):
+    file = untrained_file(new_game("thirteen", winner=winner), version=version)
+    free = [name for name in file.rules if name != "winner"]
+    replace(file, rules={"winner": [winner]}, free_rules=free).write(tmp_path / "any")
+    games = [g for size in SIZES for g in varied_positions(size | {"winner": winner}, 8, every=11)]
     assert_same_workings(tmp_path / "any", games)
-
-
-def test_the_duels_own_features_are_the_same(tmp_path):
-    file = untrained_file(new_game("thirteen", players=2), version=2)
-    sizes = {"players": [2], "decks": [1]}
-    replace(file, rules=sizes, free_rules=["pair_limit", "face_points"]).write(tmp_path / "duel")
-    games = varied_positions({"players": 2, "decks": 1}, 100, every=2)
-    assert_same_workings(tmp_path / "duel", games)
 
 
 @pytest.mark.parametrize(("network", "players"), [("solo", 1), ("duel-2", 2), ("any", 3)])
@@ -123,9 +128,10 @@ def damaged_files():
         (data.replace(b'players\\": [2]', b'players\\": [3]'), "checksum is wrong"),
         (with_metadata(format="other"), "not a faceup opponent"),
         (with_metadata(format_version="2"), "newer"),
-        (with_metadata(observation_version="3"), "newer"),
+        (with_metadata(observation_version="5"), "newer"),
         (with_metadata(observation_version="2"), "don't fit"),
         (with_metadata(observation_version="2", rules="{}"), "`rules` are not those"),
+        (with_metadata(observation_version="3"), "`rules` are not those"),
         (with_metadata(rules='{"players": 2}'), "`rules`"),
         (with_metadata(architecture='{"kind": "tree"}'), "unknown"),
         (with_metadata(architecture='{"kind": "policy-mlp"}'), "`architecture` is damaged"),
@@ -157,24 +163,48 @@ def test_a_wrong_option_size_or_moment_is_refused():
         'no option "levle"': ["load", DUEL, {"levle": 3}],
         "other rules: decks 1, not 2": ["choose", EXAMPLE | {"decks": 2}],
         "version 2 of the features is not": ["features", EXAMPLE | {"decks": 2}, "8+5", 2],
+        "version 4 of the features is not": ["features", EXAMPLE, "8+5", 4],
         "the game is over": ["advise", EXAMPLE | {"out": [0]}],
     }
     for cause, refusal in zip(causes, call([["load", DUEL], *causes.values()])[1:], strict=True):
         assert cause in refusal["message"]
 
 
+def test_a_file_is_refused_under_just_the_rules_that_python_refuses_it(tmp_path):
+    calls, refused = [], []
+    for number, (players, decks, winner) in enumerate(itertools.product([1, 2], [1, 2], WINNERS)):
+        size = {"players": players, "decks": decks, "winner": winner}
+        file = untrained_file(new_game("13", **size), [4], 3 if winner == "points" else 1)
+        replace(file, rules={name: [value] for name, value in size.items()}).write(
+            path := tmp_path / str(number)
+        )
+        calls.append(["load", path])
+        changes = [*random_rules(number).items(), *(("winner", each) for each in WINNERS)]
+        for name, value in changes:
+            game = new_game("13", seed=0, **size | {name: value})
+            calls.append(["choose", game.position()])
+            try:
+                read_opponent_file(path).policy(game)
+            except OpponentError:
+                refused.append((len(calls) - 1, name))
+    errors = {n: got for n, got in enumerate(call(calls)) if "OpponentError" in str(got)}
+    assert list(errors) == [n for n, _ in refused]
+    assert all(f"other rules: {name} " in errors[n]["message"] for n, name in refused)
+    assert 0.2 < len(refused) / len(calls) < 0.8
+
+
 def test_a_rule_that_a_file_leaves_out_means_its_default_but_in_an_export_of_0_1(tmp_path):
-    file, house = untrained_file(new_game("thirteen", players=2)), {"face_points": "card"}
+    file, house = untrained_file(new_game("thirteen", players=2)), {"pair_limit": 5}
     replace(file, rules={"players": [2], "decks": [1]}).write(tmp_path / "new")
     metadata = replace(file, rules={"players": [2], "decks": [1]}).metadata()
     del metadata["free_rules"]
     safetensors.numpy.save_file(file.tensors, tmp_path / "old", metadata)
     calls = [["load", tmp_path / "new"], ["choose", EXAMPLE], ["choose", EXAMPLE | house]]
     _, usual, refusal, _, old = call([*calls, ["load", tmp_path / "old"], calls[-1]])
-    assert "face_points set, not card" in refusal["message"]
+    assert "pair_limit 2, not 5" in refusal["message"]
     assert usual == load_opponent(tmp_path / "new").choose(from_position(EXAMPLE))
     assert old == load_opponent(tmp_path / "old").choose(from_position(EXAMPLE | house))
-    with pytest.raises(OpponentError, match="face_points set, not card"):
+    with pytest.raises(OpponentError, match="pair_limit 2, not 5"):
         load_opponent(tmp_path / "new").choose(from_position(EXAMPLE | house))
 
 

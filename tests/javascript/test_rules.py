@@ -10,14 +10,17 @@ import pytest
 
 from faceup.agents.thirteen.levels import LAPSES
 from faceup.errors import PositionError
-from faceup.games import from_position, position_schema
-from faceup.games.thirteen import moves, scores
+from faceup.games import from_position, game_spec, position_schema, thirteen
+from faceup.games.thirteen import moves
 from tests.games.positions import VARIANTS, random_game
 from tests.games.sample_positions import EXAMPLE, IMPOSSIBLE, PACK, SAME_AS_THE_EXAMPLE
+from tests.javascript.agreement import SIZES, plays, random_rules
 from tests.javascript.node import call, node, require
 
 ROOT = Path(__file__).parents[2]
+DECLARED = game_spec("thirteen").rules
 RULES = [rules for name, rules in VARIANTS if name == "thirteen"]
+RULES += [size | random_rules(seed) for seed, size in enumerate(SIZES)]
 
 
 def some_games(seeds):
@@ -25,32 +28,68 @@ def some_games(seeds):
         yield from (game.copy() for game in random_game("thirteen", seed, **rules))
 
 
-def test_the_score_table_the_moves_and_the_lapses_are_pythons():
-    table = {name: value for name, value in vars(scores).items() if name.isupper()}
-    found = call(["constant", name] for name in ("SCORES", "MOVES", "LAPSES"))
-    assert found == json.loads(json.dumps([table, moves.NAMES, LAPSES]))
+def test_the_rules_the_moves_and_the_lapses_are_pythons():
+    rules = {}
+    for name, rule in DECLARED.items():
+        kinds = {int: {"low": rule.low, "high": rule.high}, str: {"choices": rule.choices}}
+        rules[name] = {"usual": rule.default, **kinds.get(rule.kind, {})}
+    scores, *found = call(["constant", name] for name in ("SCORES", "RULES", "MOVES", "LAPSES"))
+    assert found == json.loads(json.dumps([rules, moves.NAMES, LAPSES]))
+    assert list(found[0]) == list(rules)
+    for name in ("OVERDUE", "FACES_COST_FROM_TURN", "PAIR_LIMITS", "RECALL_LIMIT"):
+        assert json.dumps(scores[name]) == json.dumps(getattr(thirteen, name))
 
 
 def test_a_move_leads_to_the_same_position_and_ending():
-    jokers = {"table": "* * K K K K Q 10 3 9 4 A", "discards": "J 8 5"}
-    games = [from_position(jokers | rules) for rules in RULES] + [*some_games([0])][::3]
+    jokers = [
+        {"table": "* * K K K K 10 3 A", "discards": "J 8 5"},
+        {"table": "* K Q 10 3 A", "discards": "* J"},
+    ]
+    games = [from_position(position | rules) for position in jokers for rules in RULES]
+    games += [*some_games([0])][::3]
     tries = [
         (game, move)
         for game in games
         for move in game.legal_moves()
         if "+" not in move or move == game.legal_moves()[0]
     ]
-    results = call(["play", game.position(), move] for game, move in tries)
-    outcomes = call(["outcome", position] for position in results)
-    for (game, move), position, outcome in zip(tries, results, outcomes, strict=True):
-        turned = Counter(position["table"]) - Counter(game.position()["table"])
-        after = game.copy()
-        after.play(" ".join([move, *turned.elements()]))
-        expected = after.rules | after.position()
-        assert sorted(position.pop("table")) == sorted(expected.pop("table"))
-        assert (position, outcome) == (expected, {"over": after.over, "winner": after.winner})
-    assert any(outcome["over"] for outcome in outcomes)
+    ours, theirs = zip(*plays(tries), strict=True)
+    assert ours == theirs
+    assert any(each["over"] for each in ours)
     assert {move.split()[0] for _, move in tries} >= {"four", "pair", "rescue", "recall", "match"}
+
+
+def test_when_points_decide_every_tie_and_ending_has_the_same_winner():
+    tries = []
+    for table, move in ("K", "end"), ("K K K K", "four K"), ("* 8 5", "end"):
+        discards = [*(Counter(PACK) - Counter(table.split())).elements()]
+        cards = {"table": table, "discards": discards, "set_made": True, "turn": 20}
+        rules = {"winner": "points", "king_points": 0, "face_penalty": 0}
+        for *scores, seat in itertools.product(*[[-490, 0]] * 3, range(3)):
+            tries.append((from_position(cards | rules | {"scores": scores, "seat": seat}), move))
+            out = {"scores": [*scores, -500], "out": [3], "seat": seat}
+            tries.append((from_position(cards | rules | out), move))
+    ours, theirs = zip(*plays(tries), strict=True)
+    assert ours == theirs
+    assert any(each["winner"] in each["out"] for each in ours)
+
+
+@pytest.mark.parametrize("size", [9, 25])
+def test_a_deal_fills_a_table_of_any_size_though_a_fill_deals_one_card(size):
+    rules = {"table_size": size, "fill_spaces": "one"}
+    for deal in call([["deal", rules]] * 20):
+        assert (len(deal["table"]), from_position(deal).over) == (size, False)
+        assert deal.items() >= rules.items()
+
+
+def test_a_rule_out_of_its_range_is_refused_as_python_refuses_it():
+    numbers = {name: rule for name, rule in DECLARED.items() if rule.kind is int}
+    changes = [{name: n} for name, rule in numbers.items() for n in (rule.low - 1, rule.high + 1)]
+    refusals = call(["legalMoves", EXAMPLE | change] for change in changes)
+    for change, refusal in zip(changes, refusals, strict=True):
+        with pytest.raises(PositionError) as raised:
+            from_position(EXAMPLE | change)
+        assert refusal["message"].split("must")[1] == str(raised.value).split("must")[1]
 
 
 def test_deals_are_fresh_games_with_every_card_as_likely_as_the_next():
@@ -81,6 +120,7 @@ def mangled_positions(count):
     )
     odd = [None, True, -1, 0, 1, 2, 3, 4, 17, 0.5, "", "1", "card", [], [0], [1], [1, 2], {}, [[]]]
     odd += [[-500, 0], [0, 0, 0], [0, 0, 0, 16], {"pair": 2}, {"rescue": 2}, ["K"], "K K"]
+    odd += [False, 25, -1000, 10_001, " Points", "one"]
     words = "two 2 one 1 ten 10 11 8s eights sixes of hearts h 10h h10 ♠ ❤️ 🂡 🂬 🃏 * jk T ace's"
     words = f"{words} KQ 8s9d 89 and - . , # = x constructor \N{FULLWIDTH DIGIT NINE}".split()
     for _ in range(count):
@@ -105,7 +145,8 @@ def test_both_languages_accept_and_read_the_same_positions():
         else:
             game = from_position(position)
             assert answer == game.legal_moves(), position
-            assert [16 * share for share in observation[56:70]] == [*game.state["table"]], position
+            table = [round(game.rules["table_size"] * share) for share in observation[56:70]]
+            assert table == [*game.state["table"]], position
             accepted += 1
     assert 200 < accepted < 1000
 
@@ -114,7 +155,7 @@ def test_the_schema_accepts_every_position_and_refuses_a_wrong_shape():
     require((ROOT / "node_modules" / "ajv").exists(), "the validator that `make lint-js` installs")
     good = [game.position() for game in some_games([2])]
     good += [EXAMPLE | change for change in SAME_AS_THE_EXAMPLE]
-    changes = [{"tabel": []}, {"table": PACK[:17]}, {"used": {"recall": 3}}, {"spaces": [2]}]
+    changes = [{"tabel": []}, {"table": PACK[:26]}, {"used": {"recall": 3}}, {"spaces": [2]}]
     bad = [{}, *(EXAMPLE | change for change in changes)]
     script = """
         const [schema, positions] = JSON.parse(require("fs").readFileSync(0));

@@ -72,6 +72,18 @@ def test_the_demo_page_plays_to_the_end(browse, static_site):
     assert play_out(page).count("AI 1: end") >= 3
 
 
+def test_the_demo_page_follows_the_exports_house_rules(browse, tmp_path, monkeypatch):
+    monkeypatch.setattr("faceup.agents.vectors.MOST_GAMES", 1)
+    rules = {"winner": "points", "table_size": 25, "bust": -900}
+    export_js(find_exported("level:3", None, rules), tmp_path)
+    with served(tmp_path) as site:
+        page = browse(site, phone=True)
+        expect(page.locator("#goal")).to_contain_text("most points when no move is left. At −900")
+        rows = page.locator("#table b").evaluate_all("cards => cards.map(card => card.offsetTop)")
+        assert (len(rows), len(set(rows))) == (25, 5)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
 def test_the_player_chooses_a_level_which_lasts_from_game_to_game(browse, static_site):
     page, logs = browse(static_site), []
     page.add_init_script(SAME_DEALS_AND_NO_PAUSES)

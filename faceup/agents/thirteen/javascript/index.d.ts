@@ -1,15 +1,55 @@
 // The types of index.js: faceup's opponent for the card game 13.
 
-/** The size of a game, and its house rules. One that is left out is as it was exported. */
+/** The size of a game, and its house rules. One that is left out is as it was exported. `RULES` has their ranges. */
 export interface Rules {
-  /** From 1 to 4. By default as many as there are `scores`, if a position has them. */
+  /** By default as many as there are `scores`, if a position has them. */
   players?: number;
-  /** Packs of 52, from 1 to 4. There are always two jokers. */
+  /** Packs of 52. There are always two jokers. */
   decks?: number;
-  /** Uses of `pair` in a game, from 0 to 99. Usually 2, 4, 6 or 10, by `decks`. */
+  /** Uses of `pair` in a game. Usually 2, 4, 6 or 10, by `decks`. */
   pair_limit?: number;
   /** Whether faces pay once for the set of four, which is usual, or for each card. */
   face_points?: "set" | "card";
+  /** Who wins: the last to move, which is usual, or whoever has the most points. Solo, it changes nothing. */
+  winner?: "last" | "points";
+  /** The places on the table. */
+  table_size?: number;
+  /** Whether a `fill` deals into every space, which is usual, or only into the oldest. */
+  fill_spaces?: "all" | "one";
+  /** Whether the first of two rescues returns the jokers to the deck. If not, there is no second. */
+  rescue_reshuffles?: boolean;
+  set_points?: number;
+  jack_points?: number;
+  queen_points?: number;
+  king_points?: number;
+  /** On top of its faces. */
+  pair_points?: number;
+  /** On top of its faces. */
+  rescue_points?: number;
+  /** On top of its card. */
+  recall_points?: number;
+  /** For each pip of a recalled number card. */
+  pip_points?: number;
+  match_points?: number;
+  /** For each overdue space. */
+  space_penalty?: number;
+  /** For each face on the table. */
+  face_penalty?: number;
+  /** For one joker on the table. */
+  joker_penalty?: number;
+  /** For both jokers on the table. */
+  jokers_penalty?: number;
+  /** The score at which a player is out. */
+  bust?: number;
+}
+
+/** What a rule may be: a whole number from `low` to `high`, one of `choices`, or else true or false. */
+export interface Rule {
+  /** Its value in the inventor's game, or null if that depends on `decks`. */
+  readonly usual: number | string | boolean | null;
+  readonly low?: number;
+  readonly high?: number;
+  readonly choices?: readonly string[];
 }
 
 /**
@@ -45,8 +85,12 @@ export interface Position extends Rules {
   game?: "thirteen" | "13" | 13;
 }
 
-/** A position with nothing left out. */
-export interface FullPosition extends Required<Omit<Position, "$schema" | "format" | "game">> {
+/** A position with nothing left out, except an optional rule that is both the usual and the export's. */
+export interface FullPosition extends Rules, Required<Omit<Position, keyof Rules | "$schema" | "format" | "game">> {
+  players: number;
+  decks: number;
+  pair_limit: number;
+  face_points: "set" | "card";
   table: string[];
   discards: string[];
   used: { pair: number; rescue: number; recall: number };
@@ -54,7 +98,7 @@ export interface FullPosition extends Required<Omit<Position, "$schema" | "forma
 
 /**
  * 1 lets a beginner win and 10 has no lapses. "easy" is 3 and "medium" is 6.
- * "expert" is the network alone, which cares nothing for points.
+ * "expert" is the network alone, which cares only for winning.
  */
 export type Level = number | "easy" | "medium" | "expert";
 
@@ -147,7 +191,7 @@ export function deal(rules?: Rules, random?: () => number): FullPosition;
  */
 export function play(position: Position, move: string, random?: () => number): FullPosition;
 
-/** Whether the game has ended, and the seat that won, if any has. */
+/** Whether the game has ended, and the seat that won, if any has. When points decide, that seat may be in `out`. */
 export function outcome(position: Position): { over: boolean; winner: number | null };
 
 /**
@@ -166,7 +210,10 @@ export const MOVES: readonly string[];
 /** The share of its moves on which each level has a lapse. */
 export const LAPSES: Readonly<Record<number, number>>;
 
-/** Every number of the score table. */
+/** Every rule, with what it may be. */
+export const RULES: Readonly<Record<keyof Rules, Rule>>;
+
+/** Every number of the score table, under the rules that were exported. */
 export const SCORES: Readonly<
   Record<
     | "SET" | "PIP" | "JACK" | "QUEEN" | "KING" | "PAIR" | "RESCUE_DISCOUNT" | "RESCUE" | "RECALL" | "MATCH"

@@ -1,6 +1,6 @@
 // faceup's opponent for the card game 13, with no dependencies. index.d.ts documents each export.
-// In order: the score table, the rules, positions, what a network sees, its file, the opponent,
-// and an opponent that is an ONNX model.
+// In order: the house rules, the rules of play, positions, what a network sees, its file,
+// the opponent, and an opponent that is an ONNX model.
 // MIT licence.
 
 /** @import * as Api from "./index.js" */
@@ -14,20 +14,63 @@ const DEFAULT_RULES = { players: 2, decks: 1 };
 /** The ONNX model that is the opponent, if it is one. `faceup export` sets this. @type {Model | null} */
 const EXPORTED_MODEL = null;
 
-// ---- Cards, moves and points
+// ---- The size of a game, and its house rules
 
-/** @type {typeof Api.SCORES} */
-export const SCORES = Object.freeze({
-  SET: 130, PIP: 10, JACK: 120, QUEEN: 160, KING: 200,
-  PAIR: 300, RESCUE_DISCOUNT: 140, RESCUE: 160, RECALL: 125, MATCH: 250,
-  SPACE_PENALTY: 10, OVERDUE: 3, FACE_PENALTY: 20, FACES_COST_FROM_TURN: 5,
-  LONE_JOKER_PENALTY: 50, BOTH_JOKERS_PENALTY: 5, BUST: -500,
-  PAIR_LIMITS: Object.freeze({ 1: 2, 2: 4, 3: 6, 4: 10 }), RECALL_LIMIT: 2,
+/** @type {(usual: number) => Api.Rule} */
+const amount = (usual) => ({ usual, low: 0, high: 10_000 });
+
+/** @type {typeof Api.RULES} */
+export const RULES = Object.freeze({
+  players: { usual: 1, low: 1, high: 4 },
+  decks: { usual: 1, low: 1, high: 4 },
+  pair_limit: { usual: null, low: 0, high: 99 },
+  face_points: { usual: "set", choices: ["set", "card"] },
+  winner: { usual: "last", choices: ["last", "points"] },
+  table_size: { usual: 16, low: 9, high: 25 },
+  fill_spaces: { usual: "all", choices: ["all", "one"] },
+  rescue_reshuffles: { usual: true },
+  set_points: amount(130), jack_points: amount(120), queen_points: amount(160), king_points: amount(200),
+  pair_points: amount(300), rescue_points: amount(160), recall_points: amount(125), pip_points: amount(10),
+  match_points: amount(250),
+  space_penalty: amount(10), face_penalty: amount(20), joker_penalty: amount(50), jokers_penalty: amount(5),
+  bust: { usual: -500, low: -1_000_000, high: -1 },
 });
 
-const { OVERDUE, BUST, RECALL_LIMIT } = SCORES;
-const JOKER = 0, ACE = 1, TEN = 10, JACK = 11, KING = 13;
-const TARGET = 13, PLACES = 16, MAX_SEATS = 4, NONE = -1;
+/** @typedef {Required<Api.Rules>} AllRules */
+const RULE_NAMES = /** @type {(keyof Api.Rules)[]} */ (Object.keys(RULES));
+const USUAL_RULES = /** @type {AllRules} */ (Object.fromEntries(RULE_NAMES.map((name) => [name, RULES[name].usual])));
+const EXPORTED_RULES = { ...USUAL_RULES, ...DEFAULT_RULES };
+
+const OVERDUE = 3, FACES_COST_FROM_TURN = 5, RECALL_LIMIT = 2;
+/** By decks. @type {Readonly<Record<number, number>>} */
+const PAIR_LIMITS = Object.freeze({ 1: 2, 2: 4, 3: 6, 4: 10 });
+
+/** @type {(rules: AllRules) => typeof Api.SCORES} */
+const scoreTable = (rules) => Object.freeze({
+  SET: rules.set_points, PIP: rules.pip_points, JACK: rules.jack_points, QUEEN: rules.queen_points, KING: rules.king_points,
+  PAIR: rules.pair_points, RESCUE: rules.rescue_points, RESCUE_DISCOUNT: rules.pair_points - rules.rescue_points,
+  RECALL: rules.recall_points, MATCH: rules.match_points,
+  SPACE_PENALTY: rules.space_penalty, FACE_PENALTY: rules.face_penalty,
+  LONE_JOKER_PENALTY: rules.joker_penalty, BOTH_JOKERS_PENALTY: rules.jokers_penalty, BUST: rules.bust,
+  OVERDUE, FACES_COST_FROM_TURN, PAIR_LIMITS, RECALL_LIMIT,
+});
+
+export const SCORES = scoreTable(EXPORTED_RULES);
+
+/** @type {(rules: AllRules) => boolean} */
+const pointsDecide = ({ winner, players }) => winner === "points" && players > 1;
+
+/** Whether good play doesn't depend on a rule, given the others. It then binds no opponent. @type {(name: string, rules: AllRules) => boolean} */
+function isMoot(name, rules) {
+  if (name === "rescue_reshuffles") return rules.decks === 1;
+  if (name === "winner") return rules.players === 1;
+  return name.endsWith("_points") && name !== "set_points" && !pointsDecide(rules);
+}
+
+// ---- Cards and moves
+
+const JOKER = 0, ACE = 1, TEN = 10, JACK = 11, QUEEN = 12, KING = 13;
+const TARGET = 13, MAX_SEATS = 4, NONE = -1;
 const RANK_NAMES = "* A 2 3 4 5 6 7 8 9 10 J Q K".split(" ");
 
 /** @type {(from: number, below: number) => number[]} */
@@ -38,7 +81,6 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const modulo = (number, by) => ((number % by) + by) % by;
 
 const RANKS = range(JOKER, KING + 1), NUMBERS = range(ACE, TEN + 1);
-const VALUES = [...range(0, JACK).map((pips) => SCORES.PIP * pips), SCORES.JACK, SCORES.QUEEN, SCORES.KING];
 
 /** @type {(ranks: number[]) => number[]} */
 const countByRank = (ranks) => RANKS.map((rank) => ranks.filter((each) => each === rank).length);
@@ -64,12 +106,12 @@ export const MOVES = Object.freeze([
   "recall", "match", "end",
 ]);
 
-// ---- The rules
+// ---- The rules of play
 
 /**
  * A game. Suits and places never matter, so each pile is a count for each rank.
  * @typedef {object} State
- * @property {Required<Api.Rules>} rules
+ * @property {AllRules} rules
  * @property {number[]} table
  * @property {number[]} deck
  * @property {number[]} discards
@@ -91,8 +133,8 @@ const inPlay = (s, rank) => s.table[rank] + s.deck[rank];
 const pipsInPlay = (s) => sum(NUMBERS.map((rank) => rank * inPlay(s, rank)));
 /** @type {(s: State) => number} */
 const recallable = (s) => sum(s.discards) - s.discards[JOKER];
-/** @type {(rules: {decks: number}) => number} */
-const rescueLimit = ({ decks }) => (decks === 1 ? 1 : 2);
+/** A second needs the jokers that the first shuffles back. @type {(rules: AllRules) => number} */
+const rescueLimit = (rules) => (rules.decks > 1 && rules.rescue_reshuffles ? 2 : 1);
 /** The face that a `four`, `pair` or `rescue` names. @type {(move: number) => number} */
 const faceOf = (move) => JACK + ((move - FOUR) % 3);
 
@@ -124,22 +166,29 @@ const EVERY_MOVE = range(0, MOVES.length);
 /** @type {(s: State) => number[]} */
 const movesOf = (s) => (s.over ? [] : EVERY_MOVE.filter((move) => isLegal(s, move)));
 
+/** @type {(rules: AllRules, rank: number) => number} */
+function cardPoints(rules, rank) {
+  if (rank < JACK) return rules.pip_points * rank;
+  return rank === JACK ? rules.jack_points : rank === QUEEN ? rules.queen_points : rules.king_points;
+}
+
 /** What a move pays. A recalled card's value comes on top. @type {(s: State, move: number) => number} */
 function points(s, move) {
-  if (move < FILL) return SCORES.SET;
+  const { rules } = s;
+  if (move < FILL) return rules.set_points;
   if (move === FILL || move === END) return 0;
-  if (move === RECALL) return SCORES.RECALL;
-  if (move === MATCH) return SCORES.MATCH;
-  const face = faceOf(move), cards = s.rules.face_points === "card" ? Math.min(4, inPlay(s, face)) : 1;
-  return VALUES[face] * cards + (move < PAIR ? 0 : move < RESCUE ? SCORES.PAIR : SCORES.RESCUE);
+  if (move === RECALL) return rules.recall_points;
+  if (move === MATCH) return rules.match_points;
+  const face = faceOf(move), cards = rules.face_points === "card" ? Math.min(4, inPlay(s, face)) : 1;
+  return cardPoints(rules, face) * cards + (move < PAIR ? 0 : move < RESCUE ? rules.pair_points : rules.rescue_points);
 }
 
 /** What ending the turn costs. @type {(s: State) => number} */
 function penalties(s) {
-  const spaces = sum(s.deck) ? s.spaces[OVERDUE] : 0;
-  const faces = s.turn >= SCORES.FACES_COST_FROM_TURN ? sum(s.table.slice(JACK)) : 0;
-  const jokers = [0, SCORES.LONE_JOKER_PENALTY, SCORES.BOTH_JOKERS_PENALTY][s.table[JOKER]];
-  return SCORES.SPACE_PENALTY * spaces + SCORES.FACE_PENALTY * faces + jokers;
+  const { rules } = s, spaces = sum(s.deck) ? s.spaces[OVERDUE] : 0;
+  const faces = s.turn >= FACES_COST_FROM_TURN ? sum(s.table.slice(JACK)) : 0;
+  const jokers = [0, rules.joker_penalty, rules.jokers_penalty][s.table[JOKER]];
+  return rules.space_penalty * spaces + rules.face_penalty * faces + jokers;
 }
 
 /**
@@ -191,7 +240,7 @@ function spendJokers(s, move) {
 /** @type {(s: State) => void} */
 function endTurn(s) {
   s.scores[s.seat] -= penalties(s);
-  if (s.scores[s.seat] <= BUST) putOut(s);
+  if (s.scores[s.seat] <= s.rules.bust) putOut(s);
   else nextSeat(s);
   s.turn += 1;
   s.setMade = false;
@@ -200,7 +249,7 @@ function endTurn(s) {
 
 /** End the game if the last card has gone, or if nobody can move. @type {(s: State) => void} */
 function settle(s) {
-  if (sum(s.deck) + sum(s.table) === 0) [s.over, s.winner] = [true, s.seat];
+  if (sum(s.deck) + sum(s.table) === 0) endGame(s);
   else if (!s.setMade && !EVERY_MOVE.some((move) => isLegal(s, move))) while (!s.over) putOut(s);
 }
 
@@ -209,7 +258,17 @@ function putOut(s) {
   s.out[s.seat] = true;
   const left = s.out.filter((out) => !out).length;
   if (left) nextSeat(s);
-  if (left <= 1) [s.over, s.winner] = [true, left ? s.seat : NONE];
+  if (left <= 1) endGame(s);
+}
+
+/** The seat to move wins, unless it is out, or points decide and a later seat has more. @type {(s: State) => void} */
+function endGame(s) {
+  [s.over, s.winner] = [true, s.out[s.seat] ? NONE : s.seat];
+  if (!pointsDecide(s.rules)) return;
+  for (let ahead = 1; ahead < s.rules.players; ahead++) {
+    const seat = (s.seat + ahead) % s.rules.players;
+    if (s.scores[seat] > s.scores[s.winner]) s.winner = seat;
+  }
 }
 
 /** @type {(s: State) => void} */
@@ -228,7 +287,7 @@ function draw(pile, lowest, random) {
   return rank;
 }
 
-/** Turn the cards of a pending move, and return their ranks. @type {(s: State, random: () => number) => number[]} */
+/** Turn the cards of a pending move, or with none a whole deal, and return their ranks. @type {(s: State, random: () => number) => number[]} */
 function turnCards(s, random) {
   const ranks = [];
   if (s.pending === RECALL) {
@@ -236,10 +295,11 @@ function turnCards(s, random) {
     s.table[JOKER] -= 1;
     s.discards[JOKER] += 1;
     s.used.recall += 1;
-    s.scores[s.seat] += VALUES[ranks[0]];
+    s.scores[s.seat] += cardPoints(s.rules, ranks[0]);
   } else {
+    const most = Math.min(sum(s.deck), s.pending === FILL && s.rules.fill_spaces === "one" ? 1 : Infinity);
     for (let age = OVERDUE; age >= 0; age--) {
-      for (; s.spaces[age] && sum(s.deck); s.spaces[age]--) ranks.push(draw(s.deck, JOKER, random));
+      for (; s.spaces[age] && ranks.length < most; s.spaces[age]--) ranks.push(draw(s.deck, JOKER, random));
     }
   }
   for (const rank of ranks) s.table[rank] += 1;
@@ -282,9 +342,9 @@ function afterNamed(s, name) {
 
 // ---- Positions
 
-const POSITION_FORMAT = 1, MAX_TURN = 9999, MAX_SCORE = 1_000_000;
+const POSITION_FORMAT = 1, MAX_TURN = 9999, MAX_SCORE = 10_000_000;
 const FIELDS = [
-  "table", "$schema", "format", "game", "players", "decks", "pair_limit", "face_points",
+  "table", "$schema", "format", "game", ...RULE_NAMES,
   "seat", "turn", "set_made", "scores", "out", "discards", "spaces", "used",
 ];
 
@@ -329,6 +389,17 @@ function impossible(cause) {
   throw new PositionError(cause);
 }
 
+/** @type {(value: unknown) => boolean} */
+const trueOrFalse = (value) => (typeof value === "boolean" ? value : impossible(`it must be true or false, not ${brief(value)}`));
+
+/** @type {(rule: Api.Rule, value: unknown) => unknown} */
+function readRule({ low, high, choices }, value) {
+  if (low !== undefined && high !== undefined) return whole(value, low, high);
+  if (!choices) return trueOrFalse(value);
+  const word = typeof value === "string" && value.trim().toLowerCase();
+  return choices.find((each) => each === word) ?? impossible(`it must be ${choices.map(brief).join(" or ")}, not ${brief(value)}`);
+}
+
 /** Check a position, and fill in what it leaves out. @type {(position: unknown) => State} */
 function readPosition(position) {
   if (!isObject(position)) impossible(`position must be a JSON object, not ${brief(position)}`);
@@ -350,19 +421,13 @@ function readPosition(position) {
     if (!FIELDS.includes(name)) throw new PositionError(`there is no such field; expected one of ${FIELDS.join(", ")}`, name);
   }
 
-  const scored = Array.isArray(position.scores) ? position.scores.length : 0;
-  const players = field("players", scored >= 1 && scored <= MAX_SEATS ? scored : DEFAULT_RULES.players, (n) => whole(n, 1, MAX_SEATS));
-  const decks = field("decks", DEFAULT_RULES.decks, (n) => whole(n, 1, 4));
-  const rules = {
-    players,
-    decks,
-    pair_limit: field("pair_limit", DEFAULT_RULES.pair_limit ?? SCORES.PAIR_LIMITS[decks], (n) => whole(n, 0, 99)),
-    face_points: field("face_points", DEFAULT_RULES.face_points ?? "set", (given) => {
-      const word = typeof given === "string" && given.trim().toLowerCase();
-      const known = /** @type {const} */ (["set", "card"]).find((each) => each === word);
-      return known ?? impossible(`it must be "set" or "card", not ${brief(given)}`);
-    }),
-  };
+  const rules = { ...EXPORTED_RULES }, scored = Array.isArray(position.scores) ? position.scores.length : 0;
+  if (scored >= 1 && scored <= MAX_SEATS) rules.players = scored;
+  for (const name of RULE_NAMES) {
+    if (position[name] != null) Reflect.set(rules, name, field(name, null, (value) => readRule(RULES[name], value)));
+  }
+  rules.pair_limit ??= PAIR_LIMITS[rules.decks];
+  const { players, decks, table_size: places, bust } = rules;
 
   const pack = RANKS.map((rank) => (rank === JOKER ? 2 : 4 * decks)), deck = [...pack];
   /** @type {(ranks: number[], holder: string) => number[]} */
@@ -374,14 +439,14 @@ function readPosition(position) {
   });
   const table = field("table", null, (cards) => {
     const ranks = readCards(cards);
-    if (ranks.length > PLACES) impossible(`it has ${ranks.length} cards; expected at most ${PLACES}`);
+    if (ranks.length > places) impossible(`it has ${ranks.length} cards; expected at most ${places}`);
     return takeFromDeck(ranks, "it has");
   });
   const discards = field("discards", [], (cards) => takeFromDeck(readCards(cards), "with the table that makes"));
-  const spaces = field("spaces", [PLACES - sum(table), ...Array(OVERDUE).fill(0)], (list) => {
-    const byAge = wholes(list, 0, PLACES, OVERDUE + 1), empty = sum(byAge), cards = sum(table);
-    if (empty + cards === PLACES) return byAge;
-    return impossible(`${empty} of them and ${cards} cards on the table make ${empty + cards} places; expected ${PLACES}`);
+  const spaces = field("spaces", [places - sum(table), ...Array(OVERDUE).fill(0)], (list) => {
+    const byAge = wholes(list, 0, places, OVERDUE + 1), empty = sum(byAge), cards = sum(table);
+    if (empty + cards === places) return byAge;
+    return impossible(`${empty} of them and ${cards} cards on the table make ${empty + cards} places; expected ${places}`);
   });
 
   const out = field("out", [], (list) => {
@@ -392,11 +457,10 @@ function readPosition(position) {
   const seat = field("seat", 0, (n) => (out[whole(n, 0, players - 1)] && players > 1
     ? impossible(`seat ${n} is in \`out\`; expected a seat that is still playing`) : n));
   const scores = field("scores", Array(players).fill(0), (list) => wholes(list, -MAX_SCORE, MAX_SCORE, players).map(
-    (score, n) => (score > BUST || out[n] ? score : impossible(`seat ${n} has ${BUST} or less; expected it in \`out\``))));
+    (score, n) => (score > bust || out[n] ? score : impossible(`seat ${n} has ${bust} or less; expected it in \`out\``))));
 
   const turn = field("turn", 1, (n) => whole(n, 1, MAX_TURN));
-  const setMade = field("set_made", false, (made) =>
-    typeof made === "boolean" ? made : impossible(`it must be true or false, not ${brief(made)}`));
+  const setMade = field("set_made", false, trueOrFalse);
   const used = field("used", {}, (uses) => {
     if (!isObject(uses)) impossible(`it must be a JSON object, not ${brief(uses)}`);
     const unknown = Object.keys(uses).find((name) => !["pair", "rescue", "recall"].includes(name));
@@ -411,7 +475,7 @@ function readPosition(position) {
   /** @type {State} */
   const s = { rules, table, deck, discards, spaces, scores, out, used, seat, turn, setMade, pending: NONE, over: false, winner: NONE };
   if (out.filter(Boolean).length < Math.max(1, players - 1)) settle(s);
-  else [s.over, s.winner] = [true, players > 1 ? seat : NONE];
+  else endGame(s);
   if (turn === 1 && !sum(discards) && !sum(spaces)) s.winner = NONE; // nobody wins a deal with no move
   return s;
 }
@@ -419,7 +483,7 @@ function readPosition(position) {
 /** The table keeps to `order` as far as it can. @type {(s: State, order: number[]) => Api.FullPosition} */
 function writePosition(s, order) {
   const left = [...s.table], { players, decks, pair_limit, face_points } = s.rules;
-  return {
+  const position = {
     players, decks, pair_limit, face_points, // named, since a spread here costs Node 40 MB of garbage
     seat: s.seat,
     turn: s.turn,
@@ -431,6 +495,11 @@ function writePosition(s, order) {
     spaces: s.spaces,
     used: s.used,
   };
+  for (const name of RULE_NAMES) { // one that is left out is the usual to Python, and the export's to this module
+    const value = s.rules[name];
+    if (value !== USUAL_RULES[name] || value !== EXPORTED_RULES[name]) Reflect.set(position, name, value);
+  }
+  return position;
 }
 
 // Cards are read as faceup's records have them: "K", "10♣", "Th", "queen of spades", "two eights".
@@ -649,7 +718,7 @@ function describe(s) {
     playing.map((cards) => levelOf(cards, CARDS_STEPS)),
     [+s.setMade, +(s.pending === FILL), +(s.pending === RECALL)],
     [sum(s.spaces), s.spaces[OVERDUE], levelOf(sum(s.deck), DECK_STEPS)],
-    [Math.max(0, SCORES.FACES_COST_FROM_TURN - s.turn), sum(s.table.slice(JACK))],
+    [Math.max(0, FACES_COST_FROM_TURN - s.turn), sum(s.table.slice(JACK))],
     uses,
     describeSeats(s),
     describeSums(s, pips, sets, uses[0] > 0),
@@ -665,7 +734,7 @@ function usesLeft(s) {
 }
 
 /** How near a seat is to going bust. @type {(s: State, seat: number) => number} */
-const dangerOf = (s, seat) => Math.max(0, Math.floor((400 - s.scores[seat]) / 130));
+const dangerOf = (s, seat) => Math.max(0, Math.floor((s.rules.bust + 900 - s.scores[seat]) / 130));
 
 /** In order of play, from the mover. @type {(s: State) => number[]} */
 function describeSeats(s) {
@@ -796,12 +865,38 @@ function describeRecall(s, heap) {
   return [1 + (Math.floor(hope / discarded) >> 3), 1 + Math.floor((31 * sure) / discarded)];
 }
 
-// ---- Either version
+// ---- What versions 3 and 4 add to those two, for when points decide: the leads, and what they will lose
+
+const LEAD_STEPS = [...range(1, 13), 14, 16, 18, 20, 23, 26, 30, 35, 40, 46, 53, 60, 70, 80, 100, 125];
+const LEAD_BOUNDS = [...LEAD_STEPS.map((step) => -step), 0, ...LEAD_STEPS];
+
+/** @type {(s: State, seats: number) => number[]} */
+function describeLeads(s, seats) {
+  const { players, set_points: set, jack_points: jacks, queen_points: queens, king_points: kings } = s.rules;
+  const unit = Math.max(Math.floor((set + jacks + queens + kings) / 61), 1), owed = penalties(s); // 10 points, by the usual table
+  const own = s.scores[s.seat] + Math.floor(set / 2) - set * +s.setMade; // this turn's set counts as half made
+  const leads = range(1, players).map((ahead) => own - s.scores[(s.seat + ahead) % players]);
+  return [Math.floor(owed / unit), Math.max(0, FACES_COST_FROM_TURN - s.turn)].concat(
+    s.spaces,
+    [Math.min(...leads) - owed, ...leads].map((lead) => levelOf(Math.floor(lead / unit), LEAD_BOUNDS)),
+    repeat(0, seats - players),
+  );
+}
+
+/** @type {(base: Features, seats: number) => Features} */
+const withLeads = (base, seats) => ({
+  highest: base.highest.concat(24, FACES_COST_FROM_TURN - 1, repeat(5, OVERDUE + 1), repeat(LEAD_BOUNDS.length, seats)),
+  rules: { ...base.rules, winner: "points" },
+  describe: (s) => base.describe(s).concat(describeLeads(s, seats)),
+  prepare: base.prepare,
+});
+
+// ---- Any version
 
 /**
  * @typedef {object} Features
  * @property {number[]} highest Each feature's highest level.
- * @property {Record<string, number>} rules Those that it is for.
+ * @property {Api.Rules} rules Those that it is for.
  * @property {(s: State) => number[]} describe
  * @property {() => unknown} prepare Does the slow work that the first move would.
  */
@@ -810,6 +905,8 @@ const FEATURES = {
   1: { highest: HIGHEST_LEVELS, rules: {}, describe, prepare: solvedHeaps },
   2: { highest: DUEL_LEVELS, rules: { players: 2, decks: 1 }, describe: describeDuel, prepare: () => lastSetOdds(HEAPS - 1) },
 };
+FEATURES[3] = withLeads(FEATURES[1], MAX_SEATS);
+FEATURES[4] = withLeads(FEATURES[2], 2);
 const DEFAULT_FEATURES = 1;
 
 /** @type {(features: Features, s: State) => number[]} */
@@ -818,7 +915,7 @@ const levelsOf = (features, s) => features.describe(s).map((level, feature) => M
 /** @type {typeof Api.features} */
 export function features(position, move, version = DEFAULT_FEATURES) {
   const s = afterNamed(readPosition(position), move), wanted = Number.isInteger(version) && FEATURES[version];
-  if (!wanted || Object.entries(s.rules).some(([rule, value]) => (wanted.rules[rule] ?? value) !== value)) {
+  if (!wanted || RULE_NAMES.some((name) => name in wanted.rules && wanted.rules[name] !== s.rules[name])) {
     throw new RangeError(`version ${brief(version)} of the features is not for this game; version 1 is for every game`);
   }
   return s.over ? null : levelsOf(wanted, s);
@@ -827,6 +924,7 @@ export function features(position, move, version = DEFAULT_FEATURES) {
 // ---- What a policy network sees: the mover's observation, each number from 0 to 1
 
 const OBSERVATION_VERSION = 1, OBSERVED = 99, REMEMBERED = 109;
+const LOWEST_SEEN = -2000; // measured from a `bust` far below this, all scores would look alike
 
 /** A 1 for each level that a count reaches: 3 of 5 is 1 1 1 0 0. @type {(count: number, levels: number) => number[]} */
 const thermometer = (count, levels) => repeat(0, levels).fill(1, 0, count);
@@ -838,9 +936,9 @@ function observe(s) {
   const { players, decks, pair_limit: pairLimit } = s.rules, pairs = pairLimit - s.used.pair;
   const deckSize = sum(s.deck), pips = pipsInPlay(s), thirteens = Math.floor(pips / TARGET);
   const seats = range(0, players).map((ahead) => (s.seat + ahead) % players), unseated = repeat(0, MAX_SEATS - players);
-  const margins = seats.map((seat) => Math.max(s.scores[seat] - BUST, 0));
+  const margins = seats.map((seat) => Math.max(s.scores[seat] - Math.max(s.rules.bust, LOWEST_SEEN), 0));
   return fourLevels(s.table).concat(
-    [...s.table, ...s.spaces].map((count) => count / PLACES),
+    [...s.table, ...s.spaces].map((count) => count / s.rules.table_size),
     thermometer(Math.ceil(deckSize / 4), 4), deckSize / (52 * decks + 2),
     thermometer(s.turn - 1, 4), +s.setMade, +(setsAmong(s.table).length > 0),
     +(pairs > 0), pairs / Math.max(pairLimit, 1),
@@ -1200,7 +1298,10 @@ function sensibleMove(network, s, moves, lapse) {
   });
   if (winning !== undefined) return winning;
   const chores = moves.some((move) => move >= (lapse ? FILL : FOUR) && move < PAIR); // left undone by `end`
-  const sensible = moves.filter((move) => !(move === END && chores) && !after(s, move).out[s.seat]);
+  const sensible = moves.filter((move) => {
+    const next = after(s, move);
+    return !(move === END && chores) && !next.over && !next.out[s.seat];
+  });
   if (!sensible.length) return bestMove(network, s, moves);
   const values = valuesOf(network, s, sensible);
   return bestPaid(s, sensible, lapse ? sensible.map((move, n) => -(afterAnyReply(network, s, move) ?? values[n])) : values);
@@ -1237,20 +1338,19 @@ function derive(stream, counter) {
 
 /**
  * A position in which a file for these rules can move.
- * @type {(position: Api.Position, file: Pick<Network, "rules" | "freeRules">) => State}
+ * @type {(position: Api.Position, file: Pick<Network, "rules" | "freeRules">, features?: Features) => State}
  */
-function readPlayable(position, { rules, freeRules }) {
-  const s = readPosition(position);
+function readPlayable(position, { rules, freeRules }, features) {
+  const s = readPosition(position), others = [];
   if (s.over) impossible("the game is over, so there is no move to choose");
-  /** What a file plays of a rule that it doesn't name. @type {Record<string, unknown>} */
-  const defaults = { players: 1, decks: 1, pair_limit: SCORES.PAIR_LIMITS[s.rules.decks], face_points: "set" };
-  for (const [rule, value] of Object.entries(s.rules)) {
-    const played = rules[rule] ?? [defaults[rule]];
-    if (!played.includes(value) && !freeRules.includes(rule)) {
-      const trained = `${rule} ${played.join(" or ")}, not ${value}`;
-      throw new OpponentError(`this opponent is for other rules: ${trained}; export one for this game`);
-    }
+  for (const name of RULE_NAMES) {
+    const value = s.rules[name], only = features?.rules[name];
+    if (only === undefined && (freeRules.includes(name) || isMoot(name, s.rules))) continue;
+    // A rule that the file doesn't name is newer than it, so it was trained at the usual value.
+    const played = only === undefined ? rules[name] ?? [USUAL_RULES[name] ?? PAIR_LIMITS[s.rules.decks]] : [only];
+    if (!played.includes(value)) others.push(`${name} ${played.join(" or ")}, not ${value}`);
   }
+  if (others.length) throw new OpponentError(`this opponent is for other rules: ${others.join("; ")}; export one for this game`);
   return s;
 }
 
@@ -1269,7 +1369,7 @@ export function loadOpponent(bytes, options = {}) {
 
   /** @type {(position: Api.Position) => {s: State, luck: number}} */
   function ready(position) {
-    const s = readPlayable(position, network);
+    const s = readPlayable(position, network, network.features);
     return { s, luck: Number(derive(derive(BigInt(seed), ++asked), 0) >> 9n) * 2 ** -53 };
   }
 
@@ -1406,7 +1506,7 @@ export async function loadOnnxOpponent(bytes, options) {
     unusable("it is damaged, or is not the opponent.onnx that came with this module; copy it again, or export your model again");
   }
   const session = await runtime.InferenceSession.create(file).catch(rethrow("can't load the opponent: onnxruntime failed"));
-  const features = model.features === null ? null : FEATURES[model.features];
+  const features = model.features === null ? undefined : FEATURES[model.features];
   const remembers = model.stateShape !== null || model.memory === "recent";
   features?.prepare();
 
@@ -1447,7 +1547,7 @@ export async function loadOnnxOpponent(bytes, options) {
     kind: "onnx",
     level,
     async choose(position) {
-      const s = readPlayable(position, model); // now, since the caller may change it while it waits
+      const s = readPlayable(position, model, features); // now, since the caller may change it while it waits
       return MOVES[await inOrder(() => chooseMove(s))];
     },
     newGame: () => void inOrder(() => memories.clear()),
