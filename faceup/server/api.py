@@ -9,6 +9,7 @@ from fastapi.requests import HTTPConnection
 from fastapi.responses import PlainTextResponse
 
 import faceup
+from faceup.games import game_spec, new_game
 from faceup.server.guard import address_of
 from faceup.server.limits import DAY, Refusal
 from faceup.server.lobby import Lobby
@@ -24,6 +25,7 @@ from faceup.server.messages import (
     NewTable,
     Problem,
     Ticket,
+    read_rules,
 )
 from faceup.server.payloads import listing, my_game, my_table, review_payload, state_payload
 from faceup.server.room import Room, key_of, new_token
@@ -88,9 +90,16 @@ async def health(lobby: TheLobby) -> Health:
 
 
 @router.get("/opponents")
-def list_opponents(lobby: TheLobby) -> list[ListedOpponent]:
+def list_opponents(
+    lobby: TheLobby,
+    rules: Annotated[str | None, Query(description="A game's rules, as a JSON object.")] = None,
+    game: Annotated[str, Query(description="The game that `rules` are for.")] = "thirteen",
+) -> list[ListedOpponent]:
     """The built-in agents, and the files that are in the opponents folder now."""
-    return lobby.thinker.opponents.listed()
+    if rules is None:
+        return lobby.thinker.opponents.listed()
+    config = game_spec(game).configure(read_rules(rules))
+    return lobby.thinker.opponents.listed(new_game(game, seed=0, **vars(config)))
 
 
 @router.get("/tables")

@@ -135,6 +135,7 @@ class Ask(Incoming):
 
 Message = Hello | Ping | MakeMove | HandOver | Ask
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
+_RULES = TypeAdapter(dict[str, Any])
 
 
 def read_message(text: str | bytes) -> Message:
@@ -142,6 +143,13 @@ def read_message(text: str | bytes) -> Message:
         return _MESSAGE.validate_json(text)
     except ValidationError as error:
         raise first_fault(error.errors()) from None
+
+
+def read_rules(text: str) -> dict[str, Any]:
+    try:
+        return _RULES.validate_json(text)
+    except ValidationError:
+        raise OptionError(f"`rules`: expected a JSON object, not {brief(text)}") from None
 
 
 def first_fault(faults: Sequence[Mapping[str, Any]]) -> OptionError:
@@ -171,6 +179,8 @@ class ListedOpponent(BaseModel):
     name: str
     game: str | None = Field(default=None, description="What a file plays. Null if built in.")
     rules: dict[str, Any] | None = None
+    free_rules: list[str] | None = Field(default=None, description="Those that don't bind a file.")
+    plays: bool | None = Field(default=None, description="Whether a file plays the rules given.")
 
 
 class ListedSeat(BaseModel):

@@ -10,8 +10,9 @@ from typing import Any
 
 from faceup.agents import BUILT_IN, LEVELS, PolicyAgent, load_opponent
 from faceup.agents.loader import read_file
+from faceup.agents.opponent_file import mismatch
 from faceup.errors import FaceupError, OpponentError
-from faceup.games import Game
+from faceup.games import Game, game_spec
 from faceup.server import logger
 from faceup.server.messages import PERSON, ListedOpponent
 from faceup.values import brief, suggest
@@ -33,9 +34,12 @@ class Opponents:
     def __init__(self, folder: Path | None, max_playouts: int) -> None:
         self._folder, self._max_playouts = folder, max_playouts
 
-    def listed(self) -> list[ListedOpponent]:
-        built_in = [ListedOpponent(name=name) for name in _NAMED]
-        return built_in + [entry for _, entry in self._files().values()]
+    def listed(self, game: Game | None = None) -> list[ListedOpponent]:
+        """Given a `game`, each file says whether it plays that."""
+        files = [entry for _, entry in self._files().values()]
+        if game is not None:
+            files = [entry.model_copy(update={"plays": _plays(entry, game)}) for entry in files]
+        return [ListedOpponent(name=name) for name in _NAMED] + files
 
     def find(self, name: str, game: Game) -> PolicyAgent:
         """The opponent of this name, ready to play this game."""
@@ -89,7 +93,13 @@ def _examine(name: str, file: _File, taken: bool) -> ListedOpponent | None:
     except FaceupError as error:
         logger.warning("skipped an opponent: %s", error)
         return None
-    return ListedOpponent(name=name, game=read.game, rules=read.rules)
+    free = read.free_rules if read.rules else list(game_spec(read.game).rules)
+    return ListedOpponent(name=name, game=read.game, rules=read.rules, free_rules=free)
+
+
+def _plays(file: ListedOpponent, game: Game) -> bool:
+    """From its listing alone, so that a change of rules reads no file."""
+    return not mismatch(file.game or "", file.rules or {}, file.free_rules or [], game)
 
 
 def _ready(source: str | _File, game: Game) -> PolicyAgent:

@@ -1,9 +1,11 @@
 """The pages and their files, held in memory so that no request opens a file.
 
-The help takes its numbers from the score tables.
+The help takes its numbers from the games, and the page is told how 13's rules are declared.
 """
 
 import hashlib
+import json
+from dataclasses import asdict
 from pathlib import Path
 from string import Template
 from typing import cast
@@ -12,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from faceup.games import new_game, thirteen
+from faceup.games import game_spec, new_game, thirteen
 from faceup.games.patience import scores as patience
 from faceup.games.thirteen.game import Thirteen
 
@@ -46,8 +48,9 @@ def routes() -> list[Route]:
 
 def page(name: str) -> str:
     numbers = vars(thirteen) | vars(patience) | _uses_by_decks()
+    declared = {key: asdict(rule) for key, rule in game_spec("thirteen").rules.items()}
     text = Template((STATIC / name).read_text(encoding="utf-8"))
-    return text.substitute({key: str(value).replace("-", "−") for key, value in numbers.items()})
+    return text.substitute(numbers, RULES=json.dumps(declared))
 
 
 def _uses_by_decks() -> dict[str, str]:

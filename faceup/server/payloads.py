@@ -4,8 +4,6 @@ from dataclasses import asdict
 
 from faceup.agents import Advice
 from faceup.agents.review import Reviewed
-from faceup.games import Game
-from faceup.games.base import stated_rules
 from faceup.server.boards import Board, Json, board_for
 from faceup.server.messages import ListedSeat, ListedTable, MyGame, MyTable
 from faceup.server.room import Room
@@ -24,11 +22,12 @@ def state_payload(room: Room, key: str | None, log_from: int) -> Json:
         "phase": phase,
         "game": game.name,
         "rules": game.rules,
-        "house_rules": _house_rules(game),
+        "house_rules": room.board.house_rules,
         "seats": [
             {
                 "name": seat.name,
                 "agent": seat.agent,
+                "unlearnt": room.unlearnt.get(seat.agent or "", False),
                 "connected": room.connected(seat),
                 "left": seat.left,
                 "handed_over": seat.handed_over,
@@ -91,7 +90,7 @@ def listing(room: Room) -> ListedTable:
         phase=room.phase,
         rules=game.rules,
         seats=_listed_seats(setup),
-        house_rules=_house_rules(game),
+        house_rules=room.board.house_rules,
         clock=setup.clock,
         open_discards=setup.open_discards,
         shuffling=room.board.shuffling,
@@ -117,8 +116,3 @@ def my_game(table: str, setup: Setup, summary: GameSummary, you: int) -> MyGame:
 
 def _listed_seats(setup: Setup) -> list[ListedSeat]:
     return [ListedSeat.model_validate(seat, from_attributes=True) for seat in setup.seats]
-
-
-def _house_rules(game: Game) -> Json:
-    stated = stated_rules(game.name, game.rules, game.spec.untimed)
-    return {name: value for name, value in stated.items() if not game.spec.rules[name].size}

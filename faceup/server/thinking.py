@@ -119,6 +119,17 @@ class Thinker:
         for agent in agents:
             await self._quick.run(address, partial(self.opponents.find, agent, game))
 
+    async def unlearnt(self, address: str, agent: str, game: Game) -> bool:
+        """Whether an agent plays this game with a network that was trained for other rules."""
+
+        def mismatched() -> bool:
+            file = self.opponents.find(agent, game).policy(game).file
+            return bool(file and file.mismatch(game))
+
+        with suppress(FaceupError):  # its file has gone, say
+            return await self._quick.run(address, mismatched)
+        return False
+
     async def take_turn(self, address: str, agent: str, game: Game) -> str:
         game = game.copy()
 

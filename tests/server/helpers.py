@@ -25,6 +25,11 @@ from faceup.server.store import FILE_NAME, Occupant, Saved, Setup, Store
 WAIT = 40  # seconds; an agent may have to be compiled first
 DUEL = "game 13\nplayers 2\nboard 10 3 10 3 8 5 7 6 K K K K 9 4 * A\n"
 JOKERS = "game 13\nplayers 2\nboard A A A A 2 2 5 * * K K K K 10 3 9\n"
+# The first player takes the kings, and is later stuck with a full table.
+WON_ON_POINTS = (
+    "game 13\nplayers 2\nwinner points\ntable_size 9\nboard 10 3 8 5 K K K K 9\n",
+    ["10+3", "four K", "end", "8+5", "fill 9 9 9 10 10 10 J J", "end"],
+)
 # The four clubs going up leave columns 1 and 2 empty, with the ten of spades uncovered.
 GAPS = """game patience
 columns Ac | 3c 2c | 9h 10s 4c | 7d 9s 8d 5s | 7s 9c 6d 6h 8h

@@ -4,10 +4,11 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 from faceup.games import Game, new_game, replay
-from faceup.games.base import Points
+from faceup.games.base import Points, stated_rules
 from faceup.games.spec import Parts
 
 Json = dict[str, Any]
@@ -35,6 +36,13 @@ class Board(ABC):
         self.game = game
         self.log: list[Json] = []
         self._shown: Json | None = None
+
+    @cached_property
+    def house_rules(self) -> Json:
+        """The rules that are not the usual, sizes aside."""
+        game = self.game
+        stated = stated_rules(game.name, game.rules, game.spec.untimed)
+        return {name: value for name, value in stated.items() if not game.spec.rules[name].size}
 
     @abstractmethod
     def check(self, move: str, picked: Sequence[int] = ()) -> Move:

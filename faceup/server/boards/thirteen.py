@@ -50,14 +50,16 @@ class ThirteenBoard(Board):
 
     def _payload(self) -> Json:
         state = self.game.state
-        deck = int(state["deck_size"])
+        deck, seats = int(state["deck_size"]), range(self.game.players)
+        spaces_cost = bool(deck and state["space_penalty"])
         return {
-            "places": [self._place(lying, deck) for lying in self._layout.places],
+            "places": [self._place(lying, spaces_cost) for lying in self._layout.places],
             "deck": deck,
             "discards": int(state["discards"].sum()),
             "turn": int(state["turn"]),
             "set_made": bool(state["set_made"]),
-            "out": [bool(out) for out in state["out"][: self.game.players]],
+            # A seat that was stuck may still win on points.
+            "out": [bool(state["out"][seat]) and seat != self.game.winner for seat in seats],
             "uses_left": self.game.uses_left,
             "set": {"sum": moves.TARGET, "points": self._pay(0)},
             "moves": {
@@ -68,7 +70,7 @@ class ThirteenBoard(Board):
                 for action in range(moves.SETS, moves.MOVES)
             },
             "penalties": itemise(self.game.points("end")),
-            "bust": self.game.rules["bust"],
+            "bust": int(state["bust"]),
             "why_lost": why_lost(self.game),
         }
 
@@ -84,7 +86,7 @@ class ThirteenBoard(Board):
     def _cards(self) -> list[str | None]:
         return [str(lying) if isinstance(lying, Card) else None for lying in self._layout.places]
 
-    def _place(self, lying: Card | Space, deck: int) -> Json:
+    def _place(self, lying: Card | Space, spaces_cost: bool) -> Json:
         if isinstance(lying, Card):
             return {"card": str(lying), "counts": lying.rank if ACE <= lying.rank <= TEN else None}
-        return {"card": None, "due_in": self._layout.turns_left(lying) if deck else None}
+        return {"card": None, "due_in": self._layout.turns_left(lying) if spaces_cost else None}

@@ -60,13 +60,22 @@ export function gameName({ game, rules }) {
 const HOUSE_RULES = {
   pair_limit: (uses) => `${count(uses, "pair")} a game`,
   face_points: (unit) => `faces pay by the ${unit === "set" ? "four" : unit}`,
+  winner: (_, { players }) => players > 1 && "most points win",
+  table_size: (places) => `${places} places`,
+  fill_spaces: () => "a fill deals one card",
+  rescue_reshuffles: () => "no second rescue",
+  bust: (score) => `bust at ${figure(score)}`,
   hard: () => "no waste card takes an empty column",
 };
+
+/** A rule with no words of its own goes by its name: `face penalty 0`. */
+export const houseRules = ({ house_rules: house, rules }) =>
+  Object.entries(house).map(([rule, value]) => HOUSE_RULES[rule]?.(value, rules) ?? `${rule.replaceAll("_", " ")} ${value}`).filter(Boolean);
 
 /** What a newcomer to a table should know. Unless `all`, only what is out of the ordinary. */
 export function tableRules(table, { all = true } = {}) {
   const seconds = table.clock?.seconds ?? table.clock;
-  const house = Object.entries(table.house_rules).map(([rule, value]) => HOUSE_RULES[rule]?.(value) ?? `${rule} ${value}`);
+  const house = houseRules(table);
   return [
     all && gameName(table),
     ...house,

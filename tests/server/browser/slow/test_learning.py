@@ -72,12 +72,12 @@ def test_the_guide_to_patience_and_the_promise_of_no_mark(site, browse):
 def test_solo_has_a_button_and_a_folded_mistake_is_shown(site, browse):
     page = browse(site)
     button(page, "Open a table").click()
-    page.get_by_text("House rules", exact=True).click()
-    page.get_by_label("Pairs in a game").fill("200")
-    page.get_by_text("House rules", exact=True).click()
+    page.get_by_text("More rules").click()
+    page.get_by_label("Uses of pair").fill("200")
+    page.get_by_text("More rules").click()
     button(page, "Open the table").click()
-    expect(page.get_by_label("Pairs in a game")).to_be_visible()
-    expect(page.locator(".problem")).to_contain_text("Pairs in a game")
+    expect(page.get_by_label("Uses of pair")).to_be_visible()
+    expect(page.locator(".problem")).to_contain_text("Uses of pair")
     button(page, "Cancel").click()
     button(page, "Play solo").click()
     expect(page.locator(".seat")).to_have_count(1)
@@ -113,7 +113,7 @@ def test_joker_moves_have_keys_keep_the_focus_and_are_logged_in_full(sit):
     expect(page.locator(".lost")).to_contain_text("can no longer be won")
     button(page, "Rules").click()
     expect(page.locator("#help-thirteen")).to_contain_text("5 pairs a game")
-    expect(page.get_by_role("row", name="Rescue")).to_have_text("Rescue1222")
+    expect(page.locator("#help-thirteen")).to_contain_text("Pair 5, rescue 1, recall 2")
 
 
 def test_an_end_turn_that_would_go_bust_asks_first(sit, records):

@@ -3,15 +3,19 @@
 import { byId, h, patch } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { toast } from "../notices.js";
-import { openTable } from "../server.js";
+import { openTable, request } from "../server.js";
 import { sentence } from "../words.js";
+import { houseRuleFields, houseRulesIn, rangeOf } from "./house-rules.js";
 
 const BEYOND_THE_LADDER = ["expert", "champion"];
 const NEWCOMERS_LEVEL = "level:3";
 const GENTLE = "level:1";
 const GUIDED = { guide: 0 };
+const QUICK_RULES = { players: 2 };
 
-let opponents = [];
+const offered = { quick: [], table: [] }; // the server's list, for the rules of each form
+
+const tableForm = () => byId("new-table").querySelector("form");
 
 export function wireForms() {
   const name = () => recall("name", "") || "Player";
@@ -23,13 +27,25 @@ export function wireForms() {
   onSubmit(byId("learn-thirteen"), () => ({ name: name(), seats: ["person", GENTLE] }), { details: GUIDED });
   onSubmit(byId("learn-patience"), () => ({ game: "patience", winnable: true }), { details: GUIDED });
   wirePatience(byId("patience"));
-  wireNewTable(byId("new-table").querySelector("form"));
+  wireNewTable(tableForm());
   showChoices();
 }
 
-export function offerOpponents(listed) {
-  opponents = listed;
+export async function offerOpponents() {
+  [offered.quick] = await Promise.all([opponentsFor(JSON.stringify(QUICK_RULES)), offerForTheTable()]);
   showChoices();
+}
+
+const opponentsFor = (rules) => request(`/opponents?${new URLSearchParams({ rules })}`);
+
+async function offerForTheTable() {
+  const form = tableForm();
+  const { players, decks } = form.elements;
+  const rules = () => JSON.stringify({ players: Number(players.value), decks: Number(decks.value), ...houseRulesIn(form) });
+  if (form.matches(":invalid")) return;
+  const asked = rules();
+  const listed = await opponentsFor(asked);
+  if (asked === rules()) offered.table = listed;
 }
 
 function onSubmit(form, wanted, { details, onRefusal = toast } = {}) {
@@ -67,22 +83,27 @@ function wirePatience(form) {
 function wireNewTable(form) {
   const complain = (problem) => patch(form.querySelector(".problem"), sentence(problem));
   form.elements.name.value = recall("name", "");
-  form.onchange = showChoices;
+  patch(byId("house-rules"), houseRuleFields());
+  form.onchange = () => {
+    showChoices();
+    offerForTheTable().then(showChoices, () => {}); // the next refresh tries again, and says so if it fails
+  };
   form.oninput = () => complain("");
   // The browser can't point at a field that is folded away, and would say nothing at all.
-  form.addEventListener("invalid", ({ target }) => {
-    target.closest("details")?.setAttribute("open", "");
-    complain(`${target.labels[0].firstChild.data}: ${target.validationMessage}`);
+  form.addEventListener("invalid", () => {
+    const { labels: [label], min, max } = form.querySelector("input:invalid");
+    label.closest("details")?.setAttribute("open", "");
+    complain(`${label.firstChild.data}: expected a whole number from ${rangeOf({ low: min, high: max })}`);
   }, true);
   const wanted = (fields) => {
     remember("name", fields.get("name"));
     return {
       name: fields.get("name"),
       seats: fields.getAll("seat"),
-      face_points: fields.get("face_points"),
+      ...houseRulesIn(form),
       listed: fields.has("listed"),
       open_discards: fields.has("open_discards"),
-      ...Object.fromEntries(["decks", "pair_limit", "clock", "pace"].map((name) => [name, numberIn(fields, name)])),
+      ...Object.fromEntries(["decks", "clock", "pace"].map((name) => [name, numberIn(fields, name)])),
     };
   };
   onSubmit(form, wanted, { onRefusal: complain });
@@ -90,19 +111,18 @@ function wireNewTable(form) {
 
 /** Whatever comes or goes in the lists, each keeps what was chosen in it. */
 function showChoices() {
-  const { players, decks } = byId("new-table").querySelector("form").elements;
-  const rules = { players: Number(players.value), decks: Number(decks.value) };
+  const players = Number(tableForm().elements.players.value);
   const selects = () => [...byId("seat-choices").querySelectorAll("select")];
-  const chosen = Array.from({ length: rules.players }, (_, seat) => selects()[seat]?.value ?? "person");
+  const chosen = Array.from({ length: players }, (_, seat) => selects()[seat]?.value ?? "person");
   patch(byId("seat-choices"), chosen.map((choice, seat) => {
     const person = h("option", { value: "person" }, chosen.slice(0, seat).includes("person") ? "A friend" : "You");
-    return h("label.field", `Seat ${seat + 1}`, h("select", { name: "seat" }, person, options(rules, choice)));
+    return h("label.field", `Seat ${seat + 1}`, h("select", { name: "seat" }, person, options(offered.table, choice)));
   }));
   selects().forEach((select, seat) => choose(select, chosen[seat]));
 
   const { opponent } = byId("quick").elements;
   const choice = opponent.value || recall("opponent", NEWCOMERS_LEVEL);
-  patch(opponent, options({ players: 2, decks: 1 }, choice));
+  patch(opponent, options(offered.quick, choice));
   choose(opponent, choice);
 }
 
@@ -111,17 +131,14 @@ function choose(select, value) {
   if (select.value !== value) select.value = value;
 }
 
-/** The opponents that can play 13 under these rules, and the chosen one even if it can't. */
-function options(rules, chosen) {
-  const plays = (file) =>
-    file.game === "thirteen" &&
-    Object.entries(rules).every(([rule, value]) => file.rules[rule]?.includes(value) ?? true);
+/** The opponents that can play, and the chosen one even if it can't. */
+function options(opponents, chosen) {
   const numbered = ({ name }) => name.startsWith("level:");
   const names = (wanted) => opponents.filter(wanted).map(({ name }) => name);
   const groups = {
     "Levels, weakest first": names(numbered),
     Strongest: BEYOND_THE_LADDER,
-    "Trained here": names(plays),
+    "Trained here": names(({ plays }) => plays),
     Others: names((entry) => !entry.game && !numbered(entry) && !BEYOND_THE_LADDER.includes(entry.name)),
   };
   const missing = chosen !== "person" && !Object.values(groups).flat().includes(chosen);

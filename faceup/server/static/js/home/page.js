@@ -5,6 +5,7 @@ import { byId, h, patch } from "../dom.js";
 import { scoreSheet } from "../memory.js";
 import { sheetTable } from "../patience/sheet.js";
 import { request } from "../server.js";
+import { explainUsualRules } from "../thirteen/rules.js";
 import { offerOpponents, wireForms } from "./forms.js";
 import { MyGames, showLobby } from "./lists.js";
 
@@ -17,6 +18,7 @@ export function showHome() {
   byId("home").hidden = false;
   patch(byId("fan"), ["Kc", "*", "Qd", "10s", "3h"].map(cardFace));
   wireForms();
+  explainUsualRules();
   showSheet();
   if (wholeSheet) byId("sheet").scrollIntoView();
   keepFresh(new MyGames());
@@ -36,8 +38,7 @@ function showSheet() {
 async function keepFresh(mine, first = true) {
   try {
     if (first || !document.hidden) {
-      const [tables, opponents] = await Promise.all([request("/tables"), request("/opponents"), mine.refresh()]);
-      offerOpponents(opponents);
+      const [tables] = await Promise.all([request("/tables"), offerOpponents(), mine.refresh()]);
       showSheet();
       showLobby(tables.filter(({ table }) => !mine.seatedAt(table)));
       byId("offline").hidden = true;

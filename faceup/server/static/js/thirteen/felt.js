@@ -1,4 +1,4 @@
-// The 4 by 4 table and its two piles.
+// The table and its two piles.
 
 import { cardBack, cardFace } from "../cards.js";
 import { h } from "../dom.js";
@@ -7,15 +7,24 @@ import { cardName, count } from "../words.js";
 
 const STAGGER_MS = 45;
 
+const columnsFor = (places) => Math.ceil(Math.sqrt(places));
+
+/** Tell the style sheets the table's shape, from which they size its cards. */
+export function setShape(root, places) {
+  root.style.setProperty("--columns", columnsFor(places));
+  root.style.setProperty("--rows", Math.ceil(places / columnsFor(places)));
+}
+
 /** `marks` lists, by a class name, the places that bear it. Without `onPick` it is a picture. */
 export function grid(places, marks = {}, onPick = null) {
   // The table is one stop for Tab, and the arrows move within it.
   const stop = Math.max(0, [...document.querySelectorAll(".place")].indexOf(document.activeElement));
+  const columns = columnsFor(places.length);
   const cells = places.map((place, number) => {
     const flags = Object.fromEntries(
       Object.entries(marks).map(([mark, marked]) => [mark, marked.includes(number)]),
     );
-    const where = `row ${Math.floor(number / 4) + 1}, column ${(number % 4) + 1}`;
+    const where = `row ${Math.floor(number / columns) + 1}, column ${(number % columns) + 1}`;
     const label = `${place?.card ? cardName(place.card) : spaceName(place)}, ${where}`;
     const content = !place ? cardBack() : place.card ? cardFace(place.card) : space(place);
     if (!onPick) return h(".place", { class: flags, role: "img", "aria-label": label }, content);

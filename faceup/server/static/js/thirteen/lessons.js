@@ -1,6 +1,7 @@
 // The steps of the guided game of 13. Each may be read at any point of a turn.
 
 import { figure, moveName } from "../words.js";
+import { pointsDecide } from "./rules.js";
 
 const isSet = (move) => move.includes("+");
 const firstSet = ({ legal }) => legal.find(isSet);
@@ -16,6 +17,16 @@ function howToMakeASet(view) {
   return "None do yet, so make the marked move first.";
 }
 
+function whatEndingCosts({ rules }) {
+  const causes = [
+    rules.space_penalty && "for overdue spaces",
+    (rules.joker_penalty || rules.jokers_penalty) && "for jokers",
+    rules.face_penalty && "later for faces",
+  ].filter(Boolean);
+  if (!causes.length) return "At this table, ending a turn costs nothing.";
+  return `Ending a turn costs penalties: ${new Intl.ListFormat("en").format(causes)}. End turn shows what is due. At ${figure(rules.bust)} you go bust, and lose.`;
+}
+
 export const LESSONS = [
   {
     text: (view) => `A turn needs a set: cards that add to ${view.board.set.sum}. ${howToMakeASet(view)} An ace is 1; faces and jokers never count.`,
@@ -23,7 +34,7 @@ export const LESSONS = [
     endsWith: isSet,
   },
   {
-    text: (view) => `Fill deals new cards into the spaces. ${can(view, "fill") ? "Try it" : "Try it once you have taken a set"}. You never have to, and fewer cards leave your opponent fewer sets.`,
+    text: (view) => `Fill deals ${view.rules.fill_spaces === "one" ? "one new card into the oldest space" : "new cards into the spaces"}. ${can(view, "fill") ? "Try it" : "Try it once you have taken a set"}. You never have to, and fewer cards leave your opponent fewer sets.`,
     move: towards("fill"),
     endsWith: (move) => move === "fill",
   },
@@ -33,11 +44,13 @@ export const LESSONS = [
     endsWith: (move) => move === "end",
   },
   {
-    text: () => "Whoever can't move loses, whatever the points. So leave few sets behind, and remember which cards have gone. Play another turn.",
+    text: ({ rules }) => (pointsDecide(rules)
+      ? "When nobody can move, the most points win. So take the moves that pay, and keep your penalties low. Play another turn."
+      : "Whoever can't move loses, whatever the points. So leave few sets behind, and remember which cards have gone. Play another turn."),
     endsWith: (move) => move === "end",
   },
   {
-    text: ({ board }) => `Ending a turn costs penalties: for overdue spaces, for jokers, and later for faces. End turn shows what is due. At ${figure(board.bust)} you go bust, and lose.`,
+    text: whatEndingCosts,
     endsWith: (move) => move === "end",
   },
   {

@@ -2,7 +2,7 @@
 
 import { cardChip } from "../cards.js";
 import { h } from "../dom.js";
-import { cardName, count, moveName, rankWord, sentence, signed } from "../words.js";
+import { cardName, count, houseRules, moveName, rankWord, sentence, signed } from "../words.js";
 import { nameOf } from "./people.js";
 
 /** Newest turn first, and only so many moves if `length` is given. */
@@ -19,10 +19,18 @@ export function log(view, length) {
     ),
   );
   return h("section.panel.log", { tabindex: 0, "aria-label": "Log" },
+    houseNote(view),
     h("h2", "Log", view.watchers > 0 && h("small", `${view.watchers} watching`)),
     !shown(1) && h("small", "Earlier cards, and what they paid, are face down until the game is over."),
     items.length ? h("ol", items) : h("p.muted", "Every point will be listed here."),
   );
+}
+
+function houseNote(view) {
+  const rules = houseRules(view);
+  const novices = new Set(view.seats.filter(({ unlearnt }) => unlearnt).map(({ agent }) => agent));
+  return rules.length > 0 && h("p.house", h("b", "House rules: "), rules.join(" · "),
+    [...novices].map((agent) => h("small", `${agent} has not learnt them, and may play badly.`)));
 }
 
 const fromTheDeck = ({ move, from_deck: faces }) => faces > 0 && `${count(faces, rankWord(move.at(-1)))} from the deck`;
@@ -30,19 +38,20 @@ const fromTheDeck = ({ move, from_deck: faces }) => faces > 0 && `${count(faces,
 function lines(entry, faceUp) {
   const { move, taken, laid, points } = entry;
   const line = (what, amount) =>
-    h("p", h("span", what), amount && h("b", { class: { loss: amount < 0 } }, signed(amount)));
+    h("p", h("span", what), !!amount && h("b", { class: { loss: amount < 0 } }, signed(amount)));
   if (move === "end") {
     return points.length ? points.map((item) => line(sentence(item.for), item.points)) : line("No penalty");
   }
   const verb = move.includes("+") ? "Set" : sentence(move.split(" ")[0]);
   // What the other moves paid would tell their cards.
   if (!faceUp) return line(verb, ["Set", "Match"].includes(verb) && points[0]?.points);
-  const [first, ...more] = points;
+  const brought = move === "recall" && points.at(-1);
+  const paid = points.find((item) => item !== brought); // none, if the rules pay nothing for the move
   const title = /^(pair|rescue)/.test(move) ? sentence(moveName(move)) : verb;
   return [
-    line([title, " ", (move === "fill" ? laid : taken).map(cardChip)], first?.points),
+    line([title, " ", (move === "fill" ? laid : taken).map(cardChip)], paid?.points),
     fromTheDeck(entry) && line(`and ${fromTheDeck(entry)}`),
-    more.map((item) => line(["It brings ", laid.map(cardChip)], item.points)),
+    brought && line(["It brings ", laid.map(cardChip)], brought.points),
   ];
 }
 

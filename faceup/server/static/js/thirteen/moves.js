@@ -28,7 +28,7 @@ export function pickedSet(board, picked) {
 
 /** `advised` is the move to point at. */
 export function turnButtons(room, picked, advised) {
-  const { board, legal, seats, you } = room.view;
+  const { board, legal, rules, seats, you } = room.view;
   const { fill, end } = board.moves;
   const set = pickedSet(board, picked);
   const spaces = board.places.filter(({ card }) => !card).length;
@@ -41,7 +41,7 @@ export function turnButtons(room, picked, advised) {
     `Ending now takes you to ${figure(after)}. At ${figure(board.bust)} or below you go bust, and lose.`;
   const cost = end.points ? `costs ${-end.points}` : "costs nothing";
   return h(".turn-buttons",
-    main("Fill", "fill", fill, count(spaces, "space")),
+    main("Fill", "fill", fill, rules.fill_spaces === "one" && spaces > 1 ? `1 of ${spaces} spaces` : count(spaces, "space")),
     main("Take", set.move, { why_not: legal.includes(set.move) ? null : notYet }, signed(board.set.points), { picked }),
     main("End turn", "end", end, warning ? `${cost}: you go bust` : cost, { warning }),
   );

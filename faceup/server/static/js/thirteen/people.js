@@ -13,6 +13,7 @@ export function seats(room, scores) {
     const active = number === view.to_move;
     const notes = [
       number === view.you ? "you" : presence(seat, room.past),
+      seat.unlearnt && "new to these rules",
       view.phase === "playing" && view.board.out[number] && "out",
     ];
     const winner = number === view.winner && !scores;

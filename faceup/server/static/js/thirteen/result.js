@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { figure, moment } from "../words.js";
 import { isAway } from "./people.js";
+import { pointsDecide } from "./rules.js";
 
 const list = (names) => names.map((name, n) => [n > 0 && (n === names.length - 1 ? " and " : ", "), h("bdi", name)]);
 
@@ -15,24 +16,40 @@ export function headline(view) {
   return winner === you ? "You win!" : [h("bdi", seats[winner].name), " wins"];
 }
 
-function reasons(view) {
-  const { board, ending, seats, winner, you } = view;
+/** The reader comes first. */
+const named = ({ seats, you }, some) =>
+  list([...some.filter((seat) => seat === you).map(() => "You"), ...some.filter((seat) => seat !== you).map((seat) => seats[seat].name)]);
+
+function howItEnded(view) {
+  const { board, ending, log, rules, seats, winner, you } = view;
   const losers = seats.map((_, seat) => seat).filter((seat) => seat !== winner);
-  const named = (some) => list([...some.filter((seat) => seat === you).map(() => "You"), ...some.filter((seat) => seat !== you).map((seat) => seats[seat].name)]);
   const bust = losers.filter((seat) => board.out[seat] && seats[seat].score <= board.bust);
-  const stuck = ending === "stuck" ? losers.filter((seat) => !bust.includes(seat)) : [];
+  const stuck = losers.filter((seat) => !bust.includes(seat));
   const were = stuck.length > 1 || stuck[0] === you ? "were" : "was";
+  const whoWasStuck = pointsDecide(rules) ? "Nobody could move" : [named(view, stuck), ` ${were} stuck`];
   const noFill = board.deck ? "there was no space to fill" : "the deck was empty";
-  const lost = [
-    bust.length > 0 && [named(bust), ` went bust, at ${figure(board.bust)} or below. `],
-    stuck.length > 0 && [named(stuck), ` ${were} stuck: no cards added to ${board.set.sum}, ${noFill}, and no four or joker move was left.`],
-    ending === "cleared" && [named([winner]), " took the last card."],
+  return [
+    bust.length > 0 && [named(view, bust), ` went bust, at ${figure(board.bust)} or below. `],
+    ending === "stuck" && [whoWasStuck, `: no cards added to ${board.set.sum}, ${noFill}, and no four or joker move was left.`],
+    ending === "cleared" && [named(view, [log.at(-1).seat]), " took the last card."],
   ];
+}
+
+function whyTheWinnerWon(view) {
+  const { ending, rules, seats, winner } = view;
+  if (!pointsDecide(rules)) return `${ending === "stuck" ? "The last one in wins. " : ""}Points don't decide the game.`;
+  const most = seats[winner].score;
+  const top = seats.map((_, seat) => seat).filter((seat) => seats[seat].score === most);
+  if (top.length === 1) return [named(view, top), ` had the most points, ${figure(most)}, and at this table points decide.`];
+  return [named(view, top), ` tied on ${figure(most)} points. The first of them in order of play wins, counting from the last one able to move.`];
+}
+
+function reasons(view) {
+  const { ending, seats, winner } = view;
   const finishedByAi = seats.filter(({ left, agent }) => left && agent).map(({ name }) => name);
   return [
-    h("p", lost),
-    seats.length > 1 && ending !== "bust" && winner !== null &&
-      h("p.muted", ending === "stuck" ? "The last one in wins. Points don't decide the game." : "Points don't decide the game."),
+    h("p", howItEnded(view)),
+    seats.length > 1 && ending !== "bust" && winner !== null && h("p.muted", whyTheWinnerWon(view)),
     finishedByAi.length > 0 && h("p.muted", list(finishedByAi), " left, and the AI finished the game."),
     view.practice && h("p.muted", "This was practice: a move was taken back."),
   ];

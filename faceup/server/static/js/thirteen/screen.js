@@ -6,18 +6,18 @@ import { pause } from "../motion.js";
 import { speak, toast } from "../notices.js";
 import { SLOW_MS, request } from "../server.js";
 import { moveName, percent, rankOf } from "../words.js";
-import { dealing, grid, piles } from "./felt.js";
+import { dealing, grid, piles, setShape } from "./felt.js";
 import { LESSONS } from "./lessons.js";
 import { log, spokenMove } from "./log.js";
 import { comingPenalties, hints, pickedSet, specialMoves, turnButtons } from "./moves.js";
 import { handOver, nameOf, news, seats } from "./people.js";
 import { headline, result } from "./result.js";
 import { Review } from "./review.js";
+import { explainRules } from "./rules.js";
 import { waiting } from "./waiting.js";
 
 const FORESHADOW_MS = 650;
 const LONG_SUM = 5; // more cards than this are added up in smaller type
-const FACE_DOWN = Array(16).fill(null);
 
 export class ThirteenScreen {
   #room;
@@ -50,6 +50,10 @@ export class ThirteenScreen {
   /** Show a new state, which these moves led to. With none, it is a new deal or an undo. */
   show(moves, before) {
     const { view, root } = this.#room;
+    if (!before) { // a table's rules never change
+      setShape(root, view.rules.table_size);
+      explainRules(view.rules);
+    }
     if (before?.state !== view.state) [this.#picked, this.#review] = [[], null];
     const render = () => this.#room.render();
     this.#guide.follow(moves);
@@ -98,8 +102,8 @@ export class ThirteenScreen {
   }
 
   #grid() {
-    const { board } = this.#room.view;
-    if (!board) return grid(FACE_DOWN);
+    const { board, rules } = this.#room.view;
+    if (!board) return grid(Array(rules.table_size).fill(null));
     if (this.#review) return grid(this.#review.step.places, this.#review.marks);
     const marks = { picked: this.#picked, taking: this.#coming?.picked ?? [], advised: placesOf(board, this.#guide.move) };
     return grid(board.places, marks, (place) => this.#pick(place));

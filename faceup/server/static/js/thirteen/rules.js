@@ -1,0 +1,29 @@
+// The rules of 13 as the server declares them, and the help that explains those in force.
+
+import { byId, patch } from "../dom.js";
+import { figure } from "../words.js";
+
+export const DECLARED = JSON.parse(byId("declared-rules").textContent);
+
+export const pointsDecide = ({ winner, players }) => winner === "points" && players > 1;
+
+export function explainUsualRules() {
+  const usual = Object.entries(DECLARED).map(([name, rule]) => [name, rule.default]);
+  explain({ ...Object.fromEntries(usual), at: "home" });
+}
+
+export function explainRules(rules) {
+  const rescues = rules.decks > 1 && rules.rescue_reshuffles ? 2 : 1;
+  explain({ ...rules, winner: pointsDecide(rules) ? "points" : "last", rescues, at: "table" });
+}
+
+function explain(facts) {
+  const help = byId("help-thirteen");
+  const text = help.querySelector("template").content.cloneNode(true);
+  for (const part of text.querySelectorAll("[data-if]")) {
+    const [fact, value] = part.dataset.if.split("=");
+    if (String(facts[fact]) !== value) part.remove();
+  }
+  for (const blank of text.querySelectorAll("[data-rule]")) patch(blank, figure(facts[blank.dataset.rule]));
+  help.querySelector(".columns").replaceChildren(text);
+}
