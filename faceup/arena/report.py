@@ -31,8 +31,13 @@ def table(headings: Iterable[str], rows: Iterable[tuple[str, Iterable[str]]], ki
 
 def text_table(rows: Sequence[Sequence[str]]) -> str:
     """The first row heads it."""
-    cells = ((name, [element("td", text) for text in texts]) for name, *texts in rows[1:])
-    return table(rows[0], cells, "figures")
+    return table(rows[0], ((name, map(_cell, texts)) for name, *texts in rows[1:]), "figures")
+
+
+def _cell(text: str) -> str:
+    """An estimate's interval goes under its value."""
+    value, _, interval = text.partition(" (")
+    return f"<td>{escape(value)}{element('small', interval[:-1]) if interval else ''}</td>"
 
 
 def picture(figure: "Figure", description: str) -> str:

@@ -20,9 +20,6 @@ class Figure(NamedTuple):
     form: str = ".1%"
     least: float = 0
 
-    def gap(self, estimate: Estimate) -> str:
-        return format(estimate, f"+z{self.form.lstrip('+z')}")
-
 
 FIGURES = {
     "skill": Figure("Skill", "+z.1%", -1),
@@ -44,11 +41,11 @@ FIGURES = {
 
 _HEADLINES = {  # what to call each figure that the sentences and the plots are about
     "skill": "skill",
-    "seat_1_wins": "the first seat's wins",
-    "turns": "the number of turns",
-    "lead_changes": "changes of lead",
-    "top_score_wins": "wins by the top score",
-    "pair": "uses of pair",
+    "seat_1_wins": "the first seat's share",
+    "turns": "the length in turns",
+    "lead_changes": "the number of lead changes",
+    "top_score_wins": "the top scorer's share",
+    "pair": "the use of pair",
 }
 _LEADS = """A lead is how much more often the trained opponent wins than a rival: +60% in a duel \
 is 80 games to 20, and 0 is no advantage. Skill is its lead over the toughest of the three simple \
@@ -102,7 +99,7 @@ class Playtest:
         """What was played, and how."""
         seeds = len(self.variants[0].folders)
         return (
-            f"From {self.variants[0].variant}. Each variant has {seeds} "
+            f"The first variant is {self.variants[0].variant}. Each has {seeds} "
             f"opponent{'s' * (seeds > 1)} of {self.steps:,} steps, measured on {self.games:,} "
             "held-out deals; 95% intervals."
         )
@@ -117,11 +114,11 @@ class Playtest:
 
     def sentences(self) -> list[str]:
         """What each variant changes and what is within the noise, and then how to read a lead."""
-        first, *others = self.names
-        said = [
-            f"With {name} in place of {first}, {_changes(each.differences)}"
-            for name, each in zip(others, self.variants[1:], strict=True)
-        ]
+        first, *others = self.variants
+        said = []
+        for name, other in zip(self.names[1:], others, strict=True):
+            changed = [rule for rule in name.split(", ") if rule not in self.names[0].split(", ")]
+            said.append(f"With {' and '.join(changed)}, {_changes(first, other)}")
         return [*said, _LEADS, *[_ONE_SEED] * (len(self.variants[0].folders) == 1)]
 
     def as_dicts(self) -> list[dict[str, Any]]:
@@ -155,13 +152,14 @@ class Playtest:
         return [each.figures.get(name) for each in self.variants]
 
 
-def _changes(differences: dict[str, Estimate]) -> str:
+def _changes(first: Playtested, other: Playtested) -> str:
     clear, noise = [], []
     for name, words in _HEADLINES.items():
-        gap = differences[name]
+        gap, form = other.differences[name], FIGURES[name].form
         if gap.low <= 0 <= gap.high:
             noise.append(words)
         else:
-            clear.append(f"{words} by {FIGURES[name].gap(gap)}")
-    text = f"these change: {'; '.join(clear)}." if clear else "nothing clearly changes."
-    return text + f" Any difference is within the noise for {', '.join(noise)}." * bool(noise)
+            before, after = (format(each.figures[name].value, form) for each in (first, other))
+            clear.append(f"{words} {'rises' if gap.low > 0 else 'falls'} from {before} to {after}")
+    text = "; ".join(clear) or "nothing clearly changes"
+    return f"{text}." + f" Within the noise: {', '.join(noise)}." * bool(noise)

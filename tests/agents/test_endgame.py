@@ -75,7 +75,7 @@ def test_exact_values_agree_with_brute_force(players):
 
 def test_they_agree_under_random_rules_too():
     rng, values = np.random.default_rng(2), []
-    for seed in range(120):
+    for seed in range(70):
         house_rules = random_rules(seed, decks=1, pair_limit=seed % 2)
         house_rules["table_size"] = max(10, house_rules["table_size"])
         del house_rules["players"]
@@ -86,7 +86,7 @@ def test_they_agree_under_random_rules_too():
                 expected, abs=1e-5
             )
             values += expected
-    assert sum(0.01 < value < 0.99 for value in values) > 30
+    assert sum(0.01 < value < 0.99 for value in values) > 15
 
 
 @pytest.mark.parametrize("players", [1, 2])

@@ -29,8 +29,8 @@ def test_it_finds_what_a_rule_changes(found):
         < last["skill"].value
         == min(last[f"lead_over_{name}"].value for name in ("random", "greedy", "heuristic"))
     )
-    changed, _, noise = result.sentences()[0].partition("within the noise")
-    assert "wins by the top score by +" in changed
+    changed, _, noise = result.sentences()[0].partition("Within the noise")
+    assert "the top scorer's share rises" in changed
     assert "top score" not in noise
     assert "<img" in (out / "report.html").read_text(encoding="utf-8")
 

@@ -42,7 +42,7 @@ Take turns to make sets that add to 13. The last player able to move wins, as do
 one who takes the last card. Points don't decide, but at {bust} you are out.""",
     "points": """\
 Take turns to make sets that add to 13. When no move or no card is left, the
-highest score wins. A tie goes to whoever moved last. At {bust} you are out.""",
+highest score wins. Ties count round from the last to move. At {bust} you are out.""",
 }
 _SOLO_GOAL = "Clear every card, by sets that add to 13. You lose with no move, or at {bust}."
 
