@@ -15,6 +15,7 @@ from faceup.agents.exporting import find_exported
 from faceup.agents.vectors import case
 from faceup.games import game_spec
 from tests.agents.helpers import positions_of
+from tests.games.positions import random_rules
 from tests.javascript.node import call
 
 SIZES = [{"players": p, "decks": d} for p, d in itertools.product([1, 2, 3, 4], repeat=2)]
@@ -24,29 +25,15 @@ LEVEL = 5  # which has a lapse on half of its moves
 ROUNDING = 1e-5  # of a win chance, between 32-bit and 64-bit sums
 
 
-def random_rules(seed):
-    """Every house rule. Few games have many extremes, since those soon go bust."""
-    chooser, rules = random.Random(seed), {}
-    wildness = chooser.choice([0.05, 0.2, 0.8])
-    for name, rule in game_spec("thirteen").rules.items():
-        if rule.size:
-            continue
-        if rule.kind is not int:
-            rules[name] = chooser.choice(rule.choices or [True, False])
-        elif chooser.random() < wildness:
-            rules[name] = chooser.choice([rule.low, rule.high])
-        else:
-            near = 2 * abs(rule.default or 2)
-            rules[name] = chooser.randint(max(rule.low, -near), min(rule.high, near))
-    return rules
-
-
 def varied_positions(fixed, count, every=1):
     """From whole games of weak and strong players. One in four has only the `fixed` rules."""
     first = random.Random(str(fixed)).randrange(10**6)
     games = (
         positions_of(
-            "thirteen", seed, PLAYERS[seed % 3], **(random_rules(seed) if seed % 4 else {}) | fixed
+            "thirteen",
+            seed,
+            PLAYERS[seed % 3],
+            **random_rules(seed, **fixed) if seed % 4 else fixed,
         )
         for seed in itertools.count(first)
     )

@@ -23,8 +23,9 @@ from faceup.games import from_position, new_game
 from faceup.games.encoding import observation_size
 from tests.agents.helpers import positions_of, random_layers, untrained_file
 from tests.agents.test_lost import DOOMED_BY_A_SET
+from tests.games.positions import random_rules
 from tests.games.sample_positions import EXAMPLE
-from tests.javascript.agreement import SIZES, WINNERS, compare, random_rules, varied_positions
+from tests.javascript.agreement import SIZES, WINNERS, compare, varied_positions
 from tests.javascript.node import call
 
 DUEL = FOLDER / "thirteen-duel-2.safetensors"
@@ -179,7 +180,7 @@ def test_a_file_is_refused_under_just_the_rules_that_python_refuses_it(tmp_path)
             path := tmp_path / str(number)
         )
         calls.append(["load", path])
-        changes = [*random_rules(number).items(), *(("winner", each) for each in WINNERS)]
+        changes = [*random_rules(number, **size).items(), *(("winner", each) for each in WINNERS)]
         for name, value in changes:
             game = new_game("13", seed=0, **size | {name: value})
             calls.append(["choose", game.position()])

@@ -12,15 +12,15 @@ from faceup.agents.thirteen.levels import LAPSES
 from faceup.errors import PositionError
 from faceup.games import from_position, game_spec, position_schema, thirteen
 from faceup.games.thirteen import moves
-from tests.games.positions import VARIANTS, random_game
+from tests.games.positions import VARIANTS, random_game, random_rules
 from tests.games.sample_positions import EXAMPLE, IMPOSSIBLE, PACK, SAME_AS_THE_EXAMPLE
-from tests.javascript.agreement import SIZES, plays, random_rules
+from tests.javascript.agreement import SIZES, plays
 from tests.javascript.node import call, node, require
 
 ROOT = Path(__file__).parents[2]
 DECLARED = game_spec("thirteen").rules
 RULES = [rules for name, rules in VARIANTS if name == "thirteen"]
-RULES += [size | random_rules(seed) for seed, size in enumerate(SIZES)]
+RULES += [random_rules(seed, **size) for seed, size in enumerate(SIZES)]
 
 
 def some_games(seeds):

@@ -7,17 +7,18 @@ import pytest
 from faceup.games import from_position, game_spec, new_game, replay
 from faceup.server.boards import board_for
 from tests.agents.helpers import untrained_file
-from tests.javascript.agreement import random_rules
+from tests.games.positions import random_rules
 from tests.server.helpers import WON_ON_POINTS, store_table
 
 
 @pytest.mark.parametrize("size", [9, 25])
 def test_a_table_takes_every_rule_and_keeps_it_through_undo_a_restart_and_a_review(host, size):
     chosen = {"winner": "points", "table_size": size, "fill_spaces": "one", "bust": -100_000}
-    rules, site = random_rules(size) | chosen, host()
+    rules, site = random_rules(size, **chosen, decks=1, pair_limit=3), host()
+    del rules["players"]  # the seats say
     ticket = site.open(seats=["person", "easy"], **rules)
     ann = site.visit(**ticket)
-    assert ann.view["rules"] == rules | {"players": 2, "decks": 1}
+    assert ann.view["rules"] == rules | {"players": 2}
     assert ann.view["house_rules"].items() >= chosen.items()
     best = ann.ask("hint")["advice"][0]
     dealt = ann.view["board"]
