@@ -37,8 +37,14 @@ def versions_for(games: Sequence[Game]) -> list[int]:
     return [
         version
         for version, features in feature_versions(games[0].name).items()
-        if all(getattr(features, "RULES", {}).items() <= game.rules.items() for game in games)
+        if all(_is_for(getattr(features, "RULES", {}), game) for game in games)
     ]
+
+
+def _is_for(rules: Mapping[str, Any], game: Game) -> bool:
+    """Not where one of them is moot, since a file must play any value of such a rule."""
+    moot = game.spec.configure(game.rules).moot_rules()
+    return rules.items() <= game.rules.items() and moot.isdisjoint(rules)
 
 
 def features_read(game: str, tensors: Mapping[str, np.ndarray]) -> Any:

@@ -117,7 +117,9 @@ def require_fit(source: str, name: str, features: int | None, game: Game) -> Non
     if features is None or features in (fitting := versions_for([game])):
         return
     only = feature_versions(name)[features].RULES
-    rule = next(rule for rule, value in only.items() if game.rules[rule] != value)
+    rule = next((rule for rule, value in only.items() if game.rules[rule] != value), None)
+    if rule is None:  # they are moot
+        return
     bounds = " and ".join(f"{rule} {value}" for rule, value in only.items())
     raise OpponentError(
         f"{source} was trained for other rules: {rule} {only[rule]}, not {game.rules[rule]}. Not "
@@ -158,7 +160,10 @@ def rules_of(*games: Game) -> dict[str, list[Any]]:
 
 
 def read_opponent_file(path: StrPath, name: str | None = None) -> OpponentFile:
-    """Read a file and check all of it, so that nothing can go wrong later but the rules."""
+    """Read the file at `path` and check all of it, so that only the rules can be wrong later.
+
+    Messages call it by its `name`, if it is given one.
+    """
     data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
     try:
         metadata = _metadata(data)

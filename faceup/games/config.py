@@ -47,6 +47,11 @@ class Rule:
         return int if self.default is None else type(self.default)
 
     @property
+    def description(self) -> str:
+        """Its `help`, for where its `group` is not shown."""
+        return f"{self.group.lower()}, {self.help}" if self.group else self.help
+
+    @property
     def values(self) -> str:
         """What it may be, in words."""
         if self.kind is int:
@@ -97,7 +102,7 @@ class Config:
         if cls.__doc__ and "Args:" not in cls.__doc__:
             fields = {name: each for name, each in vars(cls).items() if isinstance(each, Field)}
             rules = {name: each.metadata["rule"] for name, each in fields.items()}
-            lines = [f"    {name}: {rule.help}; {rule.values}." for name, rule in rules.items()]
+            lines = [f"    {name}: {rule.description}; {rule.values}." for name, rule in rules.items()]
             cls.__doc__ = "\n".join([inspect.cleandoc(cls.__doc__), "", "Args:", *lines])
 
     def __post_init__(self) -> None:

@@ -249,7 +249,7 @@ def variant_rules() -> dict[str, tuple[Rule, str]]:
         specs = [spec for spec in SPECS.values() if name in spec.rules and spec.rules[name].variant]
         if specs:
             rule, games = specs[0].rules[name], ", ".join(spec.name for spec in specs)
-            found[name] = rule, f"{games.capitalize()}: {rule.help}; {rule.values}."
+            found[name] = rule, f"{games.capitalize()}: {rule.description}; {rule.values}."
     return found
 
 

@@ -40,6 +40,11 @@ def test_features_keep_within_their_levels(seed):
             assert (levels <= features.LEVELS).all()
 
 
+def test_a_solo_network_has_no_lead_to_see():
+    assert versions_for([new_game("13", players=1, winner="points")]) == [1]
+    assert versions_for([new_game("13", players=2, winner="points")]) == [1, 2, 3, 4]
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_no_position_of_a_won_solo_game_was_proved_lost(seed):
     rules = random_rules(seed, players=1, decks=1 + seed % 2, bust=-1_000_000, table_size=25)

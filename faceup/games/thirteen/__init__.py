@@ -24,7 +24,7 @@ def _costs(usual: int, help: str) -> Any:
 
 @dataclass(frozen=True)
 class ThirteenConfig(Config):
-    """The size of a game of 13, and its house rules. The defaults are the inventor's game."""
+    """The size of a game of 13, and its house rules. Each field below declares one."""
 
     players: int = rule(1, "seats", low=1, high=MAX_SEATS, size=True)
     decks: int = rule(1, "packs of 52", low=1, high=len(PAIR_LIMITS), size=True)

@@ -225,8 +225,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
         bool: {"type": "boolean"},
         int: _whole(rule.low, rule.high),
     }
-    heading = f"{rule.group}: {rule.help}" if rule.group else rule.help.capitalize()
-    return _field(f"{heading}.", kinds[rule.kind])
+    return _field(f"{rule.description.capitalize()}.", kinds[rule.kind])
 
 
 def _field(description: str, kind: dict[str, Any]) -> dict[str, Any]:
