@@ -80,8 +80,9 @@ lint-js: node_modules/installed
 types-js: node_modules/installed
 	node_modules/.bin/tsc
 
-docs: .venv/dev-installed
-	$(BIN)/python -m scripts.reference
+# The manual as a site, in build/site. A broken link or reference fails it.
+docs: .venv/docs-installed
+	$(BIN)/zensical build --clean --strict
 
 bench: .venv/bench-installed
 	$(BIN)/python -m benchmarks

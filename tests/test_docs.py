@@ -1,13 +1,15 @@
+import importlib
+import inspect
+import pkgutil
 import re
-import subprocess
-import sys
+from typing import Protocol
 
 import pytest
 
-from scripts import reference
 from tests.manual import PAGES, ROOT, blocks, name
 
 TUTORIAL = ROOT / "docs" / "tutorial.md"  # it trains, so it runs with the examples
+PUBLIC = re.findall(r"^::: (.*)", (ROOT / "docs" / "api.md").read_text(), re.MULTILINE)
 QUICK = [page for page in PAGES if page != TUTORIAL and blocks(page, "python")]
 
 
@@ -34,79 +36,23 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in ROOT.glob("docs/*.md") if f"({name(page)}" not in readme] == []
 
 
-def test_the_reference_is_current(tmp_path):
-    """It is written by another process, which knows nothing of the games that tests register."""
-    fresh = tmp_path / "reference.md"
-    subprocess.run([sys.executable, "-m", "scripts.reference", fresh], cwd=ROOT, check=True)
-    assert reference.PAGE.read_bytes() == fresh.read_bytes(), "run `make docs`"
+def test_the_reference_lists_every_export():
+    packages = "", ".games", ".envs", ".envs.render", ".agents", ".arena", ".training", ".testing"
+    modules = [importlib.import_module(f"faceup{package}") for package in packages]
+    exported = {f"{module.__name__}.{name}" for module in modules for name in module.__all__}
+    assert exported - set(PUBLIC) == set()
 
 
-def test_each_public_function_and_class_documents_its_arguments():
-    lacking = {name: reference.undocumented(thing) for name, thing in reference.exports().items()}
-    lines = [f"{name} lacks {', '.join(parts)}" for name, parts in lacking.items() if parts]
-    assert not lines, "\n".join(lines)
-
-
-SAMPLE = '''
-"""A package."""
-from dataclasses import dataclass
-
-__all__ = ["Bare", "Deck", "deal", "hand_out"]
-
-class _Pile:
-    @property
-    def size(self) -> int | None:
-        """How many are left."""
-
-class Deck(_Pile):
-    """Cards, with `jokers` or without."""
-    def __init__(self, jokers: bool = True) -> None: ...
-    def cut(self, at: int) -> list[str]:
-        """Split it."""
-    def _stack(self): ...
-
-@dataclass
-class Bare:
-    cards: int
-
-def deal(deck: Deck, *, seed: int = 0, **rules: str) -> None:
-    """Deal from the deck.
-
-    Args:
-        seed: Decides the order,
-            and nothing else.
-        **rules: The game's.
-    """
-
-def __getattr__(name):
-    if name != "hand_out":
-        raise AttributeError(name)
-    return deal
-'''
-
-
-@pytest.fixture
-def sample(tmp_path, monkeypatch):
-    (tmp_path / "sample_package.py").write_text(SAMPLE)
-    monkeypatch.syspath_prepend(tmp_path)
-    yield ["sample_package"]
-    del sys.modules["sample_package"]
-
-
-def test_the_reference_has_signatures_docstrings_and_members(sample):
-    page = reference.page(sample)
-    for part in [
-        "class Deck(jokers: bool = True)\n```\n\nCards, with",
-        "def cut(at: int) -> list[str]\n```\n\nSplit it.",
-        "size: int | None\n```\n\nHow many are left.",
-        "def deal(deck: Deck, *, seed: int = 0, **rules: str) -> None",
-        "- `seed`: Decides the order,\n  and nothing else.\n- `**rules`: The game's.",
-        "hand_out\n\nThe same as [`deal`](#sample_packagedeal).",
-    ]:
-        assert part in page
-    assert "_stack" not in page
-
-
-def test_a_missing_docstring_or_argument_is_found(sample):
-    lacking = [reference.undocumented(thing) for thing in reference.exports(sample).values()]
-    assert lacking == [["a docstring"], ["deck"], [], ["deck"]]
+@pytest.mark.parametrize("public", PUBLIC)
+def test_a_public_docstring_names_every_argument(public):
+    """An argument is named if it starts an entry, as in `seed: ...`, or is in backticks."""
+    thing = pkgutil.resolve_name(public)
+    if not callable(thing):
+        return
+    owners = getattr(thing, "__mro__", [thing])
+    text = "\n".join(each.__doc__ or "" for each in owners if each.__module__.startswith("faceup"))
+    assert not text.startswith(f"{thing.__name__}("), "a dataclass's own docstring says nothing"
+    bare = isinstance(thing, type) and (issubclass(thing, Exception) or Protocol in thing.__bases__)
+    arguments = [] if bare else inspect.signature(thing).parameters
+    named = set(re.findall(r"(?:^ +|`)\**(\w+)[:`=]", text, re.MULTILINE))
+    assert (bool(text.strip()), [name for name in arguments if name not in named]) == (True, [])

@@ -113,7 +113,7 @@ def _layers(depth: int, activation: str) -> str:
 
 
 def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
-    """What the file's ONNX model takes to choose a move in this game."""
+    """What the ONNX model of a `file` takes to choose a move in this `game`."""
     file.policy(game)
     check_states(game.states)
     if file.architecture["kind"] == value_network.KIND:

@@ -26,7 +26,16 @@ class Reviewed:
 
 
 def review(game: Game, opponent: PolicyAgent, seed: int | None = 0) -> list[Reviewed]:
-    """Every move so far, judged from what its mover could see and not by how chance fell."""
+    """Every move so far, judged from what its mover could see and not by how chance fell.
+
+    Args:
+        game: A game that has a record.
+        opponent: An agent that values moves, such as `expert` or `champion`.
+        seed: Decides the samples that it is shown.
+
+    Returns:
+        For each move, its `number`, `seat`, `move` and `value`, and the `best` move's.
+    """
     return list(review_steps(game, opponent, seed))
 
 

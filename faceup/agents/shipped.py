@@ -16,7 +16,7 @@ def shipped_names() -> list[str]:
 
 @functools.cache
 def shipped_file(name: str) -> OpponentFile:
-    """The file that the recipe of this name made."""
+    """The file that the recipe of this `name` made."""
     return read_opponent_file(FOLDER / f"{name}.safetensors", name)
 
 

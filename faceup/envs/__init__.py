@@ -2,4 +2,8 @@
 
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+from faceup.registration import IDS
+
+__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
+# Each game's own batch is only an entry point for `gym.make_vec`.
+__all__ = sorted(set(_names) - {f"{name}Batch" for name in IDS.values()})

@@ -102,7 +102,7 @@ class Config:
         if cls.__doc__ and "Args:" not in cls.__doc__:
             fields = {name: each for name, each in vars(cls).items() if isinstance(each, Field)}
             rules = {name: each.metadata["rule"] for name, each in fields.items()}
-            lines = [f"    {name}: {rule.description}; {rule.values}." for name, rule in rules.items()]
+            lines = [f"    {key}: {rule.description}; {rule.values}." for key, rule in rules.items()]
             cls.__doc__ = "\n".join([inspect.cleandoc(cls.__doc__), "", "Args:", *lines])
 
     def __post_init__(self) -> None:

@@ -49,7 +49,7 @@ class Solution:
 
 
 def solve(game: Game, nodes: int = NODES, max_marks: int | None = None) -> Solution:
-    """Look for a win from where a game stands, visiting at most `nodes` positions.
+    """Look for a win from where a `game` stands, visiting at most `nodes` positions.
 
     `max_marks` counts the marks already made too, so 0 asks for a clean win.
     """

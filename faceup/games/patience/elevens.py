@@ -13,7 +13,7 @@ from faceup.values import brief, whole_number
 
 
 class Elevens:
-    """A game's cards, laid out 5 by 5. The order of gathering is the next deal."""
+    """The cards of a `previous` game, laid out 5 by 5. The order of gathering is the next deal."""
 
     def __init__(self, previous: Patience) -> None:
         if not isinstance(previous, Patience) or not previous.state["open_columns"]:
