@@ -24,8 +24,8 @@ _POSITIONS = 4  # of each game, for the slower checks
 def check_game(name: str, *, games: int = 4, seed: int = 0, **rules: Any) -> None:
     """Play random games, and raise `AssertionError` at the first promise that is broken.
 
-    An unfinished game has a move. The list of moves, the mask and `play` agree. Points add up to
-    the scores. Records, copies and pickles give the same game. Nothing that a player is shown
+    An unfinished game has a move. The lists of moves, the masks and `play` agree. Points add up
+    to the scores. Records, copies and pickles give the same game. Nothing that a player is shown
     depends on unseen cards. Observations and results are from 0 to 1.
 
     Kernels check no bounds, so run it once with `NUMBA_BOUNDSCHECK=1` too.
@@ -71,10 +71,16 @@ def _check_moves(game: Game) -> None:
     every, listed = range(len(game.MOVES)), np.full(2 * MAX_MOVES, -1)
     allowed = [action for action in every if kernels.refusal(game.state, action) == ALLOWED]
     legal = listed[: kernels.legal_moves(game.state, listed)].tolist()
-    kernels.write_mask(game.state, mask := np.full(len(every), -1, np.int8))
+    useful = game.useful_actions()
     _expect(legal, game, "an unfinished game has no legal move")
     _expect(legal == allowed, game, "`legal_moves` is not what `refusal` allows, in order")
-    _expect(mask.tolist() == [n in legal for n in every], game, "the mask is not the legal moves")
+    _expect(useful, game, "an unfinished game has no useful move")
+    in_order = [action for action in legal if action in useful]
+    _expect(useful == in_order, game, "`useful_moves` are not legal moves, in order")
+    for kind, actions in ("legal", legal), ("useful", useful):
+        kernels.write_mask(game.state, mask := np.full(len(every), -1, np.int8), kind == "useful")
+        same = mask.tolist() == [action in actions for action in every]
+        _expect(same, game, f"the mask is not the {kind} moves")
     _expect(game.winner is None, game, "an unfinished game has a winner")
     _expect(game.seat in range(game.players), game, "no seat is to move")
 
@@ -136,6 +142,7 @@ def _check_hidden(game: Game) -> None:
     shown: dict[str, Callable[[Game], object]] = {
         "the scores": lambda twin: twin.scores,
         "the refusals": lambda twin: [twin.why_not(name) for name in twin.MOVES],
+        "the useful moves": Game.useful_moves,
         "the observations": lambda twin: [seen.tobytes() for seen in _observations(twin)],
         "the text": render_text,
         "the picture": lambda twin: render_image(twin).tobytes(),

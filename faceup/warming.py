@@ -54,7 +54,7 @@ def _agents(variant: Variant) -> list[PolicyAgent]:
     """Each built-in agent, and a policy network."""
     game, names = variant.deal(0), built_in_names(variant.game)
     weight = np.zeros((len(game.MOVES), observe(game)[0].size))
-    network = opponent_file(game, [(weight, np.zeros(len(weight)))], "relu", candidates_only=True)
+    network = opponent_file(game, [(weight, np.zeros(len(weight)))], "relu")
     built_in = [load_opponent(name.replace(":N", ":1"), 0) for name in names]
     return [*built_in, PolicyAgent("a network", network.policy)]
 

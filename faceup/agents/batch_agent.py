@@ -14,7 +14,9 @@ from faceup.errors import OpponentError, OptionError
 from faceup.games import Game, GameSpec
 from faceup.games.encoding import (
     RECENT,
+    Mask,
     Memory,
+    checked_mask,
     checked_memory,
     observe_states,
     watched,
@@ -33,6 +35,7 @@ class BatchAgent(PolicyAgent):
             legal action for each: an array, a tensor or a list. The arrays are its to keep.
         name: What results and errors call it. By default, the function's name.
         memory: False or `"recent"` gives it the observations of an env with that `memory`.
+        mask: `"useful"` or `"legal"`, as in the envs. It may make any legal move either way.
         initial_state: An array of numbers, for a function that remembers. It is then called as
             `fn(observations, masks, states)`, and returns the actions and the new states. A state
             is kept for each game and seat, in this array's shape and type, and starts as this.
@@ -44,6 +47,7 @@ class BatchAgent(PolicyAgent):
         name: str | None = None,
         *,
         memory: Memory = True,
+        mask: Mask = "useful",
         initial_state: ArrayLike | None = None,
     ) -> None:
         if not callable(fn):
@@ -54,28 +58,33 @@ class BatchAgent(PolicyAgent):
             raise OptionError(
                 f"initial_state must be an array of numbers, not {brief(initial_state)}"
             )
-        find = partial(function_policy, _Portable(fn), checked_memory(memory), state)
-        super().__init__(name, find)
+        memory, mask = checked_memory(memory), checked_mask(mask)
+        super().__init__(name, partial(function_policy, _Portable(fn), memory, state, mask=mask))
 
 
 def function_policy(
-    function: Function, memory: Memory, initial_state: np.ndarray | None, game: Game
+    function: Function,
+    memory: Memory,
+    initial_state: np.ndarray | None,
+    game: Game,
+    mask: Mask = "useful",
 ) -> Policy:
     """The policy that shows a function what an env of this game would. See `BatchAgent`."""
     memory = checked_memory(memory, game.spec)
     if memory != RECENT and initial_state is None:
-        return _Stateless(function, memory)
-    return _Recurrent(function, memory, initial_state, game.spec)
+        return _Stateless(function, memory, mask)
+    return _Recurrent(function, memory, mask, initial_state, game.spec)
 
 
 class _Stateless(Policy):
     batched = True
 
-    def __init__(self, function: Function, memory: bool) -> None:
-        self._function, self._memory = function, memory
+    def __init__(self, function: Function, memory: bool, mask: Mask) -> None:
+        self._function, self._memory, self._mask = function, memory, mask
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        return _numbers(self._function(*observe_states(check_states(states), self._memory)))
+        shown = observe_states(check_states(states), self._memory, mask=self._mask)
+        return _numbers(self._function(*shown))
 
 
 class _Recurrent(RecurrentPolicy):
@@ -84,10 +93,15 @@ class _Recurrent(RecurrentPolicy):
     batched = True
 
     def __init__(
-        self, function: Function, memory: Memory, initial_state: np.ndarray | None, spec: GameSpec
+        self,
+        function: Function,
+        memory: Memory,
+        mask: Mask,
+        initial_state: np.ndarray | None,
+        spec: GameSpec,
     ) -> None:
         super().__init__()
-        self._function, self._memory = function, memory
+        self._function, self._memory, self._mask = function, memory, mask
         self._initial_state, self._spec = initial_state, spec
 
     def new_memories(self, states: np.ndarray) -> np.ndarray:
@@ -98,7 +112,7 @@ class _Recurrent(RecurrentPolicy):
         return np.array([tuple(parts.values())], layout).repeat(len(states))
 
     def act_and_remember(self, states: np.ndarray, memories: np.ndarray) -> np.ndarray:
-        observations, masks = observe_states(states, self._memory is True)
+        observations, masks = observe_states(states, self._memory is True, mask=self._mask)
         if self._memory == RECENT:
             observations = with_recent(observations, states, memories["noted"], self._spec)
             memories["noted"] = watched(states, self._spec)
@@ -143,7 +157,7 @@ def _numbers(given: Any) -> np.ndarray:
 
 
 def best_legal(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    """The legal action that each row rates highest."""
+    """The action in its mask that each row rates highest."""
     if np.isnan(logits[masks]).any():
         raise OpponentError("the network gave NaN for a legal move")
     lowest = np.finfo(np.float64).min  # so that a legal move rated -inf beats every illegal one

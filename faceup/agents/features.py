@@ -2,8 +2,8 @@
 
 It has `VERSION`, `LEVELS` (each feature's highest level), `tables()` (lookups worked out once) and
 the kernel `describe(state, tables, levels)`, which never reads a hidden card. It may add the
-kernels `candidates`, `look_ahead`, `solve_if_near` and `proved_lost`. `DETERMINISTIC = True` says
-that no afterstate or feature depends on anything hidden, so that envs need draw no sample.
+kernels `look_ahead`, `solve_if_near` and `proved_lost`. `DETERMINISTIC = True` says that no
+afterstate or feature depends on anything hidden, so that envs need draw no sample.
 
 `LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
 that they are for. Given their tables, the game's `describe` writes their features. If one has
@@ -17,7 +17,7 @@ import numpy as np
 
 from faceup.agents.hash_table import Solved
 from faceup.games import Game
-from faceup.games.kernels import dispatch, legal_moves
+from faceup.games.kernels import dispatch
 from faceup.games.spec import Parts
 from faceup.games.state import Array, State
 from faceup.jit import kernel
@@ -48,12 +48,6 @@ def features_read(game: str, tensors: Mapping[str, np.ndarray]) -> Any:
 
 
 @kernel
-def _every_legal_move(state: State, moves: Array) -> int:
-    count: int = legal_moves(state, moves)
-    return count
-
-
-@kernel
 def _never_solved(state: State, solved: Solved, values: Array) -> bool:
     return False
 
@@ -79,6 +73,3 @@ solve_if_near = dispatch("features", "solve_if_near", _never_solved)
 end is near enough for what is left of the budget in `solved`."""
 
 describe = dispatch("features", "describe")
-
-candidates = dispatch("features", "candidates", _every_legal_move)
-"""`candidates(state, moves)` lists and counts the legal moves that a network chooses among."""

@@ -8,7 +8,7 @@ import numpy as np
 from faceup import __version__
 from faceup.agents import value_network
 from faceup.agents.base import check_states
-from faceup.agents.features import candidates, describe, features_read
+from faceup.agents.features import describe, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import hopeful_moves
 from faceup.errors import FaceupError
@@ -118,15 +118,11 @@ def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
     check_states(game.states)
     if file.architecture["kind"] == value_network.KIND:
         return value_inputs(features_read(file.game, file.tensors), game)
-    candidates_only = file.architecture.get("candidates_only", False)
-    return policy_inputs(game.states, file.architecture["memory"], candidates_only)
+    return policy_inputs(game.states, file.architecture["memory"])
 
 
-def policy_inputs(states: np.ndarray, memory: bool, candidates_only: bool) -> dict[str, Any]:
+def policy_inputs(states: np.ndarray, memory: bool) -> dict[str, Any]:
     observations, masks = observe_states(states, memory)
-    for row, state in enumerate(states if candidates_only else ()):
-        masks[row] = False
-        masks[row, listed(candidates, state)] = True
     return {"observation": observations, "action_mask": masks}
 
 

@@ -85,7 +85,7 @@ class OnnxFile(Policy):
         return self._checked(self._run(inputs)[0], legal[None])
 
     def _act_by_policy(self, states: np.ndarray) -> np.ndarray:
-        inputs = policy_inputs(states, self.memory is True, self._candidates_only)
+        inputs = policy_inputs(states, self.memory is True)
         return self._actions(self._run(inputs)[0], inputs["action_mask"])
 
     def _act_on_rows(self, *arrays: np.ndarray) -> Any:
@@ -169,10 +169,8 @@ class OnnxFile(Policy):
         try:
             rules = json.loads(metadata.get("rules", "{}")).items()
             self.rules = {name: each if isinstance(each, list) else [each] for name, each in rules}
-            architecture = json.loads(metadata.get("architecture", "{}"))
-            self._candidates_only = architecture.get("candidates_only") is True
         except (ValueError, AttributeError, RecursionError):
-            raise OpponentError("its `rules` and `architecture` must be JSON objects") from None
+            raise OpponentError("its `rules` must be a JSON object") from None
         self.free_rules = free_rules_in(metadata) if self.rules else []
 
     def _match_state(self, shape: list[Any], outputs: list[str]) -> None:

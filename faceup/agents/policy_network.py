@@ -1,7 +1,6 @@
 """The `policy-mlp` architecture: a network from an env's observation to a preference for each move.
 
-This is what PPO learns. It makes the legal move that it prefers most. A learner that samples its
-moves never finds out that its favourites go round in a circle, so a file may say `candidates_only`.
+This is what PPO learns. It makes the useful move that it prefers most.
 """
 
 from collections.abc import Callable
@@ -11,13 +10,12 @@ import numpy as np
 
 from faceup.agents import mlp
 from faceup.agents.base import KernelPolicy
-from faceup.agents.features import candidates
 from faceup.agents.mlp import ACTIVATIONS, MAX_LAYERS, Layers
 from faceup.agents.opponent_file import MAX_HEADER_BYTES, MAX_OPPONENT_BYTES, OpponentFile, rules_of
 from faceup.errors import OpponentError
 from faceup.games import GAMES, Game, blank_state, game_spec
 from faceup.games.encoding import observation_size
-from faceup.games.kernels import legal_moves, observe
+from faceup.games.kernels import observe, useful_moves
 from faceup.games.state import MAX_MOVES, Array
 from faceup.jit import LANES, add_scaled, kernel, scratch
 
@@ -26,11 +24,11 @@ _MAX_BYTES = MAX_OPPONENT_BYTES - MAX_HEADER_BYTES
 
 
 class NetworkPolicy(KernelPolicy):
-    """Makes the legal move, or the candidate, with the highest logit."""
+    """Makes the useful move with the highest logit."""
 
-    def __init__(self, layers: Layers, activation: str, candidates_only: bool) -> None:
+    def __init__(self, layers: Layers, activation: str) -> None:
         mlp.check_range(layers, ACTIVATIONS.index(activation))
-        self._network = *mlp.pack(layers), ACTIVATIONS.index(activation), candidates_only
+        self._network = *mlp.pack(layers), ACTIVATIONS.index(activation)
         super().__init__(_act)
         self._layers = layers
         self._room = int(self._network[1].max()) + LANES - 1 & -LANES
@@ -48,7 +46,7 @@ class NetworkPolicy(KernelPolicy):
 
     def logits(self, observation: np.ndarray) -> np.ndarray:
         """The network's output for each move. With no memory it reads only the first inputs."""
-        weights, sizes, activation, _ = self._network
+        weights, sizes, activation = self._network
         units = self._work()
         units[self._room :][: sizes[0]] = observation[: sizes[0]]
         start = _logits(weights, sizes, activation, units)
@@ -56,9 +54,7 @@ class NetworkPolicy(KernelPolicy):
         return logits
 
 
-def opponent_file(
-    game: Game, layers: Layers, activation: str, candidates_only: bool = False
-) -> OpponentFile:
+def opponent_file(game: Game, layers: Layers, activation: str) -> OpponentFile:
     """The file of a network for games like this one, with a copy of each weight and bias."""
     tensors = _named(layers)
     if len(layers) > MAX_LAYERS or sum(each.nbytes for each in tensors.values()) > _MAX_BYTES:
@@ -72,7 +68,6 @@ def opponent_file(
         "hidden": [len(bias) for _, bias in layers[:-1]],
         "activation": activation,
         "memory": layers[0][0].shape[1] == observation_size(game.state, memory=True),
-        "candidates_only": candidates_only,
     }
     version = game.spec.load("observation").VERSION
     return OpponentFile(game.name, rules_of(game), version, architecture, tensors)
@@ -90,13 +85,10 @@ def build(file: OpponentFile) -> NetworkPolicy:
     state, moves = blank_state(file.game), len(GAMES[file.game].MOVES)
     file.require_observation(game_spec(file.game).load("observation").VERSION)
     activation, memory = file.architecture.get("activation"), file.architecture.get("memory")
-    candidates_only = file.architecture.get("candidates_only", False)
-    if activation not in ACTIVATIONS or not (
-        isinstance(memory, bool) and isinstance(candidates_only, bool)
-    ):
+    if activation not in ACTIVATIONS or not isinstance(memory, bool):
         raise OpponentError("its `architecture` is damaged, or newer than this faceup reads")
     layers = mlp.dense_layers(file.tensors, observation_size(state, memory), moves)
-    policy = NetworkPolicy(layers, str(activation), candidates_only)
+    policy = NetworkPolicy(layers, str(activation))
     policy.state_type = state.dtype
     return policy
 
@@ -119,13 +111,12 @@ def _act(
     weights: Array,
     sizes: Array,
     activation: int,
-    candidates_only: bool,
     units: Array,
 ) -> None:
     moves = scratch(MAX_MOVES, np.int64)
     for index in range(len(states)):
         state = states[index]
-        count = candidates(state, moves) if candidates_only else legal_moves(state, moves)
+        count = useful_moves(state, moves)
         actions[index] = moves[0]
         if count == 1:
             continue

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents import mlp
-from faceup.agents.features import candidates, describe, look_ahead, proved_lost
-from faceup.games.kernels import begin, result
+from faceup.agents.features import describe, look_ahead, proved_lost
+from faceup.games.kernels import begin, result, useful_moves
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
 from faceup.jit import LANES, add_levels, clone, kernel, part, scratch, softmax
 
@@ -133,11 +133,11 @@ def appraise_all(states: Array, network: Network, values: Array) -> None:
 
 
 @kernel
-def appraise_candidates(states: Array, network: Network, by_action: Array) -> None:
-    """Write what each state's candidate moves are worth to its mover."""
+def appraise_useful(states: Array, network: Network, by_action: Array) -> None:
+    """Write what each state's useful moves are worth to its mover."""
     moves, values = scratch(MAX_MOVES, np.int64), scratch(ALL_VALUES, np.float32)
     for row, state in enumerate(states):
-        count = candidates(state, moves)
+        count = useful_moves(state, moves)
         appraise_moves(state, moves[:count], network, values)
         for place in range(count):
             by_action[row, moves[place]] = values[place * MAX_SEATS + state.seat]
@@ -166,8 +166,8 @@ def loses(state: State, move: int, tables: Array) -> bool:
 
 @kernel
 def hopeful_moves(state: State, moves: Array, tables: Array) -> int:
-    """List and count the candidates that are not proved to lose, or all if every one is."""
-    count: int = candidates(state, moves)
+    """List and count the useful moves that are not proved to lose, or all if every one is."""
+    count: int = useful_moves(state, moves)
     hopeful = 0
     for move in moves[: count if state.players == 1 else 0]:
         if not loses(state, move, tables):
@@ -179,7 +179,7 @@ def hopeful_moves(state: State, moves: Array, tables: Array) -> int:
 @kernel
 def choose_by_value(state: State, network: Network) -> int:
     moves = scratch(MAX_MOVES, np.int64)
-    count = candidates(state, moves)
+    count = useful_moves(state, moves)
     if count == 1:
         return int(moves[0])
     values = scratch(MAX_SEATS, np.float32)

@@ -11,7 +11,7 @@ import numpy as np
 
 from faceup.agents import mlp
 from faceup.agents.base import Advice, KernelPolicy
-from faceup.agents.features import FEATURES, candidates, feature_versions, features_read
+from faceup.agents.features import FEATURES, feature_versions, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import (
     MAX_WIDTH,
@@ -24,7 +24,6 @@ from faceup.agents.valuation import (
 )
 from faceup.errors import OpponentError
 from faceup.games import Game, blank_state
-from faceup.games.kernels import listed
 from faceup.games.state import MAX_SEATS
 
 KIND = "afterstate-value"
@@ -63,8 +62,8 @@ class ValuePolicy(KernelPolicy):
 
 
 def as_advice(game: Game, values: list[float]) -> list[Advice]:
-    """The legal moves with these values. Only a candidate comes top, so hints never loop."""
-    preferred = listed(candidates, game.state)
+    """The legal moves with these values. Only a useful one comes top, so hints never loop."""
+    preferred = game.useful_actions()
     by_action = dict(zip(game.legal_actions(), values, strict=True))
     just_below_best = math.nextafter(max(by_action[action] for action in preferred), -1)
     return [

@@ -17,7 +17,7 @@ from faceup.envs.core.episodes import NO_ENTRY, entry_at, lookup_index, reward
 from faceup.envs.core.options import EnvOptions
 from faceup.errors import OpponentError, OptionError
 from faceup.games import game_at
-from faceup.games.encoding import observe_states
+from faceup.games.encoding import Mask, observe_states
 from faceup.games.rng import checked_seed, derive
 from faceup.games.state import Array
 from faceup.jit import kernel
@@ -38,6 +38,7 @@ def dataset(
     seed: int = 0,
     reward: str = "shaped",
     memory: bool = True,
+    mask: Mask = "useful",
     values: bool = True,
     workers: int | Executor | None = 1,
     **rules: Any,
@@ -55,6 +56,7 @@ def dataset(
         seed: Decides the deals.
         reward: `"shaped"`, `"win"` or `"score"`, as in the `-v1` envs.
         memory: As in the envs.
+        mask: As in the envs. A row's mask also has the move that was made, useful or not.
         values: Whether to keep each move's value, if the agent has them. A search pays twice.
         workers: A number of processes, None for one a core, or an open `Executor`.
         **rules: As in `evaluate`.
@@ -65,12 +67,12 @@ def dataset(
         `action_names` and `format_version`.
     """
     variant, agents = line_up(game, [agent] if vs is None else [agent, vs], rules)
-    env = EnvOptions(variant.game, reward, memory=memory, **variant.rules)
+    env = EnvOptions(variant.game, reward, memory=memory, mask=mask, **variant.rules)
     if vs is not None and variant.players == 1:
         raise OptionError(f"{variant} is played alone; leave out `vs=`")
     numbers = range(whole_number("games", games, 1, MAX_GAMES))
     shards = in_shards(numbers, large=any(each.batched for each in agents))
-    options = checked_seed(seed), reward, bool(memory), true_or_false("values", values)
+    options = checked_seed(seed), reward, bool(memory), env.mask, true_or_false("values", values)
     play = partial(_play, variant, agents, *options)
     with closing(map_shards(workers, play, shards, agents[0].name)) as results:
         parts = next(results)
@@ -105,6 +107,7 @@ def _play(
     seed: int,
     reward: str,
     memory: bool,
+    mask: Mask,
     values: bool,
     numbers: range,
 ) -> list[Arrays]:
@@ -125,7 +128,8 @@ def _play(
         rows, states = rows[kept], states[kept]
         rewards, last = np.empty(len(kept), np.float32), np.empty(len(kept), np.bool_)
         _reward_all(states, rows, finals, env.episodes(1), env.lookup, rewards, last)
-        observations, masks = observe_states(states, memory)
+        observations, masks = observe_states(states, memory, mask=mask)
+        masks[np.arange(len(kept)), actions[kept]] = True  # or cloning it would cost infinitely
         part = {"observations": observations, "action_masks": masks, "actions": actions[kept]}
         part |= {"rewards": rewards, "terminations": last}
         part |= {"games": games[rows], "seats": states["seat"].astype(np.int64)}

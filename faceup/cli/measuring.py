@@ -463,6 +463,7 @@ def dataset(
     seed: Annotated[int, typer.Option(help="Decides the deals.")] = 0,
     reward: Annotated[str, typer.Option(help="shaped, win or score.")] = "shaped",
     memory: Annotated[bool, typer.Option(help="Observe what a player must remember.")] = True,
+    mask: Annotated[str, typer.Option(help="useful or legal.")] = "useful",
     values: Annotated[bool, typer.Option(help="Keep each move's value, if it has one.")] = True,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -476,7 +477,7 @@ def dataset(
     if out.suffix != ".npz":
         raise OptionError(f"--out expects a name that ends in .npz, not {out}")
     options = given(games=games, seed=seed, reward=reward)
-    options.update(memory=memory, values=values)
+    options.update(memory=memory, mask=mask, values=values)
     # The file is opened first, in case it can't be written.
     with replacing(out) as scratch, scratch.open("wb") as file:
         with arena.Executor(workers, cluster) as executor:

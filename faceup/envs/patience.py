@@ -4,12 +4,11 @@ from typing import Any
 
 from faceup.envs.core.batch import GameBatch
 from faceup.envs.core.single import GameEnv
+from faceup.games.patience import rules
 from faceup.games.patience.moves import CARDS
 from faceup.games.patience.scores import QUICKY_DEDUCTION
 from faceup.games.state import State
 from faceup.jit import kernel
-
-POINTS_PER_RESULT = 250  # so that the best stall, 62, is worth less than the worst win
 
 
 class PatienceEnv(GameEnv):
@@ -79,7 +78,26 @@ class QuickyBatch(GameBatch):
         super().__init__("quicky", num_envs=num_envs, **options)
 
 
+# ---- The potentials, as `GameSpec.potential` and `GameSpec.shaping` describe them
+
+POINTS_PER_RESULT = 250  # so that the best stall, 62, is worth less than the worst win
+
+OTHERS = {"progress": None}
+# A discount in the shaping would take back what was paid, and then an early end pays best.
+UNDISCOUNTED = {"progress"}
+
+
+def default(state: State) -> tuple[str, float]:
+    return "progress", 1.0
+
+
 @kernel
 def points(state: State, seat: int) -> float:
     score: int = state.scores[0]
     return (score + QUICKY_DEDUCTION) / CARDS if state.quicky else score / POINTS_PER_RESULT
+
+
+@kernel
+def other(state: State, seat: int, number: int, entry: int) -> float:
+    """`progress`: the result of giving up now, marks aside. It never falls."""
+    return rules.result_unless_won(state, 0)

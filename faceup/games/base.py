@@ -159,6 +159,17 @@ class Game(ABC):
         """The names of the moves that can be played now, in action order."""
         return [self.MOVES[action] for action in self.legal_actions()]
 
+    def useful_actions(self) -> list[int]:
+        """The actions of `useful_moves`, in order."""
+        return [] if self.pending else kernels.listed(kernels.useful_moves, self.state)
+
+    def useful_moves(self) -> list[str]:
+        """The names of the moves in an env's mask, in action order. In 13, all the legal ones.
+
+        In patience it leaves out those that could go round in a circle, or give up early.
+        """
+        return [self.MOVES[action] for action in self.useful_actions()]
+
     def name_of(self, move: str | int) -> str:
         """The name of a `move` as a player gave it, legal or not. It may not dictate chance."""
         action, given = self._action(move)

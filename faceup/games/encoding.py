@@ -12,13 +12,20 @@ from faceup.games.kernels import observe, write_mask
 from faceup.games.spec import GameSpec, spec_of
 from faceup.games.state import NOTHING, Array, State
 from faceup.jit import kernel
-from faceup.values import true_or_false
+from faceup.values import one_of, true_or_false
 
 Memory = bool | Literal["recent"]
 """What an observation has of the past: all, nothing, or what changed since the seat's last step."""
 
 RECENT: Final = "recent"
 MEMORIES: tuple[Memory, ...] = True, False, RECENT
+
+Mask = Literal["useful", "legal"]
+"""Which moves a mask holds: those of `Game.useful_moves`, or all that the rules allow."""
+
+
+def checked_mask(mask: object) -> Mask:
+    return "useful" if one_of("mask", mask, ["useful", "legal"]) == "useful" else "legal"
 
 
 def checked_memory(memory: object, spec: GameSpec | None = None) -> Memory:
@@ -81,20 +88,20 @@ def _size(spec: GameSpec, memory: Memory) -> int:
 
 
 def observe_states(
-    states: np.ndarray, memory: bool, spec: GameSpec | None = None
+    states: np.ndarray, memory: bool, spec: GameSpec | None = None, mask: Mask = "useful"
 ) -> tuple[np.ndarray, np.ndarray]:
-    """What each state's mover sees, and its legal actions as booleans. If none, give `spec`."""
+    """What each state's mover sees, and its mask as booleans. If there are none, give `spec`."""
     spec = spec or spec_of(states[0])
     observations = np.empty((len(states), _size(spec, memory)), np.float32)
     masks = np.empty((len(states), len(spec.load("game").MOVES)), np.int8)
-    _observe_all(states, observations, masks)
+    _observe_all(states, observations, masks, mask == "useful")
     return observations, masks.view(np.bool_)
 
 
 @kernel
-def _observe_all(states: Array, observations: Array, masks: Array) -> None:
+def _observe_all(states: Array, observations: Array, masks: Array, useful: bool) -> None:
     for row, state in enumerate(states):
         observe(state, state.seat, observations[row])
-        write_mask(state, masks[row])
+        write_mask(state, masks[row], useful)
         if state.pending != NOTHING:
             masks[row].fill(0)

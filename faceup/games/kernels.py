@@ -54,6 +54,11 @@ def _won(state: State, seat: int) -> float:
 
 
 @kernel
+def _is_winner(state: State, seat: int) -> bool:
+    return bool(state.winner == seat)
+
+
+@kernel
 def _never_out(state: State, seat: int) -> bool:
     return False
 
@@ -96,8 +101,36 @@ result = dispatch("kernels", "result", _won)
 """`result(state, seat)` ranks a finished game from 0 to 1; by default a win is 1 and the rest 0.
 The `win` and `shaped` rewards, the learners and the searches all pursue this one measure."""
 
-write_mask = dispatch("observation", "write_mask", _mask_from_list)
-"""`write_mask(state, mask)` writes 1 for each action that the rules allow, and 0 for the rest."""
+succeeded = dispatch("kernels", "succeeded", _is_winner)
+"""`succeeded(state, seat)` is an env's `is_success`. By default any win is one."""
+
+_write_legal_mask = dispatch("observation", "write_mask", _mask_from_list)
+
+
+@kernel
+def _every_legal_move(state: State, moves: Array) -> int:
+    count: int = legal_moves(state, moves)
+    return count
+
+
+@kernel
+def _mask_of_legal_moves(state: State, mask: Array) -> None:
+    _write_legal_mask(state, mask)
+
+
+useful_moves = dispatch("useful", "useful_moves", _every_legal_move)
+"""`useful_moves(state, moves)` lists and counts the legal moves that networks choose among."""
+
+_write_useful_mask = dispatch("useful", "write_mask", _mask_of_legal_moves)
+
+
+@kernel
+def write_mask(state: State, mask: Array, useful: bool) -> None:
+    """Write 1 for each useful move, or else for each legal one, and 0 for the rest."""
+    if useful:
+        _write_useful_mask(state, mask)
+    else:
+        _write_legal_mask(state, mask)
 
 
 def listed(list_moves: Callable[..., int], state: State, *more: Any) -> list[int]:

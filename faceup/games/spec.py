@@ -59,17 +59,21 @@ class GameSpec:
         game: Its subclass of `Game`.
         kernels: A module with `STATE` and the kernels `deal`, `legal_moves`, `refusal`, `play`
             and `resample`. It may add `begin` with `finish`, `outcomes` and `reveal`; `POINTS`
-            with `itemise`; `is_out`; and `result`. `faceup.games.kernels` describes each.
+            with `itemise`; `is_out`; `result`; and `succeeded`. `faceup.games.kernels` describes
+            each.
         observation: A module with `VERSION`, `SLICES` and the kernel `observe`. It may add
             `write_mask`, and `REMEMBERED`, where the slices that `memory=False` drops begin. For
             `memory="recent"` it may add `WATCHED`, a field of the state, `RECENT_SLICES`, and the
             function `recent(states, before)`, which fills those from that field's earlier values.
+        useful: A module with the kernels `useful_moves(state, moves)` and `write_mask(state,
+            mask)`, which give the legal moves that are worth a learner's while. By default all are.
         potential: The kernel `potential(state, seat)` of the shaped reward, which envs call
             `"points"`. By default it is 0.
         shaping: A module whose `default(state)` gives the potential and the weight that envs
-            use. It may add `OTHERS`, from more potentials' names to functions that
+            use. It may add `OTHERS`, from more potentials' names to None or to functions that
             return their lookups of bytes, and the kernel `other(state, seat, number, entry)`.
             The entry is the lookup's at the kernel `lookup_index(state)`, or -1 if that is -1.
+            The potentials that it names in `UNDISCOUNTED` take no notice of an env's `gamma`.
         agents: A mapping from each built-in agent's name to a function from a game to a
             `Policy`. Every game has `random`. Commands compare with `heuristic` by default.
         features: A module of a value network's inputs, as `faceup.agents.features` describes.
@@ -98,6 +102,7 @@ class GameSpec:
     game: Any
     kernels: Any
     observation: Any
+    useful: Any = None
     potential: Any = None
     shaping: Any = None
     agents: Any = None
@@ -206,6 +211,9 @@ def check_spec(spec: GameSpec) -> None:
     for name in ("STATE", "deal", "legal_moves", "refusal", "play", "resample"):
         if not hasattr(kernels, name):
             raise OptionError(f"the kernels of {spec.name} lack `{name}`")
+    for name in ("useful_moves", "write_mask") if spec.useful else ():
+        if not hasattr(spec.load("useful"), name):
+            raise OptionError(f"the `useful` module of {spec.name} lacks `{name}`")
     for name in (*spec.rules, *spec.fixed):
         if name not in kernels.STATE.names:
             raise OptionError(f"the STATE of {spec.name} needs a field named {name!r}")

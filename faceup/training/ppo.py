@@ -20,7 +20,7 @@ from torch import Tensor, nn
 from faceup.agents import Policy, load_opponent
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.policy_network import NetworkPolicy, opponent_file
-from faceup.agents.valuation import appraise_candidates
+from faceup.agents.valuation import appraise_useful
 from faceup.agents.value_network import ValuePolicy
 from faceup.arena.executor import Executor
 from faceup.envs import GameBatch
@@ -186,7 +186,7 @@ class Learner(BaseLearner):
     def opponent(self) -> OpponentFile:
         layers = [[part.numpy(force=True) for part in layer] for layer in self.network.folded()]
         layers[-1] = [part[:-1] for part in layers[-1]]  # without the value
-        return opponent_file(self.game, layers, "relu", candidates_only=True)
+        return opponent_file(self.game, layers, "relu")
 
     def checkpoint(self) -> Tensors:
         weights = {name: each.numpy(force=True) for name, each in self.network.state_dict().items()}
@@ -371,7 +371,7 @@ def _ask(
         return actions
     # Most choices are near ties, which no pupil could copy. Values say which ones matter.
     values = np.full(weights.shape, np.nan, np.float32)
-    appraise_candidates(states, teacher.network, values)
+    appraise_useful(states, teacher.network, values)
     losses = np.fmax.reduce(values, axis=1, keepdims=True) - values
     odds = np.nan_to_num(np.exp(-losses / TEMPERATURE))
     stakes = np.fmax.reduce(losses, axis=1, keepdims=True) + TEMPERATURE

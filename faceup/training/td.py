@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 from faceup.agents import PolicyAgent, load_opponent
-from faceup.agents.features import candidates, describe, features_read, versions_for
+from faceup.agents.features import describe, features_read, versions_for
 from faceup.agents.opponent_file import OpponentFile, rules_of
 from faceup.agents.runner import play_out
 from faceup.agents.valuation import OUTPUTS
@@ -22,7 +22,7 @@ from faceup.agents.value_network import KIND, ValuePolicy, rounded, thermometer
 from faceup.arena.executor import Executor
 from faceup.errors import OptionError
 from faceup.games import Game
-from faceup.games.kernels import begin, result
+from faceup.games.kernels import begin, result, useful_moves
 from faceup.games.rng import derive
 from faceup.games.state import MAX_MOVES, PLAYING, Array
 from faceup.jit import clone, kernel, scratch
@@ -199,7 +199,7 @@ SHARPNESS = 10  # a move's logit for each unit of its value
 _ROW = np.dtype(
     [
         ("choice", np.int64),  # which of the positions this move is from
-        ("place", np.int64),  # among its candidates
+        ("place", np.int64),  # among its useful moves
         ("output", np.int64),  # the mover's, in the afterstate
         ("result", np.float32),  # the mover's, if the move ends the game, and else NaN
         ("taught", np.bool_),
@@ -272,7 +272,7 @@ def _list_afterstates(
 ) -> int:
     moves, count = scratch(MAX_MOVES, np.int64), 0
     for choice, state in enumerate(states):
-        for place in range(candidates(state, moves)):
+        for place in range(useful_moves(state, moves)):
             after, row, target = clone(state), rows[count], targets[count]
             begin(after, moves[place])
             row.choice, row.place, row.taught = choice, place, moves[place] == actions[choice]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from faceup.agents.features import candidates, describe, solve_if_near
+from faceup.agents.features import describe, solve_if_near
 from faceup.agents.hash_table import EMPTY, Solved, new_table
 from faceup.agents.valuation import (
     OUTPUTS,
@@ -16,7 +16,7 @@ from faceup.agents.valuation import (
     choose_by_value,
 )
 from faceup.agents.value_network import value_network
-from faceup.games.kernels import begin, deal, finish, play, resample
+from faceup.games.kernels import begin, deal, finish, play, resample, useful_moves
 from faceup.games.rng import below, derive, uniform
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOBODY, NOTHING, PLAYING, Array, State
 from faceup.jit import assign, clone, kernel, scratch
@@ -115,7 +115,7 @@ def skip_ahead(state: State, stream: int) -> None:
             return
         if below(stream, -1 - step, step + 1) == 0:
             assign(state, ahead)
-        count = candidates(ahead, moves)
+        count = useful_moves(ahead, moves)
         move = moves[0]
         for other in moves[:count]:
             move = other if derive(stream, other) > derive(stream, move) else move
@@ -145,7 +145,7 @@ def _play_game(
     while state.ending == PLAYING and step < LONGEST_GAME:
         cut[step] = False
         if learner == NOBODY or learner == state.seat:
-            count = candidates(state, moves)
+            count = useful_moves(state, moves)
             move = best = best_move(state, moves[:count], network, targets[step])
             if uniform(stream, 2 * step) < params.exploration:
                 move = moves[below(stream, 2 * step + 1, count)]
@@ -192,7 +192,7 @@ def resolve_chance(state: State, network: Network, redraws: int, stream: int, lu
 def _greedy_values(state: State, network: Network, values: Array) -> None:
     moves = scratch(MAX_MOVES, np.int64)
     if state.ending == PLAYING:
-        best_move(state, moves[: candidates(state, moves)], network, values)
+        best_move(state, moves[: useful_moves(state, moves)], network, values)
     else:
         appraise(state, network, values)
 

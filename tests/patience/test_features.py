@@ -2,9 +2,9 @@ import re
 
 import numpy as np
 import pytest
+from faceup.agents.patience.candidates import candidates
 
 from faceup.agents.patience import features
-from faceup.agents.patience.candidates import candidates
 from faceup.games import new_game, replay
 from faceup.games.patience import rules
 from faceup.games.patience.moves import DRAW, STOP

@@ -4,7 +4,7 @@ import numpy as np
 
 from faceup.games.patience import rules
 from faceup.games.patience.moves import ACES, NO_CARD, TENS
-from faceup.games.patience.rules import POOL
+from faceup.games.patience.rules import POOL, guests
 from faceup.games.state import State
 from faceup.jit import kernel, scratch
 
@@ -30,23 +30,6 @@ def misplaced(state: State) -> int:
 
 
 @kernel
-def guests(cards: int) -> int:
-    """The cards that fit on any of these."""
-    return rules.fits_on(cards | rules.twins(cards))
-
-
-@kernel
-def safe_up(state: State) -> int:
-    """The cards whose foundations are ready, and which no card could need to lie on.
-
-    Only the twin one lower could, and it can go up too once the twin two lower has.
-    """
-    low = ACES | ACES << 1
-    cards: int = rules.next_up(state) & (low | rules.twins(state.up) << 2)
-    return cards
-
-
-@kernel
 def lower_in_suit(card: int) -> int:
     return (1 << card) - (1 << card - card % 10)
 
@@ -54,12 +37,8 @@ def lower_in_suit(card: int) -> int:
 @kernel
 def card_under(state: State, card: int) -> int:
     """The card that a column card lies on, or `NO_CARD`."""
-    column, below = state.column_of[card], NO_CARD
-    for place in range(state.heights[column]):
-        if state.columns[column, place] == card:
-            break
-        below = state.columns[column, place]
-    return below
+    place = state.place_of[card]
+    return int(state.columns[state.column_of[card], place - 1]) if place else NO_CARD
 
 
 @kernel

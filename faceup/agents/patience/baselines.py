@@ -1,11 +1,10 @@
 """`greedy` and `heuristic` for patience. Their play is frozen: an improvement gets a new name.
 
 Neither can loop. `greedy` never splits a run, so none of its moves can be undone; `heuristic`
-splits one only when that `advances`; and both flip only for a card that they will then play.
+splits one only when that is `advancing`; and both flip only for a card that they will then play.
 """
 
-from faceup.agents.patience.analysis import card_under, guests, misplaced
-from faceup.agents.patience.candidates import advances
+from faceup.agents.patience.analysis import card_under, misplaced
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACTION,
@@ -20,6 +19,8 @@ from faceup.games.patience.moves import (
     TENS,
     UP,
 )
+from faceup.games.patience.rules import CardMoves, guests
+from faceup.games.patience.useful import advancing
 from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
 from faceup.jit import clone, count_bits, kernel, lowest_bit
 
@@ -27,7 +28,7 @@ _WORST = -(1 << 30)
 
 
 @kernel
-def _useful(state: State, waste: int) -> tuple[int, int, int, int, int]:
+def _whole_moves(state: State, waste: int) -> CardMoves:
     """As `rules.movable`, less the moves that split a run or throw a point away."""
     up, on_suit, on_twin, alone, out = rules.movable(state, waste)
     heads = rules.survey(state)[2]
@@ -40,7 +41,7 @@ def _useful(state: State, waste: int) -> tuple[int, int, int, int, int]:
 @kernel
 def _greedy_card_move(state: State, waste: int) -> int:
     """Up, a ten to a new column, a run on a card, the waste on a card, alone, out; or `DRAW`."""
-    up, on_suit, on_twin, alone, out = _useful(state, waste)
+    up, on_suit, on_twin, alone, out = _whole_moves(state, waste)
     opening = alone & TENS if state.open_columns < rules.MAX_COLUMNS else 0
     for kind, cards in (
         (UP, up),
@@ -76,13 +77,15 @@ def greedy(state: State) -> int:
 
 @kernel
 def heuristic(state: State) -> int:
-    """Follow each useful move greedily as far as the next draw, and take the tidiest outcome."""
+    """Follow each move greedily as far as the next draw, and take the tidiest outcome."""
     best, best_merit = DRAW, _WORST
-    for kind, cards in enumerate(_useful(state, rules.waste_top(state))):
+    ahead = advancing(state)
+    for kind, cards in enumerate(_whole_moves(state, rules.waste_top(state))):
+        cards &= ahead[kind]
         while cards:
             move = ACTION[kind, lowest_bit(cards)]
             cards &= cards - 1
-            merit = _best_merit_after(state, move) if advances(state, move) else _WORST
+            merit = _best_merit_after(state, move)
             if merit > best_merit:
                 best, best_merit = move, merit
     if best != DRAW and (best_merit >= _merit(state) or rules.refusal(state, DRAW) != ALLOWED):
@@ -95,14 +98,14 @@ def heuristic(state: State) -> int:
 def _split_that_helps(state: State) -> int:
     """A move of part of a run that lets a card go up, or leave the waste; or else `DRAW`."""
     due_up, waste = rules.next_up(state), rules.waste_top(state)
-    for kind, cards in enumerate(rules.movable(state, 0)):
+    for kind, cards in enumerate(advancing(state)):
+        cards &= ~waste
         while cards and kind in (ON_SUIT, ON_TWIN, ALONE):
             card = lowest_bit(cards)
             cards &= cards - 1
-            below, move = card_under(state, card), ACTION[kind, card]
-            wanted = below != NO_CARD and (due_up >> below & 1 or guests(1 << below) & waste)
-            if wanted and advances(state, move):
-                return int(move)
+            below = card_under(state, card)
+            if below != NO_CARD and (due_up >> below & 1 or guests(1 << below) & waste):
+                return int(ACTION[kind, card])
     return DRAW
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents.base import Advice, KernelPolicy
-from faceup.agents.features import candidates
 from faceup.agents.valuation import Network, appraise, appraise_move, choose_by_value
 from faceup.agents.value_network import as_advice
 from faceup.games import Game
 from faceup.games.patience import rules
+from faceup.games.patience.useful import useful_moves
 from faceup.games.rng import checked_seed, derive
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
 from faceup.jit import clone, kernel, scratch
@@ -60,7 +60,7 @@ def act_by_rollouts(
 @kernel
 def _choose(state: State, seed: int, network: Network, effort: Effort) -> int:
     moves, values = scratch(MAX_MOVES, np.int64), scratch(MAX_MOVES, np.float64)
-    count = candidates(state, moves)
+    count = useful_moves(state, moves)
     if count == 1:
         return int(moves[0])
     estimate = scratch(MAX_SEATS, np.float32)

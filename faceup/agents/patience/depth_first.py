@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents.hash_table import find_slot
-from faceup.agents.patience.analysis import at_best, card_under, fits, guests, safe_up, unbroken
+from faceup.agents.patience.analysis import at_best, card_under, fits, unbroken
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACES,
@@ -32,6 +32,8 @@ from faceup.games.patience.moves import (
     TENS,
     UP,
 )
+from faceup.games.patience.rules import guests
+from faceup.games.patience.useful import safe_up
 from faceup.games.rng import derive, uniform
 from faceup.games.state import ALLOWED, MAX_MOVES, PLAYING, Array, State
 from faceup.jit import clone, count_bits, kernel, lowest_bit, scratch

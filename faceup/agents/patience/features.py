@@ -6,10 +6,10 @@ a swap of suits or colours look alike. The pool counts as a set: its order is ne
 
 import numpy as np
 
-from faceup.agents.patience.analysis import SUIT, at_best, fits, guests, lower_in_suit
-from faceup.agents.patience.candidates import candidates as candidates
+from faceup.agents.patience.analysis import SUIT, at_best, fits, lower_in_suit
 from faceup.games.patience import rules
 from faceup.games.patience.moves import CARDS, TENS
+from faceup.games.patience.rules import guests
 from faceup.games.state import NOTHING, Array, State
 from faceup.jit import count_bits, kernel, scratch
 

@@ -15,7 +15,7 @@ from faceup.envs.core.pool import Pool
 from faceup.errors import OptionError
 from faceup.games import Game, GameArray
 from faceup.games.array import states_of
-from faceup.games.encoding import observe_states
+from faceup.games.encoding import Mask, checked_mask, observe_states
 from faceup.values import true_or_false
 
 if TYPE_CHECKING:
@@ -31,19 +31,21 @@ _FIXED = (
 
 
 def observe(
-    game: Game | GameArray | Iterable[Game], memory: bool = True
+    game: Game | GameArray | Iterable[Game], memory: bool = True, *, mask: Mask = "useful"
 ) -> tuple[np.ndarray, np.ndarray]:
-    """What the player to move sees, as in the envs, and the legal actions as booleans.
+    """What the player to move sees, as in the envs, and the action mask as booleans.
 
     Args:
         game: One game; or a `GameArray` or a list of games, for which each array has a row.
         memory: False leaves out what a player would have to remember.
+        mask: `"useful"` or `"legal"`, as in the envs.
     """
-    memory, one = true_or_false("memory", memory), isinstance(game, Game)
+    memory, mask = true_or_false("memory", memory), checked_mask(mask)
+    one = isinstance(game, Game)
     if isinstance(game, GameArray):
-        return observe_states(game.states, memory, game.spec)
+        return observe_states(game.states, memory, game.spec, mask)
     states = states_of([game] if one else game)
-    observations, masks = observe_states(states, memory)
+    observations, masks = observe_states(states, memory, mask=mask)
     return (observations[0], masks[0]) if one else (observations, masks)
 
 
@@ -53,6 +55,7 @@ def info_of(
     seat: Any,
     illegal: Any,
     won: Any,
+    success: Any,
     ending: Any,
     opponent: Any,
     points: Any,
@@ -64,7 +67,7 @@ def info_of(
         "seat": seat,
         "illegal": illegal,
         "won": won,
-        "is_success": won,
+        "is_success": success,
         "ending": ending,
         "opponent": opponent,
         "points": points,

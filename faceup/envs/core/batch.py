@@ -173,7 +173,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         return GameArray(self.core.states)
 
     def action_masks(self) -> np.ndarray:
-        """Which actions are legal now, as booleans: a row for each game."""
+        """The action masks now, as booleans: a row for each game."""
         return self.core.masks()
 
     def render(self) -> tuple[Any, ...]:

@@ -134,7 +134,7 @@ class EnvCore:
     def masks(self) -> np.ndarray:
         self.require_started()
         masks = np.empty((len(self.states), len(self.options.moves)), np.int8)
-        loops.write_masks(self.states, masks)
+        loops.write_masks(self.states, masks, self.options.mask == "useful")
         return masks.view(np.bool_)
 
     def game(self, row: int) -> Game:

@@ -11,6 +11,7 @@ from faceup.games.kernels import (
     play,
     refusal,
     result,
+    succeeded,
     write_mask,
 )
 from faceup.games.rng import below, derive
@@ -35,6 +36,7 @@ EPISODE = np.dtype(
         ("reward", np.int8),
         ("wanted_seat", np.int8),
         ("forfeit", np.int8),  # that ending's code
+        ("useful_mask", np.bool_),
         # The episode in progress.
         ("deal_given", np.bool_),  # so the state's stream may be the same in other games
         ("pool_place", np.int32),  # of the opponent, in the pool from which it was drawn
@@ -54,8 +56,8 @@ Episode = State
 SEAT = np.dtype([("rewarded", np.float64), ("reward", np.float64), ("done", np.bool_)], align=True)
 """In self-play each seat has one of these. Other envs have none."""
 
-StepResult = tuple[float, bool, int, int, bool, bool, int]
-"""The reward, whether it was the last, and the info's score, seat, illegal, won and ending."""
+StepResult = tuple[float, bool, int, int, bool, bool, bool, int]
+"""The reward, whether it is the last, and the info from `score` to `ending`, as in `info_of`."""
 
 _SEAT, _OPPONENT, _NEXT_DEAL = -2, -3, -4  # counters of a stream that nothing else uses
 
@@ -199,7 +201,7 @@ def report(
     """Write what the caller now sees, settle the rewards, and give the rest of the results."""
     observer = state.seat if len(seats) else episode.seat
     observe(state, observer, observation)
-    write_mask(state, mask)
+    write_mask(state, mask, episode.useful_mask)
     ending = episode.forfeit if episode.streak >= FORFEIT_STREAK else state.ending
     ended = ending != PLAYING
     episode.over = ended or episode.steps >= episode.max_steps
@@ -209,7 +211,8 @@ def report(
     if episode.steps == 0:
         points.fill(0)
         points[-1] = score
-        return 0.0, False, score, observer, False, False, PLAYING
+        return 0.0, False, score, observer, False, False, False, PLAYING
     seat = episode.seat
     gain = seats[seat].reward if len(seats) else reward(state, episode, seat, episode, ended, entry)
-    return gain, ended, score, observer, episode.streak > 0, state.winner == seat, ending
+    illegal, won = episode.streak > 0, state.winner == seat
+    return gain, ended, score, observer, illegal, won, succeeded(state, seat), ending

@@ -117,11 +117,11 @@ def report_rows(
                 indices[ahead] = lookup_index(states[np.uint64(rows[place + ahead])], lookup)
         entry = entry_at(lookup, indices[place % _LOOKED_UP])
         episode = episodes[row]
-        rewards[row], ended, score, seat, illegal, won, ending = report(
+        rewards[row], ended, score, seat, illegal, won, success, ending = report(
             states[row], episode, seats[row], entry, observations[row], masks[row], points[row]
         )
         flags[TERMINATED, row], flags[TRUNCATED, row] = ended, episode.steps >= episode.max_steps
-        flags[ILLEGAL, row], flags[WON, row], flags[IS_SUCCESS, row] = illegal, won, won
+        flags[ILLEGAL, row], flags[WON, row], flags[IS_SUCCESS, row] = illegal, won, success
         numbers[SCORE, row], numbers[SEAT, row] = score, seat
         numbers[ENDING, row], numbers[OPPONENT, row] = ending, episode.pool_place
         illegal_actions += illegal
@@ -160,7 +160,7 @@ def step_one(
     if act is not None:
         replies = answer(act, arguments, deterministic, state, episode, len(mask), log)
     if episode.opponent != NOBODY and waits_for_an_agent(state, episode):
-        return (0.0, False, 0, 0, False, False, PLAYING), replies, True
+        return (0.0, False, 0, 0, False, False, False, PLAYING), replies, True
     entry = entry_at(lookup, lookup_index(state, lookup))
     return report(state, episode, seats[0], entry, observation, mask, points), replies, False
 
@@ -179,6 +179,6 @@ def deal_again(states: Array, episodes: Array, rows: Array, pool: Array, dealt: 
 
 
 @kernel
-def write_masks(states: Array, masks: Array) -> None:
+def write_masks(states: Array, masks: Array, useful: bool) -> None:
     for row in range(len(states)):
-        write_mask(states[row], masks[row])
+        write_mask(states[row], masks[row], useful)

@@ -13,7 +13,14 @@ from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS, SHAPED
 from faceup.envs.core.pool import NO_POOL, Pool, held
 from faceup.errors import FaceupError, IllegalMoveError, OptionError
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
-from faceup.games.encoding import Memory, checked_memory, observation_size, observation_slices
+from faceup.games.encoding import (
+    Mask,
+    Memory,
+    checked_mask,
+    checked_memory,
+    observation_size,
+    observation_slices,
+)
 from faceup.games.rng import checked_seed
 from faceup.games.state import State
 from faceup.values import brief, one_of, plain, true_or_false, whole_number
@@ -38,11 +45,14 @@ class EnvOptions:
     Args:
         game: The game's name, which an env's id or class gives.
         reward: `"shaped"`, `"win"` or `"score"`. Each env's class says what they pay.
-        gamma: Your learner's discount. Shaping is exact only if the two agree.
+        gamma: Your learner's discount. Shaping is exact only if the two agree. The potential
+            `"progress"` needs none.
         potential: What `shaped` follows: `"points"`, or another that the env's class names.
         shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
         memory: False leaves out of the observation what a player would have to remember.
             `"recent"` then adds what the seat has seen since its last step, for a learner to keep.
+        mask: `"useful"` masks all but the game's `useful_moves`, and `"legal"` only illegal moves.
+            `step` takes any legal move either way.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
         mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
@@ -64,6 +74,7 @@ class EnvOptions:
         potential: str | None = None,
         shaping_weight: float | None = None,
         memory: Memory = True,
+        mask: Mask = "useful",
         illegal: str = "penalize",
         mask_in_observation: bool | tuple[str, str] = False,
         render_mode: str | None = None,
@@ -82,6 +93,7 @@ class EnvOptions:
         if render_mode is not None:
             one_of("render_mode", render_mode, RENDER_MODES)
         self.opponent = held(opponent)
+        self.mask = checked_mask(mask)
         self.keys = _keys(mask_in_observation)
         self.strict = one_of("illegal", illegal, ["penalize", "raise"]) == "raise"
         self.memory = checked_memory(memory, self.spec)
@@ -96,12 +108,14 @@ class EnvOptions:
 
     def _read_shaping(self, weight: Any, potential: str | None) -> None:
         shaping, usual = self.spec.load("shaping"), ("points", 1.0)
-        self._potentials = {"points": _no_lookup, **getattr(shaping, "OTHERS", {})}
+        self._potentials = {"points": None, **getattr(shaping, "OTHERS", {})}
         if shaping:
             usual = shaping.default(self.blank)
         given = {"shaping_weight": weight, "potential": potential}
         potential = usual[0] if potential is None else potential
         self.potential = one_of("potential", potential, self._potentials)
+        if self.potential in getattr(shaping, "UNDISCOUNTED", ()):
+            self._gamma = 1.0
         if weight is None:
             weight = usual[1] if potential == usual[0] else 1
         if type(weight) not in (int, float) or not 0 <= weight <= MAX_WEIGHT:
@@ -116,8 +130,8 @@ class EnvOptions:
     @cached_property
     def lookup(self) -> np.ndarray:
         """What the potential reads. Envs share it, and a pickle leaves it out."""
-        make = self._potentials[self.potential] if self._reward == SHAPED else _no_lookup
-        found: np.ndarray = make()
+        make = self._potentials[self.potential] if self._reward == SHAPED else None
+        found: np.ndarray = make() if make else np.empty(0, np.uint8)
         return found
 
     def __getstate__(self) -> dict[str, Any]:
@@ -149,6 +163,7 @@ class EnvOptions:
         episodes["reward"], episodes["gamma"] = self._reward, self._gamma
         episodes["shaping_weight"] = self.shaping_weight
         episodes["potential"] = list(self._potentials).index(self.potential)
+        episodes["useful_mask"] = self.mask == "useful"
         episodes["wanted_seat"] = ANY_SEAT if self.seat is None else self.seat
         episodes["forfeit"] = self.endings.index("forfeit")
         episodes["max_steps"] = _FOREVER
@@ -175,10 +190,6 @@ class EnvOptions:
 
 
 NAMES = tuple(inspect.signature(EnvOptions).parameters)[1:-1]
-
-
-def _no_lookup() -> np.ndarray:
-    return np.empty(0, np.uint8)
 
 
 def _keys(mask_in_observation: Any) -> tuple[str, ...]:

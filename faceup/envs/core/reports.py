@@ -35,11 +35,11 @@ class Report:
             numbers[loops.SEAT],
             flags[loops.ILLEGAL],
             flags[loops.WON],
+            flags[loops.IS_SUCCESS],
             numbers[loops.ENDING],
             numbers[loops.OPPONENT],
             self.points,
         )
-        info["is_success"] = flags[loops.IS_SUCCESS]  # no two results may share memory
         if core.seats.size:
             info["rewards"], info["done"], info["acted"] = *by_seat, numbers[loops.ACTED]
         self.info = marked(info, True, count)

@@ -108,7 +108,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         if recent and action != NONE:
             self.core.note(self.core.rows)
         result, replies, opponent_to_move = step(action, seen, mask, points)
-        reward, last, score, seat, illegal, won, ending = result
+        reward, last, score, seat, illegal, won, success, ending = result
         if illegal:
             self._count_illegal(1)
         elif action != NONE:
@@ -117,8 +117,10 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             self._played += self._replies[:replies]
         if opponent_to_move:  # one that compiled code can't ask
             self.core.answer(self.core.rows)
-            reward, last, score, seat, illegal, won, ending = step(NONE, seen, mask, points)[0]
-        info = info_of(mask, score, seat, illegal, won, ending, self._pool_place, points)
+            reward, last, score, seat, illegal, won, success, ending = step(
+                NONE, seen, mask, points
+            )[0]
+        info = info_of(mask, score, seat, illegal, won, success, ending, self._pool_place, points)
         if last:
             self._playing = False
         if self.render_mode == "human" and action != NONE:
@@ -153,7 +155,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
         self._make_ready()
 
     def action_masks(self) -> np.ndarray:
-        """Which actions are legal now, as booleans."""
+        """The action mask now, as booleans."""
         mask: np.ndarray = self.core.masks()[0]
         return mask
 

@@ -103,15 +103,21 @@ def _observe_memory(state: State, out: Array) -> None:
 
 @kernel
 def write_mask(state: State, mask: Array) -> None:
-    playing = -(state.ending == PLAYING)
-    up, on_suit, on_twin, alone, out = rules.movable(state, rules.waste_top(state))
-    put_bits(mask, 0, CARDS, up & playing)
-    put_bits(mask, _ON_SUIT, _LOWER, _without_tens(on_suit) & playing)
-    put_bits(mask, _ON_TWIN, _LOWER, _without_tens(on_twin) & playing)
-    put_bits(mask, _ALONE, CARDS, alone & playing)
-    put_bits(mask, _OUT, 4, _only_tens(out) & playing)
+    playing = state.ending == PLAYING
+    cards = rules.movable(state, rules.waste_top(state)) if playing else (0, 0, 0, 0, 0)
+    write_card_moves(cards, mask)
     for move in range(DRAW, MOVES):
         mask[move] = (rules.refusal(state, move) == ALLOWED) & playing
+
+
+@kernel
+def write_card_moves(cards: rules.CardMoves, mask: Array) -> None:
+    up, on_suit, on_twin, alone, out = cards
+    put_bits(mask, 0, CARDS, up)
+    put_bits(mask, _ON_SUIT, _LOWER, _without_tens(on_suit))
+    put_bits(mask, _ON_TWIN, _LOWER, _without_tens(on_twin))
+    put_bits(mask, _ALONE, CARDS, alone)
+    put_bits(mask, _OUT, 4, _only_tens(out))
 
 
 @kernel

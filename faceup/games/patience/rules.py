@@ -68,6 +68,9 @@ POINTS = ("card_up", "high_card", "mark", "win")
 ENDINGS = ("playing", "cleared", "stuck", "stopped", "time")
 CLEARED, STUCK, STOPPED, TIME = 1, 2, 3, 4
 
+CardMoves = tuple[int, int, int, int, int]
+"""For each kind of move from `UP` to `OUT`, the set of cards that make it."""
+
 CARD_CANT, POOL_EMPTY, POOL_NOT_EMPTY, WASTE_EMPTY, NO_FLIP_IN_QUICKY = range(1, 6)
 
 
@@ -108,6 +111,12 @@ def fits_on(cards: int) -> int:
 
 
 @kernel
+def guests(cards: int) -> int:
+    """The cards that fit on any of these."""
+    return fits_on(cards | twins(cards))
+
+
+@kernel
 def next_up(state: State) -> int:
     """The cards that the foundations are waiting for."""
     cards: int = ((state.up & ~TENS) << 1 | ACES) & ~state.up
@@ -124,7 +133,7 @@ def survey(state: State) -> tuple[int, int, int, int]:
 
 
 @kernel
-def movable(state: State, waste: int) -> tuple[int, int, int, int, int]:
+def movable(state: State, waste: int) -> CardMoves:
     """The cards that can make each kind of move, were the cards `waste` on top of the waste."""
     uncovered, runs, heads, empty = survey(state)
     alone = 0
@@ -166,15 +175,21 @@ def legal_moves(state: State, moves: Array) -> int:
     """List the moves that `refusal` allows, and return how many there are."""
     if state.ending != PLAYING:
         return 0
+    count = list_card_moves(movable(state, waste_top(state)), moves)
+    for move in range(DRAW, MOVES):
+        moves[count] = move
+        count += _pool_refusal(state, move) == ALLOWED
+    return count
+
+
+@kernel
+def list_card_moves(card_moves: CardMoves, moves: Array) -> int:
     count = 0
-    for kind, cards in enumerate(movable(state, waste_top(state))):
+    for kind, cards in enumerate(card_moves):
         while cards:
             moves[count] = ACTION[kind, lowest_bit(cards)]
             count += 1
             cards &= cards - 1
-    for move in range(DRAW, MOVES):
-        moves[count] = move
-        count += _pool_refusal(state, move) == ALLOWED
     return count
 
 
@@ -299,7 +314,7 @@ def _toggle(state: State, column: int) -> None:
     while place > 0:
         place -= 1
         covered = 1 << state.columns[column, place]
-        if not card & fits_on(covered | twins(covered)):
+        if not card & guests(covered):
             break
         card = covered
         run |= card
@@ -376,13 +391,26 @@ def itemise(before: State, after: State, move: int, items: Array) -> None:
 @kernel
 def result(state: State, seat: int) -> float:
     """Quicky is played for its score. In patience any win beats any loss, and marks cost."""
+    if state.quicky or state.winner == NOBODY:
+        return result_unless_won(state, state.marks)
+    return 0.25 + 0.75 * _few(state.marks)
+
+
+@kernel
+def result_unless_won(state: State, marks: int) -> float:
     cards_up: float = count_bits(state.up) / CARDS
-    if state.quicky:
-        return cards_up
-    few_marks: float = 1 / (1 + 2 * state.marks)
-    if state.winner == NOBODY:
-        return 0.1 * cards_up + 0.01 * few_marks
-    return 0.25 + 0.75 * few_marks
+    return cards_up if state.quicky else 0.1 * cards_up + 0.01 * _few(marks)
+
+
+@kernel
+def _few(marks: int) -> float:
+    return 1 / (1 + 2 * marks)
+
+
+@kernel
+def succeeded(state: State, seat: int) -> bool:
+    """Nearly every patience can be won somehow, so only a win with no mark counts."""
+    return bool(state.winner == seat and not state.marks)
 
 
 # ---- The deal
