@@ -1,5 +1,6 @@
 """A Stable-Baselines3 model as an agent. Whoever has such a model has imported torch already."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,9 +9,12 @@ import numpy as np
 
 from faceup.agents.base import Policy, PolicyAgent
 from faceup.agents.batch_agent import best_legal, function_policy
-from faceup.errors import OpponentError
+from faceup.errors import OpponentError, OptionError
 from faceup.games import Game, new_game
 from faceup.games.encoding import MEMORIES, Memory, observation_size
+from faceup.values import brief
+
+Pick = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from logits and masks to actions
 
 
 def is_sb3(source: object) -> bool:
@@ -18,8 +22,18 @@ def is_sb3(source: object) -> bool:
     return hasattr(getattr(source, "policy", source), "obs_to_tensor")
 
 
-def sb3_agent(model: Any) -> PolicyAgent:
-    """It makes the legal move that the model rates highest now. Later training changes nothing."""
+def sampling_agent(model: Any) -> PolicyAgent:
+    """It draws each move by the model's probabilities, from NumPy's global generator."""
+    if not (is_sb3(model) and hasattr(getattr(model, "policy", model), "get_distribution")):
+        raise OptionError(
+            "`deterministic=False` needs an SB3 model that gives probabilities, as PPO does, "
+            f"not {brief(model)}"
+        )
+    return sb3_agent(model, _drawn)
+
+
+def sb3_agent(model: Any, pick: Pick = best_legal) -> PolicyAgent:
+    """It makes the useful move that the model rates highest now. Later training changes nothing."""
     normalizer = None
     if hasattr(model, "policy"):
         normalizer = model.get_vec_normalize_env()
@@ -30,7 +44,7 @@ def sb3_agent(model: Any) -> PolicyAgent:
         snapshot = cloudpickle.dumps((policy, normalizer))  # torch can't deep-copy a trained one
     except Exception as error:
         raise OpponentError(f"can't copy the model: {error}; wrap it in a BatchAgent") from error
-    agent = PolicyAgent(type(model).__name__, partial(_policy_for, snapshot))
+    agent = PolicyAgent(type(model).__name__, partial(_policy_for, snapshot, pick))
     agent.trained_on = game_of_env(model)
     return agent
 
@@ -101,17 +115,27 @@ def require_raw_observations(model: Any) -> None:
             raise OpponentError("a wrapper changes the model's observations; train without it")
 
 
-def _policy_for(snapshot: bytes, game: Game) -> Policy:
+def _drawn(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    return best_legal(logits + np.random.gumbel(size=logits.shape), masks)  # the Gumbel-max trick
+
+
+def _policy_for(snapshot: bytes, pick: Pick, game: Game) -> Policy:
     policy, normalizer = cloudpickle.loads(snapshot)
     policy.set_training_mode(False)
     state = None
     if lstm := getattr(policy, "lstm_actor", None):
         state = np.zeros((2, lstm.num_layers, lstm.hidden_size), np.float32)  # hidden, and cell
-    return function_policy(partial(_act, policy, normalizer), memory_of(policy, game), state, game)
+    act = partial(_act, policy, normalizer, pick)
+    return function_policy(act, memory_of(policy, game), state, game)
 
 
 def _act(
-    policy: Any, normalizer: Any, observations: np.ndarray, masks: np.ndarray, states: Any = None
+    policy: Any,
+    normalizer: Any,
+    pick: Pick,
+    observations: np.ndarray,
+    masks: np.ndarray,
+    states: Any = None,
 ) -> Any:
     import torch
 
@@ -121,10 +145,10 @@ def _act(
     seen = normalizer.normalize_obs(seen) if normalizer else seen
     with torch.no_grad():
         if states is None:
-            return best_legal(preferences(policy, seen).numpy(force=True), masks)
+            return pick(preferences(policy, seen).numpy(force=True), masks)
         # torch has the games third, after hidden or cell, and the layer.
         lstm = tuple(torch.from_numpy(states).to(policy.device).movedim(0, 2).contiguous())
         starts = torch.zeros(len(masks), device=policy.device)
         odds, lstm = policy.get_distribution(policy.obs_to_tensor(seen)[0], lstm, starts)
-    actions = best_legal(odds.distribution.logits.numpy(force=True), masks)
+    actions = pick(odds.distribution.logits.numpy(force=True), masks)
     return actions, torch.stack(lstm).movedim(2, 0)

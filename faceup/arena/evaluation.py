@@ -9,6 +9,7 @@ import numpy as np
 
 from faceup.agents.loader import AgentLike
 from faceup.agents.patience.solver import MAX_NODES, NODES
+from faceup.agents.sb3_agent import sampling_agent
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, map_shards
 from faceup.arena.intervals import (
@@ -24,6 +25,7 @@ from faceup.arena.matches import Match, play_match
 from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.errors import OptionError
 from faceup.games.spec import SPECS, Parts
+from faceup.games.state import PLAYING
 from faceup.values import brief, true_or_false, whole_number
 
 
@@ -36,6 +38,7 @@ class Performance:
         win_rate: The share of its games that it won.
         mean_score: By the game's own score table.
         ms_per_move: Processor time, for one game at a time.
+        endings: How many of its games ended in each of the game's ways, such as on `time`.
         metrics: The game's other figures, by name.
         clean_win_rate: The metric of that name: in patience, wins with no mark.
         mean_marks: The metric of that name: in patience, marks a game.
@@ -45,6 +48,7 @@ class Performance:
     win_rate: Estimate
     mean_score: Estimate
     ms_per_move: float
+    endings: dict[str, int] = field(default_factory=dict, hash=False)
     metrics: dict[str, Estimate] = field(default_factory=dict, hash=False)
     clean_win_rate: Estimate | None = None
     mean_marks: Estimate | None = None
@@ -65,7 +69,7 @@ class Performance:
         figures: dict[str, Any] = {"agent": self.agent}
         for name, estimate in self.estimates.items():
             figures |= {name: estimate.value, keys[name]: estimate.interval}
-        return figures | {"ms_per_move": self.ms_per_move}
+        return figures | {"endings": self.endings, "ms_per_move": self.ms_per_move}
 
 
 @dataclass(frozen=True)
@@ -137,6 +141,7 @@ def evaluate(
     workers: int | Executor | None = 1,
     move_seconds: float | None = None,
     any_rules: bool = False,
+    deterministic: bool = True,
     **rules: Any,
 ) -> Evaluation:
     """Play `agent` against `vs`, each deal from every seat. Solo, each plays the same deals.
@@ -155,6 +160,8 @@ def evaluate(
             there is no limit.
         any_rules: Whether an opponent file may play rules that it wasn't trained for. It is still
             refused if its inputs don't fit them.
+        deterministic: False draws the moves of an `agent` that is an SB3 model by their
+            probabilities, as in its training. By default it makes the likeliest.
         **rules: Those of `new_game`. One that is left out is that of an SB3 model's env, or else
             the default, and 13 is a duel.
     """
@@ -169,6 +176,7 @@ def evaluate(
         workers=workers,
         move_seconds=move_seconds,
         any_rules=any_rules,
+        deterministic=deterministic,
         **rules,
     )
     return evaluation
@@ -186,16 +194,19 @@ def evaluate_each(
     workers: int | Executor | None = 1,
     move_seconds: float | None = None,
     any_rules: bool = False,
+    deterministic: bool = True,
     **rules: Any,
 ) -> Iterator[Evaluation]:
     """`evaluate` an `agent` against each of `rivals` in turn, all checked before any game starts.
 
-    `game`, `games`, `seed`, `ceiling`, `nodes`, `workers`, `move_seconds`, `any_rules` and `rules`
-    are as there.
+    `game`, `games`, `seed`, `ceiling`, `nodes`, `workers`, `move_seconds`, `any_rules`,
+    `deterministic` and `rules` are as there.
     """
     ceiling = true_or_false("ceiling", ceiling)
     if isinstance(rivals, str) or not isinstance(rivals, Iterable):
         raise OptionError(f"expected a list of opponents, not {brief(rivals)}")
+    if not true_or_false("deterministic", deterministic):
+        agent = sampling_agent(agent)
     variant, (named, *others) = line_up(game, [agent, *rivals], rules, move_seconds, any_rules)
     deals = held_out_deals(games, seed, variant.players)
 
@@ -215,17 +226,19 @@ def evaluate_each(
         alone = play(named, named) if variant.players == 1 else None
         for other in others:
             match = alone or play(named, other)
+            others_match = play(other, other) if alone else match
             if alone:
-                own, theirs, difference = _side_by_side(alone, play(other, other))
+                own, theirs, difference = _side_by_side(alone, others_match)
             else:
                 own, theirs, difference = *_face_to_face(match), {}
             yield Evaluation(
                 agent=named.name,
                 **own,
+                endings=_endings(variant, match),
                 variant=variant,
                 games=match.outcomes.size,
                 seed=int(seed),
-                vs=Performance(agent=other.name, **theirs),
+                vs=Performance(agent=other.name, **theirs, endings=_endings(variant, others_match)),
                 win_rate_by_seat=[rate(won) for won in match.outcomes["won"].T],
                 difference=difference,
                 ceiling=solved,
@@ -233,6 +246,11 @@ def evaluate_each(
 
 
 Figures = dict[str, Any]
+
+
+def _endings(variant: Variant, match: Match) -> dict[str, int]:
+    names, codes = variant.spec.load("game").ENDINGS, match.outcomes["ending"]
+    return {name: int(np.sum(codes == code)) for code, name in enumerate(names) if code != PLAYING}
 
 
 def _face_to_face(match: Match) -> tuple[Figures, Figures]:

@@ -16,7 +16,9 @@ from faceup.errors import OpponentError
 from faceup.games.kernels import results
 from faceup.games.rng import derive
 
-OUTCOME = np.dtype([("won", "?"), ("score", "i4"), ("others_score", "f4"), ("result", "f8")])
+OUTCOME = np.dtype(
+    [("won", "?"), ("score", "i4"), ("others_score", "f4"), ("result", "f8"), ("ending", "i1")]
+)
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def play_match(
             forfeited.append(Forfeit(*names, deals[row], loser, reason))
         scores, outcome = finals["scores"], outcomes[:, seat]
         outcome["won"], outcome["score"] = finals["winner"] == seat, scores[:, seat]
-        outcome["result"] = results(finals, seat)
+        outcome["result"], outcome["ending"] = results(finals, seat), finals["ending"]
         outcome["others_score"] = (scores.sum(axis=1) - scores[:, seat]) / max(1, len(others))
     metrics = {each.name: np.array(each.measure(finals)) for each in variant.spec.metrics}
     others_time = sum((other.stopwatch for other in others), Stopwatch())

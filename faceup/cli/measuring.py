@@ -117,6 +117,7 @@ def _side_by_side(evaluation: "Evaluation") -> list[list[str]]:
         gap = evaluation.difference.get(name)
         figures = [format(side.estimates[name], spec) for side in sides]
         rows.append([label, *figures, format(gap, "+" + spec) if gap else ""])
+    rows.append(["Endings", *map(_endings, sides), ""])
     rows.append(["Time a move", *(f"{side.ms_per_move:.3f} ms" for side in sides), ""])
     return rows if evaluation.difference else [row[:3] for row in rows]
 
@@ -128,15 +129,15 @@ def _a_row_each(evaluations: Sequence["Evaluation"]) -> list[list[str]]:
 
     def cells(side: "Performance") -> list[str]:
         estimates = [format(side.estimates[name], spec) for name, _, spec in figures]
-        return [*estimates, f"{side.ms_per_move:.3f} ms"]
+        return [*estimates, _endings(side), f"{side.ms_per_move:.3f} ms"]
 
     if first.variant.players > 1:
         rows = [[_other(each), *cells(each), f"{each.vs.mean_score:.2f}"] for each in evaluations]
-        return [["Against", *labels, "Time a move", "The other's score"], *rows]
-    rows = [["", *labels, "Time a move"], [first.agent, *cells(first)]]
+        return [["Against", *labels, "Endings", "Time a move", "The other's score"], *rows]
+    rows = [["", *labels, "Endings", "Time a move"], [first.agent, *cells(first)]]
     for each in evaluations:
         gaps = [format(each.difference[name], "+" + spec) for name, _, spec in figures]
-        rows += [[each.vs.agent, *cells(each.vs)], [f"Lead over {each.vs.agent}", *gaps, ""]]
+        rows += [[each.vs.agent, *cells(each.vs)], [f"Lead over {each.vs.agent}", *gaps, "", ""]]
     return rows
 
 
@@ -149,6 +150,10 @@ def _figures(evaluation: "Evaluation") -> list[tuple[str, str, str]]:
         for name in evaluation.estimates
         if (label := labels.get(name))
     ]
+
+
+def _endings(side: "Performance") -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in side.endings.items() if count)
 
 
 def _other(evaluation: "Evaluation") -> str:

@@ -48,10 +48,10 @@ def test_a_policy_network_plays_the_same_games_through_onnxruntime(cli, tmp_path
     assert_same_moves(cli, tmp_path, file, "thirteen", players=2)
 
 
-def test_a_policy_network_keeps_to_the_candidates_through_onnxruntime(cli, tmp_path):
+def test_a_policy_network_keeps_to_the_useful_moves_through_onnxruntime(cli, tmp_path):
     game = new_game("patience")
     tensors = random_layers([observation_size(game.state, True), len(game.MOVES)])
-    file = opponent_file(game, [list(tensors.values())], "relu", candidates_only=True)
+    file = opponent_file(game, [list(tensors.values())], "relu")
     assert_same_moves(cli, tmp_path, file, "patience")
 
 

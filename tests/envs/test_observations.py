@@ -13,7 +13,7 @@ def seen(state, memory=True, filler=np.nan):
     observation = np.full(observation_size(state, memory), filler, np.float32)
     mask = np.ones(200, np.int8)
     observe(state, state["seat"], observation)
-    write_mask(state, mask)
+    write_mask(state, mask, useful=True)
     return observation.tolist(), mask.tolist()
 
 

@@ -28,7 +28,8 @@ def test_score_rewards_sum_to_the_documented_score(env_id, options):
 @each_variant
 @pytest.mark.parametrize("gamma", [1, 0.9])
 def test_shaping_cancels_over_an_episode(env_id, options, gamma):
-    shaped = gym.make(env_id, gamma=gamma, **options)
+    exact = {"potential": "points"} if env_id in (PATIENCE, QUICKY) and gamma < 1 else {}
+    shaped = gym.make(env_id, gamma=gamma, **options, **exact)
     plain = gym.make(env_id, reward="win", **options)
     largest = 0
     for seed in range(10):

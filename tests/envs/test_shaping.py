@@ -13,6 +13,7 @@ from .helpers import DUEL, PATIENCE, QUICKY, SELF_PLAY, SOLO, legal_action
 CASES = [(env_id, {}) for env_id in (SOLO, DUEL, PATIENCE, QUICKY)] + [
     (SOLO, {"potential": "points"}),
     (DUEL, {"potential": "points"}),
+    (PATIENCE, {"potential": "points"}),
     (DUEL, {"players": 3, "decks": 2}),
 ]
 
@@ -101,8 +102,8 @@ def test_a_weight_for_another_reward_gets_a_warning(caplog):
         (SOLO, {}, "last_set", 1),
         (SOLO, {"decks": 2}, "points", 1),
         (DUEL, {}, "last_set", 1),
-        (PATIENCE, {}, "points", 1),
-        ("faceup/Quicky-v1", {}, "points", 1),
+        (PATIENCE, {}, "progress", 1),
+        ("faceup/Quicky-v1", {}, "progress", 1),
     ],
 )
 def test_the_defaults_are_those_of_the_manual(env_id, rules, potential, weight):

@@ -16,7 +16,7 @@ GAMES = [
 
 @pytest.mark.parametrize(("name", "rules"), GAMES, ids=str)
 def test_each_agent_finishes_a_game(name, rules):
-    for agent in EVERYWHERE + ["easy", "medium", "mcts:20"] * (name == "thirteen"):
+    for agent in [*EVERYWHERE, "mcts:20"] + ["easy", "medium"] * (name == "thirteen"):
         game, player = new_game(name, seed=0, **rules), load_opponent(agent, seed=0)
         while not game.over:
             game.play(player.choose(game))  # an illegal move raises

@@ -126,7 +126,13 @@ def test_search_improves_a_network_that_was_trained_for_another_game():
     assert mean_score(helped) > mean_score(alone) + 2
 
 
-@pytest.mark.parametrize("agent", ["easy", "medium", "mcts:10"])
+def test_more_playouts_win_more_with_no_mark():
+    few, many = (clean(endings(f"mcts:{n}", "patience", True, 120)).mean() for n in (3, 100))
+    assert few + 0.15 < many
+    assert many > 0.65  # its playouts alone win about 60%
+
+
+@pytest.mark.parametrize("agent", ["easy", "medium", "level:3"])
 def test_the_names_of_13_are_refused(agent):
     with pytest.raises(OpponentError, match=r"does not play quicky.*heuristic"):
         load_opponent(agent).choose(new_game("quicky", seed=0))

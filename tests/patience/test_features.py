@@ -2,13 +2,11 @@ import re
 
 import numpy as np
 import pytest
-from faceup.agents.patience.candidates import candidates
 
 from faceup.agents.patience import features
-from faceup.games import new_game, replay
+from faceup.games import replay
 from faceup.games.patience import rules
-from faceup.games.patience.moves import DRAW, STOP
-from faceup.games.state import MAX_MOVES
+from faceup.games.patience.moves import DRAW
 
 from .helpers import along_a_game, each_variant
 
@@ -41,15 +39,3 @@ def test_swapping_suits_or_colours_changes_nothing(suits):
     for game in list(along_a_game("patience", True, 2))[:60:5]:
         swapped = re.sub(r"(?<=[\dA])[csdh]", lambda suit: swap[suit[0]], game.record())
         assert described(replay(swapped).state) == described(game.state)
-
-
-@each_variant
-def test_any_choice_of_candidates_is_legal_and_ends_the_game(name, hard):
-    chance, room = np.random.default_rng(0), np.empty(MAX_MOVES, np.int64)
-    for seed in range(8):
-        game = new_game(name, hard=hard, seed=seed, limit=None)
-        while not game.over:
-            moves = room[: candidates(game.state, room)].tolist()
-            assert STOP not in moves or len(moves) == 1
-            game.play(moves[-1] if seed % 2 else chance.choice(moves))  # the last turns the pool
-            assert len(game.history) < 2000

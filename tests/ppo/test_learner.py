@@ -8,11 +8,9 @@ import torch
 from sb3_contrib.common.maskable.distributions import MaskableCategorical
 
 from faceup.agents import load_opponent
-from faceup.agents.features import candidates
 from faceup.agents.runner import play_out
 from faceup.errors import OptionError
 from faceup.games import new_game
-from faceup.games.state import MAX_MOVES
 from faceup.training import ppo, settings_for
 
 SMALL = {"envs": 16, "rollout": 8, "batch": 64, "hidden": [16], "rounds_per_self": 2, "selves": 2}
@@ -52,11 +50,9 @@ def test_every_game_gives_a_file_that_plays_as_the_network_does(game, rules, mem
     trained.opponent().write(tmp_path / "opponent.safetensors")
     policy = load_opponent(tmp_path / "opponent.safetensors").policy(new_game(game, **rules))
     logits = trained.network(torch.from_numpy(trained.model._last_obs))[0].detach().numpy()
-    states, room = trained.batch.core.states, np.empty(MAX_MOVES, np.int64)
-    for state, row, action in zip(
-        states, logits, policy.act(states, np.zeros(16, int)), strict=True
-    ):
-        assert action == max(room[: candidates(state, room)], key=row.__getitem__)
+    actions = policy.act(trained.batch.core.states, np.zeros(16, int))
+    for game, row, action in zip(trained.batch.games, logits, actions, strict=True):
+        assert action == max(game.useful_actions(), key=row.__getitem__)
 
 
 def test_its_patience_opponents_never_go_round_in_circles():

@@ -1,8 +1,10 @@
 """The built-in agents of patience and quicky, by name."""
 
 from faceup.agents.base import KernelPolicy
+from faceup.agents.mcts import MctsPolicy
 from faceup.agents.patience.baselines import act_by_heuristic, act_greedily
 from faceup.agents.patience.champion import Champion
+from faceup.agents.patience.playouts import playout_move, position_key
 from faceup.agents.shipped import shipped_policy
 from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game
@@ -18,4 +20,5 @@ AGENTS = {
     "heuristic": lambda _: KernelPolicy(act_by_heuristic, state_type=STATE),
     "expert": _expert,
     "champion": lambda game: Champion(_expert(game).network),
+    "mcts:N": lambda _, playouts: MctsPolicy(playouts, STATE, position_key, playout_move),
 }

@@ -5,6 +5,7 @@ import numpy as np
 from faceup.games.patience import rules
 from faceup.games.patience.moves import ACES, NO_CARD, TENS
 from faceup.games.patience.rules import POOL, guests
+from faceup.games.rng import derive
 from faceup.games.state import State
 from faceup.jit import kernel, scratch
 
@@ -39,6 +40,18 @@ def card_under(state: State, card: int) -> int:
     """The card that a column card lies on, or `NO_CARD`."""
     place = state.place_of[card]
     return int(state.columns[state.column_of[card], place - 1]) if place else NO_CARD
+
+
+@kernel
+def layout_key(state: State, more: int) -> int:
+    """A hash of where the cards are, and of `more`. Columns and stock may be in any order."""
+    key = derive(derive(derive(state.in_stock, 8 * more + state.open_columns), state.up), state.out)
+    for column in range(state.open_columns):
+        cards = 0
+        for place in range(state.heights[column]):
+            cards = cards * 1_000_003 + state.columns[column, place] + 1
+        key += derive(cards, 0)
+    return key
 
 
 @kernel

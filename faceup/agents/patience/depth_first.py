@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents.hash_table import find_slot
-from faceup.agents.patience.analysis import at_best, card_under, fits, unbroken
+from faceup.agents.patience.analysis import at_best, card_under, fits, layout_key, unbroken
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACES,
@@ -33,8 +33,8 @@ from faceup.games.patience.moves import (
     UP,
 )
 from faceup.games.patience.rules import guests
-from faceup.games.patience.useful import safe_up
-from faceup.games.rng import derive, uniform
+from faceup.games.patience.useful import safe_up, useful_moves
+from faceup.games.rng import uniform
 from faceup.games.state import ALLOWED, MAX_MOVES, PLAYING, Array, State
 from faceup.jit import clone, count_bits, kernel, lowest_bit, scratch
 
@@ -61,6 +61,7 @@ class Search(NamedTuple):
     max_marks: int
     budget: int  # in nodes
     jitter: int  # 0 tries moves in the usual order; any other number, in an order of its own
+    useful_only: bool
     seen: np.ndarray  # a hash table of positions, with room for the budget
     progress: np.ndarray  # one `PROGRESS`
 
@@ -83,11 +84,16 @@ def explore(state: State, search: Search, depth: int, uncovered: int) -> bool:
     if _out_of_reach(state, search):
         return False
     moves = scratch(MAX_MOVES, np.int16)
-    for move in moves[: _moves_to_try(state, search, uncovered, moves)]:
+    if search.useful_only:
+        count = _useful_to_try(state, search, moves)
+    else:
+        count = _moves_to_try(state, search, uncovered, moves)
+    for move in moves[:count]:
         after = clone(state)
         rules.play(after, move)
         progress.line[depth] = move
-        if explore(after, search, depth + 1, _split_from(state, move)):
+        bared = NO_CARD if search.useful_only else _split_from(state, move)
+        if explore(after, search, depth + 1, bared):
             return True
     return False
 
@@ -152,6 +158,18 @@ def _moves_to_try(state: State, search: Search, uncovered: int, moves: Array) ->
             priority = _priority(state, move) if uncovered in (NO_CARD, used) else _NEVER
             if priority != _NEVER:
                 count = _insert(move, priority + _jitter(search, move), moves, priorities, count)
+    return count
+
+
+@kernel
+def _useful_to_try(state: State, search: Search, moves: Array) -> int:
+    """All of the mask. Its moves can't wait for a draw, since they depend on the waste's top."""
+    useful, priorities = scratch(MAX_MOVES, np.int64), scratch(MAX_MOVES, np.float32)
+    count = 0
+    for move in useful[: useful_moves(state, useful)]:
+        if move < DRAW or move == _turn(state, search):
+            priority = _priority(state, move) if move < DRAW else _TURN
+            count = _insert(move, priority + _jitter(search, move), moves, priorities, count)
     return count
 
 
@@ -221,16 +239,9 @@ def _insert(move: int, priority: float, moves: Array, priorities: Array, count: 
 
 @kernel
 def _digest(state: State, search: Search, uncovered: int) -> int:
-    """The same for positions that differ only in the order of their columns. Never 0."""
+    """A hash of the position, which is never 0. The stock's order is the same in a whole search."""
     marks = 0 if search.max_marks == ANY_MARKS else state.marks
-    counts = ((marks * 32 + state.waste) * 8 + state.open_columns) * 64 + uncovered + 1
-    digest = derive(derive(derive(state.in_stock, counts), state.up), state.out)
-    for column in range(state.open_columns):
-        cards = 0
-        for place in range(state.heights[column]):
-            cards = cards * 1_000_003 + state.columns[column, place] + 1
-        digest += derive(cards, 0)
-    return digest or 1
+    return layout_key(state, (marks * 32 + state.waste) * 64 + uncovered + 1) or 1
 
 
 @kernel

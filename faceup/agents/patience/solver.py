@@ -11,6 +11,7 @@ from faceup.agents.patience import depth_first
 from faceup.agents.patience.depth_first import ANY_MARKS, EMPTY_COLUMNS, PROGRESS, Search
 from faceup.errors import OptionError
 from faceup.games import Game
+from faceup.games.encoding import Mask, checked_mask
 from faceup.games.patience.game import Patience
 from faceup.games.patience.moves import DRAW, NO_CARD, STOP
 from faceup.values import brief, whole_number
@@ -48,17 +49,20 @@ class Solution:
         return self.status == "won"
 
 
-def solve(game: Game, nodes: int = NODES, max_marks: int | None = None) -> Solution:
+def solve(
+    game: Game, nodes: int = NODES, max_marks: int | None = None, *, mask: Mask = "legal"
+) -> Solution:
     """Look for a win from where a game stands, visiting at most `nodes` positions.
 
-    `max_marks` counts the marks already made too, so 0 asks for a clean win.
+    `max_marks` counts the marks already made too, so 0 asks for a clean win. With
+    `mask="useful"` it makes only useful moves, and `impossible` means impossible with those.
     """
     if not isinstance(game, Patience):
         what = game.name if isinstance(game, Game) else brief(game)
         raise OptionError(f"the solver takes a game of patience or quicky, not {what}")
     if game.pending or not game.state["open_columns"]:
         raise OptionError("this game is pending or not dealt, so there is nothing to solve")
-    solver = _Solver(game, whole_number("nodes", nodes, 1, MAX_NODES))
+    solver = _Solver(game, whole_number("nodes", nodes, 1, MAX_NODES), checked_mask(mask))
     allowed = ANY_MARKS
     if max_marks is not None:
         allowed = whole_number("max_marks", max_marks, 0, ANY_MARKS)
@@ -79,8 +83,9 @@ def winnability(game: Game, nodes: int) -> dict[str, Any]:
 class _Solver:
     """Shares one budget among several searches from the same position."""
 
-    def __init__(self, game: Patience, budget: int) -> None:
+    def __init__(self, game: Patience, budget: int, mask: Mask) -> None:
         self._game, self._budget, self._spent = game, budget, 0
+        self._useful_only = mask == "useful"
         self._line: list[int] = []  # that of the latest search to reach its goal
         self._most_up, self._line_with_most_up = 0, self._line
 
@@ -132,7 +137,7 @@ class _Solver:
         progress = np.zeros(1, PROGRESS)
         progress["complete"], progress["most_up"] = True, self._most_up
         seen = new_keys(nodes, spare=1 / 3)
-        search = Search(goal, max_marks, nodes, jitter, seen, progress)
+        search = Search(goal, max_marks, nodes, jitter, self._useful_only, seen, progress)
         reached = depth_first.explore(self._game.state, search, 0, NO_CARD)
         (found,) = progress
         self._spent += int(found["nodes"])
@@ -149,5 +154,6 @@ class _Solver:
         for action in line:
             game.play(action)
         while not game.over:
-            game.play(DRAW if game.pool_size else STOP)
+            giving_up = DRAW if game.pool_size else STOP
+            game.play(game.useful_actions()[-1] if self._useful_only else giving_up)
         return game

@@ -1,11 +1,13 @@
 """The built-in agents of 13, by name."""
 
 from faceup.agents.base import KernelPolicy
+from faceup.agents.mcts import MctsPolicy
 from faceup.agents.shipped import shipped_policy
 from faceup.agents.thirteen.baselines import act_by_heuristic, act_greedily
 from faceup.agents.thirteen.champion import Champion
+from faceup.agents.thirteen.endgame import position_key
 from faceup.agents.thirteen.levels import NAMED, LevelPolicy
-from faceup.agents.thirteen.mcts import MctsPolicy
+from faceup.agents.thirteen.playouts import playout_move
 from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game
 from faceup.games.thirteen.rules import STATE
@@ -23,7 +25,7 @@ AGENTS = {
     "medium": lambda game: LevelPolicy(_expert(game), NAMED["medium"]),
     "expert": lambda game: _expert(game),
     "champion": lambda game: Champion(_expert(game).network),
-    "mcts:N": lambda _, playouts: MctsPolicy(playouts),
+    "mcts:N": lambda _, playouts: MctsPolicy(playouts, STATE, position_key, playout_move),
     "level:N": lambda game, level: LevelPolicy(_expert(game), level),
 }
 
