@@ -1,7 +1,10 @@
 """The two contracts: an agent moves in one game, and a policy in a batch of states."""
 
 import inspect
+import logging
+import multiprocessing
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import sha256
@@ -18,6 +21,9 @@ from faceup.games.state import MAX_MOVES, NOTHING, Array
 from faceup.jit import Specialised, kernel, scratch
 
 _MOST_REMEMBERED = 10_000
+
+logger = logging.getLogger(__name__)
+_warned: deque[tuple[str, str]] = deque(maxlen=100)
 
 
 @runtime_checkable
@@ -55,11 +61,13 @@ class Policy(ABC):
         compiled: Whether it spends its time in kernels. Threads may then share it, and the arena
             gives it no time limit, since a kernel can't be stopped.
         batched: Whether a call costs more than its games, so that the arena gives it many at once.
+        file: The file of its network, if it has one, which says what rules it has learnt.
     """
 
     searches = False
     compiled = False
     batched = False
+    file: Any = None
 
     @abstractmethod
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -207,7 +215,10 @@ class PolicyAgent:
         """The policy for the rules of `game`. Raises `OpponentError` if there is none."""
         key = (game.spec.name, *game.rules.values())
         if key not in self._policies:
-            self._policies[key] = self._find(game if isinstance(game, Game) else _like(game))
+            like = game if isinstance(game, Game) else _like(game)
+            policy = self._policies[key] = self._find(like)
+            if policy.file:
+                _warn_if_unlearnt(self.name, policy.file, like)
         return self._policies[key]
 
     def choose(self, game: Game) -> str:
@@ -253,6 +264,14 @@ class PolicyAgent:
 
     def __repr__(self) -> str:
         return f"<opponent {self.name}>"
+
+
+def _warn_if_unlearnt(agent: str, file: Any, game: Game) -> None:
+    """Once for each network and set of rules, and not in a worker, which would only repeat it."""
+    unlearnt = file.mismatch(game)
+    if unlearnt and (file.source, unlearnt) not in _warned and not multiprocessing.parent_process():
+        _warned.append((file.source, unlearnt))
+        logger.warning("%s %s. It may play these badly.", agent, unlearnt)
 
 
 def _like(games: GameArray) -> Game:
