@@ -102,6 +102,30 @@ def pgx(size: int, calls: int) -> Contender:
     return Contender(f"Pgx Leduc, batch of {size:,}", state.observation[0].size, size * calls, run)
 
 
+def envpool(name: str, env_id: str, size: int, calls: int, runs: int) -> Contender:
+    """Its synchronous batch, with one worker thread. A call that only deals again is no step.
+
+    It can't be seeded again, so a pool is made beforehand for each of so many `runs`.
+    """
+    make = importlib.import_module("envpool").make_gymnasium
+    env, *pools = (make(env_id, num_envs=size, num_threads=1, seed=0) for _ in range(runs + 1))
+    (observations, info), chance = env.reset(), np.random.default_rng(0)
+    actions, steps, over = [], 0, np.zeros(size, np.bool_)
+    for _ in range(calls):
+        masks = info.get("legal_action_mask", np.ones((size, env.action_space.n), np.bool_))
+        actions.append(random_legal(masks, chance).astype(np.int32))
+        steps += size - int(over.sum())
+        _, _, over, _, info = env.step(actions[-1])
+    unused = iter(pools)
+
+    def run() -> None:
+        (pool := next(unused)).reset()
+        for each in actions:
+            pool.step(each)
+
+    return Contender(f"EnvPool {name}, batch of {size:,}", observations[0].size, steps, run)
+
+
 def rlcard(steps: int) -> Contender:
     env, actions = importlib.import_module("rlcard").make("uno"), []
 

@@ -15,6 +15,7 @@ from faceup.registration import IDS
 SOLO, DUEL, PATIENCE, QUICKY, SELF_PLAY = IDS
 GAMES = {"solo 13": SOLO, "patience": PATIENCE, "quicky": QUICKY, "duel against heuristic": DUEL}
 IN_PLACE = {"solo 13": SOLO, "self-play": SELF_PLAY, "patience": PATIENCE}
+ENVPOOL = {"blackjack": "Blackjack-v1", "Leduc": "LeducHoldem-v1", "mahjong": "SparrowMahjong-v1"}
 BATCH = 1024
 
 
@@ -27,7 +28,11 @@ def against_peers(effort: Effort) -> None:
         contenders = [
             *yardsticks,
             *_installed(
-                *(partial(peer, effort.of(2000)) for peer in (peers.rlcard, peers.pettingzoo))
+                *(
+                    partial(peers.envpool, name, env_id, BATCH, effort.of(40), effort.rounds + 1)
+                    for name, env_id in ENVPOOL.items()
+                ),
+                *(partial(peer, effort.of(2000)) for peer in (peers.rlcard, peers.pettingzoo)),
             ),
             *(ours.single(f"{game}, one env", GAMES[game], effort.of(20_000)) for game in GAMES),
             *(

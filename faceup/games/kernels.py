@@ -153,6 +153,19 @@ def _write_results(states: Array, seat: int, found: Array) -> None:
         found[row] = result(states[row], seat)
 
 
+def successes(states: np.ndarray, seat: int) -> np.ndarray:
+    """Whether one seat has `succeeded` in each of these games."""
+    found = np.empty(len(states), np.bool_)
+    _write_successes(states, seat, found)
+    return found
+
+
+@kernel
+def _write_successes(states: Array, seat: int, found: Array) -> None:
+    for row in range(len(states)):
+        found[row] = succeeded(states[row], seat)
+
+
 def all_outcomes(states: np.ndarray, cards: int) -> tuple[np.ndarray, ...]:
     """For each card that a pending state may turn: its row, the card, its odds and what follows."""
     most = cards * np.count_nonzero(states["pending"] != NOTHING)

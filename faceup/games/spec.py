@@ -65,6 +65,8 @@ class GameSpec:
             `write_mask`, and `REMEMBERED`, where the slices that `memory=False` drops begin. For
             `memory="recent"` it may add `WATCHED`, a field of the state, `RECENT_SLICES`, and the
             function `recent(states, before)`, which fills those from that field's earlier values.
+            For PPO it may add `symmetries()`: a group's permutations of the observation, and of
+            the actions, as two arrays with a row for each.
         useful: A module with the kernels `useful_moves(state, moves)` and `write_mask(state,
             mask)`, which give the legal moves that are worth a learner's while. By default all are.
         potential: The kernel `potential(state, seat)` of the shaped reward, which envs call

@@ -32,6 +32,10 @@ MAX_PLAN_BYTES = 16 * 1024 * 1024
 MAX_RUNS = 10_000
 _LONGEST_NAME = 120
 _OF_ONE_RUN = {"seed", "threads", *BUDGETS}  # in which a variant's runs may differ
+# The sections of the default recipes that have changed since format 2.
+_DEFAULTS_THEN = {
+    game: {"ppo": {"gamma": 0.97, "shaping_gamma": 1.0}} for game in ("patience", "quicky")
+}
 
 
 class Interrupted(KeyboardInterrupt):
@@ -42,8 +46,9 @@ class _Plan(StrictModel):
     """Every run of an experiment: each combination of the swept values, with each seed."""
 
     format: Literal["faceup-sweep"] = "faceup-sweep"
-    format_version: Literal[2] = 2
+    format_version: Literal[3] = 3
     game: str
+    defaults: Layer  # the game's, as they were when the experiment began
     recipe: Layer = Field(default={})
     overrides: Layer = Field(default={})
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default={})
@@ -59,7 +64,7 @@ class _Plan(StrictModel):
             name, swept = _folder_name(point), nested("the sweep", point)
             swept = recipes.with_present_names(swept) if self.old_names else swept
             layers = self.recipe, self.overrides, swept, {"threads": 1}
-            variants[name] = recipes.over_defaults(self.game, layers)
+            variants[name] = recipes.over(self.defaults, layers)
             for key in name.lower(), variants[name].model_dump_json():
                 if key in seen:
                     raise OptionError(f"{seen[key]} and {name} are the same run; give one of them")
@@ -128,7 +133,11 @@ def train_sweep(
     """
     from_file, from_flags = recipes.given_layers(recipe, overrides)
     values = _checked(sweep)
-    asked = _Plan(game=game_name(game), recipe=from_file, overrides=from_flags, sweep=values)
+    name = game_name(game)
+    defaults = recipes.defaults_of(name)
+    asked = _Plan(
+        game=name, defaults=defaults, recipe=from_file, overrides=from_flags, sweep=values
+    )
     yield from _experiment(asked, seeds, as_path(out), resume, overwrite, workers)
 
 
@@ -330,6 +339,9 @@ def _read_plan(out: Path) -> _Plan | None:
             seeds = range(first, first + min(values["seeds"], MAX_RUNS))
             values |= {"recipe": recipe, "overrides": overlaid(*flags), "seeds": seeds}
             values |= {"format_version": 2, "old_names": True}
+        if values["format_version"] == 2:  # which leaves the defaults unsaid
+            defaults = recipes.defaults_of(values["game"]) | _DEFAULTS_THEN.get(values["game"], {})
+            values |= {"format_version": 3, "defaults": defaults}
         return _Plan.model_validate(values)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise FileError(
@@ -351,7 +363,7 @@ def _plan_of(settings: Settings) -> _Plan:
     """A rule that the settings leave out keeps its default, though the game's usual one differs."""
     rules = {key: settings.games()[0].rules[key] for key in game_spec(settings.game).usual}
     values = settings.model_dump() | {"rules": rules | settings.rules}
-    return _Plan(game=settings.game, overrides=values)
+    return _Plan(game=settings.game, defaults=recipes.defaults_of(settings.game), overrides=values)
 
 
 def _runs_in(variant: Path) -> list[RunFolder]:

@@ -98,7 +98,7 @@ def find_device(name: str) -> torch.device:
 
 
 class Optimizer:
-    """Muon for the hidden `layers` of a module that has a `quick_type`, and Adam for the rest.
+    """Muon for the hidden layers of a module that has a `quick_type`, and Adam for the rest.
 
     Muon learns 13 several times faster than Adam alone. torch's own Muon always works in bfloat16,
     which crawls on most CPUs. Adam is torch's function, since its class takes seconds to import.
@@ -107,7 +107,12 @@ class Optimizer:
     def __init__(self, model: Any, weight_decay: float) -> None:
         self._weight_decay, self._quick_type = weight_decay, model.quick_type
         self._parameters: dict[str, Any] = dict(model.named_parameters())
-        self._by_muon = [f"layers.{number}.weight" for number in range(len(model.layers) - 1)]
+        self._by_muon = [
+            f"{name}.{number}.weight"
+            for name, layers in model.named_modules()
+            if isinstance(layers, torch.nn.ModuleList)
+            for number in range(len(layers) - 1)
+        ]
         self._by_adam = [name for name in self._parameters if name not in self._by_muon]
         self._memory = {"steps": torch.zeros(1)}
         for name, parameter in self._parameters.items():

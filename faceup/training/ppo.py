@@ -18,22 +18,45 @@ from stable_baselines3.common.logger import Logger
 from torch import Tensor, nn
 
 from faceup.agents import Policy, load_opponent
+from faceup.agents.features import FEATURES
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.policy_network import NetworkPolicy, opponent_file
 from faceup.agents.valuation import appraise_useful
 from faceup.agents.value_network import ValuePolicy
 from faceup.arena.executor import Executor
 from faceup.envs import GameBatch
-from faceup.envs.sb3 import BatchVecEnv
+from faceup.games import Game
 from faceup.games.encoding import observation_size
 from faceup.games.rng import derive
 from faceup.training.checkpoint import Tensors, by_field, restore_fields
 from faceup.training.learner import BaseLearner, Optimizer, quick_type
+from faceup.training.ppo_env import LearnerEnv
 from faceup.training.progress import Check
 from faceup.training.settings import PPOSettings, Settings
+from faceup.training.symmetry import Layers, Symmetry
 
 _NEVER = -1e8  # the logit of an illegal action, as in sb3-contrib
 _WEIGHT_DECAY = 0.01
+WARM_UP = 30  # rounds, over which the actor comes to trust the critic
+
+
+class Critic(nn.Module):
+    """Values a position by the game's features.
+
+    In patience a move changes the result far less than the luck of the pool does. Only a good
+    critic tells them apart, and the features give one soon, since they treat suits and cards alike.
+    """
+
+    def __init__(self, game: str, hidden: Sequence[int]) -> None:
+        super().__init__()
+        widths = [len(FEATURES[game].LEVELS), *hidden, 1]
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
+
+    def forward(self, units: Tensor) -> Tensor:
+        for layer in self.layers[:-1]:
+            units = layer(units).relu_()
+        values: Tensor = self.layers[-1](units)
+        return values
 
 
 class ActorCritic(nn.Module):
@@ -41,12 +64,20 @@ class ActorCritic(nn.Module):
 
     A move's logit is a unit of its own plus one for each word of its name, so that a lesson about
     `10+2+A` reaches every set with an ace. That is linear, and folds into a plain last layer.
+
+    With a `critic`, the values are its own, from what follows the observation in each row.
     """
 
     folding: Tensor
 
     def __init__(
-        self, inputs: int, hidden: Sequence[int], moves: Sequence[str], device: torch.device
+        self,
+        inputs: int,
+        hidden: Sequence[int],
+        moves: Sequence[str],
+        device: torch.device,
+        critic: Critic | None,
+        symmetry: Symmetry | None,
     ) -> None:
         super().__init__()
         units = torch.cat([torch.eye(len(moves)) / 2, _words_of(moves)], dim=1)
@@ -57,20 +88,29 @@ class ActorCritic(nn.Module):
             nn.init.orthogonal_(layer.weight, 0.01 if layer is layers[-1] else 2**0.5)
             nn.init.zeros_(layer.bias)
         self.layers, self.quick_type = nn.ModuleList(layers), quick_type(device)
+        self.inputs, self.critic, self.symmetry = inputs, critic, symmetry
+        if symmetry:
+            own, head = len(moves), layers[-1]
+            symmetry.impose([*self.folded()[:-1], (head.weight[: own + 1], head.bias[: own + 1])])
+            nn.init.zeros_(head.weight[own:])  # the words' and the value's
 
-    def folded(self) -> list[tuple[Tensor, Tensor]]:
+    def folded(self) -> Layers:
         """Each layer's weight and bias. The last gives the logits and then the value."""
         *trunk, head = [(layer.weight, layer.bias) for layer in self.layers]
         return [*trunk, (self.folding @ head[0], self.folding @ head[1])]  # type: ignore[list-item,operator]
 
-    def forward(self, units: Tensor) -> tuple[Tensor, Tensor]:
-        *trunk, head = self.folded()
+    def forward(self, seen: Tensor) -> tuple[Tensor, Tensor]:
+        layers = self.folded()
+        if self.symmetry and torch.is_grad_enabled():
+            layers = self.symmetry.shared(layers)
+        *trunk, head = layers
+        units, features = seen[:, : self.inputs], seen[:, self.inputs :]
         with torch.autocast(units.device.type, torch.bfloat16, self.quick_type == torch.bfloat16):
             for layer in trunk:
                 units = nn.functional.linear(units, *layer).relu_()
             outputs = nn.functional.linear(units, *head)
         logits, values = outputs.float().split([len(self.folding) - 1, 1], dim=1)
-        return logits, values
+        return logits, self.critic(features) if self.critic else values
 
 
 def _words_of(moves: Sequence[str]) -> Tensor:
@@ -129,28 +169,34 @@ class Learner(BaseLearner):
         torch.set_num_threads(settings.threads)
         self.rounds = 0
         torch.manual_seed(settings.seed)
-        env = BatchVecEnv(self.batch)
+        critic = Critic(settings.game, options.critic_hidden) if options.critic_hidden else None
+        self.env = LearnerEnv(self.batch, options)
         inputs = observation_size(self.game.state, options.memory)
         source = None if saved else options.start_from
         teacher = load_opponent(source).policy(self.game) if source else None
         start = teacher.relu_tensors(inputs) if isinstance(teacher, NetworkPolicy) else None
+        if start and options.symmetric and not _is_symmetric(self.game, start):
+            start = None
         hidden = self.hidden_layers(options.hidden, saved or start)
-        self.network = ActorCritic(inputs, hidden, self.game.MOVES, self.device)
+        symmetry = Symmetry(self.game, inputs, hidden) if options.symmetric else None
+        self.network = ActorCritic(inputs, hidden, self.game.MOVES, self.device, critic, symmetry)
         self.model = MaskablePPO(
             QuickPolicy,
-            env,
+            self.env,
             policy_kwargs={"network": self.network.to(self.device)},
             rollout_buffer_class=QuickBuffer,
             device=self.device,
             **algorithm_settings(options),
         )
+        self.buffer: Any = self.model.rollout_buffer
+        self.buffer.critic_lambda = options.critic_lambda
         self.optimizer: Any = self.model.policy.optimizer
         # SB3 would make one each round, in a cycle that holds that round's arrays for minutes.
         self.callback = ConvertCallback(None)
         self.model.set_logger(Logger(None, []))
         self._renew_selves()
         deals = [derive(derive(settings.seed, 0), row) for row in range(options.envs)]
-        self.model._last_obs = self.batch.reset(seed=deals)[0]
+        self.model._last_obs = self.env.deal(deals)
         self.model._last_episode_starts = np.ones(options.envs, np.bool_)
         self.teacher, self.first_weights = teacher, start
 
@@ -174,14 +220,18 @@ class Learner(BaseLearner):
         self.rounds += 1
         torch.manual_seed(derive(self.settings.seed, self.rounds))  # so that a resumed run repeats
         model.lr_schedule = lambda _: options.learning_rate * min(1, 2 - 2 * progress)
-        steps = options.envs * options.rollout
+        steps, self.env.forced_moves = options.envs * options.rollout, 0
+        if options.critic_lambda is not None:
+            lambdas = options.critic_lambda, options.gae_lambda
+            self.buffer.gae_lambda = float(np.interp(self.rounds, (0, WARM_UP), lambdas))
         model.learn(steps, self.callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         self.optimizer.require_finite()
         replaced, rounds_since = divmod(self.rounds, options.rounds_per_self)
         if self.selves and not rounds_since:
             self.selves[replaced % len(self.selves)].file = self.opponent()
         figures = model.logger.name_to_value.items()
-        return steps, {name.removeprefix("train/"): float(value) for name, value in figures}
+        logged = {name.removeprefix("train/"): float(value) for name, value in figures}
+        return steps + self.env.forced_moves, logged
 
     def opponent(self) -> OpponentFile:
         layers = [[part.numpy(force=True) for part in layer] for layer in self.network.folded()]
@@ -271,6 +321,16 @@ class _OptimizerForSb3(Optimizer):
 class QuickBuffer(MaskableRolloutBuffer):
     """Keeps its arrays between rollouts, and draws minibatches without rearranging them first."""
 
+    critic_lambda: float | None = None  # that of the returns, if it is not the advantages'
+
+    def compute_returns_and_advantage(self, last_values: Tensor, dones: np.ndarray) -> None:
+        super().compute_returns_and_advantage(last_values, dones)
+        if self.critic_lambda is not None:
+            kept = self.advantages.copy(), self.gae_lambda
+            self.gae_lambda = self.critic_lambda
+            super().compute_returns_and_advantage(last_values, dones)
+            self.advantages, self.gae_lambda = kept
+
     def reset(self) -> None:
         if not hasattr(self, "action_masks"):
             super().reset()
@@ -297,16 +357,33 @@ CRITIC_ROUNDS = 16
 _MEMORY = 0.7  # the weight that a round's targets keep in the next, since they bootstrap
 
 
+def _is_symmetric(game: Game, tensors: Tensors) -> bool:
+    first = tensors["layers.0.weight"]
+    return Symmetry(game, first.shape[1], first.shape[:1]).holds_in(first)
+
+
 def _take_weights(model: MaskablePPO, teacher: Policy, tensors: Tensors, seed: int) -> None:
-    """Load an opponent file's layers. It has no critic, so one is fitted on top of them."""
+    """Load an opponent file's layers. It has no critic, so one is fitted to its games."""
     network: Any = model.policy.network
-    *trunk, head = network.layers
+    head = network.layers[-1]
     with torch.no_grad():
         for number, layer in enumerate(network.layers):
             for part, parameter in layer.named_parameters():
                 given = torch.tensor(tensors[f"layers.{number}.{part}"], dtype=torch.float32)
                 # A move's own unit counts half in its logit, and its words start at nothing.
                 parameter.zero_()[: len(given)] = 2 * given if layer is head else given
+    if network.critic:
+        _imitate(
+            model, teacher, CRITIC_ROUNDS * model.n_steps * model.n_envs, seed, actor_too=False
+        )
+    else:
+        _fit_value_unit(model, teacher, seed)
+
+
+def _fit_value_unit(model: Any, teacher: Policy, seed: int) -> None:
+    """By least squares, on top of the trunk."""
+    *trunk, head = model.policy.network.layers
+    with torch.no_grad():
         inputs = torch.zeros(head.in_features + 1, head.in_features + 1, dtype=torch.float64)
         wanted = torch.zeros(head.in_features + 1, dtype=torch.float64)
         for _ in _lessons(model, teacher, CRITIC_ROUNDS, seed):
@@ -321,7 +398,7 @@ def _take_weights(model: MaskablePPO, teacher: Policy, tensors: Tensors, seed: i
             head.weight[-1], head.bias[-1] = critic[:-1], critic[-1]
 
 
-def _imitate(model: Any, teacher: Policy, steps: int, seed: int) -> None:
+def _imitate(model: Any, teacher: Policy, steps: int, seed: int, actor_too: bool = True) -> None:
     """Learn to make the teacher's moves, and to value its games, for about so many steps."""
     rounds, optimizer = -(-steps // (model.n_steps * model.n_envs)), model.policy.optimizer
     for progress, taught in _lessons(model, teacher, rounds, seed):
@@ -334,7 +411,7 @@ def _imitate(model: Any, teacher: Policy, steps: int, seed: int) -> None:
             logits, values = model.policy.masked_forward(seen, masks)
             error = nn.functional.mse_loss(values.flatten(), returns)
             unlike = -(wanted * logits.log_softmax(1)).sum() / wanted.sum()
-            torch.autograd.backward(unlike + model.vf_coef * error)
+            torch.autograd.backward(actor_too * unlike + model.vf_coef * error)
             optimizer.step()
 
 
@@ -353,7 +430,7 @@ def _lessons(
                 own, values, logs = model.policy(torch.tensor(seen).to(model.device), False, masks)
             actions = _ask(teacher, batch.core.states, chance, weights)
             actions = np.where(chance.random(len(actions)) < OWN_MOVES, own.cpu().numpy(), actions)
-            model._last_obs, rewards, model._last_episode_starts, *_ = batch.step(actions)
+            model._last_obs, rewards, model._last_episode_starts, _ = model.env.step(actions)
             buffer.add(seen, actions, rewards, starts, values, logs, action_masks=masks)
         with torch.no_grad():
             last = model.policy.predict_values(torch.tensor(model._last_obs).to(model.device))

@@ -13,7 +13,7 @@ from faceup.agents.loader import has_learnt
 from faceup.agents.runner import play_out
 from faceup.files import replacing
 from faceup.games import Game
-from faceup.games.kernels import results
+from faceup.games.kernels import results, successes
 from faceup.games.rng import derive
 from faceup.training.settings import Settings
 
@@ -27,6 +27,8 @@ class Check(NamedTuple):
         win_rate: Its share of the games.
         mean_score: By the game's own score table.
         mean_result: From 0 to 1, as the `win` reward ranks endings.
+        success_rate: Its share of the games that an env's `is_success` counts: in patience, wins
+            with no mark. None in a check that was stored without it.
     """
 
     steps: int
@@ -34,6 +36,7 @@ class Check(NamedTuple):
     win_rate: float
     mean_score: float
     mean_result: float
+    success_rate: float | None = None
 
 
 @dataclass
@@ -88,7 +91,7 @@ class Checker:
                 seats = [*others[:seat], policy_for(game), *others[seat:]]
                 ends = play_out(game.state, seats, deals, 0)
                 won, scores = ends["winner"] == seat, ends["scores"][:, seat]
-                outcomes.append([won, scores, results(ends, seat)])
+                outcomes.append([won, scores, results(ends, seat), successes(ends, seat)])
         figures: list[float] = np.concatenate(outcomes, axis=1).mean(axis=1).tolist()
         return figures
 
@@ -146,26 +149,40 @@ def progress_bar(against: str | None = None) -> Iterator[Watcher]:
 
 def standing(check: Check, against: str | None) -> str:
     versus = f" against {against}" if against else ""
+    if _successes_differ([check]):
+        versus += f", succeeds in {check.success_rate:.1%}"
     return f"wins {check.win_rate:.1%}{versus}, mean score {check.mean_score:.1f}"
 
 
+def _successes_differ(checks: list[Check]) -> bool:
+    rates = [check.success_rate for check in checks]
+    return None not in rates and rates != [check.win_rate for check in checks]
+
+
 def draw_curve(path: Path, settings: Settings, checks: list[Check], checker: Checker) -> None:
-    """Draw the checks' win rates and scores, with lines for even play and for `expert`."""
+    """Draw the checks' wins and scores, with lines for even play and for `expert`.
+
+    Where some wins are no success, it draws the successes.
+    """
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 3.5), layout="constrained")
     wins, scores = figure.subplots(1, 2)
     millions = [check.steps / 1e6 for check in checks]
-    wins.plot(millions, [100 * check.win_rate for check in checks], marker=".", label="this run")
+    rate, counted = "win_rate", "games won, %"
+    if _successes_differ(checks):
+        rate, counted = "success_rate", "successes, %"
+    percents = [100 * getattr(check, rate) for check in checks]
+    wins.plot(millions, percents, marker=".", label="this run")
     scores.plot(millions, [check.mean_score for check in checks], marker=".")
     if expert := checker.check_expert():
-        for axes, height in ((wins, 100 * expert.win_rate), (scores, expert.mean_score)):
+        for axes, height in ((wins, 100 * getattr(expert, rate)), (scores, expert.mean_score)):
             axes.axhline(height, color="tab:orange", linestyle="--", label="expert")
     seats = np.array([game.players for game in settings.games()])
     if seats.min() > 1:
         wins.axhline(np.mean(100 / seats), color="grey", linestyle=":", label="even play")
     wins.legend(loc="best")
-    for axes, label in ((wins, "games won, %"), (scores, "mean score")):
+    for axes, label in ((wins, counted), (scores, "mean score")):
         axes.set(xlabel="steps, millions", ylabel=label)
         axes.margins(y=0.08)  # or a line may hide under the frame
         axes.grid(alpha=0.3)

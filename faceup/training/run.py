@@ -184,6 +184,7 @@ class _Run:
                 if int(spent * checks) > int(before * checks) or not progress.checks:
                     check = self.check()
                     figures |= {"win_rate": check.win_rate, "mean_score": check.mean_score}
+                    figures["success_rate"] = check.success_rate or 0.0
                     for name, value in figures.items():
                         log.add_scalar(name, value, progress.steps)
                     log.flush()

@@ -125,6 +125,10 @@ class PPOSettings(LearnerSettings):
 
     Args:
         hidden: The widths of the hidden layers, which the actor and the critic share.
+        critic_hidden: With any widths here, the critic has these layers to itself instead, and
+            reads the features that TD does. The actor still reads only the observation.
+        symmetric: Whether `hidden` shares its weights among the game's symmetries: in patience,
+            the eight swaps of suits and colours. Its widths must be multiples of their number.
         envs: Games played at once.
         rollout: Steps of each game in a round.
         batch: Steps in a minibatch. It must divide `envs` times `rollout`.
@@ -132,8 +136,9 @@ class PPOSettings(LearnerSettings):
         learning_rate: Muon's rate for the first half of a run. It then falls evenly to zero.
         gamma: The discount for each step.
         shaping_gamma: The discount in the env's reward shaping, or "gamma" for the learner's own.
-            Above `gamma`, a point is worth more the sooner it comes, which patience needs.
         gae_lambda: The lambda of generalized advantage estimation.
+        critic_lambda: That of the critic's targets, if it is another. The advantages then start
+            with it too, and reach `gae_lambda` after 30 rounds, as the critic learns.
         clip: PPO's clip range.
         entropy: The weight of the entropy bonus.
         reward: The env's reward: "shaped", "win" or "score". With "score", the best opponent is
@@ -141,16 +146,20 @@ class PPOSettings(LearnerSettings):
         shaping_weight: The env's, for "shaped". By default, that of its `-v1` id.
         potential: The same.
         memory: Whether the observation includes the cards seen earlier.
+        skip_forced: Whether a move that has no useful alternative is made without the network.
+            It counts in the budget, but not in `rollout`, `gamma` or the lambdas.
         opponents: The names or files of the agents in the opponent pool.
         selves: Further places in the pool, for earlier copies of the learner.
         rounds_per_self: How often the oldest copy is replaced by the present network.
         start_from: A run, a file or a built-in agent to begin as. A policy network with ReLU and
             the same `memory` gives its weights, and its layers replace `hidden`. Any other agent
-            is imitated first.
+            is imitated first, and so is one that is not `symmetric` as this run is.
         imitation_steps: How many of that agent's moves to learn from, outside the budget.
     """
 
     hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([192, 96], max_length=8)
+    critic_hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([], max_length=8)
+    symmetric: bool = False
     envs: int = Field(1024, ge=2)
     rollout: int = Field(16, ge=1)
     batch: int = Field(4096, ge=2, le=2**15)
@@ -159,12 +168,14 @@ class PPOSettings(LearnerSettings):
     gamma: float = Field(1.0, gt=0, le=1)
     shaping_gamma: Annotated[float, Field(gt=0, le=1)] | Literal["gamma"] = "gamma"
     gae_lambda: float = Field(0.8, ge=0, le=1)
+    critic_lambda: float | None = Field(None, ge=0, le=1)
     clip: float = Field(0.2, gt=0)
     entropy: float = Field(0.02, ge=0)
     reward: Literal["shaped", "win", "score"] = "shaped"
     shaping_weight: float | None = Field(None, ge=0)
     potential: str | None = None
     memory: bool = True
+    skip_forced: bool = False
     opponents: list[str] = Field(["random", "greedy", "heuristic"])
     selves: int = Field(1, ge=0, le=64)
     rounds_per_self: int = Field(20, ge=1)
@@ -175,6 +186,10 @@ class PPOSettings(LearnerSettings):
         game, *other_rules = settings.games()
         if other_rules:
             raise OptionError("ppo learns one set of rules; give each rule one value, or use td")
+        if self.critic_hidden and settings.game not in FEATURES:
+            raise OptionError(f"{settings.game} has no features; leave ppo.critic_hidden out")
+        if self.symmetric:
+            self._require_symmetries(game)
         if game.players > 1 and not (self.opponents or self.selves):
             raise OptionError("ppo has nobody to play; give ppo.opponents or ppo.selves")
         steps, product = self.envs * self.rollout, "ppo.envs times ppo.rollout"
@@ -182,6 +197,17 @@ class PPOSettings(LearnerSettings):
             raise OptionError(f"{product} must be at most {MAX_ROLLOUT}, not {steps}")
         if steps % self.batch:
             raise OptionError(f"ppo.batch must divide {product}, which is {steps}")
+
+    def _require_symmetries(self, game: Game) -> None:
+        observation = game.spec.load("observation")
+        if not hasattr(observation, "symmetries"):
+            raise OptionError(f"{game.name} has no symmetries; leave ppo.symmetric out")
+        count = len(observation.symmetries()[0])
+        if any(width % count for width in self.hidden):
+            raise OptionError(
+                f"ppo.hidden must be multiples of {count}, not {self.hidden}; change them, or set "
+                "ppo.symmetric to false"
+            )
 
 
 # Each is also the name of a module here, with a subclass of `BaseLearner` named `Learner`.

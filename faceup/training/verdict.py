@@ -14,7 +14,7 @@ from faceup.arena.deals import Variant
 from faceup.arena.intervals import Estimate, bounded_mean, rise
 from faceup.games import Game
 from faceup.games.rng import derive
-from faceup.training.progress import Check, Checker, checked_against
+from faceup.training.progress import Check, Checker, checked_against, standing
 from faceup.training.settings import Settings
 
 LADDER_GAMES = 1000
@@ -34,7 +34,7 @@ def strength(settings: Settings, policy: Policy, game: Game) -> str | None:
         return text
     if not (expert := Checker(settings).check_expert()):
         return None
-    text = f"On those, expert wins {expert.win_rate:.1%}, mean score {expert.mean_score:.1f}."
+    text = f"On those, expert {standing(expert, None)}."
     return text + " The levels are no ladder for one player." * plays(LEVELS[0], game)
 
 

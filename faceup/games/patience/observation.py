@@ -3,11 +3,24 @@
 A slice of 40 has one value for each card: A to 10 of clubs, spades, diamonds and hearts.
 """
 
+import itertools
+
 import numpy as np
 
 from faceup.games.encoding import named_slices, starts_of, thermometer
 from faceup.games.patience import rules
-from faceup.games.patience.moves import ALONE, CARDS, DRAW, KIND, MOVES, ON_SUIT, ON_TWIN, OUT
+from faceup.games.patience.moves import (
+    ACTION,
+    ALONE,
+    CARD,
+    CARDS,
+    DRAW,
+    KIND,
+    MOVES,
+    ON_SUIT,
+    ON_TWIN,
+    OUT,
+)
 from faceup.games.state import ALLOWED, PLAYING, Array, State
 from faceup.jit import kernel, put_bits, scratch
 
@@ -43,6 +56,20 @@ _NEARNESS = (1 - np.r_[rules.POOL - 1 : -1 : -1, : rules.POOL] * (1 / rules.POOL
     np.float32
 )
 _LOWER = CARDS - 4  # all but the tens
+
+
+def symmetries() -> tuple[np.ndarray, np.ndarray]:
+    """For each of the eight swaps of suits and colours, where it takes each value and action."""
+    observations, actions = [], []
+    for colours, *twins in itertools.product((0, 1), repeat=3):
+        suits = np.array([suit ^ 2 * colours ^ twins[suit // 2] for suit in range(4)])
+        cards = (10 * suits[:, None] + np.arange(10)).ravel()
+        parts = {name: np.arange(at.stop - at.start) for name, at in SLICES.items()}
+        parts |= {name: cards for name, part in parts.items() if len(part) == CARDS}
+        parts["tens_out"] = suits
+        observations.append(np.concatenate([SLICES[name].start + parts[name] for name in parts]))
+        actions.append(np.r_[ACTION[KIND[:DRAW], cards[CARD[:DRAW]]], DRAW:MOVES])
+    return np.array(observations), np.array(actions)
 
 
 @kernel

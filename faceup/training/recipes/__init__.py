@@ -45,14 +45,14 @@ def settings_for(
     Returns:
         Checked settings, with every default of the chosen learner filled in.
     """
-    return over_defaults(game, given_layers(recipe, overrides))
+    return over(defaults_of(game), given_layers(recipe, overrides))
 
 
-def over_defaults(game: str, layers: Sequence[Layer]) -> Settings:
-    """The game's usual rules and its default recipe, with these layers laid over them."""
+def defaults_of(game: str) -> Layer:
+    """The game's usual rules and its default recipe."""
     spec = game_spec(game)
     default = read_recipe(spec.recipe) if isinstance(spec.recipe, str) else dict(spec.recipe)
-    return over(merged({"game": spec.name, "rules": dict(spec.usual)}, default), layers)
+    return merged({"game": spec.name, "rules": dict(spec.usual)}, default)
 
 
 def given_layers(recipe: StrPath | None, overrides: Mapping[str, Any] | None) -> list[Layer]:
