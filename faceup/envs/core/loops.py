@@ -23,6 +23,7 @@ FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
 _SORTED, _KEYS = 1024, MAX_MOVES + 1  # rows at a time, and their actions or a new deal
 _AHEAD = 4  # rows, by when what was prefetched has come
+_CACHE_LINE = 64  # bytes
 _LOOKED_UP = 32  # rows whose entries are sent for together, since few are in the cache
 
 SCORE, SEAT, ENDING, OPPONENT, ACTED = NUMBERS = range(5)
@@ -68,7 +69,9 @@ def move_rows(
         some = rows[first : first + _SORTED]
         _sort_by_action(episodes, some, actions, order)
         for place, row in enumerate(order[: len(some)]):
-            prefetch(states, order[min(place + _AHEAD, len(some) - 1)])
+            soon = order[min(place + _AHEAD, len(some) - 1)]
+            for byte in range(0, states.itemsize, _CACHE_LINE):
+                prefetch(states.view(np.uint8), soon * states.itemsize + byte)
             state, episode = states[row], episodes[row]
             if episode.over:
                 start(state, episode, next_seed(state, episode), pool)

@@ -55,6 +55,7 @@ _PILE = np.repeat([_AT.waste, _AT.pool], rules.POOL)
 _NEARNESS = (1 - np.r_[rules.POOL - 1 : -1 : -1, : rules.POOL] * (1 / rules.POOL)).astype(
     np.float32
 )
+_A_COLUMN, _A_COVER = np.float32(1 / rules.MAX_COLUMNS), np.float32(1 / (rules.MAX_HEIGHT - 1))
 _LOWER = CARDS - 4  # all but the tens
 
 
@@ -109,10 +110,8 @@ def _observe_places(state: State, out: Array) -> None:
     for card in range(CARDS):
         its = state.column_of[card] & 7
         cover = np.int32((np.uint32(heights) >> 4 * its) - 1 - state.place_of[card]) & 15
-        out[card] = there[card] * np.float32(np.int32(its + 1)) / np.float32(rules.MAX_COLUMNS)
-        out[CARDS + card] = (
-            there[card] * np.float32(np.int32(cover)) / np.float32(rules.MAX_HEIGHT - 1)
-        )
+        out[card] = there[card] * np.float32(np.int32(its + 1)) * _A_COLUMN
+        out[CARDS + card] = there[card] * np.float32(np.int32(cover)) * _A_COVER
 
 
 @kernel

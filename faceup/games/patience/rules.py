@@ -44,7 +44,7 @@ STATE = state_type(
     ("up", np.int64),  # sets of cards, as bits
     ("out", np.int64),
     ("in_stock", np.int64),
-    ("uncovered", np.int64),  # these three follow from the columns, and `_toggle` keeps them so
+    ("uncovered", np.int64),  # these three follow from the columns, and each move keeps them so
     ("runs", np.int64),
     ("heads", np.int64),
     ("marks", np.int32),
@@ -136,11 +136,8 @@ def survey(state: State) -> tuple[int, int, int, int]:
 def movable(state: State, waste: int) -> CardMoves:
     """The cards that can make each kind of move, were the cards `waste` on top of the waste."""
     uncovered, runs, heads, empty = survey(state)
-    alone = 0
-    if empty:
-        alone |= runs if state.hard else runs | waste
-    if state.open_columns < MAX_COLUMNS:
-        alone |= (runs | waste) & TENS
+    alone = (runs if state.hard else runs | waste) * (empty > 0)
+    alone |= ((runs | waste) & TENS) * (state.open_columns < MAX_COLUMNS)
     return (
         (uncovered | waste) & next_up(state),
         (runs | waste) & fits_on(uncovered),
@@ -148,6 +145,13 @@ def movable(state: State, waste: int) -> CardMoves:
         alone & ~heads,
         uncovered & TENS,
     )
+
+
+@kernel
+def any_of(card_moves: CardMoves) -> int:
+    """The cards that make any of these moves."""
+    up, on_suit, on_twin, alone, out = card_moves
+    return up | on_suit | on_twin | alone | out
 
 
 @kernel
@@ -271,54 +275,63 @@ def _move_card(state: State, move: int) -> None:
         while state.heights[target]:
             target += 1
 
-    _toggle(state, target)
     if state.in_stock >> card & 1:
         _take_from_waste(state)
+        last = 1 << card
         if target >= 0:
             _push(state, target, card)
     else:
-        _move_run(state, card, target)
-    _toggle(state, target)
+        last = _move_run(state, card, target)
+    if target < 0:
+        state.runs &= ~last
+        return
+    state.runs |= 1 << card
+    state.uncovered |= last
+    if kind == ALONE:
+        state.heads |= 1 << card
+    else:
+        state.uncovered ^= 1 << ONTO[move]
 
 
 @kernel
-def _move_run(state: State, card: int, target: int) -> None:
+def _move_run(state: State, card: int, target: int) -> int:
+    """Returns the run's last card, as a set. It is left out of `uncovered`."""
     source = state.column_of[card]
-    _toggle(state, source)
     place, height = state.place_of[card], state.heights[source]
+    last: int = 1 << state.columns[source, height - 1]
     state.heights[source] = place
     for moved in range(place, height):
         if target >= 0:
             _push(state, target, state.columns[source, moved])
         state.columns[source, moved] = NO_CARD
-    _toggle(state, source)
+    state.uncovered ^= last
+    state.heads &= ~(1 << card)
+    _note_end_of(state, source)
+    return last
 
 
 @kernel
 def _survey_columns(state: State) -> None:
     for column in range(state.open_columns):
-        _toggle(state, column)
+        _note_end_of(state, column)
         for place in range(state.heights[column]):
             state.place_of[state.columns[column, place]] = place
+            state.heads |= (place == 0) << state.columns[column, place]
 
 
 @kernel
-def _toggle(state: State, column: int) -> None:
-    """Take a column out of `uncovered`, `runs` and `heads` before it changes, or put it back."""
-    if column < 0 or not state.heights[column]:
-        return
+def _note_end_of(state: State, column: int) -> None:
+    """Add a column's last card to `uncovered`, and the run that it ends to `runs`."""
     place = state.heights[column] - 1
-    run = card = 1 << state.columns[column, place]
-    state.uncovered ^= card
-    state.heads ^= 1 << state.columns[column, 0]
-    while place > 0:
-        place -= 1
+    if place < 0:
+        return
+    card = 1 << state.columns[column, place]
+    state.uncovered |= card
+    while not state.runs & card:  # if it is there already, so is the rest of its run
+        state.runs |= card
+        place = max(place - 1, 0)
         covered = 1 << state.columns[column, place]
-        if not card & guests(covered):
-            break
-        card = covered
-        run |= card
-    state.runs ^= run
+        card = covered if card & guests(covered) else card
 
 
 @kernel
@@ -349,7 +362,7 @@ def settle(state: State) -> None:
     reachable = waste_top(state) | pool_cards(state) if state.quicky else state.in_stock
     if not state.quicky and not column_cards(state):
         end(state, CLEARED)
-    elif movable(state, reachable) == (0, 0, 0, 0, 0):
+    elif not any_of(movable(state, reachable)):
         end(state, STUCK)
     elif state.limit != NO_LIMIT and state.moves >= state.limit:
         end(state, TIME)

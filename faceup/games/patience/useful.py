@@ -8,7 +8,7 @@ card that the waste's top card fits; on a card that is due up; on a card that it
 from faceup.games.patience import rules
 from faceup.games.patience.moves import ACES, DRAW, FLIP, MOVES, STOP
 from faceup.games.patience.observation import write_card_moves
-from faceup.games.patience.rules import CardMoves, fits_on, guests, twins
+from faceup.games.patience.rules import CardMoves, any_of, fits_on, twins
 from faceup.games.state import PLAYING, Array, State
 from faceup.jit import kernel, lowest_bit
 
@@ -37,13 +37,14 @@ def write_mask(state: State, mask: Array) -> None:
 @kernel
 def _useful(state: State) -> tuple[CardMoves, int]:
     """The cards' moves, and `DRAW`, `FLIP`, `STOP` or none. A safe `up` is the only move."""
-    cards = advancing(state)
-    safe = cards[0] & safe_up(state)
-    if safe:
-        return (safe & -safe, 0, 0, 0, 0), _NO_MOVE
+    up, to_suit, to_twin, alone, out = advancing(state)
+    safe = up & safe_up(state)
+    free = -(safe == 0)  # all bits or none, since a branch here would often be mispredicted
+    cards = up & free | safe & -safe, to_suit & free, to_twin & free, alone & free, out & free
     turn = _pool_move(state)
-    waits = turn == STOP or state.marks >= FREE_PASSES
-    return cards, _NO_MOVE if waits and cards != (0, 0, 0, 0, 0) else turn
+    comes_last = (turn == STOP) | (state.marks >= FREE_PASSES)
+    waits = (safe != 0) | comes_last & (any_of(cards) != 0)
+    return cards, _NO_MOVE if waits else turn
 
 
 @kernel
@@ -52,9 +53,9 @@ def _pool_move(state: State) -> int:
         return DRAW
     if state.quicky or not state.waste:
         return STOP
-    up, on_suit, on_twin, alone, _ = rules.movable(state, state.in_stock)
-    usable = (up | on_suit | on_twin | alone) & state.in_stock
-    return FLIP if usable or state.marks < FREE_PASSES else STOP
+    if state.marks < FREE_PASSES:
+        return FLIP
+    return FLIP if any_of(rules.movable(state, state.in_stock)) & state.in_stock else STOP
 
 
 @kernel
@@ -87,12 +88,14 @@ def advancing(state: State) -> CardMoves:
 @kernel
 def _lying_on(state: State, cards: int) -> tuple[int, int]:
     """Those of the cards that lie within a run: on their own suit, and on its twin."""
-    on_suit = on_twin = 0
-    cards &= state.runs & ~state.heads & guests(state.runs & ~state.uncovered)
-    while cards:
-        card = lowest_bit(cards)
+    covered, lying = state.runs & ~state.uncovered, state.runs & ~state.heads
+    on_suit, on_twin = lying & fits_on(covered), lying & fits_on(twins(covered))
+    # Either of two twins may be the one on a covered card. Only then are the columns read.
+    doubtful = cards & (on_suit | on_twin) & twins(lying)
+    while doubtful:
+        card = lowest_bit(doubtful)
         below = 1 << state.columns[state.column_of[card], state.place_of[card] - 1]
-        on_suit |= 1 << card & fits_on(below)
-        on_twin |= 1 << card & fits_on(twins(below))
-        cards &= cards - 1
+        on_suit &= ~(1 << card) | fits_on(below)
+        on_twin &= ~(1 << card) | fits_on(twins(below))
+        doubtful &= doubtful - 1
     return on_suit, on_twin
