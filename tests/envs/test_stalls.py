@@ -43,7 +43,7 @@ def test_playing_on_pays_more_than_giving_up_or_wasting_time(env_id, gamma, told
         for made in 0, 30, len(moves) - 15:
             for stall in give_up, waste_time:
                 worth, last = discounted(env, seed, gamma, moves[:made], stall)
-                assert worth < best or last["won"] or last["score"] >= env.game.scores[0] > 38
+                assert worth < best or last["won"]
 
 
 @each_patience
@@ -53,11 +53,25 @@ def test_only_a_card_up_or_a_win_is_ever_paid_and_nothing_is_taken_back(env_id, 
     env = gym.make(env_id, hard=True, mask="legal", gamma=gamma)
     for seed in range(20):
         for step in list(episode(env, seed))[1:]:
-            paid = step.info["points"][0] or (step.info["won"] and env_id == PATIENCE)
-            marks_count = step.terminated and not step.info["won"] and env.game.marks
-            assert step.reward > 0 if paid and not marks_count else step.reward <= 0.0025
-            assert step.reward >= (-0.01 if marks_count else 0)
-            assert paid or step.reward <= 0
+            won = step.info["won"] and env_id == PATIENCE
+            if step.terminated and not won and env.game.marks:
+                assert -0.01 < step.reward <= 0.0025  # a loss's marks are counted at its end
+            elif step.info["points"][0] or won:
+                assert step.reward > 0
+            else:
+                assert step.reward == 0
+
+
+@each_patience
+def test_only_a_win_with_no_mark_is_a_success(env_id):
+    env, play = gym.make(env_id, hard=True), load_opponent("heuristic").choose
+    kinds = set()
+    for seed in range(8):
+        *earlier, last = episode(env, seed, play)
+        assert not any(step.info["is_success"] for step in earlier)
+        assert last.info["is_success"] == (last.info["won"] and not env.game.marks)
+        kinds.add(last.info["is_success"])
+    assert kinds == {True, False}
 
 
 def test_a_game_of_13_has_no_move_to_waste():

@@ -17,7 +17,7 @@ from .helpers import along_a_game, each_variant
 def positions_of_any_play(name, hard, games):
     """Random legal moves lead to positions that useful moves never would."""
     for seed in range(games):
-        yield from along_a_game(name, hard, seed, "random", limit=120)
+        yield from along_a_game(name, hard, seed, "random")
         yield from along_a_game(name, hard, seed, "heuristic")
 
 

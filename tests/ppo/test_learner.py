@@ -1,4 +1,5 @@
 import gc
+import re
 import weakref
 
 import gymnasium as gym
@@ -9,8 +10,9 @@ from sb3_contrib.common.maskable.distributions import MaskableCategorical
 
 from faceup.agents import load_opponent
 from faceup.agents.runner import play_out
+from faceup.envs import observe
 from faceup.errors import OptionError
-from faceup.games import new_game
+from faceup.games import new_game, replay
 from faceup.training import ppo, settings_for
 
 SMALL = {"envs": 16, "rollout": 8, "batch": 64, "hidden": [16], "rounds_per_self": 2, "selves": 2}
@@ -61,11 +63,52 @@ def test_its_patience_opponents_never_go_round_in_circles():
     assert ends["moves"].max() < 500
 
 
-def test_a_seed_repeats_exactly_and_so_does_a_resumed_run():
-    whole, resumed = after(learner(), 7), learner()
-    resumed.restore(after(learner(), 3))
+@pytest.mark.parametrize("game", ["thirteen", "patience"])
+def test_a_seed_repeats_exactly_and_so_does_a_resumed_run(game):
+    whole, resumed = after(learner(game), 7), learner(game)
+    resumed.restore(after(learner(game), 3))
     assert same(whole, after(resumed, 4))
-    assert not same(whole, after(learner(seed=1), 7))
+    assert not same(whole, after(learner(game, seed=1), 7))
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+@pytest.mark.parametrize("suits", ["scdh", "cshd", "hdsc"])
+def test_with_shared_weights_a_swap_of_suits_swaps_the_preferences(suits, symmetric):
+    def swapped(text):
+        swap = dict(zip("csdh", suits, strict=True))
+        return re.sub(r"(?<=[\dA])[csdh]", lambda suit: swap[suit[0]], text)
+
+    trained = learner("patience", hidden=[16, 8], symmetric=symmetric)
+    trained.network.quick_type = trained.optimizer._quick_type = torch.float32
+    after(trained, 4)
+    game = new_game("patience", seed=3)
+    for _ in range(40):
+        game.play(game.useful_moves()[0])
+    logits, others = (
+        trained.opponent().built.logits(observe(each)[0]).copy()
+        for each in (game, replay(swapped(game.record())))
+    )
+    in_order = others[[game.MOVES.index(swapped(move)) for move in game.MOVES]]
+    assert np.allclose(logits, in_order, atol=0.02 * logits.std()) == symmetric
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_a_symmetric_run_takes_only_symmetric_weights_and_imitates_others(symmetric, tmp_path):
+    earlier = learner("patience", symmetric=symmetric)
+    after(earlier, 3)
+    earlier.opponent().write(file := tmp_path / "opponent.safetensors")
+    later = learner("patience", seed=1, start_from=str(file), imitation_steps=256)
+    taught, learnt = (each.opponent().tensors for each in (earlier, later))
+    assert all(np.allclose(taught[n], learnt[n], atol=0.01) for n in taught) == symmetric
+
+
+@pytest.mark.parametrize("game", ["thirteen", "patience"])
+def test_forced_moves_are_made_for_it_and_count_as_steps(game):
+    plain, skipping = (learner(game, skip_forced=skip) for skip in (False, True))
+    steps = [sum(each.learn(0)[0] for _ in range(3)) for each in (plain, skipping)]
+    forced = [(each.buffer.action_masks.sum(axis=2) == 1).mean() for each in (plain, skipping)]
+    assert steps[0] == 3 * 16 * 8 < 0.9 * steps[1]
+    assert forced[1] < forced[0] / 2
 
 
 def test_old_rounds_are_freed_without_waiting_for_the_garbage_collector():
@@ -114,6 +157,8 @@ def test_the_quick_policy_is_the_stock_distribution():
         ({"envs": 2**20}, "at most"),
         ({"opponents": [], "selves": 0}, "nobody to play"),
         ({"rules": {"decks": [1, 2]}}, "one set of rules"),
+        ({"symmetric": True}, "thirteen has no symmetries"),
+        ({"game": "patience", "hidden": [20]}, "multiples of 8"),
         ({"entrophy": 0.1}, "did you mean 'entropy'"),
     ],
 )

@@ -1,6 +1,5 @@
 """Each learner clears a bar in 13 and in patience, which its untrained network does not."""
 
-import gymnasium as gym
 import numpy as np
 import pytest
 
@@ -36,33 +35,15 @@ def wins_against_a_network(file, game):
 
 
 def wins_with_no_mark(file, game, **rules):
-    """With marks allowed, any network wins patience, since it chooses only among the candidates."""
+    """With marks allowed, any network wins patience, since it chooses among the useful moves."""
     return evaluate(game, file, "greedy", games=300, **rules).clean_win_rate.value
-
-
-def wins_by_sampling(file, game, games=100):
-    """A policy network in the env, among all the legal moves, as PPO trains it.
-
-    Its opponent is no measure of a short run. That takes the likeliest of the candidates, a rule
-    which plays so well by itself that some untrained networks do better with it.
-    """
-    tensors, rng = read_opponent_file(file).tensors, np.random.default_rng(0)
-    envs = gym.make_vec(f"faceup/{game.title()}-v1", games)
-    (observations, info), won = envs.reset(seed=0), {}
-    while len(won) < games:
-        hidden = observations @ tensors["layers.0.weight"].T + tensors["layers.0.bias"]
-        logits = hidden.clip(0) @ tensors["layers.1.weight"].T + tensors["layers.1.bias"]
-        noisy = np.where(info["action_mask"], logits + rng.gumbel(size=logits.shape), -np.inf)
-        observations, _, terminated, _, info = envs.step(noisy.argmax(axis=1))
-        won = {row: info["won"][row] for row in np.flatnonzero(terminated)} | won
-    return np.mean(list(won.values()))
 
 
 CASES = {
     "td-thirteen": ("td", "thirteen", {}, 200_000, wins_against_a_network, 0.33),
     "td-patience": ("td", "patience", {}, 120_000, wins_with_no_mark, 0.8),
     "ppo-thirteen": ("ppo", "thirteen", {}, 450_000, wins, 0.58),
-    "ppo-patience": ("ppo", "patience", {}, 100_000, wins_by_sampling, 0.5),
+    "ppo-patience": ("ppo", "patience", {"hard": True}, 300_000, wins_with_no_mark, 0.35),
 }
 
 
