@@ -37,7 +37,7 @@ from faceup.training.symmetry import Layers, Symmetry
 
 _NEVER = -1e8  # the logit of an illegal action, as in sb3-contrib
 _WEIGHT_DECAY = 0.01
-WARM_UP = 30  # rounds, over which the actor comes to trust the critic
+WARM_UP = 24  # rollouts from which a critic of its own learns alone, before the actor trusts it
 
 
 class Critic(nn.Module):
@@ -51,6 +51,8 @@ class Critic(nn.Module):
         super().__init__()
         widths = [len(FEATURES[game].LEVELS), *hidden, 1]
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
+        # From below, the values of late positions would rise first, and the actor rush the game.
+        nn.init.ones_(self.layers[-1].bias)  # type: ignore[arg-type]
 
     def forward(self, units: Tensor) -> Tensor:
         for layer in self.layers[:-1]:
@@ -220,18 +222,27 @@ class Learner(BaseLearner):
         self.rounds += 1
         torch.manual_seed(derive(self.settings.seed, self.rounds))  # so that a resumed run repeats
         model.lr_schedule = lambda _: options.learning_rate * min(1, 2 - 2 * progress)
-        steps, self.env.forced_moves = options.envs * options.rollout, 0
-        if options.critic_lambda is not None:
-            lambdas = options.critic_lambda, options.gae_lambda
-            self.buffer.gae_lambda = float(np.interp(self.rounds, (0, WARM_UP), lambdas))
-        model.learn(steps, self.callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        steps, self.env.moves_made = options.envs * options.rollout, 0
+        if self.network.critic and self.rounds == 1:
+            self._warm_up_critic(steps)
+        self._learn_from(steps)
         self.optimizer.require_finite()
         replaced, rounds_since = divmod(self.rounds, options.rounds_per_self)
         if self.selves and not rounds_since:
             self.selves[replaced % len(self.selves)].file = self.opponent()
         figures = model.logger.name_to_value.items()
         logged = {name.removeprefix("train/"): float(value) for name, value in figures}
-        return steps + self.env.forced_moves, logged
+        return self.env.moves_made, logged
+
+    def _warm_up_critic(self, steps_a_rollout: int) -> None:
+        """An actor that follows a new critic's errors may learn to draw first, and stay there."""
+        steps = WARM_UP * steps_a_rollout
+        self.buffer.critic_only, self.model.ent_coef = True, 0
+        self._learn_from(min(steps, self.settings.steps // 4) if self.settings.steps else steps)
+        self.buffer.critic_only, self.model.ent_coef = False, self.options.entropy
+
+    def _learn_from(self, steps: int) -> None:
+        self.model.learn(steps, self.callback, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
 
     def opponent(self) -> OpponentFile:
         layers = [[part.numpy(force=True) for part in layer] for layer in self.network.folded()]
@@ -322,6 +333,7 @@ class QuickBuffer(MaskableRolloutBuffer):
     """Keeps its arrays between rollouts, and draws minibatches without rearranging them first."""
 
     critic_lambda: float | None = None  # that of the returns, if it is not the advantages'
+    critic_only = False
 
     def compute_returns_and_advantage(self, last_values: Tensor, dones: np.ndarray) -> None:
         super().compute_returns_and_advantage(last_values, dones)
@@ -330,6 +342,8 @@ class QuickBuffer(MaskableRolloutBuffer):
             self.gae_lambda = self.critic_lambda
             super().compute_returns_and_advantage(last_values, dones)
             self.advantages, self.gae_lambda = kept
+        if self.critic_only:
+            self.advantages.fill(0)
 
     def reset(self) -> None:
         if not hasattr(self, "action_masks"):
@@ -372,11 +386,7 @@ def _take_weights(model: MaskablePPO, teacher: Policy, tensors: Tensors, seed: i
                 given = torch.tensor(tensors[f"layers.{number}.{part}"], dtype=torch.float32)
                 # A move's own unit counts half in its logit, and its words start at nothing.
                 parameter.zero_()[: len(given)] = 2 * given if layer is head else given
-    if network.critic:
-        _imitate(
-            model, teacher, CRITIC_ROUNDS * model.n_steps * model.n_envs, seed, actor_too=False
-        )
-    else:
+    if not network.critic:  # which has its own warm-up
         _fit_value_unit(model, teacher, seed)
 
 
@@ -398,7 +408,7 @@ def _fit_value_unit(model: Any, teacher: Policy, seed: int) -> None:
             head.weight[-1], head.bias[-1] = critic[:-1], critic[-1]
 
 
-def _imitate(model: Any, teacher: Policy, steps: int, seed: int, actor_too: bool = True) -> None:
+def _imitate(model: Any, teacher: Policy, steps: int, seed: int) -> None:
     """Learn to make the teacher's moves, and to value its games, for about so many steps."""
     rounds, optimizer = -(-steps // (model.n_steps * model.n_envs)), model.policy.optimizer
     for progress, taught in _lessons(model, teacher, rounds, seed):
@@ -411,7 +421,7 @@ def _imitate(model: Any, teacher: Policy, steps: int, seed: int, actor_too: bool
             logits, values = model.policy.masked_forward(seen, masks)
             error = nn.functional.mse_loss(values.flatten(), returns)
             unlike = -(wanted * logits.log_softmax(1)).sum() / wanted.sum()
-            torch.autograd.backward(actor_too * unlike + model.vf_coef * error)
+            torch.autograd.backward(unlike + model.vf_coef * error)
             optimizer.step()
 
 

@@ -20,12 +20,12 @@ class LearnerEnv(BatchVecEnv):
     """For a critic with layers of its own, each observation is followed by the game's features.
 
     Attributes:
-        forced_moves: How many it has made for the learner, with `skip_forced`.
+        moves_made: The learner's, and those that `skip_forced` has made for it.
     """
 
     def __init__(self, batch: GameBatch, options: PPOSettings) -> None:
         super().__init__(batch)
-        self._skip_forced, self.forced_moves = options.skip_forced, 0
+        self._skip_forced, self.moves_made = options.skip_forced, 0
         self._scales = np.empty(0, np.float32)
         if options.critic_hidden:
             features = FEATURES[batch.game_name]
@@ -39,9 +39,10 @@ class LearnerEnv(BatchVecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         actions = np.array(self._actions, np.int64)
+        self.moves_made += self.num_envs
         if self._skip_forced:
             moves = len(self.batch.action_names)
-            self.forced_moves += _play_to_the_last_forced(self.batch.core.states, actions, moves)
+            self.moves_made += _play_to_the_last_forced(self.batch.core.states, actions, moves)
         observations, rewards, over, _, _ = self.batch.step(actions)
         infos: list[dict[str, Any]] = [{}] * self.num_envs
         return self._with_features(observations), rewards.astype(np.float32), over, infos

@@ -126,7 +126,8 @@ class PPOSettings(LearnerSettings):
     Args:
         hidden: The widths of the hidden layers, which the actor and the critic share.
         critic_hidden: With any widths here, the critic has these layers to itself instead, and
-            reads the features that TD does. The actor still reads only the observation.
+            reads the features that TD does. The actor still reads only the observation, and waits
+            while the critic learns from 24 rollouts, or fewer in a run of few `steps`.
         symmetric: Whether `hidden` shares its weights among the game's symmetries: in patience,
             the eight swaps of suits and colours. Its widths must be multiples of their number.
         envs: Games played at once.
@@ -137,8 +138,7 @@ class PPOSettings(LearnerSettings):
         gamma: The discount for each step.
         shaping_gamma: The discount in the env's reward shaping, or "gamma" for the learner's own.
         gae_lambda: The lambda of generalized advantage estimation.
-        critic_lambda: That of the critic's targets, if it is another. The advantages then start
-            with it too, and reach `gae_lambda` after 30 rounds, as the critic learns.
+        critic_lambda: That of the critic's targets, if it is another.
         clip: PPO's clip range.
         entropy: The weight of the entropy bonus.
         reward: The env's reward: "shaped", "win" or "score". With "score", the best opponent is

@@ -104,7 +104,7 @@ def test_a_symmetric_run_takes_only_symmetric_weights_and_imitates_others(symmet
 
 @pytest.mark.parametrize("game", ["thirteen", "patience"])
 def test_forced_moves_are_made_for_it_and_count_as_steps(game):
-    plain, skipping = (learner(game, skip_forced=skip) for skip in (False, True))
+    plain, skipping = (learner(game, skip_forced=skip, critic_hidden=[]) for skip in (False, True))
     steps = [sum(each.learn(0)[0] for _ in range(3)) for each in (plain, skipping)]
     forced = [(each.buffer.action_masks.sum(axis=2) == 1).mean() for each in (plain, skipping)]
     assert steps[0] == 3 * 16 * 8 < 0.9 * steps[1]
