@@ -3,11 +3,24 @@
 A slice of 40 has one value for each card: A to 10 of clubs, spades, diamonds and hearts.
 """
 
+import itertools
+
 import numpy as np
 
 from faceup.games.encoding import named_slices, starts_of, thermometer
 from faceup.games.patience import rules
-from faceup.games.patience.moves import ALONE, CARDS, DRAW, KIND, MOVES, ON_SUIT, ON_TWIN, OUT
+from faceup.games.patience.moves import (
+    ACTION,
+    ALONE,
+    CARD,
+    CARDS,
+    DRAW,
+    KIND,
+    MOVES,
+    ON_SUIT,
+    ON_TWIN,
+    OUT,
+)
 from faceup.games.state import ALLOWED, PLAYING, Array, State
 from faceup.jit import kernel, put_bits, scratch
 
@@ -42,7 +55,22 @@ _PILE = np.repeat([_AT.waste, _AT.pool], rules.POOL)
 _NEARNESS = (1 - np.r_[rules.POOL - 1 : -1 : -1, : rules.POOL] * (1 / rules.POOL)).astype(
     np.float32
 )
+_A_COLUMN, _A_COVER = np.float32(1 / rules.MAX_COLUMNS), np.float32(1 / (rules.MAX_HEIGHT - 1))
 _LOWER = CARDS - 4  # all but the tens
+
+
+def symmetries() -> tuple[np.ndarray, np.ndarray]:
+    """For each of the eight swaps of suits and colours, where it takes each value and action."""
+    observations, actions = [], []
+    for colours, *twins in itertools.product((0, 1), repeat=3):
+        suits = np.array([suit ^ 2 * colours ^ twins[suit // 2] for suit in range(4)])
+        cards = (10 * suits[:, None] + np.arange(10)).ravel()
+        parts = {name: np.arange(at.stop - at.start) for name, at in SLICES.items()}
+        parts |= {name: cards for name, part in parts.items() if len(part) == CARDS}
+        parts["tens_out"] = suits
+        observations.append(np.concatenate([SLICES[name].start + parts[name] for name in parts]))
+        actions.append(np.r_[ACTION[KIND[:DRAW], cards[CARD[:DRAW]]], DRAW:MOVES])
+    return np.array(observations), np.array(actions)
 
 
 @kernel
@@ -82,10 +110,8 @@ def _observe_places(state: State, out: Array) -> None:
     for card in range(CARDS):
         its = state.column_of[card] & 7
         cover = np.int32((np.uint32(heights) >> 4 * its) - 1 - state.place_of[card]) & 15
-        out[card] = there[card] * np.float32(np.int32(its + 1)) / np.float32(rules.MAX_COLUMNS)
-        out[CARDS + card] = (
-            there[card] * np.float32(np.int32(cover)) / np.float32(rules.MAX_HEIGHT - 1)
-        )
+        out[card] = there[card] * np.float32(np.int32(its + 1)) * _A_COLUMN
+        out[CARDS + card] = there[card] * np.float32(np.int32(cover)) * _A_COVER
 
 
 @kernel
@@ -103,15 +129,21 @@ def _observe_memory(state: State, out: Array) -> None:
 
 @kernel
 def write_mask(state: State, mask: Array) -> None:
-    playing = -(state.ending == PLAYING)
-    up, on_suit, on_twin, alone, out = rules.movable(state, rules.waste_top(state))
-    put_bits(mask, 0, CARDS, up & playing)
-    put_bits(mask, _ON_SUIT, _LOWER, _without_tens(on_suit) & playing)
-    put_bits(mask, _ON_TWIN, _LOWER, _without_tens(on_twin) & playing)
-    put_bits(mask, _ALONE, CARDS, alone & playing)
-    put_bits(mask, _OUT, 4, _only_tens(out) & playing)
+    playing = state.ending == PLAYING
+    cards = rules.movable(state, rules.waste_top(state)) if playing else (0, 0, 0, 0, 0)
+    write_card_moves(cards, mask)
     for move in range(DRAW, MOVES):
         mask[move] = (rules.refusal(state, move) == ALLOWED) & playing
+
+
+@kernel
+def write_card_moves(cards: rules.CardMoves, mask: Array) -> None:
+    up, on_suit, on_twin, alone, out = cards
+    put_bits(mask, 0, CARDS, up)
+    put_bits(mask, _ON_SUIT, _LOWER, _without_tens(on_suit))
+    put_bits(mask, _ON_TWIN, _LOWER, _without_tens(on_twin))
+    put_bits(mask, _ALONE, CARDS, alone)
+    put_bits(mask, _OUT, 4, _only_tens(out))
 
 
 @kernel

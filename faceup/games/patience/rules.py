@@ -44,7 +44,7 @@ STATE = state_type(
     ("up", np.int64),  # sets of cards, as bits
     ("out", np.int64),
     ("in_stock", np.int64),
-    ("uncovered", np.int64),  # these three follow from the columns, and `_toggle` keeps them so
+    ("uncovered", np.int64),  # these three follow from the columns, and each move keeps them so
     ("runs", np.int64),
     ("heads", np.int64),
     ("marks", np.int32),
@@ -67,6 +67,9 @@ POINTS = ("card_up", "high_card", "mark", "win")
 
 ENDINGS = ("playing", "cleared", "stuck", "stopped", "time")
 CLEARED, STUCK, STOPPED, TIME = 1, 2, 3, 4
+
+CardMoves = tuple[int, int, int, int, int]
+"""For each kind of move from `UP` to `OUT`, the set of cards that make it."""
 
 CARD_CANT, POOL_EMPTY, POOL_NOT_EMPTY, WASTE_EMPTY, NO_FLIP_IN_QUICKY = range(1, 6)
 
@@ -108,6 +111,12 @@ def fits_on(cards: int) -> int:
 
 
 @kernel
+def guests(cards: int) -> int:
+    """The cards that fit on any of these."""
+    return fits_on(cards | twins(cards))
+
+
+@kernel
 def next_up(state: State) -> int:
     """The cards that the foundations are waiting for."""
     cards: int = ((state.up & ~TENS) << 1 | ACES) & ~state.up
@@ -124,14 +133,11 @@ def survey(state: State) -> tuple[int, int, int, int]:
 
 
 @kernel
-def movable(state: State, waste: int) -> tuple[int, int, int, int, int]:
+def movable(state: State, waste: int) -> CardMoves:
     """The cards that can make each kind of move, were the cards `waste` on top of the waste."""
     uncovered, runs, heads, empty = survey(state)
-    alone = 0
-    if empty:
-        alone |= runs if state.hard else runs | waste
-    if state.open_columns < MAX_COLUMNS:
-        alone |= (runs | waste) & TENS
+    alone = (runs if state.hard else runs | waste) * (empty > 0)
+    alone |= ((runs | waste) & TENS) * (state.open_columns < MAX_COLUMNS)
     return (
         (uncovered | waste) & next_up(state),
         (runs | waste) & fits_on(uncovered),
@@ -139,6 +145,13 @@ def movable(state: State, waste: int) -> tuple[int, int, int, int, int]:
         alone & ~heads,
         uncovered & TENS,
     )
+
+
+@kernel
+def any_of(card_moves: CardMoves) -> int:
+    """The cards that make any of these moves."""
+    up, on_suit, on_twin, alone, out = card_moves
+    return up | on_suit | on_twin | alone | out
 
 
 @kernel
@@ -166,15 +179,21 @@ def legal_moves(state: State, moves: Array) -> int:
     """List the moves that `refusal` allows, and return how many there are."""
     if state.ending != PLAYING:
         return 0
+    count = list_card_moves(movable(state, waste_top(state)), moves)
+    for move in range(DRAW, MOVES):
+        moves[count] = move
+        count += _pool_refusal(state, move) == ALLOWED
+    return count
+
+
+@kernel
+def list_card_moves(card_moves: CardMoves, moves: Array) -> int:
     count = 0
-    for kind, cards in enumerate(movable(state, waste_top(state))):
+    for kind, cards in enumerate(card_moves):
         while cards:
             moves[count] = ACTION[kind, lowest_bit(cards)]
             count += 1
             cards &= cards - 1
-    for move in range(DRAW, MOVES):
-        moves[count] = move
-        count += _pool_refusal(state, move) == ALLOWED
     return count
 
 
@@ -256,54 +275,63 @@ def _move_card(state: State, move: int) -> None:
         while state.heights[target]:
             target += 1
 
-    _toggle(state, target)
     if state.in_stock >> card & 1:
         _take_from_waste(state)
+        last = 1 << card
         if target >= 0:
             _push(state, target, card)
     else:
-        _move_run(state, card, target)
-    _toggle(state, target)
+        last = _move_run(state, card, target)
+    if target < 0:
+        state.runs &= ~last
+        return
+    state.runs |= 1 << card
+    state.uncovered |= last
+    if kind == ALONE:
+        state.heads |= 1 << card
+    else:
+        state.uncovered ^= 1 << ONTO[move]
 
 
 @kernel
-def _move_run(state: State, card: int, target: int) -> None:
+def _move_run(state: State, card: int, target: int) -> int:
+    """Returns the run's last card, as a set. It is left out of `uncovered`."""
     source = state.column_of[card]
-    _toggle(state, source)
     place, height = state.place_of[card], state.heights[source]
+    last: int = 1 << state.columns[source, height - 1]
     state.heights[source] = place
     for moved in range(place, height):
         if target >= 0:
             _push(state, target, state.columns[source, moved])
         state.columns[source, moved] = NO_CARD
-    _toggle(state, source)
+    state.uncovered ^= last
+    state.heads &= ~(1 << card)
+    _note_end_of(state, source)
+    return last
 
 
 @kernel
 def _survey_columns(state: State) -> None:
     for column in range(state.open_columns):
-        _toggle(state, column)
+        _note_end_of(state, column)
         for place in range(state.heights[column]):
             state.place_of[state.columns[column, place]] = place
+            state.heads |= (place == 0) << state.columns[column, place]
 
 
 @kernel
-def _toggle(state: State, column: int) -> None:
-    """Take a column out of `uncovered`, `runs` and `heads` before it changes, or put it back."""
-    if column < 0 or not state.heights[column]:
-        return
+def _note_end_of(state: State, column: int) -> None:
+    """Add a column's last card to `uncovered`, and the run that it ends to `runs`."""
     place = state.heights[column] - 1
-    run = card = 1 << state.columns[column, place]
-    state.uncovered ^= card
-    state.heads ^= 1 << state.columns[column, 0]
-    while place > 0:
-        place -= 1
+    if place < 0:
+        return
+    card = 1 << state.columns[column, place]
+    state.uncovered |= card
+    while not state.runs & card:  # if it is there already, so is the rest of its run
+        state.runs |= card
+        place = max(place - 1, 0)
         covered = 1 << state.columns[column, place]
-        if not card & fits_on(covered | twins(covered)):
-            break
-        card = covered
-        run |= card
-    state.runs ^= run
+        card = covered if card & guests(covered) else card
 
 
 @kernel
@@ -334,7 +362,7 @@ def settle(state: State) -> None:
     reachable = waste_top(state) | pool_cards(state) if state.quicky else state.in_stock
     if not state.quicky and not column_cards(state):
         end(state, CLEARED)
-    elif movable(state, reachable) == (0, 0, 0, 0, 0):
+    elif not any_of(movable(state, reachable)):
         end(state, STUCK)
     elif state.limit != NO_LIMIT and state.moves >= state.limit:
         end(state, TIME)
@@ -376,13 +404,26 @@ def itemise(before: State, after: State, move: int, items: Array) -> None:
 @kernel
 def result(state: State, seat: int) -> float:
     """Quicky is played for its score. In patience any win beats any loss, and marks cost."""
+    if state.quicky or state.winner == NOBODY:
+        return result_unless_won(state, state.marks)
+    return 0.25 + 0.75 * _few(state.marks)
+
+
+@kernel
+def result_unless_won(state: State, marks: int) -> float:
     cards_up: float = count_bits(state.up) / CARDS
-    if state.quicky:
-        return cards_up
-    few_marks: float = 1 / (1 + 2 * state.marks)
-    if state.winner == NOBODY:
-        return 0.1 * cards_up + 0.01 * few_marks
-    return 0.25 + 0.75 * few_marks
+    return cards_up if state.quicky else 0.1 * cards_up + 0.01 * _few(marks)
+
+
+@kernel
+def _few(marks: int) -> float:
+    return 1 / (1 + 2 * marks)
+
+
+@kernel
+def succeeded(state: State, seat: int) -> bool:
+    """Nearly every patience can be won somehow, so only a win with no mark counts."""
+    return bool(state.winner == seat and not state.marks)
 
 
 # ---- The deal

@@ -1,0 +1,101 @@
+"""The useful moves: the legal ones, less those that could lead round in a circle or give up early.
+
+A run can move to and fro for ever. So the places where it may lie are ranked, and it moves only
+to a better one. From the best: on its own suit; on its twin suit; at the head of a column; on a
+card that the waste's top card fits; on a card that is due up; on a card that it does not fit.
+"""
+
+from faceup.games.patience import rules
+from faceup.games.patience.moves import ACES, DRAW, FLIP, MOVES, STOP
+from faceup.games.patience.observation import write_card_moves
+from faceup.games.patience.rules import CardMoves, any_of, fits_on, twins
+from faceup.games.state import PLAYING, Array, State
+from faceup.jit import kernel, lowest_bit
+
+FREE_PASSES = 3  # after so many marks, the pool is turned only when no card moves
+_NO_MOVE = -1
+
+
+@kernel
+def useful_moves(state: State, moves: Array) -> int:
+    if state.ending != PLAYING:
+        return 0
+    cards, turn = _useful(state)
+    count = rules.list_card_moves(cards, moves)
+    moves[count] = turn
+    return count + (turn != _NO_MOVE)
+
+
+@kernel
+def write_mask(state: State, mask: Array) -> None:
+    cards, turn = _useful(state) if state.ending == PLAYING else ((0, 0, 0, 0, 0), _NO_MOVE)
+    write_card_moves(cards, mask)
+    for move in range(DRAW, MOVES):
+        mask[move] = move == turn
+
+
+@kernel
+def _useful(state: State) -> tuple[CardMoves, int]:
+    """The cards' moves, and `DRAW`, `FLIP`, `STOP` or none. A safe `up` is the only move."""
+    up, to_suit, to_twin, alone, out = advancing(state)
+    safe = up & safe_up(state)
+    free = -(safe == 0)  # all bits or none, since a branch here would often be mispredicted
+    cards = up & free | safe & -safe, to_suit & free, to_twin & free, alone & free, out & free
+    turn = _pool_move(state)
+    comes_last = (turn == STOP) | (state.marks >= FREE_PASSES)
+    waits = (safe != 0) | comes_last & (any_of(cards) != 0)
+    return cards, _NO_MOVE if waits else turn
+
+
+@kernel
+def _pool_move(state: State) -> int:
+    if state.waste < state.stock_size:
+        return DRAW
+    if state.quicky or not state.waste:
+        return STOP
+    if state.marks < FREE_PASSES:
+        return FLIP
+    return FLIP if any_of(rules.movable(state, state.in_stock)) & state.in_stock else STOP
+
+
+@kernel
+def safe_up(state: State) -> int:
+    """The cards whose foundations are ready, and which no card could need to lie on.
+
+    Only the twin one lower could, and it can go up too once the twin two lower has.
+    """
+    low = ACES | ACES << 1
+    cards: int = rules.next_up(state) & (low | twins(state.up) << 2)
+    return cards
+
+
+@kernel
+def advancing(state: State) -> CardMoves:
+    """The legal moves that take a card out of play, out of the waste, or to a better place."""
+    waste, due = rules.waste_top(state), rules.next_up(state)
+    up, to_suit, to_twin, alone, out = rules.movable(state, waste)
+    on_suit, on_twin = _lying_on(state, to_suit | to_twin | alone)
+    suit_due, twin_due = fits_on(due), fits_on(twins(due))  # cards whose host is due up
+    in_the_way = twins(waste)  # wherever this card fits, the waste's would
+    # For each kind of move, the cards whose place is already as good.
+    not_to_suit = (state.heads | on_twin) & suit_due
+    not_to_suit |= (state.heads | on_twin & ~twin_due) & in_the_way
+    not_to_twin = state.heads & (twin_due | in_the_way) | on_suit & (twin_due | ~suit_due)
+    not_alone = (on_suit & ~suit_due | on_twin & ~twin_due) & ~in_the_way
+    return up, to_suit & ~not_to_suit, to_twin & ~not_to_twin, alone & ~not_alone, out
+
+
+@kernel
+def _lying_on(state: State, cards: int) -> tuple[int, int]:
+    """Those of the cards that lie within a run: on their own suit, and on its twin."""
+    covered, lying = state.runs & ~state.uncovered, state.runs & ~state.heads
+    on_suit, on_twin = lying & fits_on(covered), lying & fits_on(twins(covered))
+    # Either of two twins may be the one on a covered card. Only then are the columns read.
+    doubtful = cards & (on_suit | on_twin) & twins(lying)
+    while doubtful:
+        card = lowest_bit(doubtful)
+        below = 1 << state.columns[state.column_of[card], state.place_of[card] - 1]
+        on_suit &= ~(1 << card) | fits_on(below)
+        on_twin &= ~(1 << card) | fits_on(twins(below))
+        doubtful &= doubtful - 1
+    return on_suit, on_twin
