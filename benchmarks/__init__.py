@@ -1,1 +1,1 @@
-"""Benchmarks. Run them with `python -m benchmarks`; docs/performance.md has the method."""
+"""Benchmarks. Run them with `python -m benchmarks`; docs/results.md has the method."""

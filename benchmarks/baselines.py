@@ -29,7 +29,7 @@ from faceup.training.progress import Check, Checker
 from faceup.training.run_folder import RunFolder
 
 STOCK_ENVS = 64
-STOCK_PPO: dict[str, Any] = {  # as in the script of docs/ppo.md
+STOCK_PPO: dict[str, Any] = {  # as in the script of docs/training.md
     "n_steps": 32,
     "batch_size": 512,
     "n_epochs": 3,

@@ -36,7 +36,7 @@ ARCHITECTURES = {
 
 @dataclass(frozen=True, eq=False)
 class OpponentFile:
-    """An opponent file in memory. docs/opponent-file.md describes each field."""
+    """An opponent file in memory. docs/formats.md describes each field."""
 
     game: str
     rules: dict[str, list[Any]]  # the values that it plays of each rule; see `rules_of`

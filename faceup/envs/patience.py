@@ -17,7 +17,8 @@ class PatienceEnv(GameEnv):
     Actions:
         `Discrete(159)`. By card: 40 `up`, 36 on the same suit, 36 on the other suit of that
         colour, 40 `alone` and 4 `out`; then `draw`, `flip` and `stop`. `action_names` names them,
-        and `info["action_mask"]` says which are legal.
+        and `info["action_mask"]` says which are useful: the legal moves, less those that could
+        lead round in a circle or give up early. `mask="legal"` leaves none out.
 
     Observation:
         416 values from 0 to 1, or 296 without memory: where each card lies, the sizes of the pool
@@ -28,10 +29,12 @@ class PatienceEnv(GameEnv):
         Each `flip` is a mark. With m marks and f = 1 ÷ (1 + 2m), `win` gives 0.25 + 0.75f for a
         win and 0.1 × the share of cards up + 0.01f for a loss, on the last step. `score` gives
         each step's points, and teaches an agent to stall. `shaped` adds to `win` the change in a
-        potential, the score ÷ 250, which cancels over an episode.
+        potential, which cancels over an episode. `progress`, the default, is the result of a loss
+        now with no mark. It ignores `gamma`, so no discount makes an early end pay. `points` is
+        the score ÷ 250.
 
     Info:
-        As in `ThirteenEnv`.
+        As in `ThirteenEnv`, but `is_success` means a win with no mark.
 
     Episode end:
         It terminates when the columns are `cleared`, when the player is `stuck` or has `stopped`,
@@ -55,7 +58,7 @@ class QuickyEnv(PatienceEnv):
     Rewards:
         `win` gives the share of the 40 cards that are up, on the last step. `score` gives each
         step's points. `shaped` adds to `win` the change in that share, which cancels over an
-        episode.
+        episode. As `progress`, the default, it ignores `gamma`, and as `points` it doesn't.
 
     Args:
         **options: The rules in `PatienceConfig`, and those of `EnvOptions`.

@@ -1,4 +1,4 @@
-"""The envs of 13, and the potentials that shape their rewards. docs/shaping.md measures those."""
+"""The envs of 13, and the potentials that shape their rewards. docs/results.md measures those."""
 
 from typing import Any
 
@@ -64,7 +64,7 @@ class ThirteenDuelEnv(DuelEnv):
         points. `shaped` adds to `win` the change in a potential, which cancels over an episode.
         `last_set` is 0.25 if this seat would make the last set with all the cards in play at hand,
         and the other seats share -0.25. `points` is the lead over their mean score ÷ 4,000 a deck,
-        and is the default with `winner="points"`.
+        and is the default with `winner="points"`, at a weight that suits the score table.
 
     Episode end:
         It terminates when the game ends, or by `forfeit`. It never truncates.

@@ -147,7 +147,7 @@ def _lead(variant: Variant, agent: NamedAgent, vs: NamedAgent, deals: range) -> 
     """By deal, the share of the games that the agent wins, less the share that one rival wins."""
     won: np.ndarray = play_match(variant, agent, vs, deals).outcomes["won"].mean(axis=1)
     if variant.players > 1:
-        return won - (1 - won) / (variant.players - 1)
+        return np.asarray(won - (1 - won) / (variant.players - 1))
     return np.asarray(won - play_match(variant, vs, vs, deals).outcomes["won"][:, 0])
 
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -190,7 +190,7 @@ class Learner(BaseLearner):
             device=self.device,
             **algorithm_settings(options),
         )
-        self.buffer: Any = self.model.rollout_buffer
+        self.buffer = cast("QuickBuffer", self.model.rollout_buffer)
         self.buffer.critic_lambda = options.critic_lambda
         self.optimizer: Any = self.model.policy.optimizer
         # SB3 would make one each round, in a cycle that holds that round's arrays for minutes.

@@ -30,7 +30,8 @@ class LearnerEnv(BatchVecEnv):
         if options.critic_hidden:
             features = FEATURES[batch.game_name]
             # A count's own size would drown the flags, and its share would be lost among them.
-            self._tables, self._scales = features.tables(), np.float32(features.LEVELS**-0.5)
+            self._scales = (features.LEVELS**-0.5).astype(np.float32)
+            self._tables = features.tables()
             size = observation_size(batch.core.states[0], options.memory) + len(self._scales)
             self.observation_space = Box(0, np.inf, (size,), np.float32)
 

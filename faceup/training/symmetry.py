@@ -56,7 +56,7 @@ class Symmetry:
         views = [[tensor.view_as(tensor) for tensor in layer] for layer in layers]
         for layer, firsts in zip(views, self._firsts, strict=True):
             for view, first in zip(layer, firsts, strict=True):
-                view.register_hook(partial(_mean_gradient, first))  # type: ignore[no-untyped-call]
+                view.register_hook(partial(_mean_gradient, first))
         return views
 
 

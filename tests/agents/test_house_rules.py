@@ -19,10 +19,10 @@ def test_the_expert_for_points_beats_the_one_that_ignores_them():
     assert found.win_rate.low > 0.62
 
 
-@pytest.mark.parametrize(("players", "decks"), [(2, 4), (3, 1), (4, 2)])
-def test_it_plays_for_points_at_other_sizes(players, decks):
+@pytest.mark.parametrize(("players", "decks", "bar"), [(2, 4, 0.66), (3, 1, 0.62), (4, 2, 0.56)])
+def test_it_plays_for_points_at_other_sizes(players, decks, bar):
     rules = {"players": players, "decks": decks, "winner": "points"}
-    assert win_rate("expert", "heuristic", 300, **rules) > 1 / players + 0.1
+    assert win_rate("expert", "heuristic", 2400, **rules) > bar
 
 
 def test_the_levels_rise_when_points_decide():

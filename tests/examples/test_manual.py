@@ -116,4 +116,4 @@ def test_the_recipes_are_read(page, readers_folder):
 def test_no_other_example_is_left_out():
     """tests/interop runs OpenSpiel's, and tests/server the bot."""
     left_out = [page.name for page in PAGES for _ in blocks(page, "python", ["not run"])]
-    assert left_out == ["search.md", "table-api.md"]
+    assert left_out == ["hosting.md", "search.md"]

@@ -208,7 +208,7 @@ def test_an_array_holds_one_set_of_rules():
 
 
 def test_the_manual_lists_every_rule_with_its_default():
-    text = (ROOT / "docs" / "thirteen.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8")
     for name, rule in game_spec("thirteen").rules.items():
         usual = {True: "yes", None: ""}.get(rule.default, rule.default) if not rule.size else ""
         assert re.search(rf"\| `{name}` \| `?{usual}", text), name

@@ -38,7 +38,7 @@ def test_the_api_plays_a_game_and_keeps_nothing(site, name):
 
 
 def test_the_bot_in_the_docs_finishes_a_game(site, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "table-api.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text()
     [bot] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(bot.replace("localhost:8013", site.url.removeprefix("http://")), {})
     assert capsys.readouterr().out in ("won\n", "lost\n")

@@ -193,8 +193,9 @@ class ThirteenRenderer(Renderer):
         return (left.ljust(_HELP_WIDTH - len(right)) + right).rstrip()
 
     def _filled_in(self, text: str, **more: str) -> str:
-        numbers = self.game.rules | {"faces_from": FACES_COST_FROM_TURN}
-        return text.format(**numbers, fill=_FILLS[numbers["fill_spaces"]], **more)
+        rules = self.game.rules
+        fill = _FILLS[rules["fill_spaces"]]
+        return text.format(**rules, faces_from=FACES_COST_FROM_TURN, fill=fill, **more)
 
     def _space_cost(self) -> str:
         return f"-{self.game.rules['space_penalty']}"

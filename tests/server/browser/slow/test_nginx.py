@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from tests.server.browser.acts import button, click_through_a_game, watch
 from tests.server.helpers import Site, eventually
 
-MANUAL = Path(__file__).parents[4] / "docs" / "table.md"
+MANUAL = Path(__file__).parents[4] / "docs" / "hosting.md"
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
