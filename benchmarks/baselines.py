@@ -16,6 +16,7 @@ from sb3_contrib import MaskablePPO
 
 from benchmarks.measure import Effort, print_table
 from benchmarks.stepping import DUEL, PATIENCE, QUICKY, SOLO
+from faceup.agents import BatchAgent
 from faceup.agents.loader import OPPONENT, load_opponent
 from faceup.arena import Estimate, plots
 from faceup.arena.deals import Variant, held_out_deals
@@ -107,7 +108,12 @@ STOCK = "Stock MaskablePPO"
 LEARNERS = {  # how to train each, its `algo` and its steps
     STOCK: (train_stock, "ppo", 500_000),
     "Our PPO": (train_ours, "ppo", 2_000_000),
-    "Our TD": (train_ours, "td", 500_000),
+    "Our TD": (train_ours, "td", 2_000_000),
+}
+FIXED = {
+    "The mask's first move": BatchAgent(lambda _, masks: masks.argmax(axis=1)),
+    "`greedy`": "greedy",
+    "`heuristic`": "heuristic",
 }
 
 
@@ -138,10 +144,10 @@ def main(arguments: list[str] | None = None) -> None:
     torch.set_num_threads(1)
     scaled = Effort(scale=asked.scale).of
 
-    rows = {label: [label, ""] for label in ("Untrained", "`greedy`", "`heuristic`", *LEARNERS)}
+    rows = {label: [label, ""] for label in ("Untrained", *FIXED, *LEARNERS)}
     panels: dict[str, list[plots.Curve]] = {}
     for name, task in TASKS.items():
-        agents: dict[str, list[Any]] = {"`greedy`": ["greedy"], "`heuristic`": ["heuristic"]}
+        agents: dict[str, list[Any]] = {label: [agent] for label, agent in FIXED.items()}
         panel = panels[f"{name}: {task.figure}"] = []
         for label, (train, algo, steps) in LEARNERS.items():
             folder = asked.out / f"{name}/{label}".lower().replace(" ", "-")

@@ -66,6 +66,9 @@ QUICKY = replace(
 
 _ENVS = ("Thirteen", "ThirteenDuel", "Patience", "Quicky", "ThirteenSelfPlay")
 IDS = {f"faceup/{name}-v1": name for name in _ENVS}
+# Mean returns that our PPO reaches in 2 million steps: 25% won alone, and 70% in the duel. The
+# standard games of patience have none, since the mask nearly plays them by itself.
+_REWARD_THRESHOLDS = {"Thirteen": 0.25, "ThirteenDuel": 0.4}
 
 
 def register() -> None:
@@ -78,6 +81,7 @@ def register() -> None:
                 env_id,
                 entry_point=f"faceup.envs:{name}Env",
                 vector_entry_point=f"faceup.envs:{name}Batch",
+                reward_threshold=_REWARD_THRESHOLDS.get(name),
                 order_enforce=False,
                 disable_env_checker=True,
             )

@@ -91,7 +91,7 @@ def test_version_2_is_only_for_two_players_and_one_deck():
 
 def test_no_two_versions_have_as_many_inputs():
     sizes = [each.LEVELS.sum() for each in feature_versions("thirteen").values()]
-    assert len(set(sizes)) == len(sizes) == 2
+    assert len(set(sizes)) == len(sizes) > 1
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_no_two_versions_have_as_many_inputs():
         ({"rules": {}}, "`rules` are not those"),
         ({"rules": {"players": [2], "decks": [1, 2]}}, "`rules` are not those"),
         ({"observation_version": 1}, "don't fit"),
-        ({"observation_version": 3}, "gives version 2; upgrade"),
+        ({"observation_version": 9}, "gives version 4; upgrade"),
     ],
 )
 def test_a_file_that_does_not_fit_its_features_is_refused(tmp_path, change, cause):

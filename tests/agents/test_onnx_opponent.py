@@ -59,7 +59,7 @@ def test_a_model_plays_its_best_legal_move(made, path):
 
 def test_an_exported_policy_file_plays_as_the_file_does(path, tmp_path):
     layer = np.random.default_rng(0).normal(size=(159, 417))
-    file = opponent_file(new_game("quicky", hard=True), [(layer[:, 1:], layer[:, 0])], "relu", True)
+    file = opponent_file(new_game("quicky", hard=True), [(layer[:, 1:], layer[:, 0])], "relu")
     file.write(original := tmp_path / "mine.safetensors")
     export_onnx(file, path)
     ours, theirs = (evaluate("quicky", each, games=20, hard=True) for each in (path, original))

@@ -122,7 +122,7 @@ def test_a_zip_is_refused_with_the_cure_and_nothing_is_unpickled(path, tmp_path)
     ("metadata", "message"),
     [
         ({"format_version": "2"}, "newer than this faceup"),
-        ({"observation_version": "3"}, "observation version 3"),
+        ({"observation_version": "9"}, "observation version 9"),
         ({"game": "chess"}, "a game that this faceup lacks"),
         ({"game": "patience"}, "don't fit its game"),
         ({"architecture": '{"kind": "oracle"}'}, "architecture, 'oracle', is unknown"),
@@ -154,7 +154,7 @@ def test_weights_that_could_overflow_are_refused(path):
         (new_game("patience"), "plays thirteen, not patience"),
         (new_game("thirteen", players=3), "players 2, not 3"),
         (new_game("thirteen", players=2, decks=2), "decks 1, not 2"),
-        (new_game("thirteen", players=2, face_points="card"), "face_points set, not card"),
+        (new_game("thirteen", players=2, table_size=20), "table_size 16, not 20"),
     ],
 )
 def test_another_game_or_other_rules_are_named(path, game, message):

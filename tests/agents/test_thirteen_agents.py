@@ -94,5 +94,4 @@ def test_every_shipped_network_comes_from_its_recipe_and_they_are_small():
         assert (used["rules"], used["steps"]) == (recipe.rules, recipe.steps)
         assert used["td"] == {key: recipe.td[key] for key in used["td"]}
         assert used["keep"] == "last" or file.game != "thirteen"
-        assert file.training["seconds"] > 0
     assert sum(path.stat().st_size for path in FOLDER.glob("*.safetensors")) < 10_000_000

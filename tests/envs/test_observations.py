@@ -71,7 +71,7 @@ def test_13_shows_the_table_the_piles_and_the_scores():
 
 
 def test_patience_shows_where_every_seen_card_lies():
-    env, flipped = gym.make(PATIENCE), False
+    env, flipped = gym.make(PATIENCE, mask="legal"), False
 
     def cards(values):
         order = np.argsort(-values, kind="stable")[: np.count_nonzero(values)]

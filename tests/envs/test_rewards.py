@@ -75,3 +75,20 @@ def test_quicky_is_played_for_its_score():
     for seed in range(10):
         _, steps = played(QUICKY, seed)
         assert rewards(steps).sum() == pytest.approx((steps[-1].info["score"] + 1) / 40)
+
+
+@pytest.mark.parametrize("env_id", [SOLO, DUEL])
+def test_the_expert_reaches_the_reward_threshold_and_the_heuristic_does_not(env_id):
+    def mean_return(name):
+        batch, agent = gym.make_vec(env_id, 600), load_opponent(name)
+        batch.reset(seed=0)
+        returns, playing = np.zeros(600), np.ones(600, bool)
+        while playing.any():
+            actions = np.zeros(600, int)
+            actions[playing] = agent.act(batch.games[playing])
+            _, rewards, terminated, _, _ = batch.step(actions)
+            returns += rewards * playing
+            playing &= ~terminated
+        return returns.mean()
+
+    assert mean_return("heuristic") < gym.spec(env_id).reward_threshold < mean_return("expert")

@@ -27,8 +27,8 @@ from .helpers import (
 
 
 @each_variant
-def test_the_mask_is_what_step_accepts(env_id, options):
-    env, chance = gym.make(env_id, **options), np.random.default_rng(0)
+def test_the_legal_mask_is_what_step_accepts(env_id, options):
+    env, chance = gym.make(env_id, mask="legal", **options), np.random.default_rng(0)
     _, info = env.reset(seed=0)
     for _ in range(1500):
         mask = info["action_mask"]
@@ -44,7 +44,7 @@ def test_the_mask_is_what_step_accepts(env_id, options):
 
 @each_variant
 def test_the_record_replays_to_what_the_env_reported(env_id, options):
-    env = gym.make(env_id, **options)
+    env = gym.make(env_id, mask="legal", **options)
     for seed in range(3):
         for number, step in enumerate(episode(env, seed)):
             if number % 20 == 0:
@@ -205,9 +205,10 @@ def test_a_policy_that_goes_round_in_circles_finishes(env_id, choose):
 def test_reset_starts_from_a_record_or_its_deal(records):
     path, env = records / "patience-hard-unfinished.txt", gym.make(PATIENCE, hard=True)
     game = replay_file(path)
+    useful = [game.MOVES.index(move) for move in game.useful_moves()]
     for given in (path, path.read_text(), game):
         _, info = env.reset(options={"record": given})
-        assert np.flatnonzero(info["action_mask"]).tolist() == game.legal_actions()
+        assert np.flatnonzero(info["action_mask"]).tolist() == useful
         assert (env.game.history, env.game.rules["limit"]) == (game.history, 240)
     env.reset(options={"deal": path})
     assert not env.game.history

@@ -25,7 +25,7 @@ AGENTS = {
     "random": (THIRTEEN + PATIENCE, 1),
     "greedy": (THIRTEEN + PATIENCE, 2),
     "heuristic": (THIRTEEN + PATIENCE, 2),
-    "mcts:50": (THIRTEEN, 2),
+    "mcts:50": (THIRTEEN + PATIENCE[1::2], 2),
     "expert": (THIRTEEN + PATIENCE, 2),
     "thirteen-duel": (THIRTEEN[1:2], 2),
 }

@@ -33,7 +33,7 @@ def test_cards_are_conserved(games):
             assert piles.min() >= 0
             assert piles.sum(axis=0).tolist() == [2] + [4 * game.rules["decks"]] * 13
             assert state["deck"].sum() == state["deck_size"]
-            assert state["table"].sum() + state["spaces"].sum() == 16
+            assert state["table"].sum() + state["spaces"].sum() == game.rules["table_size"]
         else:
             up = [Card(n + 1, suit) for suit, top in game.foundations.items() for n in range(top)]
             lying = [card for column in game.columns for card in column]

@@ -173,7 +173,7 @@ def test_a_player_cant_dictate_chance_or_probe_the_pool():
         ("game 13", "format 2\nnew header\ngame 13", 1, "format 2 is newer"),
         ("game 13\n", "", 3, "no `game` header"),
         ("players 2", "plyers 2", 2, "did you mean `players`?"),
-        ("players 2", "players -2", 2, "from 1 to 4, not '-2'"),
+        ("players 2", "players -2", 2, "from 1 to 4, not -2"),
         ("players 2", "players 2.5", 2, "from 1 to 4"),
         ("players 2", "decks 9", 2, "from 1 to 4, not 9"),
         ("players 2", "players 2\nplayers 3", 3, "was given on line 2"),

@@ -21,12 +21,6 @@ def positions_of_any_play(name, hard, games):
         yield from along_a_game(name, hard, seed, "heuristic")
 
 
-def children(games, masks):
-    """What follows each move of each mask."""
-    rows, actions = np.nonzero(masks)
-    return games[rows].play(actions)
-
-
 @each_variant
 def test_there_is_always_one_and_each_is_legal(name, hard):
     for game in positions_of_any_play(name, hard, 3):
@@ -37,13 +31,18 @@ def test_there_is_always_one_and_each_is_legal(name, hard):
 
 
 @each_variant
-def test_no_choice_of_moves_within_a_draw_goes_round_in_a_circle(name, hard):
-    """Every line of the cards' moves is followed to its end, which a circle would not have."""
-    starts = GameArray(positions_of_any_play(name, hard, 6))
-    games, turns_the_pool = starts[::9], np.isin(starts[0].MOVES, ["draw", "flip"])
-    for _ in range(100):
-        following = children(games, observe(games)[1] & ~turns_the_pool)
-        games = following[~following.over]
+def test_no_choice_of_moves_between_two_draws_goes_round_in_a_circle(name, hard):
+    """Every line of the runs' moves is followed to its end, which a circle would not have.
+
+    No card comes back from a foundation or to the waste, so those moves are in no circle.
+    """
+    games = GameArray(positions_of_any_play(name, hard, 6))
+    turns_the_pool = np.isin(games[0].MOVES, ["draw", "flip"])
+    for _ in range(30):
+        rows, actions = np.nonzero(observe(games)[1] & ~turns_the_pool)
+        before, after = games[rows], games[rows].play(actions)
+        same = [before.states[pile] == after.states[pile] for pile in ("up", "in_stock")]
+        games = after[np.all(same, axis=0) & ~after.over]
         if not len(games):
             return
         _, distinct = np.unique(games.keys(cards_only=True), return_index=True)

@@ -187,9 +187,10 @@ def test_one_token_takes_one_seat_and_no_two_seats_share_a_name(site):
 def test_the_docs_name_every_message_and_every_field_of_a_state(duel):
     _, ann, _ = duel
     sections = page("api.html").split("<h3>")[1:]
-    sent, _, fields = (re.findall("<dt><code>(.*?)<", section) for section in sections)
+    sent, _, fields, board, _ = (re.findall("<dt><code>(.*?)<", section) for section in sections)
     kinds = [model.model_fields["type"].annotation for model in get_args(messages.Message)]
     assert set(sent) == {name for kind in kinds for name in get_args(kind)}
     assert set(", ".join(fields).split(", ")) == ann.view.keys() - {"type"}
+    assert set(", ".join(board).split(", ")) == ann.view["board"].keys()
     ann.socket.send('{"type": "ping"}')
     assert ann.answer() == {"type": "pong"}

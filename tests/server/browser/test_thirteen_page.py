@@ -100,4 +100,4 @@ def test_the_openapi_page_documents_and_tries_the_move_route(site, browse):
     expect(move).to_contain_text("Never a path")
     button(move, "Send").click()
     expect(move.locator("pre")).to_contain_text('200 {"move":')
-    expect(page.locator("details").last).to_contain_text("hand_over")
+    expect(page.locator("details", has_text="WebSocket").last).to_contain_text("hand_over")
