@@ -45,8 +45,8 @@ class EnvOptions:
     Args:
         game: The game's name, which an env's id or class gives.
         reward: `"shaped"`, `"win"` or `"score"`. Each env's class says what they pay.
-        gamma: Your learner's discount. Shaping is exact only if the two agree. The potential
-            `"progress"` needs none.
+        gamma: The discount in the shaping, which is exact if your learner's is the same. The
+            potential `"progress"` ignores it.
         potential: What `shaped` follows: `"points"`, or another that the env's class names.
         shaping_weight: Multiplies the potential, by default by 1. With 0, `shaped` is `win`.
         memory: False leaves out of the observation what a player would have to remember.
