@@ -26,7 +26,8 @@ nav:
   - Playing and hosting:
       - Playing: playing.md
       - Hosting: hosting.md
-  - Changing the code: architecture.md
+  - Contributing:
+      - Changing the code: architecture.md
   - Look-up:
       - The rules: rules.md
       - File formats: formats.md
