@@ -87,8 +87,7 @@ def test_the_store_may_be_at_home_and_reaches_the_disk_on_macos(home):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT"])
 def test_a_clean_stop_leaves_one_whole_file(data, name):
-    heeding = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with serving(data, **heeding) as (server, site):
+    with serving(data) as (server, site):
         ticket = site.open(game="patience")
         site.visit(**ticket).play("draw")
         server.send_signal(getattr(signal, name))
