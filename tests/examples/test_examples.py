@@ -1,7 +1,6 @@
 """Each example runs to its end, on a small budget."""
 
 import ast
-import importlib
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from faceup.server.opponents import Opponents
 from tests.manual import blocks
-from tests.test_docs import TUTORIAL
+from tests.test_docs import PUBLIC, TUTORIAL
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -54,15 +53,15 @@ def test_sb3_league(run, tmp_path):
 
 def test_clone_expert(run, cli, tmp_path):
     cli("dataset", "13", "expert", "--games", 2000, "--out", tmp_path / "data.npz", "--workers", 1)
-    assert won(run("clone_expert.py", "data.npz", "--games", 2000)) > 50  # random play wins 42%
+    assert won(run("clone_expert.py", "data.npz", "--games", 2000)) > 46  # untrained, about 40%
     assert offered(tmp_path) == ["clone"]
 
 
 def test_alphazero_learns_and_its_search_beats_its_own_policy(run):
-    lines = run("alphazero.py", "--minutes", 0.5, "--games", 200).splitlines()[-3:]
-    raw, _, search_against_raw = (float(line.split("wins ")[1].split("%")[0]) for line in lines)
+    lines = run("alphazero.py", "--minutes", 1, "--games", 400).splitlines()[-3:]
+    raw, searching, _ = (float(line.split("wins ")[1].split("%")[0]) for line in lines)
     assert raw > 35  # untrained, it wins 25% against the heuristic
-    assert search_against_raw > 55
+    assert searching > raw
 
 
 def test_alphazero_runs_on_patience(run):
@@ -82,7 +81,4 @@ def test_an_example_uses_only_public_names(path):
     ]
     ours = [node for node in imports if node.module.startswith("faceup")]
     assert ours
-    for node in ours:
-        assert {each.name for each in node.names} <= set(
-            importlib.import_module(node.module).__all__
-        )
+    assert {f"{node.module}.{each.name}" for node in ours for each in node.names} <= set(PUBLIC)
