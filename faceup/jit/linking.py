@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import llvmlite
 from llvmlite.binding import Target, get_process_triple
 from numba import config, types
 from numba.core import compiler, typing
@@ -24,6 +25,8 @@ from numba.core.registry import CPUDispatcher
 
 _RANDOM_IDS = iter(lambda: secrets.randbits(63), None)
 _CALL = re.compile(r'call i32 @"?([^"(]+)"?\(')  # Numba's functions return a status
+# Before 0.48 an attribute lands on the function's result, which makes the module invalid.
+_CAN_MARK_FUNCTIONS = int(llvmlite.__version__.split(".")[1]) >= 48
 
 
 class _Part(JITCodeLibrary):  # type: ignore[misc]
@@ -70,7 +73,8 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
             if not function.is_declaration and function.name not in self._own:
                 function.linkage = "internal"  # so LLVM may change its arguments, or drop it
                 # LLVM would inline it too, but only after optimizing it again at every depth.
-                if calls[function.name] == 1 and b"noinline" not in b"".join(function.attributes):
+                may_inline = b"noinline" not in b"".join(function.attributes)
+                if _CAN_MARK_FUNCTIONS and may_inline and calls[function.name] == 1:
                     function.add_function_attribute("alwaysinline")
         # Level 3 takes longer, and its code is no faster.
         level = min(2, int(config.OPT))

@@ -38,12 +38,20 @@ class Job(Generic[Result]):
     """
 
     def __init__(self, work: Awaitable[Result]) -> None:
-        self._scope = anyio.CancelScope()
-        self.cancel = self._scope.cancel
+        # A clock's callback may start a job, and anyio can make a scope only inside a task.
+        self._scope: anyio.CancelScope | None = None
+        self._cancelled = False
         self.task = asyncio.create_task(self._run(work))
 
+    def cancel(self) -> None:
+        self._cancelled = True
+        if self._scope:
+            self._scope.cancel()
+
     async def _run(self, work: Awaitable[Result]) -> Result | None:
-        with self._scope:
+        with anyio.CancelScope() as self._scope:
+            if self._cancelled:
+                self._scope.cancel()
             return await work
         return None
 

@@ -1,6 +1,5 @@
 """Tables outlive the server."""
 
-import math
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -14,7 +13,7 @@ from faceup.server.store import FILE_NAME, Store
 from tests.server.helpers import DUEL, Hosted, eventually, run_sql, serving, store_table
 
 FOR_EVER = dict.fromkeys(
-    ["keep_finished", "keep_unfinished", "keep_photographed", "keep_games"], math.inf
+    ["keep_finished", "keep_unfinished", "keep_photographed", "keep_games"], 1e12
 )
 
 
