@@ -81,6 +81,10 @@ class Policy(ABC):
         """Each seat's expected result in each of the `states`, which may be pending or over."""
         raise OpponentError("this agent does not value positions; use `expert` or a TD opponent")
 
+    def unlearnt(self, game: Game) -> str | None:
+        """How the rules of `game` differ from those that its network has learnt, if they do."""
+        return self.file.mismatch(game) if self.file else None
+
 
 class RecurrentPolicy(Policy):
     """A policy whose caller keeps a memory for it, for each game and seat."""
@@ -217,8 +221,8 @@ class PolicyAgent:
         if key not in self._policies:
             like = game if isinstance(game, Game) else _like(game)
             policy = self._policies[key] = self._find(like)
-            if policy.file:
-                _warn_if_unlearnt(self.name, policy.file, like)
+            if unlearnt := policy.unlearnt(like):
+                _warn_once(self.name, policy.file.source, unlearnt)
         return self._policies[key]
 
     def choose(self, game: Game) -> str:
@@ -266,11 +270,10 @@ class PolicyAgent:
         return f"<opponent {self.name}>"
 
 
-def _warn_if_unlearnt(agent: str, file: Any, game: Game) -> None:
+def _warn_once(agent: str, source: str, unlearnt: str) -> None:
     """Once for each network and set of rules, and not in a worker, which would only repeat it."""
-    unlearnt = file.mismatch(game)
-    if unlearnt and (file.source, unlearnt) not in _warned and not multiprocessing.parent_process():
-        _warned.append((file.source, unlearnt))
+    if (source, unlearnt) not in _warned and not multiprocessing.parent_process():
+        _warned.append((source, unlearnt))
         logger.warning("%s %s. It may play these badly.", agent, unlearnt)
 
 

@@ -178,10 +178,7 @@ def plays(name: str, game: Game) -> bool:
 
 def has_learnt(name: str, game: Game) -> bool:
     """Whether it `plays` this game, and any network of its own was trained for the rules."""
-    if not plays(name, game):
-        return False
-    file = _built_in(name, game).file
-    return not (file and file.mismatch(game))
+    return plays(name, game) and not _built_in(name, game).unlearnt(game)
 
 
 def _built_in(name: str, game: Game) -> Policy:

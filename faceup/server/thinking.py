@@ -131,8 +131,7 @@ class Thinker:
         """Whether an agent plays this game with a network that was trained for other rules."""
 
         def mismatched() -> bool:
-            file = self.opponents.find(agent, game).policy(game).file
-            return bool(file and file.mismatch(game))
+            return bool(self.opponents.find(agent, game).policy(game).unlearnt(game))
 
         with suppress(FaceupError):  # its file has gone, say
             return await self._quick.run(address, mismatched)

@@ -154,7 +154,7 @@ def mark_of(out: Path) -> Path | None:
 
 def planned_runs(out: Path) -> dict[Path, Settings]:
     """The settings of each run in the plan that this folder holds, if it holds one."""
-    return _runs_of(plan, out) if (plan := _read_plan(out)) else {}
+    return _runs_of(plan.variants(), plan.seeds, out) if (plan := _read_plan(out)) else {}
 
 
 def _experiment(
@@ -232,14 +232,13 @@ def _planned(
     most = min(MAX_RUNS // len(variants), HELD_OUT - first)
     count = whole_number("seeds", 1 if seeds is None else seeds, 1, most)
     plan = plan.model_copy(update={"seeds": _union(plan.seeds, range(first, first + count))})
-    return plan, _runs_of(plan, out)
+    return plan, _runs_of(variants, plan.seeds, out)
 
 
-def _runs_of(plan: _Plan, out: Path) -> dict[Path, Settings]:
-    variants = plan.variants()
+def _runs_of(variants: dict[str, Settings], seeds: list[int], out: Path) -> dict[Path, Settings]:
     return {
         out / name / f"seed-{seed}": settings.model_copy(update={"seed": seed})
-        for seed in plan.seeds
+        for seed in seeds
         for name, settings in variants.items()
     }
 

@@ -193,9 +193,8 @@ class ThirteenRenderer(Renderer):
         return (left.ljust(_HELP_WIDTH - len(right)) + right).rstrip()
 
     def _filled_in(self, text: str, **more: str) -> str:
-        rules = self.game.rules
-        fill = _FILLS[rules["fill_spaces"]]
-        return text.format(**rules, faces_from=FACES_COST_FROM_TURN, fill=fill, **more)
+        fill = _FILLS[self.game.rules["fill_spaces"]]
+        return text.format(**self.game.rules, faces_from=FACES_COST_FROM_TURN, fill=fill, **more)
 
     def _space_cost(self) -> str:
         return f"-{self.game.rules['space_penalty']}"
