@@ -9,7 +9,6 @@ export default [
   { rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^_", argsIgnorePattern: "^_" }] } },
   { files: ["**/*.html"], plugins: { html } },
   { files: ["faceup/server/**", "**/*.html"], languageOptions: { globals: globals.browser } },
-  // The opponent runs in browsers, workers and Node, so it may use only what all of them have.
-  { files: ["faceup/agents/**/*.js"], languageOptions: { globals: { TextDecoder: "readonly", TextEncoder: "readonly" } } },
+  // The opponent, in faceup/agents, gets no globals, since it needs only the language.
   { files: ["benchmarks/**", "tests/**"], languageOptions: { globals: globals.nodeBuiltin } },
 ];

@@ -1,7 +1,8 @@
 """`faceup export`: finding the network that a user names, and writing it as a JavaScript package.
 
-A game has such a package if its spec names a `javascript` one. That holds `index.js`,
-`index.d.ts` and `index.html`, and has `LEVELS`: its `level` for each built-in agent that it plays.
+A game has such a package if its spec names a `javascript` one. That holds `index.js` and the
+modules that it imports, `index.d.ts` and `index.html`. It has `LEVELS`: its `level` for each
+built-in agent that it plays.
 """
 
 import json
@@ -11,6 +12,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib import resources
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +33,8 @@ MARK, FORMAT, FORMAT_VERSION = ".faceup-export.json", "faceup-js", 1
 EXPERT = "expert"
 ONNX_OPPONENT = "opponent.onnx"
 MAX_MARK_BYTES = 4096
+_FROM_MODULE = re.compile(r'(?<=\}) from "\./(.+)";')
+_IMPORTS = re.compile(r"^(import \{[^}]*\} from .*|/\*\* @import .*)\n+", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -140,8 +144,8 @@ def _js_files(exported: Exported) -> dict[str, str | bytes]:
     if (package := game.spec.load("javascript")) is None:
         cure = "run the model itself" if isinstance(file, OnnxFile) else "export it with `onnx=`"
         raise OptionError(f"{game.name} has no JavaScript opponent; {cure}")
-    sources = ("index.js", "index.d.ts", "index.html")
-    texts = {name: resources.files(package).joinpath(name).read_text("utf-8") for name in sources}
+    sources = resources.files(package)
+    texts = {name: (sources / name).read_text("utf-8") for name in ("index.d.ts", "index.html")}
     level = package.LEVELS[exported.agent.name if exported.built_in else EXPERT]
     checks = vectors(exported.agent, file, game)
     if isinstance(file, OnnxFile):
@@ -149,7 +153,7 @@ def _js_files(exported: Exported) -> dict[str, str | bytes]:
     else:
         network, content, model = OPPONENT, file.as_bytes(), None
     texts["index.js"] = _with_constants(
-        texts["index.js"],
+        _one_module(sources),
         DEFAULT_LEVEL=level,
         DEFAULT_RULES=stated_rules(game.name, game.rules, {}),
         DEFAULT_FEATURES=checks["features_version"],
@@ -163,6 +167,25 @@ def _js_files(exported: Exported) -> dict[str, str | bytes]:
         "vectors.json": _a_case_a_line({"level": level} | checks),
         network: content,
     }
+
+
+def _one_module(folder: Traversable) -> str:
+    """index.js, with the modules that it imports put after its heading, in the order that they run.
+
+    They then share one scope, so no two may declare the same name, and no import may rename one.
+    """
+    modules: dict[str, str] = {}
+
+    def read_module(name: str) -> str:
+        text = (folder / name).read_text("utf-8")
+        for imported in _FROM_MODULE.findall(text):
+            if imported not in modules:
+                body = re.sub(r"(?m)^export ", "", _IMPORTS.sub("", read_module(imported)))
+                modules[imported] = f"// ---- {imported}\n{body}"
+        return text
+
+    heading, _, index = read_module("index.js").partition("\n\n")
+    return "\n".join([f"{heading}\n", *modules.values(), _FROM_MODULE.sub(";", index)])
 
 
 def _model(file: OnnxFile, game: Game) -> dict[str, Any]:
