@@ -1,15 +1,20 @@
 """The mask of useful moves: it is sound, and everything that shows a network a mask shows it."""
 
+import random
+from pathlib import Path
+
 import gymnasium as gym
 import numpy as np
 import pytest
 
 from faceup import FaceupError
-from faceup.agents import BatchAgent
+from faceup.agents import BatchAgent, load_opponent
 from faceup.agents.patience.solver import solve
 from faceup.arena import dataset, evaluate
 from faceup.envs import observe
-from faceup.games import GameArray, new_game, positions
+from faceup.games import GameArray, new_game, positions, replay_file
+from faceup.games.patience.rules import POOL
+from faceup.games.patience.useful import IDLE_PASSES
 
 from .helpers import along_a_game, each_variant
 
@@ -45,7 +50,8 @@ def test_no_choice_of_moves_between_two_draws_goes_round_in_a_circle(name, hard)
         games = after[np.all(same, axis=0) & ~after.over]
         if not len(games):
             return
-        _, distinct = np.unique(games.keys(cards_only=True), return_index=True)
+        known = np.char.add(games.keys(cards_only=True), games.states["shifted"].astype(bytes))
+        _, distinct = np.unique(known, return_index=True)
         games = games[distinct]
     pytest.fail("some line goes on and on")
 
@@ -155,3 +161,57 @@ def test_a_dataset_has_them_and_the_move_that_was_made(agent):
 def test_another_mask_is_refused(call, mask):
     with pytest.raises(FaceupError, match="mask"):
         call(mask)
+
+
+@pytest.mark.parametrize(("number", "best"), [(1, 10), (2, 40), (3, 38)])
+def test_a_detour_reaches_the_best_ending_and_champion_finds_it(number, best):
+    game = replay_file(Path(__file__).with_name("data") / f"mask-{number}.txt")
+    assert solve(game).best_score == solve(game, mask="useful").best_score == best
+    champion = load_opponent("champion", seed=0)
+    assert champion.advise(game)[0].exact
+    while not game.over:
+        game.play(champion.choose(game))
+    assert game.scores == [best]
+
+
+def after_careless_play(seed):
+    """A game as its last card is drawn, or after a few more passes that were nearly all draws."""
+    chance = random.Random(seed)
+    name, hard = chance.choice(["patience", "quicky"]), chance.random() < 0.7
+    game = new_game(name, seed=seed, hard=hard, limit=None)
+    marks = chance.choice([0, 0, 0, 4]) if name == "patience" else 0
+    any_move, draws = chance.choice([0, 0.1, 0.5]), 0.85 if marks else chance.choice([0, 0.5])
+    while not game.over and (game.state["unseen"] or game.marks < marks):
+        moves = game.legal_moves() if chance.random() < any_move else game.useful_moves()
+        turn = "draw" if game.pool_size else "flip"
+        game.play(turn if chance.random() < draws else chance.choice(moves))
+    return game
+
+
+def test_they_never_cost_the_best_ending():
+    compared = 0
+    for seed in range(3000):
+        game = after_careless_play(seed)
+        if game.over or game.state["idle_passes"] >= IDLE_PASSES - 1:
+            continue
+        if (free := solve(game, 5000)).proved:
+            assert solve(game, 100_000, mask="useful").best_score == free.best_score, seed
+            compared += 1
+    assert compared > 2500
+
+
+def test_cards_come_before_the_pool_only_after_idle_passes():
+    idle, busy = (new_game("patience", seed=3, limit=None) for _ in range(2))
+    for game in idle, busy:
+        while game.marks < IDLE_PASSES:
+            passed = POOL - game.pool_size - len(game.waste)
+            from_waste = [
+                m for m in game.useful_moves() if game.waste and m.startswith(str(game.waste[-1]))
+            ]
+            plays = game is busy and passed == game.marks and from_waste
+            game.play(from_waste[0] if plays else "draw" if game.pool_size else "flip")
+        while len(game.useful_moves()) == 1 and game.useful_moves()[0].endswith("up"):
+            game.play(game.useful_moves()[0])
+    assert "draw" not in idle.useful_moves()
+    assert "draw" in busy.useful_moves()
+    assert len(busy.useful_moves()) > 1

@@ -55,6 +55,12 @@ def layout_key(state: State, more: int) -> int:
 
 
 @kernel
+def mask_key(state: State) -> int:
+    """A hash of what the useful moves depend on, beside the cards."""
+    return derive(state.shifted, 32 * state.idle_passes + state.pass_size)
+
+
+@kernel
 def at_best(state: State, given: int, stock_used: int) -> tuple[int, int]:
     """A bound on one pass of the hard game: the cards that could go up, and the waste left over.
 

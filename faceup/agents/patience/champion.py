@@ -1,17 +1,20 @@
 """`champion` for patience: try each move in imagined pools, and let the network play on.
 
 All moves meet the same pools, so luck cancels from their differences. A round is one shuffle of
-the unseen cards in each of its rotations, so that every card is drawn first once.
+the unseen cards in each of its rotations, so that every card is drawn first once. When no card is
+unseen, the solver takes over, since it then knows no more than the player.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from faceup.agents.base import Advice, KernelPolicy
+from faceup.agents.base import Advice, KernelPolicy, as_batch
+from faceup.agents.patience.solver import solve
 from faceup.agents.valuation import Network, appraise, appraise_move, choose_by_value
 from faceup.agents.value_network import as_advice
-from faceup.games import Game
+from faceup.games import Game, game_at
 from faceup.games.patience import rules
 from faceup.games.patience.useful import useful_moves
 from faceup.games.rng import checked_seed, derive
@@ -32,6 +35,7 @@ class Effort(NamedTuple):
 
 EFFORT = Effort(nodes=2000, draws=4, decay=0.7, margin=0.05, settled=0.998)
 ADVICE_ROUNDS = 8
+SOLVER_NODES = 5000  # for each move
 
 
 class Champion(KernelPolicy):
@@ -39,14 +43,40 @@ class Champion(KernelPolicy):
         super().__init__(act_by_rollouts, network, effort, state_type=rules.STATE)
         self.network, self.effort = network, effort
 
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        actions, states = super().act(states, seeds), as_batch(states)
+        for row in np.flatnonzero(states["unseen"] == 0):
+            game = game_at(states[row])
+            useful = game.useful_actions()
+            exact = _exact_values(game, useful) if len(useful) > 1 else None
+            if exact and exact[useful.index(actions[row])] < max(exact):
+                actions[row] = useful[np.argmax(exact)]
+        return actions
+
     def advise(self, game: Game, seed: int) -> list[Advice]:
         self.check(game.states)
+        if not game.state["unseen"] and (exact := _exact_values(game, game.legal_actions())):
+            return [replace(advice, exact=True) for advice in as_advice(game, exact)]
         seed = checked_seed(seed)
         moves = np.array(game.legal_actions())
         values = np.zeros(len(moves))
         for rounds in range(ADVICE_ROUNDS):
             add_round(game.state, moves, values, rounds, seed, self.network, self.effort)
         return as_advice(game, values.tolist())
+
+
+def _exact_values(game: Game, actions: list[int]) -> list[float] | None:
+    """The best result after each action, if the solver can prove them all."""
+    values = []
+    for action in actions:
+        best = after = game.afterstate(action)
+        if not after.over:
+            solution = solve(after, SOLVER_NODES, mask="useful")
+            if not (solution.proved and solution.best):
+                return None
+            best = solution.best
+        values.append(float(rules.result(best.state, 0)))
+    return values
 
 
 @kernel

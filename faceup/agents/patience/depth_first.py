@@ -13,7 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents.hash_table import find_slot
-from faceup.agents.patience.analysis import at_best, card_under, fits, layout_key, unbroken
+from faceup.agents.patience.analysis import (
+    at_best,
+    card_under,
+    fits,
+    layout_key,
+    mask_key,
+    unbroken,
+)
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACES,
@@ -241,7 +248,8 @@ def _insert(move: int, priority: float, moves: Array, priorities: Array, count: 
 def _digest(state: State, search: Search, uncovered: int) -> int:
     """A hash of the position, which is never 0. The stock's order is the same in a whole search."""
     marks = 0 if search.max_marks == ANY_MARKS else state.marks
-    return layout_key(state, (marks * 32 + state.waste) * 64 + uncovered + 1) or 1
+    key = layout_key(state, (marks * 32 + state.waste) * 64 + uncovered + 1)
+    return (key ^ mask_key(state) if search.useful_only else key) or 1
 
 
 @kernel

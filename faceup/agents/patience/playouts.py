@@ -1,6 +1,6 @@
 """How `mcts:N` tells positions of patience apart, and plays a game out. Its play is frozen."""
 
-from faceup.agents.patience.analysis import layout_key
+from faceup.agents.patience.analysis import layout_key, mask_key
 from faceup.games.patience.moves import KIND, OUT
 from faceup.games.rng import below, derive
 from faceup.games.state import Array, State
@@ -13,7 +13,7 @@ def position_key(state: State) -> int:
     seen = state.marks
     for card in state.stock[: state.stock_size - state.unseen]:
         seen = seen * 1_000_003 + card + 1
-    return derive(layout_key(state, state.waste), seen) | 1
+    return derive(layout_key(state, state.waste) ^ mask_key(state), seen) | 1
 
 
 @kernel

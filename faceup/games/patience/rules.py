@@ -4,6 +4,9 @@
              0              waste                   stock_size - unseen    stock_size
 
 Drawing moves the first bar right, and `flip` moves it back to 0.
+
+A *shift* is a move that can be undone: a run leaves a card that it fits, or the head of a column.
+No rule reads `shifted` or `idle_passes`, which are kept for the mask of useful moves.
 """
 
 import numpy as np
@@ -47,6 +50,8 @@ STATE = state_type(
     ("uncovered", np.int64),  # these three follow from the columns, and each move keeps them so
     ("runs", np.int64),
     ("heads", np.int64),
+    ("shifted", np.int64),  # the cards of the latest moves, as long as all those were shifts
+    ("idle_passes", np.int32),  # through the pool, in which no card left the waste
     ("marks", np.int32),
     ("limit", np.int32),  # in moves
     ("columns", np.int8, (MAX_COLUMNS, MAX_HEIGHT)),  # each from its head
@@ -56,6 +61,7 @@ STATE = state_type(
     ("place_of", np.int8, CARDS),  # in its column, from the head
     ("stock", np.int8, POOL),
     ("stock_size", np.int8),
+    ("pass_size", np.int8),  # the stock's, when this pass began
     ("waste", np.int8),
     ("unseen", np.int8),
     ("quicky", np.bool_),
@@ -210,6 +216,8 @@ def play(state: State, move: int) -> None:
 def begin(state: State, move: int) -> None:
     """Go to a legal move's afterstate. The `draw` of a card never seen is left pending."""
     state.moves += 1
+    shifted, runs = state.shifted, state.runs
+    state.shifted = 0
     if move == DRAW:
         if state.waste == state.stock_size - state.unseen:
             state.pending = DRAW
@@ -218,11 +226,16 @@ def begin(state: State, move: int) -> None:
     elif move == FLIP:
         state.waste = 0
         state.marks += 1
+        state.idle_passes += state.stock_size == state.pass_size
+        state.pass_size = state.stock_size
     elif move == STOP:
         end(state, STOPPED)
         return
     else:
         _move_card(state, move)
+        card = 1 << CARD[move]
+        is_shift = (state.runs == runs) & (card & runs != 0)  # any other move changes the runs
+        state.shifted = (shifted | card) * is_shift
     settle(state)
 
 
@@ -441,6 +454,7 @@ def lay_out(state: State, deck: Array) -> None:
             _push(state, column, deck[dealt])
             dealt += 1
     state.up = state.out = state.in_stock = state.marks = state.moves = state.waste = 0
+    state.shifted, state.idle_passes, state.pass_size = 0, 0, POOL
     for place in range(POOL):
         card = state.stock[place] = deck[dealt + place]
         state.in_stock |= 1 << card

@@ -1,18 +1,24 @@
 """The useful moves: the legal ones, less those that could lead round in a circle or give up early.
 
-A run can move to and fro for ever. So the places where it may lie are ranked, and it moves only
-to a better one. From the best: on its own suit; on its twin suit; at the head of a column; on a
-card that the waste's top card fits; on a card that is due up; on a card that it does not fit.
+A run can move to and fro for ever. So the places where it may lie are ranked, and it moves to a
+better one. From the best: on its own suit; on its twin suit; at the head of a column; on a card
+that the waste's top card fits; on a card that is due up; on a card that it does not fit.
+
+No ranking is enough, since a worse place for one run may be the only way to move another. Those
+`_detours` are useful too. To rule out circles, no card shifts twice until some other kind of move
+is made. That loses nothing: a card's place matters only to a move that needs it out of the way,
+and two shifts by different cards, one to empty a column and one to fill it, can prepare any move.
 """
 
 from faceup.games.patience import rules
-from faceup.games.patience.moves import ACES, DRAW, FLIP, MOVES, STOP
+from faceup.games.patience.moves import ACES, DRAW, FLIP, MOVES, STOP, TENS
 from faceup.games.patience.observation import write_card_moves
 from faceup.games.patience.rules import CardMoves, any_of, fits_on, twins
 from faceup.games.state import PLAYING, Array, State
 from faceup.jit import kernel, lowest_bit
 
-FREE_PASSES = 3  # after so many marks, the pool is turned only when no card moves
+IDLE_PASSES = 3  # after so many, the pool is turned only when no card moves
+_NINES = TENS >> 1
 _NO_MOVE = -1
 
 
@@ -38,11 +44,19 @@ def write_mask(state: State, mask: Array) -> None:
 def _useful(state: State) -> tuple[CardMoves, int]:
     """The cards' moves, and `DRAW`, `FLIP`, `STOP` or none. A safe `up` is the only move."""
     up, to_suit, to_twin, alone, out = advancing(state)
+    back_to_suit, back_to_twin = _detours(state, to_suit, to_twin)
     safe = up & safe_up(state)
-    free = -(safe == 0)  # all bits or none, since a branch here would often be mispredicted
-    cards = up & free | safe & -safe, to_suit & free, to_twin & free, alone & free, out & free
+    # All bits or none, since a branch here would often be mispredicted.
+    free = ~state.shifted * (safe == 0)
+    cards = (
+        up * (safe == 0) | safe & -safe,
+        (to_suit | back_to_suit) & free,
+        (to_twin | back_to_twin) & free,
+        alone & free,
+        out * (safe == 0),
+    )
     turn = _pool_move(state)
-    comes_last = (turn == STOP) | (state.marks >= FREE_PASSES)
+    comes_last = (turn == STOP) | (state.idle_passes >= IDLE_PASSES)
     waits = (safe != 0) | comes_last & (any_of(cards) != 0)
     return cards, _NO_MOVE if waits else turn
 
@@ -53,7 +67,7 @@ def _pool_move(state: State) -> int:
         return DRAW
     if state.quicky or not state.waste:
         return STOP
-    if state.marks < FREE_PASSES:
+    if state.idle_passes < IDLE_PASSES:
         return FLIP
     return FLIP if any_of(rules.movable(state, state.in_stock)) & state.in_stock else STOP
 
@@ -75,14 +89,37 @@ def advancing(state: State) -> CardMoves:
     waste, due = rules.waste_top(state), rules.next_up(state)
     up, to_suit, to_twin, alone, out = rules.movable(state, waste)
     on_suit, on_twin = _lying_on(state, to_suit | to_twin | alone)
-    suit_due, twin_due = fits_on(due), fits_on(twins(due))  # cards whose host is due up
+    twin_due = fits_on(twins(due))  # cards that fit on one that is due up; its own suit's is up
     in_the_way = twins(waste)  # wherever this card fits, the waste's would
     # For each kind of move, the cards whose place is already as good.
-    not_to_suit = (state.heads | on_twin) & suit_due
-    not_to_suit |= (state.heads | on_twin & ~twin_due) & in_the_way
-    not_to_twin = state.heads & (twin_due | in_the_way) | on_suit & (twin_due | ~suit_due)
-    not_alone = (on_suit & ~suit_due | on_twin & ~twin_due) & ~in_the_way
+    not_to_suit = (state.heads | on_twin & ~twin_due) & in_the_way
+    not_to_twin = state.heads & (twin_due | in_the_way) | on_suit
+    not_alone = (on_suit | on_twin & ~twin_due) & ~in_the_way
     return up, to_suit & ~not_to_suit, to_twin & ~not_to_twin, alone & ~not_alone, out
+
+
+@kernel
+def _detours(state: State, to_suit: int, to_twin: int) -> tuple[int, int]:
+    """The moves to a worse place, on a card's suit and on its twin, that make way for another.
+
+    A nine leaves a ten that may then go out, or a head leaves the only column that could be empty.
+    """
+    _, may_to_suit, may_to_twin, _, _ = rules.movable(state, 0)
+    barred = may_to_suit & ~to_suit | may_to_twin & ~to_twin
+    making_way = _NINES & ~state.heads
+    if barred & state.heads and _needs_a_column(state):
+        making_way |= state.heads
+    return may_to_suit & making_way, may_to_twin & making_way
+
+
+@kernel
+def _needs_a_column(state: State) -> bool:
+    """Whether no column is empty, though some card would be better off in one."""
+    waste, lying = rules.waste_top(state), state.runs & ~state.heads
+    on_suit, on_twin = _lying_on(state, lying)
+    in_the_way = twins(waste) | on_twin & fits_on(twins(rules.next_up(state)))
+    wanting = lying & (~(on_suit | on_twin) | in_the_way) | waste * (not state.hard)
+    return bool(wanting) and not rules.survey(state)[3]
 
 
 @kernel
