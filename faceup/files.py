@@ -1,5 +1,6 @@
 """Reading users' files within a size limit, and writing files whole or not at all."""
 
+import json
 import os
 import shutil
 import stat
@@ -14,7 +15,6 @@ from faceup.values import brief
 
 StrPath = str | os.PathLike[str]
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # Windows can't replace a file while another process has it open, but readers are soon done.
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2, 4) if os.name == "nt" else ()
 
@@ -47,13 +47,9 @@ def read_bytes(path: StrPath, limit: int, what: str) -> bytes:
 
 
 def read_text(path: StrPath, limit: int, what: str) -> str:
-    """Read a text file in whichever encoding an editor saved it. See `read_bytes`."""
-    from charset_normalizer import from_bytes  # slow to import, and most commands read no text
-
-    text = from_bytes(read_bytes(path, limit, what), cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None:
-        raise FileError(f"{path} is not text; expected {what}")
-    return str(text)
+    """Read a text file in UTF-8, UTF-16 or UTF-32. See `read_bytes`."""
+    data = read_bytes(path, limit, what)
+    return data.decode(json.detect_encoding(data), "replace")
 
 
 @contextmanager

@@ -45,13 +45,26 @@ def test_a_links_target_is_written_and_keeps_its_mode(tmp_path):
     assert (target.read_text(), target.stat().st_mode & 0o777) == ("ours", 0o640)
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
 @pytest.mark.parametrize("text", ["# Zoë’s run\r\nsteps = 5\r\n", "13\n", '{"table": "K Q 8"}'])
 def test_text_reads_alike_in_any_encoding(tmp_path, text, encoding):
     (tmp_path / "file").write_bytes(text.encode(encoding))
     assert files.read_text(tmp_path / "file", 1000, "text") == text
+
+
+@pytest.mark.parametrize(("suit", "sign"), ["s♠", "c♣", "d♦", "h♥"])
+def test_one_suit_sign_in_a_long_record_is_read(tmp_path, records, suit, sign):
+    clean = replay_file(records / "patience-sample.txt").record()
+    typed = (records / "patience-sample.txt").read_text("utf-8").replace(f"6{suit}", f"6{sign}", 1)
+    (tmp_path / "file").write_bytes(typed.encode())
+    assert replay_file(tmp_path / "file").record() == clean
+
+
+def test_a_record_in_windows_1252_is_read(tmp_path, records):
+    clean = replay_file(records / "patience-sample.txt").record()
+    typed = "# Zoë’s game\n" + clean.replace(" on ", "\xa0on ").replace("draw", "• “draw”")
+    (tmp_path / "file").write_bytes(typed.encode("cp1252"))
+    assert replay_file(tmp_path / "file").record() == clean
 
 
 def test_a_folder_is_claimed_only_if_new_empty_or_of_the_same_kind(tmp_path):

@@ -32,6 +32,7 @@ _SYMBOLS = str.maketrans(
     | dict.fromkeys("‘’`", "'")  # noqa: RUF001
     | dict.fromkeys("“”„«»", '"')
     | {"→": " on "}
+    | {"\ufffd": " "}  # a byte that is not UTF-8, as an older editor's quotes and dashes are
     # Marks that editors and phones add unseen: byte order, emoji style, zero width, end of file.
     | dict.fromkeys("\ufeff\ufe0e\ufe0f\u200b\u200c\u200d\u200e\u200f\u2060\xad\x1a", "")
 )

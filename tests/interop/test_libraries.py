@@ -154,3 +154,18 @@ def test_rl_zoo_trains_maskable_ppo(tmp_path, monkeypatch):
     train()
     model = MaskablePPO.load(next(tmp_path.rglob("*.zip")))
     assert len(model.ep_success_buffer) > 5
+
+
+@each_id
+@pytest.mark.parametrize("count", [1, 4])
+def test_skrl_takes_an_env_or_a_batch(env_id, count):
+    from skrl.envs.wrappers.torch import wrap_env
+
+    ours = gym.make_vec(env_id, count) if count > 1 else gym.make(env_id).unwrapped
+    env = wrap_env(ours)
+    observations, info = env.reset()
+    for _ in range(5):
+        masks = torch.tensor(info["action_mask"]).reshape(count, -1)
+        observations, _, _, _, info = env.step(masks.argmax(1, keepdim=True))
+        assert not np.any(info["illegal"])
+    assert observations.shape == (count, *env.observation_space.shape)
