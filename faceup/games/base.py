@@ -200,6 +200,11 @@ class Game(ABC):
         """Make the move on a record's `line`, which may leave nothing to chance."""
         return self.play(line)
 
+    @staticmethod
+    def moves_in(line: str) -> list[str]:
+        """The moves on a record's `line`, if this game lets it have several."""
+        return [line]
+
     def copy(self) -> Self:
         """A copy with the same unseen cards and the same chance to come. Show no agent this."""
         twin = copy.copy(self)

@@ -110,7 +110,7 @@ def replay(text: str, seed: int | None = None, *, source: str = "record") -> Gam
 
 
 def replay_file(path: StrPath, seed: int | None = None) -> Game:
-    """`replay` the record at `path`, in whichever encoding it was saved, with this `seed`."""
+    """`replay` the record at `path`, as any editor saves it, with this `seed`."""
     return replay(read_text(path, MAX_RECORD_BYTES, "a record"), seed, source=str(path))
 
 
@@ -126,14 +126,15 @@ def _steps(text: str, seed: int | None, source: str) -> Iterator[Game]:
     game = GAMES[name].from_headers(name, record, checked_seed(seed))
     yield game
     for line in record.moves:
-        with record.at(line) as move:
-            if line.seat not in (None, game.seat) and not game.over:
-                raise NotationError(
-                    f"this move is another player's; expected player {game.seat + 1} "
-                    f"of {game.players}"
-                )
-            game.play_recorded(move)
-        yield game
+        for move in game.moves_in(line.text):
+            with record.at(line):
+                if line.seat not in (None, game.seat) and not game.over:
+                    raise NotationError(
+                        f"this move is another player's; expected player {game.seat + 1} "
+                        f"of {game.players}"
+                    )
+                game.play_recorded(move)
+            yield game
 
 
 def parse(text: str, source: str) -> Record:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from faceup.errors import FaceupError, FileError, IllegalMoveError, NotationError, RecordError
 from faceup.games import game_at, new_game, replay, replay_file
 from faceup.games.records import MAX_RECORD_BYTES
-from tests.games.positions import played
+from tests.games.positions import patience, played
 
 RECORDS = Path(__file__).parents[2] / "seeds" / "records"
 EXPECTED = json.loads((RECORDS / "expected.json").read_text())
@@ -203,7 +203,10 @@ def test_a_player_cant_dictate_chance_or_probe_the_pool():
         ("10h Ac", "10h 6s", 3, "6s is dealt twice"),
         ("10h Ac", "10h", 3, "the pool has 24 cards; expected 25, with Ac"),
         ("draw", "draw Ah", 4, "the pool's next card is 5c, not Ah"),
-        ("draw", "draw draw", 4, "expected one move a line"),
+        ("draw", "draw on", 4, "expected one move at a time"),
+        ("5c on 6s", "5c on 6s up", 5, "expected one move at a time"),
+        ("5c on 6s", "5c on 6s, 2h on it", 5, "its own colour"),
+        ("5c on 6s", "5c on 6s. 2h on Ah", 5, "can't play 2h up"),
         ("draw", "time", 5, "the game is over"),
         ("5c on 6s", "5c on 6h", 5, "its own colour"),
     ],
@@ -287,3 +290,26 @@ def test_anything_typed_is_played_or_refused_with_nothing_changed(name, scraps):
 def test_what_is_neither_a_name_nor_an_action_is_refused(move):
     with pytest.raises(FaceupError):
         replay(THIRTEEN).play(move)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "draw\n5c to 6s\n4s on 5c\ndraw\nah to shapes\n"
+        "draw\n2h on ah\ndraw\ndraw\n10d to new column",
+        "draw: moved 5c to 6s so 4s on it.\ndraw, ah went to shape section, later draw 2h, "
+        "2h on Ah\ndraw draw; 10d alone",
+        "draw 5c on 6s 4s 5c\ndraw Ah up\ndraw\n2h on ah in shape\n"
+        "draw 8h draw 10d\n10d in empty column",
+    ],
+)
+def test_patience_is_read_in_its_inventors_words_and_with_several_moves_a_line(written):
+    game = replay(PATIENCE.replace("draw\n5c on 6s", written))
+    moves = "draw,5c on 6s,4s on 5c,draw,Ah up,draw,2h up,draw,draw,10d alone"
+    assert [move.name for move in game.history] == moves.split(",")
+
+
+def test_several_cards_go_up_in_one_breath():
+    deal = patience("Ac | 3c 2c | 8c 8s 9s | 3s 10s 5h 4s | 7s As 5s 6h 7h").record()
+    moves = [move.name for move in replay(f"{deal}so ac 2c 3c to shapes").history]
+    assert moves == ["Ac up", "2c up", "3c up"]

@@ -20,7 +20,7 @@ class Patience(Game):
     ENDINGS = rules.ENDINGS
     DEAL_HEADERS: ClassVar = {"columns": moves.CARDS - rules.POOL, "pool": rules.POOL}
     CARDS = tuple(map(str, moves.CARD_LIST))
-    _NOT_IN_KEY = ("column_of", "place_of")
+    _NOT_IN_KEY = ("column_of", "place_of", "shifted", "idle_passes", "pass_size")
     _TALLIES = ("marks",)
 
     def __init__(self, state: State) -> None:
@@ -93,6 +93,10 @@ class Patience(Game):
                         raise IllegalMoveError(f"the pool's next card is {card}, not {named}")
                 return self.play(moves.DRAW)
         return self.play(line)
+
+    @staticmethod
+    def moves_in(line: str) -> list[str]:
+        return notation.moves_in(line)
 
     def copy(self) -> Self:
         twin = super().copy()

@@ -11,29 +11,59 @@ from faceup.values import brief, suggest
 
 _ACTIONS = {name: action for action, name in enumerate(moves.NAMES)}
 _NUMBERS = {card: number for number, card in enumerate(moves.CARD_LIST)}
-_SYNONYMS = {
-    **dict.fromkeys(("", "onto", "to"), "on"),
-    **dict.fromkeys(("foundation", "to foundation", "on foundation", "home"), "up"),
-    **dict.fromkeys(("to empty", "to empty column", "to new column", "new column"), "alone"),
-    "remove": "out",
+_SYNONYMS = {  # the inventor calls the foundations the shapes
+    "up": r"(to |on |in )?(foundations?|shapes?( section)?|home)",
+    "alone": r"(to |on |in )?((empty|new) column|empty)",
+    "out": r"removed?|deleted?",
+    "on": r"onto|to",
 }
+_FILLERS = {"move", "moved", "goes", "went", "so", "then", "later"}
+_CARD = r"\b(?:10|[A2-9])[csdh]\b"
+_MOVE = re.compile(
+    rf"(?P<raised>(?:{_CARD} )+)up|{_CARD} (?:on )?{_CARD}|{_CARD} (?:on it|alone|out)|out {_CARD}"
+    rf"|draw(?: {_CARD}(?! (?:on|up|alone|out)))?|flip|stop|time"
+)
 _SEPARATORS = (r"[|/]", r"\n", r";", r",", r"\s")  # between columns, the plainest first
 _VERBS = ("on", "up", "alone", "out", "draw", "flip", "stop")
 _FORMS = "`5c on 6s`, `Ah up`, `5s alone`, `10d out`, `draw`, `flip` or `stop`"
 
 
+def moves_in(line: str) -> list[str]:
+    """A line's moves, or else the whole line, for `read_move` to say what is wrong with it."""
+    if line in _ACTIONS:
+        return [line]
+    said = _in_our_words(line)
+    found = list(_MOVE.finditer(said))
+    if " ".join(move[0] for move in found) != said:
+        return [line]
+    listed: list[str] = []
+    for move in found:
+        last_card = listed[-1].split()[0] if listed else "it"
+        raised = [f"{card} up" for card in (move["raised"] or "").split()]  # as in `3c 4c 5c up`
+        listed += raised or [move[0].replace("on it", f"on {last_card}")]
+    return listed or [line]
+
+
+def _in_our_words(text: str) -> str:
+    said = " ".join(str(token) for token in tokenize(text) if token not in _FILLERS)
+    for verb, synonyms in _SYNONYMS.items():
+        said = re.sub(rf"\b(?:{synonyms})\b", verb, said)
+    return said
+
+
 def read_move(text: str) -> int:
     if text in _ACTIONS:
         return _ACTIONS[text]
-    tokens = tokenize(text)
+    tokens = tokenize(_in_our_words(text))
     cards = [moves.CARD_LIST[n] for n in read_cards([t for t in tokens if isinstance(t, Card)])]
-    said = " ".join(token for token in tokens if isinstance(token, str) and token != "move")
-    verbs = (_SYNONYMS.get(said, said) if cards else said).split()
+    verbs = [token for token in tokens if isinstance(token, str)] or ["on"] * bool(cards)
+    if len(cards) == 2 and verbs in (["on"], ["on", "up"]) and _follows(*cards):
+        cards, verbs = cards[:1], ["up"]  # `2h on Ah`
     for verb in verbs:
         if verb not in _VERBS:
             raise NotationError(f"{brief(verb)} is not a move or a card; {suggest(verb, _VERBS)}")
     if len(verbs) > 1:
-        raise NotationError(f"{brief(said)} is more than a move; expected one move a line")
+        raise NotationError(f"{brief(text)} is more than a move; expected one move at a time")
     name = " ".join(map(str, cards[:1] + verbs + cards[1:]))
     if name in _ACTIONS:
         return _ACTIONS[name]
@@ -42,6 +72,10 @@ def read_move(text: str) -> int:
     if verbs == ["out"] and len(cards) == 1:
         raise NotationError(f"{name}: only a ten can leave the game")
     raise NotationError(f"expected a move such as {_FORMS}")
+
+
+def _follows(card: Card, below: Card) -> bool:
+    return card == Card(below.rank + 1, below.suit)
 
 
 def read_cards(tokens: list[Token]) -> list[int]:
