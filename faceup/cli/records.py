@@ -153,13 +153,16 @@ def solve(
 ) -> None:
     """Find the best ending of a patience, seeing the pool. What it prints is a record."""
     from faceup.agents.patience import solver
-    from faceup.games import replay_file
+    from faceup.games import positions, replay_file
 
     if out and as_path(out).exists() and not overwrite:
         raise OptionError(f"{out} exists; add --overwrite, or choose another name")
     game = replay_file(file)
+    start = f"After move {len(game.history)}: " if game.history else ""
+    if game.over and game.history:
+        game, start = next(positions(game)), "The game is over. From its deal: "
     solution = solver.solve(game, **given(nodes=nodes, max_marks=max_marks))
-    verdict = _verdict(solution, max_marks)
+    verdict = start + _verdict(solution, max_marks)
     best = solution.best.record() if solution.best else None
     if best and out:
         write_atomically(out, f"# {verdict}\n{best}")

@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 
 import numpy as np
@@ -103,12 +104,19 @@ def test_bad_options_are_refused(options):
         solve(new_game("patience", seed=1), **options)
 
 
+@pytest.mark.parametrize("name", ["patience-sample.txt", "patience-stalled.txt"])
+def test_of_a_finished_game_the_command_solves_the_deal(cli, records, name):
+    printed = cli("solve", records / name)[1]
+    assert printed.startswith("# The game is over. From its deal: Won with 0 marks")
+    assert replay(printed).scores == [40]
+
+
 def test_the_command_prints_a_record(cli, records, tmp_path):
     file = records / "patience-hard-unfinished.txt"
     status, printed, _ = cli("solve", file)
     assert (status, replay(printed).winner) == (0, 0)
-    assert printed.startswith("# Won with 1 mark, the fewest possible")
-    assert cli("solve", file, "--out", tmp_path / "won.txt")[1].startswith("Won")
+    assert re.match(r"# After move \d+: Won with 1 mark, the fewest possible", printed)
+    assert cli("solve", file, "--out", tmp_path / "won.txt")[1].startswith("After")
     assert (tmp_path / "won.txt").read_text() == printed
     facts = json.loads(cli("solve", file, "--max-marks", 0, "--json")[1])
     assert (facts["status"], facts["record"]) == ("impossible", None)
