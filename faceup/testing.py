@@ -24,9 +24,9 @@ _POSITIONS = 4  # of each game, for the slower checks
 def check_game(name: str, *, games: int = 4, seed: int = 0, **rules: Any) -> None:
     """Play random games, and raise `AssertionError` at the first promise that is broken.
 
-    An unfinished game has a move. The lists of moves, the masks and `play` agree. Points add up
-    to the scores. Records, copies and pickles give the same game. Nothing that a player is shown
-    depends on unseen cards. Observations and results are from 0 to 1.
+    An unfinished game has a move. The lists of moves, the masks and `play` agree. A move's points
+    are what its mover gains. Records, copies and pickles give the same game. Nothing that a
+    player is shown depends on unseen cards. Observations and results are from 0 to 1.
 
     Kernels check no bounds, so run it once with `NUMBA_BOUNDSCHECK=1` too.
 
@@ -87,17 +87,16 @@ def _check_moves(game: Game) -> None:
 
 def _check_whole_game(first: Game, last: Game) -> None:
     _expect(not last.legal_actions(), last, "a finished game has legal moves")
-    _expect(last.winner is not None or last.players == 1, last, "none of several players won")
     _expect(last.state["moves"] == len(last.history), last, "`play` does not count its moves")
     results = [kernels.result(last.state, seat) for seat in range(last.players)]
     _expect(all(0 <= result <= 1 for result in results), last, "a result is not from 0 to 1")
-    scores, whole, halves = first.scores, first.copy(), first.copy()
+    whole, halves = first.copy(), first.copy()
     for move in last.history:
-        scores[move.seat] += sum(points for _, points in move.points)
+        score = whole.scores[move.seat] + sum(points for _, points in move.points)
         kernels.play(whole.state, action := last.MOVES.index(move.name))
+        _expect(score == whole.scores[move.seat], last, "a move's points are not its mover's gain")
         kernels.begin(halves.state, action)
         kernels.finish(halves.state)
-    _expect(scores == last.scores, last, "the moves' points don't add up to the scores")
     _expect(_fields(whole) == _fields(last), last, "the kernel `play` differs from `Game.play`")
     _expect(_fields(halves) == _fields(last), last, "`begin` and `finish` differ from `play`")
 

@@ -19,6 +19,7 @@ from faceup.games import new_game, register_game, replay
 from faceup.games.spec import MAX_MOVES, SPECS, specs_with
 from faceup.testing import check_game
 from faceup.training import settings_for, train
+from tests.games.positions import random_game
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -43,7 +44,7 @@ def test_it_keeps_the_invariants(rules):
     [
         ("deal_lines", lambda game: ["sticks 21"], "replays differently|can't play"),
         ("sample", lambda game, seed: game.copy(), "keeps the true stream"),
-        ("copy", lambda game: game, "points don't add up|over before|differs"),
+        ("copy", lambda game: game, "not its mover's gain|over before|differs"),
         ("why_not", lambda game, move: None, "other moves than the legal"),
     ],
 )
@@ -51,6 +52,19 @@ def test_check_game_finds_a_fault(nim, monkeypatch, method, broken, fault):
     monkeypatch.setattr(nim.Nim, method, broken)
     with pytest.raises((AssertionError, FaceupError), match=fault):
         check_game("nim")
+
+
+def test_check_game_allows_draws_and_points_that_are_taken_from_another():
+    from tests.nim import wager
+
+    register_game(wager.WAGER)
+    try:
+        check_game("wager", games=12)
+        ends = [list(random_game("wager", seed))[-1] for seed in range(12)]
+    finally:
+        del SPECS["wager"]
+    assert {game.winner for game in ends} == {0, 1, None}
+    assert {sum(game.scores) for game in ends} == {0}
 
 
 def test_check_game_finds_a_picture_that_shows_the_stream(nim, monkeypatch):
