@@ -133,7 +133,7 @@ class SeatedAgent:
     def act(self, samples: np.ndarray, seeds: np.ndarray, memories: Any = None) -> np.ndarray:
         """A policy's action for each sample. They are whole numbers, but may be illegal.
 
-        A `RecurrentPolicy` updates its `memories`. Without them it takes each game to be new.
+        A `RecurrentPolicy` updates its `memories`. Without them it plays only a first move.
         """
         policy: Any = self.policy
         act, given = self.kernel.act_unchecked if self.kernel else policy.act, seeds
@@ -149,6 +149,15 @@ class SeatedAgent:
                 f"each game needs one whole number, at move {samples['moves'][0] + 1}"
             )
         return actions.astype(np.int64, order="C", copy=False)
+
+    def memory_of(self, game: Game, seat: int) -> np.ndarray:
+        """What a `RecurrentPolicy` would remember by now, had it played this seat of a game."""
+        assert isinstance(self.policy, RecurrentPolicy)
+        try:
+            memory: np.ndarray = self._call(0, self.policy.memory_after_history, game, seat)
+        except BaseException as error:
+            raise self._failure(error, game.state["moves"]) from error
+        return memory
 
     def checked(self, game: Game, answer: Any) -> int:
         """The action that an answer stands for. It may not pick its cards, as `fill 8 8` does."""

@@ -17,10 +17,14 @@ from faceup.games import Game, GameArray, new_game, positions
 from faceup.games.kernels import legal_moves
 from faceup.games.rng import below, checked_seed, derive, seeds_from
 from faceup.games.spec import specs_with
-from faceup.games.state import MAX_MOVES, NOTHING, Array
+from faceup.games.state import MAX_MOVES, NOTHING, Array, copied
 from faceup.jit import Specialised, kernel, scratch
 
 _MOST_REMEMBERED = 10_000
+_NO_HISTORY = (
+    "an agent with a memory needs the game so far, and a position has no history; "
+    "give it a game that was played from its deal, or a record"
+)
 
 logger = logging.getLogger(__name__)
 _warned: deque[tuple[str, str]] = deque(maxlen=100)
@@ -90,9 +94,7 @@ class RecurrentPolicy(Policy):
     """A policy whose caller keeps a memory for it, for each game and seat."""
 
     def __init__(self) -> None:
-        self._remembered: dict[
-            bytes, np.ndarray
-        ] = {}  # by a digest of the positions that led to it
+        self._remembered: dict[bytes, np.ndarray] = {}  # by a digest of the positions before
 
     @abstractmethod
     def new_memories(self, states: np.ndarray) -> np.ndarray:
@@ -104,28 +106,40 @@ class RecurrentPolicy(Policy):
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         states = check_states(states)
+        if states["moves"].any():
+            raise OpponentError(_NO_HISTORY)
         return self.act_and_remember(states, self.new_memories(states))
 
     def act_after_history(self, game: Game) -> Any:
         """Its action, with the memory that it would have from its seat's earlier moves.
 
-        So a caller need keep nothing, through a restart or a move taken back. A game with no
-        record has no past.
+        So a caller need keep nothing, through a restart or a move taken back.
         """
+        memories, path = self._recall(game, game.seat)
+        (action,) = self.act_and_remember(game.states, memories).tolist()
+        path.update(game.key())
+        self._remembered[path.digest()] = memories
+        return action
+
+    def memory_after_history(self, game: Game, seat: int) -> np.ndarray:
+        """The memory that it would have by now, had it made the moves of this `seat`."""
+        return self._recall(game, seat)[0]
+
+    def _recall(self, game: Game, seat: int) -> tuple[np.ndarray, Any]:
+        """That memory, and a running hash of the positions that led to it."""
+        if not game.has_record:
+            raise OpponentError(_NO_HISTORY)
         if len(self._remembered) > _MOST_REMEMBERED:
             self._remembered = {}
         remembered, memories, path = self._remembered, self.new_memories(game.states), sha256()
-        for earlier in list(positions(game))[:-1] if game.has_record else ():
-            if earlier.seat == game.seat:
+        for earlier in list(positions(game))[:-1]:
+            if earlier.seat == seat:
                 path.update(earlier.key())
                 if path.digest() not in remembered:
                     self.act_and_remember(earlier.states, memories)
                     remembered[path.digest()] = memories
                 memories = remembered[path.digest()].copy()
-        (action,) = self.act_and_remember(game.states, memories).tolist()
-        path.update(game.key())
-        remembered[path.digest()] = memories
-        return action
+        return memories, path
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_remembered": {}}
@@ -234,11 +248,15 @@ class PolicyAgent:
         return game.name_of(action)
 
     def act(self, games: GameArray) -> np.ndarray:
-        """The action that its policy takes in each of `games`. It is shown a sample of each."""
+        """The action that its policy takes in each of `games`. It is shown a sample of each.
+
+        An array has no history, so an agent that remembers is refused once a move has been made.
+        """
         self._choices += 1
         seed = derive(self._seed, self._choices)
         seeds = seeds_from(seed, len(games))
-        return np.asarray(self.policy(games).act(games.sample(seed).states, seeds))
+        policy, samples = self.policy(games), as_batch(games.sample(seed))
+        return np.asarray(policy.act(samples, seeds)) if len(games) else np.empty(0, np.int64)
 
     def advise(self, game: Game) -> list[Advice]:
         """Every legal move of `game` with its value, best first."""
@@ -252,7 +270,8 @@ class PolicyAgent:
             games: Positions or afterstates under one set of rules. Each gets a row.
         """
         array = games if isinstance(games, GameArray) else GameArray(games)
-        return self.policy(array).values(array.states)
+        values = self.policy(array).values(array.states)
+        return values.reshape(array.scores.shape)  # an empty array has its seats too
 
     def _ready(self, game: Game) -> tuple[Policy, int]:
         if game.over or game.pending:
@@ -295,9 +314,15 @@ def checked_batch(
     return states, seeds.astype(np.int64)
 
 
+def as_batch(states: np.ndarray | GameArray) -> np.ndarray:
+    """States as kernels are compiled for them. A read-only array would be another type."""
+    array = np.ascontiguousarray(states)
+    return array if array.flags.writeable else copied(array)
+
+
 def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:
     """Return `states` if a kernel may choose a move in each."""
-    states = np.ascontiguousarray(states)  # it may be a `GameArray`
+    states = as_batch(states)
     ours = state_type is None or states.dtype == state_type
     if states.ndim != 1 or not ours or not (specs := specs_with(states.dtype)):
         raise OpponentError("expected an array of states of the game that this policy plays")

@@ -153,7 +153,9 @@ class _Portable:
 
 def _numbers(given: Any) -> np.ndarray:
     """An array, a tensor or a list, as an array of our own."""
-    return np.array(given.numpy(force=True) if hasattr(given, "cpu") else given)
+    if hasattr(given, "detach"):  # torch's may have a gradient, or be on a GPU
+        given = given.detach().cpu()
+    return np.asarray(given).copy()
 
 
 def best_legal(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:

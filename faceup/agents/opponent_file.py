@@ -134,8 +134,8 @@ def require_rules(
     """Refuse a game that a file for the game of this name, and these rules, does not play."""
     if cause := mismatch(name, rules, free, game):
         raise OpponentError(
-            f"{source} {cause}; train one for this game, use `expert`, or evaluate it with "
-            "`any_rules=True`"
+            f"{source} {cause}; train one with `faceup train {game.name}` under these rules, "
+            "play against `mcts:2000`, or evaluate it with `any_rules=True`"
         )
 
 

@@ -78,6 +78,13 @@ class Runner:
         for agent, memories in self.memories.items():
             memories[rows] = self._new_memory(agent)
 
+    def remind(self, row: int, game: Game) -> None:
+        """This row takes up a game in the middle. Its opponent, if it remembers, is shown it."""
+        agent = self.agents[self.seating["opponent"][row]]
+        if isinstance(agent.policy, RecurrentPolicy):
+            for seat in set(range(game.players)) - {self.seating["seat"][row]}:
+                self._memories_of(agent)[row, seat] = agent.memory_of(game, seat)[0]
+
     def run(self, rows: np.ndarray, watch: Watcher | None = None) -> None:
         """Play until each of these games is over, or waits for the caller."""
         states, seating, transcripts = self.states, self.seating, self.transcripts
@@ -125,12 +132,15 @@ class Runner:
         assert isinstance(agent.policy, RecurrentPolicy)
         return agent.policy.new_memories(self.states[:1])
 
-    def _act_and_remember(self, agent: SeatedAgent, samples: Array, queue: Array) -> np.ndarray:
+    def _memories_of(self, agent: SeatedAgent) -> np.ndarray:
         if agent not in self.memories:
-            shape = len(self.states), samples["players"][0]
+            shape = len(self.states), self.states["players"][0]
             self.memories[agent] = np.tile(self._new_memory(agent), shape)
+        return self.memories[agent]
+
+    def _act_and_remember(self, agent: SeatedAgent, samples: Array, queue: Array) -> np.ndarray:
         theirs = queue[_ROWS], samples["seat"]
-        memories = self.memories[agent][theirs]
+        memories = self._memories_of(agent)[theirs]
         actions = agent.act(samples, queue[_CHOICE_SEEDS], memories)
         self.memories[agent][theirs] = memories
         return actions

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from faceup.agents import mlp
-from faceup.agents.base import Advice, KernelPolicy
+from faceup.agents.base import Advice, KernelPolicy, as_batch
 from faceup.agents.features import FEATURES, feature_versions, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import (
@@ -53,7 +53,7 @@ class ValuePolicy(KernelPolicy):
         return as_advice(game, values[:, game.seat].tolist())
 
     def values(self, states: np.ndarray) -> np.ndarray:
-        states = np.ascontiguousarray(states)  # it may be a `GameArray`
+        states = as_batch(states)
         if states.ndim != 1 or states.dtype != self.state_type:
             raise OpponentError("expected an array of states of the game that this policy plays")
         values = np.zeros((len(states), states["players"].max(initial=1)), np.float32)

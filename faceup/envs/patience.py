@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from faceup.envs.core.base import Env, VectorEnv
 from faceup.envs.core.batch import GameBatch
 from faceup.envs.core.single import GameEnv
 from faceup.games.patience import rules
@@ -11,7 +12,7 @@ from faceup.games.state import State
 from faceup.jit import kernel
 
 
-class PatienceEnv(GameEnv):
+class PatienceEnv(GameEnv, Env):
     """The plannable patience: empty the columns, turning the waste over as seldom as you can.
 
     Actions:
@@ -50,7 +51,7 @@ class PatienceEnv(GameEnv):
         super().__init__(self._GAME, **options)
 
 
-class QuickyEnv(PatienceEnv):
+class QuickyEnv(PatienceEnv, Env):
     """Quicky: patience with one pass through the pool, played for the number of cards up.
 
     Actions and observation are those of `PatienceEnv`, and `flip` is never legal.
@@ -67,14 +68,14 @@ class QuickyEnv(PatienceEnv):
     _GAME = "quicky"
 
 
-class PatienceBatch(GameBatch):
+class PatienceBatch(GameBatch, VectorEnv):
     """`num_envs` games of `PatienceEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
         super().__init__("patience", num_envs=num_envs, **options)
 
 
-class QuickyBatch(GameBatch):
+class QuickyBatch(GameBatch, VectorEnv):
     """`num_envs` games of `QuickyEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:

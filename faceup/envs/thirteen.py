@@ -6,6 +6,7 @@ import numpy as np
 
 from faceup.agents.thirteen import leftovers
 from faceup.agents.thirteen.lead_features import point_unit
+from faceup.envs.core.base import Env, VectorEnv
 from faceup.envs.core.batch import DuelBatch, GameBatch, SelfPlayBatch
 from faceup.envs.core.pool import Pool
 from faceup.envs.core.single import DuelEnv, GameEnv, SelfPlayEnv
@@ -16,7 +17,7 @@ from faceup.jit import kernel
 from faceup.values import whole_number
 
 
-class ThirteenEnv(GameEnv):
+class ThirteenEnv(GameEnv, Env):
     """Solo 13: clear every card, by taking sets that add to 13 from the table.
 
     Actions:
@@ -53,7 +54,7 @@ class ThirteenEnv(GameEnv):
         super().__init__("thirteen", **options)
 
 
-class ThirteenDuelEnv(DuelEnv):
+class ThirteenDuelEnv(DuelEnv, Env):
     """One seat of 13 against agents: take the last card, or be the last who can move.
 
     Actions, observation and info are those of `ThirteenEnv`, with the seats in order of play from
@@ -79,7 +80,7 @@ class ThirteenDuelEnv(DuelEnv):
         super().__init__("thirteen", opponent, players, **options)
 
 
-class ThirteenSelfPlayEnv(SelfPlayEnv):
+class ThirteenSelfPlayEnv(SelfPlayEnv, Env):
     """13 in which the caller plays every seat.
 
     Actions are those of `ThirteenEnv`. The observation, the mask and the `score` are those of
@@ -103,21 +104,21 @@ class ThirteenSelfPlayEnv(SelfPlayEnv):
         super().__init__("thirteen", whole_number("players", players, 2, MAX_SEATS), **options)
 
 
-class ThirteenBatch(GameBatch):
+class ThirteenBatch(GameBatch, VectorEnv):
     """`num_envs` games of `ThirteenEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
         super().__init__("thirteen", num_envs=num_envs, **options)
 
 
-class ThirteenDuelBatch(DuelBatch):
+class ThirteenDuelBatch(DuelBatch, VectorEnv):
     """`num_envs` games of `ThirteenDuelEnv`, with its `options` and those of `GameBatch`."""
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
         super().__init__("thirteen", num_envs=num_envs, **options)
 
 
-class ThirteenSelfPlayBatch(SelfPlayBatch):
+class ThirteenSelfPlayBatch(SelfPlayBatch, VectorEnv):
     """`num_envs` games of `ThirteenSelfPlayEnv`, for so many `players`.
 
     The `options` are that env's, and those of `GameBatch`.
@@ -159,7 +160,7 @@ def other(state: State, seat: int, number: int, entry: int) -> float:
     """Whether this seat would be paid for the last set, if all the cards in play were at hand.
 
     Two players fight for it. More are taken to make as many sets as they can, and one player
-    needs the sets to use every number card.
+    needs the sets to use up the number cards.
     """
     if entry == leftovers.UNKNOWN:
         return 0.0

@@ -34,11 +34,13 @@ class GameArray:
     Attributes:
         spec: The game's declaration.
         rules: The options with which `new_game` deals such a game.
-        states: The same array of states as envs and policies use. Don't write to it.
     """
 
     def __init__(self, games: "Iterable[Game | GameArray] | np.ndarray") -> None:
-        self.states = states = states_of(games)
+        if isinstance(games, GameArray):
+            vars(self).update(vars(games))
+            return
+        self._states = states = states_of(games)
         if not len(states):
             raise OptionError("expected at least one game")
         self.spec: GameSpec = spec_of(states[0])
@@ -59,40 +61,47 @@ class GameArray:
             seed: That of the first deal. The others count up from it. By default it is fresh.
             **options: The game's rules.
         """
-        count = whole_number("count", count, 1, MAX_GAMES)
-        states = np.full(count, blank_state(name, **options))
-        _deal(states, seeds_from(seed, count))
-        return cls(states)
+        count = whole_number("count", count, 0, MAX_GAMES)
+        states = np.full(max(count, 1), blank_state(name, **options))  # one, to hold the rules
+        _deal(states, seeds_from(seed, len(states)))
+        return cls(states)[:count]
+
+    @property
+    def states(self) -> np.ndarray:
+        """The same array of states as envs and policies use. It is read-only."""
+        view = self._states.view()
+        view.flags.writeable = False
+        return view
 
     @property
     def over(self) -> np.ndarray:
         """Whether each game has ended."""
-        return np.asarray(self.states["ending"] != PLAYING)
+        return np.asarray(self._states["ending"] != PLAYING)
 
     @property
     def pending(self) -> np.ndarray:
         """Whether each is an afterstate that waits for chance."""
-        return np.asarray(self.states["pending"] != NOTHING)
+        return np.asarray(self._states["pending"] != NOTHING)
 
     @property
     def seat(self) -> np.ndarray:
         """Who is to move in each, from 0."""
-        return self.states["seat"].astype(np.int64)
+        return self._states["seat"].astype(np.int64)
 
     @property
     def scores(self) -> np.ndarray:
         """The points, with a row for each game and a column for each seat."""
-        return self.states["scores"][:, : self._players].astype(np.int64)
+        return self._states["scores"][:, : self._players].astype(np.int64)
 
     @property
     def results(self) -> np.ndarray:
         """What each game is worth to each seat, from 0 to 1. An unfinished game's row is NaN."""
-        seats = [kernels.results(self.states, seat) for seat in range(self._players)]
+        seats = [kernels.results(self._states, seat) for seat in range(self._players)]
         return np.where(self.over[:, None], np.stack(seats, axis=1), np.nan)
 
     def keys(self, *, cards_only: bool = False) -> np.ndarray:
         """Each game's `Game.key`, with or without `cards_only`, as an array of bytes."""
-        return keys_of(self.spec, self.rules, self.states, cards_only)
+        return keys_of(self.spec, self.rules, self._states, cards_only)
 
     def play(self, actions: Any) -> Self:
         """The games after one of `actions` in each, with all the chance that is part of it."""
@@ -108,7 +117,7 @@ class GameArray:
         Args:
             seed: Decides them. By default it is fresh.
         """
-        states = copied(self.states)
+        states = copied(self._states)
         _resample(states, derive(checked_seed(seed), SAMPLES))
         return self._with(states)
 
@@ -120,32 +129,35 @@ class GameArray:
             is still pending if more cards are to be turned. A game that is not pending has none.
         """
         cards = len(self.spec.load("game").CARDS)
-        parents, _, odds, states = kernels.all_outcomes(self.states, cards)
+        parents, _, odds, states = kernels.all_outcomes(self._states, cards)
         return parents, odds, self._with(states)
 
     def __len__(self) -> int:
-        return len(self.states)
+        return len(self._states)
 
     def __iter__(self) -> Iterator[Game]:
-        return map(game_at, self.states)
+        return map(game_at, self._states)
 
     @overload
     def __getitem__(self, index: int | np.integer) -> Game: ...
     @overload
     def __getitem__(self, index: slice | np.ndarray | list[int]) -> Self: ...
     def __getitem__(self, index: Any) -> Game | Self:
+        kind = self._states.dtype
+        whole = self._states.view(f"V{kind.itemsize}")  # or NumPy would copy a field at a time
         try:
-            rows = np.arange(len(self))[index if isinstance(index, slice) else _as_index(index)]
+            chosen = whole[index if isinstance(index, slice) else _as_index(index)]
         except (IndexError, TypeError, ValueError):
-            rows = None
-        if rows is None or rows.ndim > 1:
+            chosen = None
+        if chosen is None or chosen.ndim > 1:
             raise GameIndexError(
                 f"expected indices below {len(self)}, or as many booleans, not {brief(index)}"
             )
-        return self._with(self.states.take(rows)) if rows.ndim else game_at(self.states[rows])
+        states = np.ascontiguousarray(chosen).view(kind)
+        return self._with(states) if chosen.ndim else game_at(states[0])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return copied(self.states) if copy else self.states
+        return copied(self._states) if copy else self.states
 
     def __repr__(self) -> str:
         return f"<{len(self)} games of {self.spec.name}>"
@@ -153,14 +165,14 @@ class GameArray:
     def _with(self, states: np.ndarray) -> Self:
         """Other positions under the same rules, which need no checking."""
         games = object.__new__(type(self))
-        vars(games).update(vars(self), states=states)
+        vars(games).update(vars(self), _states=states)
         return games
 
     def _after(self, given: Any, whole: bool) -> Self:
         actions, names = _as_index(given), self.spec.load("game").MOVES
         if actions.shape != (len(self),) or actions.dtype.kind not in "iu":
             raise OptionError(f"expected {len(self)} whole numbers as actions, not {brief(given)}")
-        states = copied(self.states)
+        states = copied(self._states)
         row = _move(states, actions.astype(np.int64), len(names), whole)
         if row != _NONE:
             action = whole_number(f"the action for game {row}", actions[row], 0, len(names) - 1)

@@ -86,6 +86,19 @@ def test_its_faults_are_named(function, message):
         evaluate("13", BatchAgent(function), games=8)
 
 
+def test_its_answer_may_be_anything_that_numpy_reads():
+    class LikeTensorFlows:
+        def __init__(self, values):
+            self.cpu, self.numpy = lambda: self, lambda: values
+
+        def __array__(self, dtype=None, copy=None):
+            return self.numpy()
+
+    agent = BatchAgent(lambda observations, masks: LikeTensorFlows(masks.argmax(1)))
+    game = new_game("13", seed=0)
+    assert agent.choose(game) == game.legal_moves()[0]
+
+
 def test_a_bare_network_is_told_to_be_a_batch_agent():
     with pytest.raises(OpponentError, match="wrap a network in BatchAgent"):
         evaluate("13", torch.nn.Linear(208, 110))

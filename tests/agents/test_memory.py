@@ -13,7 +13,7 @@ from faceup.agents import BatchAgent, load_opponent
 from faceup.agents.asking import SeatedAgent, Seeds
 from faceup.arena import evaluate
 from faceup.envs import observe, thirteen_v1
-from faceup.games import new_game, positions, replay
+from faceup.games import GameArray, from_position, new_game, positions, replay
 from tests.envs.helpers import DUEL, SELF_PLAY, assert_same, legal_action
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -130,6 +130,31 @@ def test_a_caller_that_keeps_nothing_gets_the_same_moves_in_any_order(counting):
             SeatedAgent(counting, position).ask(position, Seeds(0, 0)) == wanted
         )  # as at the table
         assert counting.choose(replay(position.record())) == game.MOVES[wanted]
+
+
+def test_a_record_that_an_env_takes_up_is_shown_to_its_opponent(counting):
+    game = new_game("13", players=2, seed=3)
+    for _ in range(9):
+        game.play(ByHistory().choose(game))
+    envs = [gym.make(DUEL, opponent=vs) for vs in (counting, ByHistory())]
+    assert_same(*(env.reset(seed=0, options={"record": game}) for env in envs))
+    while not envs[0].unwrapped.game.over:
+        action = envs[0].action_masks().argmax()
+        assert_same(*(env.step(action) for env in envs))
+
+
+def test_it_is_refused_a_game_that_has_begun_and_has_no_history(counting):
+    game = new_game("13", players=2, seed=3)
+    assert counting.act(GameArray([game])).tolist() == [ByHistory().choose(game)]
+    game.play(game.legal_moves()[0])
+    env = gym.make(DUEL, opponent=counting)
+    for ask in (
+        lambda: counting.act(GameArray([game])),
+        lambda: counting.choose(from_position(game.position())),
+        lambda: env.reset(options={"position": game.position()}),
+    ):
+        with pytest.raises(FaceupError, match="needs the game so far"):
+            ask()
 
 
 def test_an_agent_can_count_the_discards_in_its_state():

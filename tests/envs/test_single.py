@@ -1,4 +1,5 @@
 import copy
+import json
 import pickle
 
 import gymnasium as gym
@@ -247,6 +248,26 @@ def test_a_record_that_does_not_fit_changes_nothing(env_id, options, name, messa
     with pytest.raises(OptionError, match=message):
         env.reset(options={"record": records / name})
     assert env.record() == before
+
+
+def test_reset_starts_from_a_position(tmp_path):
+    game = new_game("13", seed=4)
+    game.play(game.legal_moves()[0])
+    (tmp_path / "position.json").write_text(json.dumps(game.position()))
+    env, batch = gym.make(SOLO), gym.make_vec(SOLO, 2)
+    for given in game, game.position(), json.dumps(game.position()), tmp_path / "position.json":
+        env.reset(seed=0, options={"position": given})
+        batch.reset(seed=0, options={"position": given})
+        assert {env.unwrapped.game.key(), *batch.games.keys()} == {game.key()}
+        assert env.step(game.MOVES.index("fill"))[-1]["score"] == 130
+    with pytest.raises(OptionError, match="the position has decks=2"):
+        env.reset(options={"position": new_game("13", decks=2)})
+
+
+@pytest.mark.parametrize("key", ["game", "rules", "state", "seed"])
+def test_reset_refuses_an_option_that_it_would_ignore(key):
+    with pytest.raises(OptionError, match="a `deal`, a `record` or a `position`"):
+        gym.make(SOLO).reset(options={key: new_game("13")})
 
 
 def test_reset_refuses_nonsense_and_leaves_other_options_to_wrappers():

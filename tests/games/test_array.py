@@ -1,6 +1,7 @@
 """A `GameArray` does to each of its games what a `Game` does."""
 
 import pickle
+import tracemalloc
 
 import gymnasium as gym
 import numpy as np
@@ -121,3 +122,36 @@ def test_agents_and_batches_share_it():
     wanted = [game.MOVES.index(expert.choose(game)) for game in array]
     assert expert.act(array).tolist() == wanted
     assert expert.policy(array).act(array, np.arange(6)).tolist() == wanted
+
+
+def test_nothing_that_it_hands_out_can_change_it():
+    array = GameArray.new("13", 3, seed=0)
+    keys = array.keys()
+    for states in np.asarray(array), array.states, array[1:].states:
+        with pytest.raises(ValueError, match="read-only"):
+            states["table"] = 0
+    np.array(array)["table"] = 0
+    assert (array.keys() == keys).all()
+
+
+@pytest.mark.parametrize(("name", "rules"), [("13", {"players": 2}), ("patience", {})])
+def test_an_empty_one_gives_empty_results(name, rules):
+    some, expert = GameArray.new(name, 2, seed=0, **rules), load_opponent("expert")
+    seats = some[0].players
+    for none in some[some.over], GameArray(some[:0]), GameArray.new(name, 0, **rules):
+        assert none.rules == some.rules
+        assert none.results.shape == none.scores.shape == expert.values(none).shape == (0, seats)
+        assert [len(array) for array in observe(none)] == [0, 0]
+        assert len(none.play(expert.act(none))) == len(none.sample().afterstates([])) == 0
+        assert [len(array) for array in (none.keys(), *none.outcomes(), list(none))] == [0] * 5
+        assert len(GameArray([none, some])) == 2
+
+
+def test_taking_one_game_allocates_nothing_for_the_others():
+    array = GameArray.new("13", 200_000, seed=0)
+    array[3], array[[3, 4]]
+    tracemalloc.start()
+    array[3], array[[3, 4]], array[3:5]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < len(array)

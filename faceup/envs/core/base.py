@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
 import numpy as np
 
 from faceup.envs.core.env_core import EnvCore
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from faceup.envs.render.screen import Screen
 
 Info = dict[str, Any]
+# Every env's class names one of these itself, since skrl looks only at a class's direct bases.
+Env = gymnasium.Env[Any, Any]
+VectorEnv = gymnasium.vector.VectorEnv[Any, Any, Any]
 
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}
 _FIXED = (
@@ -43,7 +47,7 @@ def observe(
     memory, mask = true_or_false("memory", memory), checked_mask(mask)
     one = isinstance(game, Game)
     if isinstance(game, GameArray):
-        return observe_states(game.states, memory, game.spec, mask)
+        return observe_states(game._states, memory, game.spec, mask)
     states = states_of([game] if one else game)
     observations, masks = observe_states(states, memory, mask=mask)
     return (observations[0], masks[0]) if one else (observations, masks)

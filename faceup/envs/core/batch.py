@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Space
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from faceup.envs.core import loops
-from faceup.envs.core.base import METADATA, EnvBase, Info
+from faceup.envs.core.base import METADATA, EnvBase, Info, VectorEnv
 from faceup.envs.core.env_core import EnvCore
 from faceup.envs.core.options import EnvOptions, ResetNeededError, usual_options
 from faceup.envs.core.pool import Pool
@@ -29,7 +29,7 @@ _UNKNOWN_SEED = -1  # as in Gymnasium
 _AUTORESET_MODES = {mode.value: mode for mode in AutoresetMode}
 
 
-class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
+class GameBatch(EnvBase, VectorEnv):
     """Many games of `GameEnv` in one array, stepped in compiled code.
 
     Args:
@@ -287,7 +287,7 @@ class GameBatch(EnvBase, VectorEnv[Any, Any, Any]):
         return marked(last, over, len(over))
 
 
-class DuelBatch(GameBatch):
+class DuelBatch(GameBatch, VectorEnv):
     """Many games of `DuelEnv` at once. A policy moves in all that wait for it in one call.
 
     Args:
@@ -303,7 +303,7 @@ class DuelBatch(GameBatch):
         super().__init__(game, opponent=opponent, **usual_options(game, players, options))
 
 
-class SelfPlayBatch(GameBatch):
+class SelfPlayBatch(GameBatch, VectorEnv):
     """Many games of `SelfPlayEnv` at once.
 
     Args:

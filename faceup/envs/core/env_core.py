@@ -154,7 +154,7 @@ class EnvCore:
             self.noted[rows] = 0
 
     def _take_up(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any]) -> bool:
-        """Start from the deal or record that is asked for, if one is."""
+        """Start from the deal, record or position that is asked for, if one is."""
         games = {}
         for row in rows.tolist():
             following = next_seed(self.states[row], self.episodes[row])
@@ -162,16 +162,16 @@ class EnvCore:
             if not (game := opening(self.options, asked, seed)):
                 return False
             games[row] = game, seed
-        self.started, any_seat = True, self.options.seat is None
+        self.started, any_seat = False, self.options.seat is None  # until every game is seated
         for row, (game, seed) in games.items():
             # The learner takes the mover's seat in a record, or if a deal leaves its own no move.
             drawn = asked.get("deal") is not None or not any_seat
             if not (drawn and self._sit(row, game, seed, None)):
                 if not any_seat:
-                    self.started = False
                     raise OptionError(f"that game ended before seat {self.options.seat} had a move")
                 self._sit(row, game, seed, game.seat)
             self.episodes["deal_given"][row] = isinstance(plain_number(asked.get("deal")), int)
+        self.started = True
         return True
 
     def _sit(self, row: int, game: Game, seed: int, seat: int | None) -> bool:
@@ -182,6 +182,7 @@ class EnvCore:
         if seat is not None:
             self.episodes["seat"][row] = seat
         if self.opponents:
+            self._runner.remind(row, game)
             self.answer(self.rows[row : row + 1])
         if not self.transcribing:
             del self.transcripts[row]

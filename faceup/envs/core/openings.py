@@ -1,4 +1,4 @@
-"""Starting an episode from a given deal or record: the `options` of `reset`."""
+"""Starting an episode from a given deal, record or position: the `options` of `reset`."""
 
 import difflib
 import os
@@ -8,10 +8,12 @@ from typing import Any
 
 from faceup.envs.core.options import NAMES, EnvOptions
 from faceup.errors import OptionError
-from faceup.games import Game, kernels, positions, replay, replay_file
+from faceup.games import Game, from_position, kernels, positions, replay, replay_file
+from faceup.games.position import read_game
 from faceup.values import brief, plain_number
 
-_KEYS = ("deal", "record")
+_KEYS = ("deal", "record", "position")
+_MISNOMERS = ("game", "state", "board", "rules", "seed")  # each is surely meant for us
 
 
 def opening(env: EnvOptions, asked: Mapping[str, Any] | None, seed: int) -> Game | None:
@@ -51,15 +53,22 @@ def _key(env: EnvOptions, asked: Mapping[str, Any]) -> str | None:
     for key in asked:
         if key in (*NAMES, *env.rules):
             raise OptionError(f"reset can't change {key!r}; give it when you make the env")
+        if key in _MISNOMERS:
+            raise OptionError(
+                f"reset has no option {key!r}; it takes a `deal`, a `record` or a `position`, "
+                "and rules are given when you make the env"
+            )
         if key not in _KEYS and (near := difflib.get_close_matches(str(key), _KEYS, cutoff=0.8)):
             raise OptionError(f"reset has no option {brief(key)}; did you mean {near[0]!r}?")
     given = [key for key in _KEYS if asked.get(key) is not None]
     if len(given) > 1:
-        raise OptionError("reset takes a `deal` or a `record`, not both")
+        raise OptionError(f"reset takes a `{given[0]}` or a `{given[1]}`, not both")
     return given[0] if given else None
 
 
 def _read(key: str, given: Any, seed: int) -> Game:
     if isinstance(given, os.PathLike):
-        return replay_file(given, seed)
+        return read_game(given) if key == "position" else replay_file(given, seed)
+    if key == "position":
+        return from_position(given.position() if isinstance(given, Game) else given)
     return replay(given.record() if isinstance(given, Game) else given, seed, source=key)

@@ -6,11 +6,10 @@ from itertools import chain, count
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import gymnasium
 import numpy as np
 
 from faceup.agents.runner import LONGEST_ANSWER
-from faceup.envs.core.base import METADATA, EnvBase, Info, info_of
+from faceup.envs.core.base import METADATA, Env, EnvBase, Info, info_of
 from faceup.envs.core.env_core import EnvCore
 from faceup.envs.core.episodes import StepResult
 from faceup.envs.core.loops import FOLLOW_ON, NONE, step_one
@@ -28,7 +27,7 @@ _FOLLOWING = np.array([FOLLOW_ON])
 _INTEGERS = (int, np.int64)
 
 
-class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
+class GameEnv(EnvBase, Env):
     """Any registered game as a Gymnasium env. An action is an index of the game's `MOVES`.
 
     Its `info` is that of `ThirteenEnv`.
@@ -73,7 +72,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             seed: Deals the game that `new_game` does with it, and decides every later deal.
             options: `{"record": R}` starts where a record stops, with the unseen cards drawn anew.
                 `{"deal": R}` replays its deal. R is the text, a `Path` or a game; a `deal` may
-                also be a seed.
+                also be a seed. `{"position": P}` starts from what `from_position` reads.
         """
         seed = self._seed_or_fresh(seed)
         first = self._start(_FOLLOWING if seed is None else np.array([checked_seed(seed)]), options)
@@ -178,7 +177,7 @@ class GameEnv(EnvBase, gymnasium.Env[Any, Any]):
             self._screen.close()
 
 
-class DuelEnv(GameEnv):
+class DuelEnv(GameEnv, Env):
     """One seat of any registered game, against agents.
 
     Args:
@@ -194,7 +193,7 @@ class DuelEnv(GameEnv):
         super().__init__(game, opponent=opponent, **usual_options(game, players, options))
 
 
-class SelfPlayEnv(GameEnv):
+class SelfPlayEnv(GameEnv, Env):
     """Any registered game in which the caller plays every seat, as `ThirteenSelfPlayEnv` specifies.
 
     Args:
