@@ -19,6 +19,7 @@ from typing import Any
 from faceup import __version__
 from faceup.agents.base import PolicyAgent
 from faceup.agents.loader import BUILT_IN, LEVELS, OPPONENT, file_in, load_opponent, read_file
+from faceup.agents.onnx_export import require_web_versions
 from faceup.agents.onnx_opponent import OnnxFile
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.shipped import FOLDER, shipped_names
@@ -190,6 +191,7 @@ def _one_module(folder: Traversable) -> str:
 
 def _model(file: OnnxFile, game: Game) -> dict[str, Any]:
     """What index.js must know of a model, since onnxruntime-web doesn't read its metadata."""
+    require_web_versions(file.source, file.data)
     if any(dtype.kind not in "biuf" for dtype in file.input_types.values()):
         raise OptionError(f"{file.source} has an input that JavaScript can't fill; make it float")
     bound = {rule: values for rule, values in file.rules.items() if rule in game.rules}

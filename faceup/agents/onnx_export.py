@@ -11,7 +11,7 @@ from faceup.agents.base import check_states
 from faceup.agents.features import describe, features_read
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import hopeful_moves
-from faceup.errors import FaceupError
+from faceup.errors import FaceupError, OptionError
 from faceup.files import StrPath, write_atomically
 from faceup.games import GAMES, Game
 from faceup.games.encoding import observe_states
@@ -19,6 +19,7 @@ from faceup.games.kernels import begin, listed, result
 from faceup.games.state import PLAYING
 
 OPSET, IR_VERSION = 13, 7  # the oldest that will do, so that the most runtimes take it
+WEB_OPSET, WEB_IR_VERSION = 26, 13  # the newest that onnxruntime-web 1.31 loads
 GOES_ON = -1.0
 
 _ACTIVATIONS = {
@@ -110,6 +111,20 @@ def _layers(depth: int, activation: str) -> str:
         if n < depth - 1:
             lines.append(_ACTIVATIONS[activation].format(x=total, y=f"layer_{n + 1}"))
     return "\n".join(lines)
+
+
+def require_web_versions(source: str, data: bytes) -> None:
+    """Refuse a model that is too new for onnxruntime-web, though Python's runtime may load it."""
+    import onnx
+
+    model = onnx.load_model_from_string(data)
+    opsets = [each.version for each in model.opset_import if each.domain in ("", "ai.onnx")]
+    opset = max(opsets, default=OPSET)
+    if opset > WEB_OPSET or model.ir_version > WEB_IR_VERSION:
+        raise OptionError(
+            f"{source} has opset {opset} and IR version {model.ir_version}, too new for the web; "
+            f"save it with at most opset {WEB_OPSET} and `ir_version` {WEB_IR_VERSION}"
+        )
 
 
 def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:

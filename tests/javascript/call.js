@@ -1,12 +1,22 @@
 // `node call.js MODULE` answers a JSON list of calls, each `[name, ...arguments]`, on standard input.
 // `load` takes a path and options. `choose` and `advise` ask the opponent that was loaded last.
 // `loadOnnx` adds onnxruntime-web to the options, and `chooseAtOnce` waits for no move before the next.
+// With `bare` after MODULE, it runs in a context that has only the language.
 
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
+import vm from "node:vm";
 
-const module = await import(pathToFileURL(process.argv[2]));
+async function importBare(path) {
+  const bare = new vm.SourceTextModule(readFileSync(path, "utf8"), { context: vm.createContext() });
+  await bare.link(() => {});
+  await bare.evaluate();
+  return bare.namespace;
+}
+
+const [path, bare] = process.argv.slice(2);
+const module = await (bare ? importBare(path) : import(pathToFileURL(path)));
 let opponent;
 let state = 1;
 const random = () => (state = (state * 48271) % 2147483647) / 2147483647;

@@ -33,6 +33,12 @@ def node(*arguments, given="", cwd=None):
     return run.stdout
 
 
+def call_bare(calls, module):
+    """As `call`, for one joined module in a context that has only the language."""
+    script, given = Path(__file__).with_name("call.js"), json.dumps(list(calls), default=str)
+    return json.loads(node("--experimental-vm-modules", script, module, "bare", given=given))
+
+
 def call(calls, module=MODULE):
     """The answer to each call. See call.js."""
     given = json.dumps(list(calls), default=str)

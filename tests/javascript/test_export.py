@@ -7,11 +7,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+import safetensors.numpy
 
 from faceup.agents import load_opponent
+from faceup.agents.opponent_file import _checksum, read_opponent_file
 from faceup.games import from_position
 from tests.games.sample_positions import EXAMPLE
-from tests.javascript.node import call, node
+from tests.javascript.node import MODULE, call, call_bare, node, require
 
 ROOT = Path(__file__).parents[2]
 RUN = ROOT / "tests" / "released" / "6642f1d" / "ppo"
@@ -63,6 +65,35 @@ def test_an_export_plays_its_vectors_as_the_agent_does(cli, agent, rules):
         calls += [["load", "ai/opponent.safetensors", {"seed": case["seed"]}]]
         calls += [["choose", case["position"]]]
     assert call(calls, "ai/index.js")[1::2] == [case["move"] for case in cases]
+
+
+def test_an_export_is_one_module_with_the_public_names_and_none_undefined_or_unused(cli):
+    eslint = ROOT / "node_modules" / "eslint" / "bin" / "eslint.js"
+    require(eslint.exists(), "ESLint, which `make lint-js` installs")
+    assert cli("export", RUN, "--js", "ai")[0] == 0
+    assert [path.name for path in Path("ai").glob("*.js")] == ["index.js"]
+    joined = Path("ai/index.js").read_text("utf-8")
+    node(eslint, "--stdin", "--stdin-filename", MODULE, given=joined, cwd=ROOT)
+    script = 'console.log(...Object.keys(await import("./ai/index.js")))'
+    types = Path("ai/index.d.ts").read_text("utf-8")
+    declared = re.findall(r"export (?:function|const|class) (\w+)", types)
+    assert node("--input-type=module", "-e", script).split() == sorted(declared)
+
+
+def test_an_export_needs_only_the_language(cli):
+    assert cli("export", "expert", "--js", "ai")[0] == 0
+    file = read_opponent_file("ai/opponent.safetensors")
+    metadata = file.metadata() | {"note": "100% ♠ é 🃏"}
+    metadata["checksum"] = _checksum(metadata, file.tensors)
+    safetensors.numpy.save_file(file.tensors, "noted", metadata)
+    text = Path("noted").read_bytes()
+    Path("not-utf-8").write_bytes(text.replace(b"note", b"n\xffte", 1))
+    calls = [["load", "noted"], ["choose", EXAMPLE], ["advise", EXAMPLE], ["deal", {}]]
+    calls += [["play", EXAMPLE, "5♠ 8"], ["observation", EXAMPLE], ["load", "not-utf-8"]]
+    answers = call_bare(calls, "ai/index.js")
+    assert answers[1] == load_opponent("expert").choose(from_position(EXAMPLE))
+    assert "its header is damaged" in answers[-1]["message"]
+    assert answers == call(calls, "ai/index.js")
 
 
 def test_a_position_that_leaves_out_a_rule_has_the_exports_own(cli):

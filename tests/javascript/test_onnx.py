@@ -134,6 +134,58 @@ def test_a_memory_survives_a_repeated_question_and_refuses_a_game_that_was_not_b
     assert "call newGame() first" in refusal["message"]
 
 
+def test_a_memory_refuses_a_move_that_it_missed_and_a_game_beside_its_own(cli):
+    export(cli, recurrent())
+    games = []
+    for seed in range(2):
+        agent, game, asked = load_opponent("mine.onnx"), new_game("13", players=2, seed=seed), []
+        while game.position()["turn"] <= 5:
+            if game.seat == 0:
+                asked.append(game.position())
+            game.play(agent.choose(game))
+        games.append(asked)
+    ours, other = games
+    first_turn = [position for position in ours if position["turn"] == 1]
+    others_next, last_turn = (
+        next(position for position in asked if position["turn"] == turn)
+        for asked, turn in [(other, 3), (ours, 5)]
+    )
+    for asked in (
+        [ours[0], other[0]],
+        [ours[0], ours[2]],
+        [*first_turn, others_next],
+        [*first_turn, last_turn],
+    ):
+        _, *moves, refusal = call([LOAD, *(["choose", each] for each in asked)], "ai/index.js")
+        assert all(isinstance(move, str) for move in moves)
+        assert "does not come next" in refusal["message"]
+
+
+def test_a_second_release_is_harmless_and_a_move_after_it_is_refused(cli):
+    export(cli, recurrent())
+    calls = [LOAD, ["choose", EXAMPLE], ["release"], ["release"], ["choose", EXAMPLE]]
+    _, _, *released, refusal = call(calls, "ai/index.js")
+    assert released == [None, None]
+    assert "has been released" in refusal["message"]
+
+
+@pytest.mark.parametrize(("opset", "ir_version"), [(27, 13), (26, 14)])
+def test_a_model_that_is_too_new_for_the_web_is_refused_at_export(cli, opset, ir_version):
+    made = model()
+    made.opset_import[0].version, made.ir_version = opset, ir_version
+    onnx.save(made, "mine.onnx")
+    status, _, error = cli("export", "mine.onnx", "--js", "ai")
+    assert (status, error.count("\n"), Path("ai").exists()) == (2, 1, False)
+    assert f"opset {opset} and IR version {ir_version}, too new" in error
+
+
+def test_the_newest_model_that_is_exported_plays(cli):
+    made = model()
+    made.opset_import[0].version, made.ir_version = 26, 13
+    export(cli, made)
+    assert_plays_its_vectors()
+
+
 def test_a_wrong_file_option_or_action_is_refused_with_its_cause(cli):
     # It chooses `end` whenever there is a fourth seat, which an export for two never tries.
     fourth_seat = np.zeros((208, 110), np.float32)

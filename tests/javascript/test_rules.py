@@ -3,19 +3,20 @@
 import itertools
 import json
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from faceup.agents.thirteen.levels import LAPSES
-from faceup.errors import PositionError
+from faceup.errors import FaceupError, PositionError
 from faceup.games import from_position, game_spec, position_schema, thirteen
 from faceup.games.thirteen import moves
 from tests.games.positions import VARIANTS, random_game, random_rules
 from tests.games.sample_positions import EXAMPLE, IMPOSSIBLE, PACK, SAME_AS_THE_EXAMPLE
 from tests.javascript.agreement import SIZES, plays
-from tests.javascript.node import call, node, require
+from tests.javascript.node import MODULE, call, node, require
 
 ROOT = Path(__file__).parents[2]
 DECLARED = game_spec("thirteen").rules
@@ -103,6 +104,66 @@ def test_deals_are_fresh_games_with_every_card_as_likely_as_the_next():
 def test_an_illegal_move_is_refused_with_the_legal_ones():
     [refusal] = call([["play", EXAMPLE, "10+3"]])
     assert 'can\'t play "10+3"; expected one of 9+4, 8+5' in refusal["message"]
+
+
+def test_both_languages_accept_and_read_the_same_moves():
+    texts = """
+        3+10|3 10|3♠ + 10♥|Th3s|three and ten|set 3, 10|3+10=13|13 = 3 10|3+10=12|3+9|K|*+3+10|
+        A+2+10|a 4 4 4|three fours and an ace|four nine|4 9|4+K|4 K|4 kings|four kings|FOUR k|KKKK|
+        K+K+K+K|four Q|four|four K Q|pair of kings|pair 8|rescue K|match jokers|match * *|match 3|
+        end turn|Done!|end 3|fill 8|fill 8 8|fill 8h 8s 7|fill 8 8 8 8|fill K K K|fill end|
+        recall J|recall 7|recall *|recall J 8|3+10 # why|3+10 end|constructor|"""
+    cards = {"table": "* * K K K K 10 3 A 2 4 4 4 9", "discards": "J 8 5", "table_size": 17}
+    tries = [
+        (from_position(cards | {"set_made": made}), text.strip())
+        for made, text in itertools.product([False, True], texts.split("|"))
+    ]
+    answers = call(["play", game.position(), text] for game, text in tries)
+    accepted = 0
+    for (game, text), answer in zip(tries, answers, strict=True):
+        try:
+            game.play(text)
+        except FaceupError:
+            assert answer["error"] == "RangeError", text
+            continue
+        assert "error" not in answer, answer
+        ours, theirs = from_position(answer).position(), game.position()
+        assert sorted(ours.pop("table")) == sorted(theirs.pop("table")), text
+        assert ours == theirs, text
+        accepted += 1
+    assert accepted > 30
+
+
+SUITED = {"table": ["10♥", "3s", "ten of clubs", "K", "*", 8], "discards": "5d Jh 5c"}
+
+
+@pytest.mark.parametrize(
+    ("move", "table", "discards"),
+    [
+        ("10+3", ["10♥", "K", "*", "8"], ["Jh", "ten of clubs", "5d", "5c", "3s"]),
+        ("3+10h", ["ten of clubs", "K", "*", "8"], ["Jh", "10♥", "5d", "5c", "3s"]),
+        ("recall 5d", ["10♥", "3s", "ten of clubs", "K", "8", "5d"], ["Jh", "5c", "*"]),
+        ("recall J", ["10♥", "3s", "ten of clubs", "K", "8", "Jh"], ["5d", "5c", "*"]),
+        ("fill 7♦", ["10♥", "3s", "ten of clubs", "K", "*", "8", "7d"], ["Jh", "5d", "5c"]),
+    ],
+)
+def test_cards_keep_their_suits(move, table, discards):
+    [played] = call([["play", SUITED | {"fill_spaces": "one"}, move]])
+    assert (played["table"], played["discards"]) == (table, discards)
+
+
+def test_a_move_takes_no_card_of_another_suit_than_it_names():
+    [refusal] = call([["play", SUITED, "10s+3s"]])
+    assert "can't take 10s from the table" in refusal["message"]
+
+
+def test_the_rules_import_nothing_of_the_opponent():
+    modules = ["game"]
+    for name in modules:
+        source = MODULE.with_stem(name).read_text("utf-8")
+        modules += set(re.findall(r'from "\./(\w+)\.js";', source)) - set(modules)
+    assert "rules" in modules
+    assert not {"network", "features", "observation", "leftovers", "bytes"} & set(modules)
 
 
 def test_an_impossible_position_gets_its_field_and_cause():

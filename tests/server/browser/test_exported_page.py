@@ -32,9 +32,16 @@ const later = setTimeout;
 setTimeout = (job) => later(job);"""
 
 
+class ScriptsAsText(SimpleHTTPRequestHandler):
+    """As on a Windows whose registry calls them that."""
+
+    def guess_type(self, path):
+        return "text/html" if path.endswith(".html") else "text/plain"
+
+
 @contextmanager
-def served(folder):
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+def served(folder, kind=SimpleHTTPRequestHandler):
+    handler = partial(kind, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         yield SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}")
@@ -115,6 +122,24 @@ def test_an_onnx_models_page_asks_for_its_runtime_and_then_plays(browse, tmp_pat
         page.get_by_role("button", name="Play again").click()
         assert play_out(page).count("AI 1: end") >= 2
         expect(page.get_by_label("Level")).to_be_hidden()
+
+
+@pytest.mark.parametrize("agent", ["level:1", "mine.onnx"])
+def test_the_demo_page_plays_from_a_server_that_calls_scripts_text(
+    browse, tmp_path, monkeypatch, agent
+):
+    require_onnx_runtime()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("faceup.agents.vectors.MOST_GAMES", 1)
+    onnx.save(recurrent(), "mine.onnx")
+    export_js(find_exported(agent, None, {}), folder := tmp_path / "ai")
+    (folder / "node_modules").symlink_to(ONNX_RUNTIME.parent)
+    with served(tmp_path, ScriptsAsText) as site:
+        page = browse(site, "/ai/")
+        page.add_init_script(SAME_DEALS_AND_NO_PAUSES)
+        page.reload()
+        expect(page.get_by_role("status")).to_have_text("You to move.")
+        assert "AI 1: end" in play_out(page)
 
 
 def test_a_worker_and_an_allowed_server_give_a_page_the_experts_move(chromium, static_site, host):

@@ -142,8 +142,8 @@ export interface OpponentOptions {
 export function loadOpponent(bytes: ArrayBuffer | ArrayBufferView, options?: OpponentOptions): Opponent;
 
 /**
- * An ONNX model. One with a `state` input or `memory="recent"` remembers a game, for each seat apart:
- * ask it for each of a seat's moves in order, forced ones too, and load one for each game played at once.
+ * An ONNX model. One with a `state` input or `memory="recent"` remembers one game, for each seat apart.
+ * It makes all of a seat's moves, forced ones too, and refuses a position that can't follow the last.
  */
 export interface OnnxOpponent {
   readonly kind: "onnx";
@@ -151,12 +151,12 @@ export interface OnnxOpponent {
   /**
    * One move, as from `Opponent.choose`. A seat's last position, asked again, gets the same move.
    * It rejects with a `PositionError` or an `OpponentError` as that does, and with an `OpponentError`
-   * if the model fails, chooses an illegal action, or remembers a later turn.
+   * if the model fails, chooses an illegal action, has been released, or remembers another game.
    */
   choose(position: Position): Promise<string>;
   /** Forget the last game. Call it before each new one. */
   newGame(): void;
-  /** Free the model's memory, which onnxruntime otherwise keeps. It can't choose after this. */
+  /** Free the model's memory, which onnxruntime otherwise keeps. A second call does nothing. */
   release(): Promise<void>;
 }
 
@@ -186,8 +186,10 @@ export function legalMoves(position: Position): string[];
 export function deal(rules?: Rules, random?: () => number): FullPosition;
 
 /**
- * The position after a move. `random` turns the cards of `fill` and `recall`.
- * @throws {RangeError} If the move is not one of `legalMoves(position)`.
+ * The position after a move, which is written as in a record: "10+3", "3 10", "10h+3s", "four kings".
+ * Cards keep their suits, and a move that names a suit takes that card. `random` turns the cards of
+ * `fill` and `recall`, unless the move names them: "fill 8h Ks". One that it deals has no suit.
+ * @throws {RangeError} If the move is not one of `legalMoves(position)`, or its cards are not there.
  */
 export function play(position: Position, move: string, random?: () => number): FullPosition;
 
