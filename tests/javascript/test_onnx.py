@@ -9,6 +9,7 @@ import onnx
 import pytest
 
 from faceup.agents import load_opponent
+from faceup.agents.base import RecurrentPolicy
 from faceup.games import from_position, new_game
 from tests.agents.test_onnx_opponent import INPUTS, MASKED, WEIGHTS, model
 from tests.games.sample_positions import EXAMPLE
@@ -56,10 +57,13 @@ def assert_plays_its_vectors():
     vectors, agent = json.loads(Path("ai/vectors.json").read_text()), load_opponent("mine.onnx")
     calls, expected = [LOAD], [{"kind": vectors["kind"], "level": vectors["level"]}]
     for case in vectors["cases"]:
-        assert case["move"] == agent.choose(from_position(case["position"]))
-        calls += [["newGame"], ["choose", case["position"]]]
         calls += [["features", case["position"], case["legal_moves"][0]]]
-        expected += [None, case["move"], case["features"][0]]
+        expected += [case["features"][0]]
+        game = from_position(case["position"])
+        if not isinstance(agent.policy(game), RecurrentPolicy):
+            assert case["move"] == agent.choose(game)
+            calls += [["choose", case["position"]]]
+            expected += [case["move"]]
     calls += [["newGame"], ["chooseAtOnce", [step["position"] for step in vectors["playthrough"]]]]
     expected += [None, [step["move"] for step in vectors["playthrough"]]]
     assert call(calls, "ai/index.js") == expected
@@ -159,6 +163,8 @@ def test_a_memory_refuses_a_move_that_it_missed_and_a_game_beside_its_own(cli):
         _, *moves, refusal = call([LOAD, *(["choose", each] for each in asked)], "ai/index.js")
         assert all(isinstance(move, str) for move in moves)
         assert "does not come next" in refusal["message"]
+    _, refusal = call([LOAD, ["choose", last_turn]], "ai/index.js")
+    assert "needs the game so far" in refusal["message"]
 
 
 def test_a_second_release_is_harmless_and_a_move_after_it_is_refused(cli):

@@ -143,7 +143,7 @@ export function loadOpponent(bytes: ArrayBuffer | ArrayBufferView, options?: Opp
 
 /**
  * An ONNX model. One with a `state` input or `memory="recent"` remembers one game, for each seat apart.
- * It makes all of a seat's moves, forced ones too, and refuses a position that can't follow the last.
+ * It makes all of a seat's moves from the deal, forced ones too, and refuses a position that can't follow the last.
  */
 export interface OnnxOpponent {
   readonly kind: "onnx";

@@ -120,6 +120,9 @@ export async function loadOnnxOpponent(bytes, options) {
         + "come next; ask it for each of its seat's moves, and for another game call newGame() first",
       );
     }
+    if (remembers && !last && (state.turn > state.rules.players || state.setMade)) {
+      throw new OpponentError("this opponent needs the game so far; ask it for each of its seat's moves from the deal");
+    }
     const inputs = features ? valueInputs(features, state) : policyInputs(model, state, last?.state);
     const feeds = Object.fromEntries(
       Object.entries(inputs).map(([name, { numbers, dims }]) => [name, tensorFor(name, numbers, dims)]),
