@@ -7,7 +7,6 @@ their mean gradient. So the network stays a plain MLP, and a lesson about one su
 
 import itertools
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import torch
@@ -30,22 +29,21 @@ class Symmetry:
         for size in (width // len(blocks) for width in hidden):
             units.append((size * blocks[:, :, None] + np.arange(size)).reshape(len(blocks), -1))
         units.append(np.c_[actions, np.full(len(actions), actions.shape[1])])
-        # For each weight and bias, the flat index of the first of those that share it.
-        self._firsts = [
-            (_first(rows[:, :, None] * columns.shape[1] + columns[:, None]), _first(rows))
+        self._orbits = [
+            (_Orbits(rows[:, :, None] * columns.shape[1] + columns[:, None]), _Orbits(rows))
             for columns, rows in itertools.pairwise(units)
         ]
 
     @torch.no_grad()
     def impose(self, layers: Layers) -> None:
         """Copy each weight to those that share it."""
-        for layer, firsts in zip(layers, self._firsts, strict=True):
-            for tensor, first in zip(layer, firsts, strict=True):
-                tensor.copy_(tensor.take(first.to(tensor.device)))
+        for layer, both in zip(layers, self._orbits, strict=True):
+            for tensor, orbits in zip(layer, both, strict=True):
+                tensor.copy_(tensor.flatten()[orbits.first])
 
     def holds_in(self, first_weight: np.ndarray) -> bool:
         """Whether a network with this first layer was trained with shared weights."""
-        first = self._firsts[0][0].numpy()
+        first = self._orbits[0][0].first.numpy()
         if first.shape != first_weight.shape:
             return False
         gap = np.linalg.norm(first_weight - first_weight.take(first))
@@ -54,17 +52,22 @@ class Symmetry:
     def shared(self, layers: Layers) -> Layers:
         """The same layers, whose gradients are averaged over the weights that are shared."""
         views = [[tensor.view_as(tensor) for tensor in layer] for layer in layers]
-        for layer, firsts in zip(views, self._firsts, strict=True):
-            for view, first in zip(layer, firsts, strict=True):
-                view.register_hook(partial(_mean_gradient, first))
+        for layer, both in zip(views, self._orbits, strict=True):
+            for view, orbits in zip(layer, both, strict=True):
+                view.register_hook(orbits.mean)
         return views
 
 
-def _first(images: np.ndarray) -> Tensor:
-    return torch.from_numpy(images.min(axis=0))
+class _Orbits:
+    """A tensor's sets of shared weights, from the flat index of each one's image by each symmetry.
 
+    It only indexes, since `take` has no kernel on MPS, and `index_add_` doesn't repeat on CUDA.
+    """
 
-def _mean_gradient(first: Tensor, gradient: Tensor) -> Tensor:
-    first = first.to(gradient.device)
-    sums = gradient.new_zeros(gradient.numel()).index_add_(0, first.flatten(), gradient.flatten())
-    return (sums / first.flatten().bincount(minlength=len(sums))).take(first)
+    def __init__(self, images: np.ndarray) -> None:
+        self.first = torch.from_numpy(images.min(axis=0))  # of each weight's orbit
+        firsts, self._orbit = self.first.unique(return_inverse=True)
+        self._members = torch.from_numpy(images).flatten(1)[:, firsts]
+
+    def mean(self, gradient: Tensor) -> Tensor:
+        return gradient.flatten()[self._members].mean(dim=0)[self._orbit]

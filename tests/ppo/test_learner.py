@@ -92,6 +92,16 @@ def test_with_shared_weights_a_swap_of_suits_swaps_the_preferences(suits, symmet
     assert np.allclose(logits, in_order, atol=0.02 * logits.std()) == symmetric
 
 
+def test_shared_weights_get_their_mean_gradient_by_calls_that_every_device_has(monkeypatch):
+    for name in "take", "index_add_":  # MPS lacks one, and on CUDA the other doesn't repeat
+        monkeypatch.setattr(torch.Tensor, name, None)
+    network = learner("patience", hidden=[16], symmetric=True).network
+    layers = [[part.detach().requires_grad_() for part in layer] for layer in network.folded()]
+    bias, gradient = layers[0][1], torch.arange(16.0)
+    network.symmetry.shared(layers)[0][1].backward(gradient)
+    assert bias.grad.tolist() == [7, 8] * 8  # eight blocks of two units
+
+
 @pytest.mark.parametrize("symmetric", [True, False])
 def test_a_symmetric_run_takes_only_symmetric_weights_and_imitates_others(symmetric, tmp_path):
     earlier = learner("patience", symmetric=symmetric)
