@@ -7,7 +7,7 @@ DEMO := runs/demo
 
 # Train an opponent for two-player 13, measure it, and play against it.
 demo: .venv/installed
-	$(BIN)/python train.py thirteen --out $(DEMO) $(if $(wildcard $(DEMO)/checkpoint/state.*),--resume)
+	$(BIN)/python train.py thirteen --out $(DEMO) --resume
 	$(BIN)/python evaluate.py thirteen $(DEMO)/opponent.safetensors --games 4000 \
 		--vs random --vs greedy --vs heuristic --vs expert
 	@if [ -t 0 ]; then $(BIN)/faceup play thirteen --vs $(DEMO); \

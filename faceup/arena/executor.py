@@ -5,6 +5,7 @@ process is killed, and sends the function, with any weights, again with every ba
 """
 
 import _thread
+import ctypes
 import logging
 import os
 import signal
@@ -15,8 +16,8 @@ import uuid
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, as_completed, wait
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from multiprocessing import Pipe, connection, resource_tracker
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from multiprocessing import Pipe, connection, current_process, resource_tracker
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -26,6 +27,7 @@ import loky
 from faceup import __version__
 from faceup.errors import FaceupError, OptionError
 from faceup.files import write_atomically
+from faceup.interrupts import TERMINATING
 from faceup.values import brief, whole_number
 
 Shard = TypeVar("Shard")
@@ -36,9 +38,11 @@ _Job = tuple[str, str, bool]  # a name of its own, faceup's version, and `reuse`
 MAX_WORKERS = 1024
 CONNECT_SECONDS = 3
 GRACE_SECONDS = 30  # for an interrupted shard to save its work
+_ATTEMPTS = 3  # at a shard whose process dies on a cluster
 _SENT_WITH_SHARDS = 1 << 22  # bytes in all; a function that would take more goes by a file
 _WORKER_ENV = {
     **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
+    "MPLBACKEND": "agg",  # a cluster's may be a notebook's
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # or loky takes compiling, or importing torch, for a leak
 }
 
@@ -80,9 +84,9 @@ class Executor:
     ) -> Iterator[tuple[int, Result]]:
         """Each shard's index and result, as it finishes. A shard's error is raised here.
 
-        Workers start at once. Ctrl-C, or leaving the loop early, interrupts the shards on local
-        workers as Ctrl-C would, and gives them 30 seconds to end. After Ctrl-C the results of
-        those that return still come, and then the `KeyboardInterrupt`.
+        Workers start at once. Ctrl-C, or leaving the loop early, interrupts the running shards as
+        Ctrl-C would, and gives them 30 seconds to end. After Ctrl-C the results of those that
+        return still come, and then the `KeyboardInterrupt`.
 
         Args:
             function: What to call. It travels to each worker once.
@@ -210,12 +214,12 @@ class _Processes:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Workers inherit this for good, so each gets Ctrl-C once, and only from `_follow`."""
+    """Workers inherit this, so each is interrupted once, and only by `_follow`."""
     if os.name != "posix":
         yield
         return
     resource_tracker.ensure_running()  # its start would lift the hold
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, *TERMINATING])
     try:
         yield
     finally:
@@ -223,13 +227,18 @@ def _interrupts_held() -> Iterator[None]:
 
 
 class _Cluster:
+    """Each thread of a Dask worker hands its shards to a process of its own, as a local one.
+
+    A thread could not be interrupted, and would share the global generators and old imports.
+    """
+
     def __init__(self, address: str) -> None:
         try:
             import distributed
         except ImportError:
             raise WorkerError("a cluster needs Dask; run `pip install 'faceup[dask]'`") from None
         self._dask: Any = distributed
-        self._address = address
+        self._address, self._name = address, uuid.uuid4().hex
         try:  # a client that is given a malformed address is slow and noisy to close
             self._dask.comm.get_address_host_port(address)
         except (ValueError, TypeError, NotImplementedError):
@@ -257,24 +266,42 @@ class _Cluster:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             sent = self._client.submit(bytes, function, pure=False)
-        futures = self._client.map(_run, shards, function=sent, job=job, pure=False)
+        shared = {"function": sent, "job": job, "client": self._name}
+        futures = self._client.map(_delegate, shards, **shared, pure=False)
         return self._collect({future: index for index, future in enumerate(futures)})
 
     def _collect(self, waiting: dict[Any, int]) -> Finished:
         try:
             for future in self._dask.as_completed(waiting, loop=self._client.loop):
                 yield waiting.pop(future), future.result()
+        except KeyboardInterrupt:
+            self._end_processes()
+            saving = self._dask.as_completed(waiting, loop=self._client.loop, timeout=GRACE_SECONDS)
+            with suppress(TimeoutError):
+                for future in saving:
+                    if future.status == "finished":
+                        yield waiting.pop(future), future.result()
+            raise
         except self._dask.KilledWorker as error:
             raise WorkerError("one shard killed several workers in turn; see their logs") from error
         except CancelledError as error:
             raise self._lost() from error
         finally:
+            if not all(future.done() for future in waiting):
+                self._end_processes()
             waiting.clear()  # Dask drops the tasks that nobody holds
+
+    def _end_processes(self) -> None:
+        name, self._name = self._name, uuid.uuid4().hex
+        if self._client.status == "running":
+            with suppress(OSError):  # the scheduler may have only just gone
+                self._client.run(_dismiss, name, on_error="ignore")
 
     def _lost(self) -> WorkerError:
         return WorkerError(f"lost the Dask scheduler at {self._address}; see its log")
 
     def close(self) -> None:
+        self._end_processes()
         # A client that has lost its scheduler would log the traceback of its last reconnection.
         logger = logging.getLogger("distributed.client")
         logger.disabled, before = self._client.status != "running", logger.disabled
@@ -301,10 +328,46 @@ def unpack(packed: bytes) -> Any:
         raise WorkerError(f"a worker can't import {error.name}; install it there") from error
 
 
-# ---- In a worker
+# ---- In a Dask worker
+
+_delegates: dict[int, tuple[str, _Processes]] = {}  # by thread: a client's name, and its process
+_dismissed: set[str] = set()
+_delegating = threading.Lock()
+
+
+def _delegate(shard: bytes, function: bytes, job: _Job, client: str, attempt: int = 1) -> Any:
+    current_process().daemon = False  # or it may have no child; `_follow` leaves no orphan
+    with suppress(KeyboardInterrupt):  # for which Dask would close the worker
+        with _delegating:
+            if client in _dismissed:
+                raise KeyboardInterrupt
+            owner, process = _delegates.get(threading.get_ident(), (client, _Processes(1)))
+            if owner != client:
+                process.close()
+                process = _Processes(1)
+            _delegates[threading.get_ident()] = client, process
+            finished = process.start(job, function, [shard])
+        try:
+            ((_, result),) = finished
+            return result
+        except WorkerError as error:
+            if attempt == _ATTEMPTS or not isinstance(error.__cause__, BrokenExecutor):
+                raise
+            return _delegate(shard, function, job, client, attempt + 1)
+    raise WorkerError("the shard was interrupted")
+
+
+def _dismiss(client: str) -> None:
+    with _delegating:
+        _dismissed.add(client)
+        for owner, process in _delegates.values():
+            if owner == client:
+                threading.Thread(target=process.close).start()  # Dask's own loop must not wait
+
+
+# ---- In a worker process
 
 _received: dict[str, Any] = {}  # the latest job's function
-_receiving = threading.Lock()
 _interrupted = threading.Event()
 
 
@@ -312,13 +375,11 @@ def _run(shard: bytes, function: bytes | Path, job: _Job) -> Any:
     name, version, reuse = job
     if version != __version__:
         raise WorkerError(f"a worker has faceup {__version__}; install {version} on every machine")
-    with _receiving:
-        if name not in _received:
-            packed = function.read_bytes() if isinstance(function, Path) else function
-            _received.clear()
-            _received[name] = unpack(packed) if reuse else packed
-        call = _received[name]
-    return (call if reuse else unpack(call))(unpack(shard))
+    if name not in _received:
+        packed = function.read_bytes() if isinstance(function, Path) else function
+        _received.clear()
+        _received[name] = unpack(packed) if reuse else packed
+    return (_received[name] if reuse else unpack(_received[name]))(unpack(shard))
 
 
 def _run_locally(shard: bytes, function: bytes | Path, job: _Job) -> Any:
@@ -343,6 +404,11 @@ def _follow(interrupts: Any, lifeline: Any) -> None:
         connection.wait([lifeline])  # it closes when the parent ends, however that ends
         os._exit(1)
 
-    for number in (signal.SIGINT, signal.SIGUSR1) if os.name == "posix" else (signal.SIGINT,):
+    for number in signal.SIGINT, *TERMINATING:
         signal.signal(number, lambda *_: None)
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)  # ignore the console's Ctrl-C
+    else:
+        signal.signal(signal.SIGUSR1, lambda *_: None)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, TERMINATING)  # for an agent's own children
     threading.Thread(target=listen, daemon=True).start()

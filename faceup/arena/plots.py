@@ -1,27 +1,41 @@
 """The arena's plots. They use no pyplot, so they need no display and touch no global state."""
 
+import os
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from faceup.arena.intervals import Estimate
 from faceup.errors import OptionError
 from faceup.files import StrPath
+from faceup.outputs import output_file
+
+# Importing matplotlib fails if this names a backend that isn't installed, as a notebook's may.
+_backend = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND", None)
+try:
+    from matplotlib import rcParams
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+finally:
+    if _backend:
+        os.environ["MPLBACKEND"] = _backend
+        with suppress(ValueError):
+            rcParams["backend"] = _backend
 
 BLUE, GREY = "#2b7bba", "#8a94a3"
 PICTURES = (".png", ".svg", ".pdf")
 
 
-def picture_path(path: StrPath) -> Path:
+def picture_path(path: StrPath, overwrite: bool = True) -> Path:
     if Path(path).suffix.lower() not in PICTURES:
         raise OptionError(f"can't draw {path}; expected a name that ends in {', '.join(PICTURES)}")
-    return Path(path)
+    return output_file(path, overwrite)
 
 
 def ratings(names: Sequence[str], estimates: Sequence[Estimate]) -> Figure:
@@ -139,6 +153,11 @@ def side_by_side(names: Sequence[str], panels: Mapping[str, Sequence[Estimate | 
         axes.set(ylim=(len(names) - 0.5, -0.5), axisbelow=True)
         axes.set_title(title, fontsize=10)
     return figure
+
+
+def pair() -> tuple[Figure, Sequence[Axes]]:
+    figure = Figure((9, 3.5), layout="constrained")
+    return figure, figure.subplots(1, 2)
 
 
 def _canvas(width: float, height: float) -> tuple[Figure, Axes]:

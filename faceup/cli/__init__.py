@@ -4,10 +4,12 @@ They import the rest of the package inside their functions, so that `--help` is 
 """
 
 import importlib
+import io
 import logging
 import os
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import NoReturn
 
 import typer
@@ -15,6 +17,7 @@ import typer
 from faceup.cli import compare, deploying, measuring, play, playtest, records, serve, train
 from faceup.cli._options import in_flags, with_rule_flags
 from faceup.errors import FaceupError, OptionError
+from faceup.interrupts import termination_as_ctrl_c
 from faceup.values import escape_log, printable
 
 _COMMANDS: list[Callable[..., None]] = [
@@ -60,9 +63,13 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     handler.addFilter(escape_log)
     logging.basicConfig(format="%(message)s", handlers=[handler])
     logging.getLogger("faceup").setLevel(logging.INFO)
+    os.environ.pop("MPLBACKEND", None)  # a notebook's would stop an agent that imports SB3
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error has
     try:
         _import_games()
-        status = build_app()(arguments or ["--help"], prog_name="faceup", standalone_mode=False)
+        with nullcontext() if arguments[:1] == ["serve"] else termination_as_ctrl_c():
+            status = build_app()(arguments or ["--help"], prog_name="faceup", standalone_mode=False)
     except FaceupError as error:
         _refuse(in_flags(str(error)))
     except typer.TyperException as error:

@@ -2,7 +2,10 @@
 
 import functools
 import inspect
+import os
 import re
+import shlex
+import subprocess
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -13,8 +16,8 @@ import typer
 from faceup.errors import OptionError
 from faceup.files import read_text
 from faceup.games.config import Rule
-from faceup.games.spec import SPECS
-from faceup.values import brief, one_of
+from faceup.games.spec import SPECS, game_spec
+from faceup.values import brief, nested, one_of
 
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="thirteen (or 13), patience or quicky")
@@ -26,6 +29,7 @@ MoveSeconds = Annotated[
 AnyRules = Annotated[
     bool, typer.Option("--any-rules", help="Let a file play rules that it wasn't trained for.")
 ]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, typer.Option(help="Processes to use.  [default: every core]")]
 Cluster = Annotated[
@@ -64,7 +68,10 @@ def with_rule_flags(command: Callable[..., None], game: str | None) -> Callable[
             if rules.setdefault(name, value) != value:
                 raise OptionError(f"the rule {brief(name)} is given twice; give it once")
         for name, value in {**(_read_rules(rules_file) if rules_file else {}), **rules}.items():
-            if one_of("rule", name, declared) in flagged:
+            if name not in declared:
+                named = arguments.get("game") or arguments.get("name")
+                one_of("rule", name, game_spec(named).rules if named else declared)
+            if name in flagged:
                 arguments[name] = value
             else:  # the command has a repeatable flag of its own for it
                 arguments[name] = arguments[name] or [value]
@@ -105,11 +112,17 @@ def _assigned(assignment: str) -> tuple[str, Any]:
 
 
 def _read_rules(path: Path) -> dict[str, Any]:
+    """The rules in a file of their own, or in a recipe."""
+    from faceup.training.settings import Settings
+
     cure = "expected lines like decks = 2"
     try:
         rules = tomllib.loads(read_text(path, MAX_RULES_BYTES, "rules in TOML"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise OptionError(f"can't read {path}: {error}; {cure}") from None
+    if "rules" in rules:
+        beside = rules.keys() - {*Settings.model_fields, "start_from"}
+        rules = {name: rules[name] for name in beside} | nested("[rules]", rules["rules"])
     if not rules:
         raise OptionError(f"{path} has no rules; {cure}")
     return dict(meant(name, value) for name, value in rules.items())
@@ -130,6 +143,12 @@ def in_flags(message: str) -> str:
 
 def _as_flag(found: re.Match[str]) -> str:
     return "--" + re.split("[=(]", found[1])[0].replace("_", "-")
+
+
+def quoted(*words: str | Path) -> str:
+    """Part of a command, as this system's shell would take it."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(map(str, words))
 
 
 def given(**flags: Any) -> dict[str, Any]:

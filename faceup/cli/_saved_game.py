@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
@@ -13,10 +12,12 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
+from faceup.cli._options import quoted
 from faceup.errors import FileError
 from faceup.files import as_path, read_text, write_atomically
 from faceup.games import Game, replay
 from faceup.games.records import MAX_RECORD_BYTES
+from faceup.outputs import output_file
 
 HUMAN = "human"
 
@@ -42,7 +43,7 @@ class Setup(BaseModel):
         words += ["--seat", str(self.seat)] if self.seat != 1 else []
         words += ["--as", self.you] if self.you != HUMAN else []
         words += ["--open-discards"] if self.open_discards else []
-        return shlex.join(words)
+        return quoted(*words)
 
 
 class SavedGame:
@@ -91,7 +92,7 @@ class SavedGame:
         new = not (own and own.absolute() == path.absolute() and os.path.lexists(path))
         if new and os.path.lexists(path):
             raise FileError(f"{path} exists; choose a new name, or go on from it with --resume")
-        write_atomically(path, text, new=new)
+        write_atomically(output_file(path, overwrite=True), text, new=new)
         self.path, self._written = path, text
         return path
 

@@ -1,7 +1,6 @@
 """The loop of `faceup play`, for every game."""
 
 import os
-import shlex
 import signal
 import sys
 import threading
@@ -17,6 +16,7 @@ from faceup.agents import load_agent, load_opponent
 from faceup.agents.asking import AGENTS, SeatedAgent, Seeds
 from faceup.agents.loader import LEVELS, plays
 from faceup.cli import _reports as reports
+from faceup.cli._options import quoted
 from faceup.cli._saved_game import HUMAN, SavedGame, Setup, clock_face
 from faceup.envs.render.base import Renderer, renderer_for, seat_name
 from faceup.errors import FaceupError, FileError, IllegalMoveError, OpponentError, OptionError
@@ -219,7 +219,7 @@ class Session:
         if not self._moved and not self._saved.path:
             return
         try:
-            path = shlex.quote(str(self._saved.write()))
+            path = quoted(self._saved.write())
         except FileError as error:
             print(f"{error}. Here is the record:\n\n{self._saved.text()}")
             return

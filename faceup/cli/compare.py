@@ -32,6 +32,7 @@ def compare(
         Path | None,
         typer.Option(metavar="FILE", help="Draw the curves or the matrix: .png, .svg, .pdf."),
     ] = None,
+    overwrite: shared.Overwrite = False,
     by: Annotated[str | None, typer.Option(help="steps or time.  [default: steps]")] = None,
     any_rules: shared.AnyRules = False,
     matrix: Annotated[
@@ -52,7 +53,8 @@ def compare(
         raise OptionError("--by is the axis of the curves; add --plot FILE")
     if by and matrix:
         raise OptionError("--by is the axis of the curves, and --matrix draws none; give one")
-    picture, by = plot and picture_path(plot), one_of("--by", by or "steps", comparison.AXES)
+    picture = plot and picture_path(plot, overwrite)
+    by = one_of("--by", by or "steps", comparison.AXES)
     with Executor(workers, cluster) as executor:
         found = comparison.compare(
             folders,

@@ -10,6 +10,7 @@ from faceup.cli._options import Workers
 from faceup.errors import OptionError
 from faceup.files import as_path
 from faceup.games.spec import SPECS
+from faceup.outputs import output_file
 
 
 def export(
@@ -55,9 +56,7 @@ def export(
             )
         if as_path(onnx).resolve() == as_path(exported.file.source).resolve():
             raise OptionError(f"--onnx would overwrite {agent}; choose another name")
-        if as_path(onnx).exists() and not overwrite:
-            raise OptionError(f"{onnx} exists; add --overwrite, or choose another name")
-        export_onnx(exported.file, onnx)
+        export_onnx(exported.file, output_file(onnx, overwrite))
         print(f"Wrote {onnx}")
     if js is not None:
         export_js(exported, js, overwrite)

@@ -1,7 +1,6 @@
 """The commands that play many games and report on them."""
 
 import json
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -17,12 +16,15 @@ from faceup.cli._options import (
     Json,
     MoveSeconds,
     Nodes,
+    Overwrite,
     Workers,
     given,
+    quoted,
 )
 from faceup.cli._tables import markdown
 from faceup.errors import OptionError
 from faceup.files import as_path, replacing
+from faceup.outputs import output_file
 
 if TYPE_CHECKING:
     from faceup.arena import (
@@ -199,7 +201,7 @@ def tournament(
         typer.Option(metavar="DIR", help="For the report.  [default: runs/tournament-N]"),
     ] = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Carry on with the one in --out, or else the latest.")
+        bool, typer.Option("--resume", help="Carry on any in --out, or else the latest.")
     ] = False,
     any_rules: AnyRules = False,
     move_seconds: MoveSeconds = None,
@@ -229,8 +231,7 @@ def tournament(
             )
     except KeyboardInterrupt:
         if (out / GAMES_FILE).exists():
-            again = f"--out {shlex.quote(str(out))} --resume"
-            print(f"Stopped. To carry on, add: {again}", file=sys.stderr)
+            print(f"Stopped. To carry on, add: --out {quoted(out)} --resume", file=sys.stderr)
         raise
     print(json.dumps(standings.as_dict()) if as_json else _tournament_text(standings) + "\n")
     print(f"Report: {out / REPORT_FILE}", file=sys.stderr if as_json else sys.stdout)
@@ -384,6 +385,7 @@ def calibrate(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw a plot: .png, .svg or .pdf.")
     ] = None,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     cluster: Cluster = None,
     as_json: Json = False,
@@ -393,7 +395,7 @@ def calibrate(
     from faceup import arena
     from faceup.arena.plots import picture_path
 
-    picture = out and picture_path(out)
+    picture = out and picture_path(out, overwrite)
     with arena.Executor(workers, cluster) as executor:
         calibration = arena.calibrate(agent, games=games, seed=seed, workers=executor, **rules)
     print(
@@ -473,6 +475,7 @@ def dataset(
     memory: Annotated[bool, typer.Option(help="Observe what a player must remember.")] = True,
     mask: Annotated[str, typer.Option(help="useful or legal.")] = "useful",
     values: Annotated[bool, typer.Option(help="Keep each move's value, if it has one.")] = True,
+    overwrite: Overwrite = False,
     workers: Workers = None,
     cluster: Cluster = None,
     **rules: Any,
@@ -487,7 +490,7 @@ def dataset(
     options = given(games=games, seed=seed, reward=reward)
     options.update(memory=memory, mask=mask, values=values)
     # The file is opened first, in case it can't be written.
-    with replacing(out) as scratch, scratch.open("wb") as file:
+    with replacing(output_file(out, overwrite)) as scratch, scratch.open("wb") as file:
         with arena.Executor(workers, cluster) as executor:
             arrays: Any = arena.dataset(game, agent, vs, workers=executor, **options, **rules)
         np.savez_compressed(file, **arrays)

@@ -1,7 +1,6 @@
 """`faceup playtest`."""
 
 import json
-import shlex
 import sys
 import textwrap
 from pathlib import Path
@@ -12,8 +11,7 @@ from typer import Option
 
 from faceup.cli import _options as shared
 from faceup.cli._tables import markdown
-from faceup.errors import OptionError
-from faceup.values import brief
+from faceup.files import as_path
 
 
 def playtest(
@@ -25,7 +23,7 @@ def playtest(
         float | None, Option(metavar="N", help="Moves for each opponent.  [default: 4,000,000]")
     ] = None,
     seeds: Annotated[int | None, Option(help="Opponents for each variant.  [default: 3]")] = None,
-    games: Annotated[int, Option(help="Deals on which each is measured.")] = 4000,
+    games: Annotated[int | None, Option(help="Deals to measure each on.  [default: 4000]")] = None,
     out: Annotated[Path, Option(metavar="DIR")] = Path("runs/playtest"),
     resume: Annotated[bool, Option("--resume", help="Carry on what is in --out.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace what is in --out.")] = False,
@@ -36,18 +34,19 @@ def playtest(
 ) -> None:
     """Train an opponent for each variant of the rules, and compare the games that they make."""
     from faceup.arena import Executor
-    from faceup.training import playtesting
+    from faceup.training import experiments, playtesting
 
     values = _values_of(vary or [])
-    options = shared.given(steps=steps, seeds=seeds, resume=resume, overwrite=overwrite)
+    options = shared.given(
+        steps=steps, seeds=seeds, games=games, resume=resume, overwrite=overwrite
+    )
     try:
         with Executor(workers, cluster) as executor:
-            found = playtesting.playtest(
-                game, out, values, games=games, workers=executor, **options, **rules
-            )
+            found = playtesting.playtest(game, out, values, workers=executor, **options, **rules)
     except KeyboardInterrupt:
-        again = f"faceup playtest thirteen --out {shlex.quote(str(out))} --resume"
-        print(f"Stopped early. To carry on: {again}", file=sys.stderr)
+        if experiments.mark_of(as_path(out)):
+            again = f"faceup playtest thirteen --out {shared.quoted(out)} --resume"
+            print(f"Stopped early. To carry on: {again}", file=sys.stderr)
         raise typer.Exit(130) from None
     if as_json:
         print(*map(json.dumps, found.as_dicts()), sep="\n")
@@ -60,13 +59,10 @@ def playtest(
 
 
 def _values_of(texts: list[str]) -> dict[str, list[Any]]:
-    values: dict[str, list[Any]] = {}
-    for text in texts:
-        key, _, listed = text.partition("=")
-        pairs = [shared.meant(key, each) for each in listed.split(",") if each.strip()]
-        if not pairs:
-            raise OptionError(f"--vary expects KEY=A,B, such as decks=1,2, not {brief(text)}")
-        if (name := pairs[0][0]) in values:
-            raise OptionError(f"{name} is varied twice; list all its values once")
-        values[name] = [value for _, value in pairs]
-    return values
+    """As `--sweep` reads its lists, with each rule and value as `--rule` reads them."""
+    from faceup.training.recipes import parse_sweeps
+
+    parts = (text.partition("=") for text in texts)
+    sweeps = ["=".join([shared.meant(key, None)[0], listed]) for key, _, listed in parts]
+    values = parse_sweeps(sweeps, example="decks=1,2")
+    return {name: [shared.meant(name, each)[1] for each in values[name]] for name in values}

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faceup.cli._options import Json, Nodes, given
+from faceup.cli._options import Json, Nodes, Overwrite, given
 from faceup.errors import FaceupError, OptionError
-from faceup.files import as_path, write_atomically
+from faceup.files import write_atomically
+from faceup.outputs import output_file
 from faceup.values import printable, whole_number
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ def replay(
     gif: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Animate the game, a frame a move.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Check records, and say how each game stands."""
     from faceup.cli import _reports as reports
@@ -39,7 +41,7 @@ def replay(
         raise OptionError(f"--gif animates one record, not {len(files)}")
     if gif and gif.suffix.lower() != ".gif":
         raise OptionError(f"--gif expects a name that ends in .gif, not {gif}")
-    failed = False
+    gif, failed = gif and output_file(gif, overwrite), False
     for file in files:
         try:
             game = replay_file(file)
@@ -148,15 +150,14 @@ def solve(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the record instead of printing it.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace --out.")] = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Find the best ending of a patience, seeing the pool. What it prints is a record."""
     from faceup.agents.patience import solver
     from faceup.games import positions, replay_file
 
-    if out and as_path(out).exists() and not overwrite:
-        raise OptionError(f"{out} exists; add --overwrite, or choose another name")
+    out = out and output_file(out, overwrite)
     game = replay_file(file)
     start = f"After move {len(game.history)}: " if game.history else ""
     if game.over and game.history:

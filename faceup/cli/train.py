@@ -1,7 +1,6 @@
 """`faceup train`."""
 
 import os
-import shlex
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 from typer import Option
 
-from faceup.cli._options import Cluster, GameName, given
+from faceup.cli._options import Cluster, GameName, given, quoted
 from faceup.errors import OptionError
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ def train(
     ] = None,
     device: Annotated[str | None, Option(help="cpu, cuda, mps  [default: a GPU if any]")] = None,
     resume: Annotated[
-        bool, Option("--resume", help="Carry on what is in --out, also with a larger budget.")
+        bool, Option("--resume", help="Carry on what --out has, if any; or add budget.")
     ] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace what is in --out.")] = False,
     seeds: Annotated[int | None, Option(help="Make this many runs, from --seed up.")] = None,
@@ -54,6 +53,7 @@ def train(
     from faceup.training import experiments, progress_bar, run
     from faceup.training.progress import checked_against
     from faceup.training.recipes import merged, parse_assignment, parse_sweeps, settings_for
+    from faceup.training.run_folder import RunFolder
 
     if resume and overwrite:
         raise OptionError("give --resume or --overwrite, not both")
@@ -75,12 +75,12 @@ def train(
                     _report(folder, progress)
             except experiments.Interrupted:
                 _stop(name, out)
-        print(f"To measure them on held-out deals: faceup compare {shlex.quote(str(out))}")
+        print(f"To measure them on held-out deals: faceup compare {quoted(out)}")
         return
 
-    if resume:
+    if resume and RunFolder(out).files():
         settings = _to_resume(out, name, recipe, overrides)
-        go = partial(run.resume, out, steps=settings.steps, minutes=settings.minutes)
+        go = partial(run.resume, out, **settings.model_dump(include=run.CHANGEABLE))
     else:
         settings = settings_for(name, recipe, overrides)
         go = partial(run.train, settings, out, overwrite=overwrite)
@@ -103,8 +103,9 @@ def _is_experiment(out: Path) -> bool:
 
 
 def _to_resume(out: Path, game: str, recipe: str | None, overrides: dict[str, Any]) -> "Settings":
-    """The run's settings. The same flags may be given again, and a larger budget."""
+    """The run's settings. The same flags may be given again, a larger budget or a device."""
     from faceup.training.recipes import given_layers, over, without_budget
+    from faceup.training.run import CHANGEABLE
     from faceup.training.run_folder import RunFolder
     from faceup.training.settings import BUDGETS, require_unchanged
 
@@ -117,7 +118,7 @@ def _to_resume(out: Path, game: str, recipe: str | None, overrides: dict[str, An
     differs = any(from_file[key] != getattr(saved, key) for key in BUDGETS & from_file.keys())
     if differs and not BUDGETS & from_flags.keys():
         print("The run keeps its own budget, not the recipe's. --steps or --minutes adds more.")
-    require_unchanged(saved, wanted, out, BUDGETS)
+    require_unchanged(saved, wanted, out, CHANGEABLE)
     return wanted
 
 
@@ -150,7 +151,7 @@ def _conclude(out: Path, settings: "Settings", progress: "Progress") -> None:
     form, name = ("--js", "js") if game.spec.javascript else ("--onnx", "model.onnx")
     commands["export"] = ["export", run, form, os.path.join(run, name), *_rule_flags(game)]  # noqa: PTH118
     for use, words in commands.items():
-        print(f"{f'To {use} it:':14}faceup {shlex.join(words)}")
+        print(f"{f'To {use} it:':14}faceup {quoted(*words)}")
 
 
 def _rule_flags(game: "Game") -> list[str]:
@@ -166,5 +167,5 @@ def _rule_flags(game: "Game") -> list[str]:
 
 
 def _stop(game: str, out: Path) -> NoReturn:
-    print(f"Stopped early. To carry on: faceup train {game} --out {shlex.quote(str(out))} --resume")
+    print(f"Stopped early. To carry on: faceup train {game} --out {quoted(out)} --resume")
     raise typer.Exit(130)

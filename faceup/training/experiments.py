@@ -4,10 +4,12 @@ import hashlib
 import itertools
 import json
 import math
+import os
 import re
 import tempfile
 import uuid
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -19,6 +21,7 @@ from faceup.errors import FaceupError, FileError, OptionError
 from faceup.files import StrPath, as_path, cause_of, read_text, write_atomically, write_together
 from faceup.games import GameSpec, game_name, game_spec
 from faceup.games.rng import HELD_OUT
+from faceup.interrupts import catching_ctrl_c
 from faceup.outputs import claim
 from faceup.training import recipes, run
 from faceup.training.progress import Progress
@@ -30,8 +33,7 @@ from faceup.values import brief, nested, plain, whole_number
 PLAN = "sweep.json"
 MAX_PLAN_BYTES = 16 * 1024 * 1024
 MAX_RUNS = 10_000
-_LONGEST_NAME = 120
-_OF_ONE_RUN = {"seed", "threads", *BUDGETS}  # in which a variant's runs may differ
+_OF_ONE_RUN = {"seed", "threads", "device", *BUDGETS}  # in which a variant's runs may differ
 # The sections of the default recipes that have changed since format 2.
 _DEFAULTS_THEN = {
     game: {"ppo": {"gamma": 0.97, "shaping_gamma": 1.0}} for game in ("patience", "quicky")
@@ -42,11 +44,11 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped an experiment, and its runs have saved."""
 
 
-class _Plan(StrictModel):
+class Plan(StrictModel):
     """Every run of an experiment: each combination of the swept values, with each seed."""
 
     format: Literal["faceup-sweep"] = "faceup-sweep"
-    format_version: Literal[3] = 3
+    format_version: Literal[4] = 4
     game: str
     defaults: Layer  # the game's, as they were when the experiment began
     recipe: Layer = Field(default={})
@@ -54,6 +56,8 @@ class _Plan(StrictModel):
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default={})
     seeds: list[int] = Field(default=[])
     old_names: bool = False  # whether `sweep`, and so the folders, may have settings' old names
+    longest_name: int = 64  # of a variant's folder, in bytes; a path on Windows has at most 260
+    playtest: dict[str, int] = Field(default={})  # a playtest's `steps` and `games`
 
     def variants(self) -> dict[str, Settings]:
         """The settings of each combination, by the name of its folder."""
@@ -61,10 +65,12 @@ class _Plan(StrictModel):
         seen: dict[str, str] = {}
         for values in itertools.product(*self.sweep.values()):
             point = dict(zip(self.sweep, values, strict=True))
-            name, swept = _folder_name(point), nested("the sweep", point)
+            name, swept = _folder_name(point, self.longest_name), nested("the sweep", point)
             swept = recipes.with_present_names(swept) if self.old_names else swept
             layers = self.recipe, self.overrides, swept, {"threads": 1}
             variants[name] = recipes.over(self.defaults, layers)
+            if variants[name].device == "auto":  # on a GPU each worker would open its own context
+                variants[name] = variants[name].model_copy(update={"device": "cpu"})
             for key in name.lower(), variants[name].model_dump_json():
                 if key in seen:
                     raise OptionError(f"{seen[key]} and {name} are the same run; give one of them")
@@ -97,7 +103,8 @@ def train_seeds(
         On Ctrl-C the runs in progress save and are yielded, and it raises `KeyboardInterrupt`.
     """
     asked = _plan_of(rechecked(settings))
-    yield from _experiment(asked, seeds, as_path(out), resume, overwrite, workers)
+    with opened(asked, seeds, as_path(out), resume, overwrite, workers) as runs:
+        yield from runs
 
 
 def train_sweep(
@@ -131,14 +138,19 @@ def train_sweep(
         An iterator that does the training, and yields each run's folder and progress as it ends.
         On Ctrl-C the runs in progress save and are yielded, and it raises `KeyboardInterrupt`.
     """
+    asked = plan_for(game, sweep, recipe, overrides)
+    with opened(asked, seeds, as_path(out), resume, overwrite, workers) as runs:
+        yield from runs
+
+
+def plan_for(
+    game: str, sweep: object, recipe: StrPath | None, overrides: Mapping[str, Any] | None
+) -> Plan:
+    """The plan that these arguments of `train_sweep` ask for."""
     from_file, from_flags = recipes.given_layers(recipe, overrides)
-    values = _checked(sweep)
-    name = game_name(game)
+    values, name = _checked(sweep), game_name(game)
     defaults = recipes.defaults_of(name)
-    asked = _Plan(
-        game=name, defaults=defaults, recipe=from_file, overrides=from_flags, sweep=values
-    )
-    yield from _experiment(asked, seeds, as_path(out), resume, overwrite, workers)
+    return Plan(game=name, defaults=defaults, recipe=from_file, overrides=from_flags, sweep=values)
 
 
 def mark_of(out: Path) -> Path | None:
@@ -154,20 +166,22 @@ def mark_of(out: Path) -> Path | None:
 
 def planned_runs(out: Path) -> dict[Path, Settings]:
     """The settings of each run in the plan that this folder holds, if it holds one."""
-    return _runs_of(plan.variants(), plan.seeds, out) if (plan := _read_plan(out)) else {}
+    return _runs_of(plan.variants(), plan.seeds, out) if (plan := read_plan(out)) else {}
 
 
-def _experiment(
-    asked: _Plan,
+@contextmanager
+def opened(
+    asked: Plan,
     seeds: int | None,
     out: Path,
     resume: bool,
     overwrite: bool,
     workers: int | Executor | None,
-) -> Iterator[tuple[Path, Progress]]:
+) -> Iterator[Iterator[tuple[Path, Progress]]]:
+    """Check and write the plan, and yield what trains its runs. `out` is held for the block."""
     if resume and overwrite:
         raise OptionError("give `resume=True` or `overwrite=True`, not both")
-    mark, stored = mark_of(out), _read_plan(out)
+    mark, stored = mark_of(out), read_plan(out)
     if mark and not (resume or overwrite):
         raise OptionError(
             f"{out} already holds runs; go on with `resume=True`, replace them with "
@@ -186,14 +200,15 @@ def _experiment(
     with executor_for(plain(workers)) as executor:
         list(executor.map(partial(_rehearse, spec), starting))  # a cluster has its own devices
         with claim(out, "an experiment", str((mark or out / PLAN).relative_to(out))):
-            if _read_plan(out) != stored:
+            if read_plan(out) != stored:
                 raise FileError(f"another job has just written in {out}; choose another `out=`")
             _clear([RunFolder(path) for path in new if path.exists()])
             write_atomically(out / PLAN, plan.model_dump_json(indent=1))
             for path in runs.keys() - left.keys():
                 if RunFolder(path).checkpoint.exists():
                     run.resume(path)  # it has finished, and gets back any file that it lacks
-            yield from _train_all(spec, left, out, executor)
+            with closing(_train_all(spec, left, out, executor)) as training:
+                yield training
 
 
 # Making and checking the plan
@@ -211,8 +226,8 @@ def _checked(sweep: object) -> dict[str, list[Any]]:
 
 
 def _planned(
-    earlier: _Plan | None, asked: _Plan, seeds: int | None, out: Path
-) -> tuple[_Plan, dict[Path, Settings]]:
+    earlier: Plan | None, asked: Plan, seeds: int | None, out: Path
+) -> tuple[Plan, dict[Path, Settings]]:
     """The plan that has what is asked and all that `earlier` had, and its runs, seed by seed."""
     if not (earlier or asked.sweep) and seeds is None:
         raise OptionError(f"{out} holds no experiment to carry on; give `seeds=` or `sweep=`")
@@ -243,7 +258,7 @@ def _runs_of(variants: dict[str, Settings], seeds: list[int], out: Path) -> dict
     }
 
 
-def _extended(earlier: _Plan, asked: _Plan, out: Path) -> _Plan:
+def _extended(earlier: Plan, asked: Plan, out: Path) -> Plan:
     """Nothing leaves a plan, and its flags still beat a recipe that is given again."""
     if asked.game != earlier.game:
         raise OptionError(f"{out} plays {earlier.game}; name that, or choose another `out=`")
@@ -253,7 +268,8 @@ def _extended(earlier: _Plan, asked: _Plan, out: Path) -> _Plan:
     sweep = {key: _union(had, asked.sweep.get(key, [])) for key, had in earlier.sweep.items()}
     recipe = overlaid(earlier.recipe, asked.recipe)
     overrides = overlaid(earlier.overrides, asked.overrides)
-    return earlier.model_copy(update={"recipe": recipe, "overrides": overrides, "sweep": sweep})
+    update = {"recipe": recipe, "overrides": overrides, "sweep": sweep}
+    return earlier.model_copy(update=update | {"playtest": earlier.playtest | asked.playtest})
 
 
 def _union(had: list[Any], more: Iterable[Any]) -> list[Any]:
@@ -266,13 +282,13 @@ def _has(values: Any, key: str) -> bool:
     return values is not None
 
 
-def _folder_name(point: Mapping[str, Any]) -> str:
+def _folder_name(point: Mapping[str, Any], longest: int) -> str:
     """Such as `td.gamma=0.9,td.hidden=64-32`, in letters that every system allows."""
     words = {key: re.sub(r"[^\w.+-]+", "-", str(value)).strip("-.") for key, value in point.items()}
     name = ",".join(f"{key}={word or 'none'}" for key, word in words.items())
-    if len(name.encode()) <= _LONGEST_NAME:
+    if len(name.encode()) <= longest:
         return name
-    return f"{name[: _LONGEST_NAME // 4]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+    return f"{name[: longest // 4]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
 
 
 def _require_one_experiment(runs: Mapping[Path, Settings], new: Container[Path]) -> None:
@@ -294,7 +310,7 @@ def _to_resume(path: Path, wanted: Settings, told: bool) -> Settings | None:
     except OptionError:
         if told:  # otherwise this run has been given a larger budget of its own
             raise
-    return None if progress.finished else saved
+    return None if progress.finished else saved.model_copy(update={"device": wanted.device})
 
 
 def _require_agents_kept(variants: Iterable[Settings], new: Iterable[Path]) -> None:
@@ -326,7 +342,7 @@ def _clear(folders: list[RunFolder]) -> None:
 # Reading a plan
 
 
-def _read_plan(out: Path) -> _Plan | None:
+def read_plan(out: Path) -> Plan | None:
     if not (path := out / PLAN).exists():
         return None
     text = read_text(path, MAX_PLAN_BYTES, "an experiment's plan")
@@ -341,7 +357,9 @@ def _read_plan(out: Path) -> _Plan | None:
         if values["format_version"] == 2:  # which leaves the defaults unsaid
             defaults = recipes.defaults_of(values["game"]) | _DEFAULTS_THEN.get(values["game"], {})
             values |= {"format_version": 3, "defaults": defaults}
-        return _Plan.model_validate(values)
+        if values["format_version"] == 3:
+            values |= {"format_version": 4, "longest_name": 120}
+        return Plan.model_validate(values)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise FileError(
             f"{path} is damaged, or is from a newer faceup; upgrade faceup, or move it away and "
@@ -349,7 +367,7 @@ def _read_plan(out: Path) -> _Plan | None:
         ) from None
 
 
-def _plan_of_runs(folders: list[RunFolder]) -> _Plan | None:
+def _plan_of_runs(folders: list[RunFolder]) -> Plan | None:
     """Release 0.1 wrote no plan for seeds, so their runs stand for one."""
     if not (saved := [folder.saved_settings() for folder in folders if folder.files()]):
         return None
@@ -358,11 +376,11 @@ def _plan_of_runs(folders: list[RunFolder]) -> _Plan | None:
     return _plan_of(longest).model_copy(update={"seeds": seeds})
 
 
-def _plan_of(settings: Settings) -> _Plan:
+def _plan_of(settings: Settings) -> Plan:
     """A rule that the settings leave out keeps its default, though the game's usual one differs."""
     rules = {key: settings.games()[0].rules[key] for key in game_spec(settings.game).usual}
     values = settings.model_dump() | {"rules": rules | settings.rules}
-    return _Plan(game=settings.game, defaults=recipes.defaults_of(settings.game), overrides=values)
+    return Plan(game=settings.game, defaults=recipes.defaults_of(settings.game), overrides=values)
 
 
 def _runs_in(variant: Path) -> list[RunFolder]:
@@ -374,30 +392,33 @@ def _runs_in(variant: Path) -> list[RunFolder]:
 
 
 class _Job(NamedTuple):
-    """A run for a worker to go on with."""
+    """A run for a worker to go on with. Paths are text, since the worker's system may differ."""
 
-    path: Path
+    path: str
     settings: Settings
-    files: dict[Path, bytes]  # what it has saved, for a worker on another disk
-    token: Path  # a file that lasts while the experiment runs, and shows a worker that disk
+    files: dict[str, bytes]  # what it has saved, for a worker on another disk
+    token: str  # a file that lasts while the experiment runs, and shows a worker that disk
 
 
 class _Outcome(NamedTuple):
     progress: Progress | FaceupError  # a run that fails stops no other
     interrupted: bool
-    files: dict[Path, bytes]  # from a worker on another disk
+    files: dict[str, bytes]  # from a worker on another disk
 
 
 def _train_all(
     spec: GameSpec, left: dict[Path, Settings], out: Path, executor: Executor
-) -> Iterator[tuple[Path, Progress]]:
+) -> Generator[tuple[Path, Progress], None, None]:
     token, failures = out.absolute() / f".faceup-job-{uuid.uuid4().hex}", []
     for stale in out.glob(".faceup-job-*"):  # which a kill leaves
         stale.unlink()
     write_atomically(token, "")
     try:
         while paths := list(left):
-            jobs = [_Job(path.absolute(), left[path], _read_files(path), token) for path in paths]
+            jobs = [
+                _Job(str(path.absolute()), left[path], _read_files(path), str(token))
+                for path in paths
+            ]
             for index, outcome in executor.as_finished(partial(_work, spec), jobs):
                 path, progress = paths[index], outcome.progress
                 _write_files(path, outcome.files)
@@ -412,15 +433,15 @@ def _train_all(
     except KeyboardInterrupt:
         raise Interrupted from None
     finally:
-        token.unlink(missing_ok=True)  # so a cluster's runs save and stop
+        token.unlink(missing_ok=True)
     if failures:
         raise OptionError(f"{len(failures)} of the runs failed, such as {failures[0]}")
 
 
 def _work(_: GameSpec, job: _Job) -> _Outcome:
     """Train a run where it lives. On another disk, train a copy to its next check, for sending."""
-    if job.token.exists():
-        return _go_on(job.path, job.settings, lambda _: not job.token.exists())
+    if os.path.lexists(job.token):
+        return _go_on(Path(job.path), job.settings, lambda _: not os.path.lexists(job.token))
     with tempfile.TemporaryDirectory() as scratch:
         _write_files((folder := RunFolder(scratch)).path, job.files)
         checks = len(folder.load().progress.checks) if job.files else 0
@@ -435,17 +456,18 @@ def _go_on(path: Path, settings: Settings, enough: Callable[[Progress], bool]) -
 
     go = partial(run.train, settings, path)
     if RunFolder(path).checkpoint.exists():
-        go = partial(run.resume, path, steps=settings.steps, minutes=settings.minutes)
-    with run.catching_ctrl_c() as interrupted:
+        go = partial(run.resume, path, **settings.model_dump(include=run.CHANGEABLE))
+    with catching_ctrl_c() as interrupted:
         try:
             return _Outcome(go(watch=watch), interrupted.is_set(), {})
         except FaceupError as error:
             return _Outcome(error, interrupted.is_set(), {})
 
 
-def _read_files(folder: Path) -> dict[Path, bytes]:
-    return {file.relative_to(folder): file.read_bytes() for file in RunFolder(folder).files()}
+def _read_files(folder: Path) -> dict[str, bytes]:
+    files = RunFolder(folder).files()
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
-def _write_files(folder: Path, files: Mapping[Path, bytes]) -> None:
+def _write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     write_together({folder / name: content for name, content in files.items()})

@@ -34,7 +34,13 @@ class BaseLearner(ABC):
     ) -> None:
         self.settings = settings
         self.executor = executor
-        self.device = find_device(settings.device)
+        try:
+            self.device = find_device(settings.device)
+        except OptionError:
+            if not saved:
+                raise
+            logger.warning("There is no %s here, so the run goes on with the CPU.", settings.device)
+            self.device = torch.device("cpu")
 
     def hidden_layers(self, wanted: list[int], weights: Tensors | None) -> list[int]:
         """The widths of these weights' layers, which then replace `hidden` in the settings."""

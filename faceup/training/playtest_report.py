@@ -76,13 +76,15 @@ class Playtest:
 
     Attributes:
         variants: In the order of the values that were given.
-        steps: The moves that each opponent learnt from.
+        steps: The fewest moves that an opponent learnt from, which is a little over its budget.
         games: The deals on which each was measured.
+        shorter_steps: As `steps`, for the shorter runs.
     """
 
     variants: list[Playtested]
     steps: int
     games: int
+    shorter_steps: int
 
     @property
     def names(self) -> list[str]:
@@ -101,7 +103,7 @@ class Playtest:
         return (
             f"The first variant is {self.variants[0].variant}. Each has {seeds} "
             f"opponent{'s' * (seeds > 1)} of {self.steps:,} steps, measured on {self.games:,} "
-            "held-out deals; 95% intervals."
+            f"held-out deals; 95% intervals. The shorter runs had {self.shorter_steps:,} steps."
         )
 
     def rows(self) -> list[list[str]]:
@@ -125,7 +127,8 @@ class Playtest:
         """The lines of `faceup playtest --json`."""
         return [
             {"format_version": FORMAT_VERSION, **vars(each.variant), "steps": self.steps}
-            | {"games": self.games, "folders": list(map(str, each.folders))}
+            | {"shorter_steps": self.shorter_steps, "games": self.games}
+            | {"folders": list(map(str, each.folders))}
             | as_json(each.figures | {"differences": each.differences})
             for each in self.variants
         ]

@@ -2,13 +2,15 @@
 
 import json
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from faceup.agents.opponent_file import read_opponent_file
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, across_runs, between_runs, mean
@@ -16,15 +18,15 @@ from faceup.arena.matches import play_match
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.arena.self_play import JOKER_MOVES, SHORT_GAME, summarise
 from faceup.errors import OptionError
-from faceup.files import StrPath, as_path, write_together
+from faceup.files import StrPath, as_path, read_text, write_together
 from faceup.games import game_name
 from faceup.games.thirteen.rules import ENDINGS
-from faceup.outputs import claim
 from faceup.training import experiments
 from faceup.training.playtest_report import BASELINES, FIGURES, SHORTER, Playtest, Playtested
+from faceup.training.run_folder import RunFolder
 from faceup.values import brief, plain, whole_number
 
-STEPS, SEEDS = 4_000_000, 3
+STEPS, SEEDS, GAMES = 4_000_000, 3, 4000
 REPORT_FILE, RESULTS_FILE = "report.html", "results.jsonl"
 
 # Every variant gets the same learner, and no check has a say in which opponent is kept.
@@ -43,7 +45,7 @@ def playtest(
     *,
     steps: int | None = None,
     seeds: int | None = None,
-    games: int = 4000,
+    games: int | None = None,
     resume: bool = False,
     overwrite: bool = False,
     workers: int | Executor | None = None,
@@ -56,43 +58,69 @@ def playtest(
         out: The folder for the runs, `report.html` and `results.jsonl`. It is a sweep's.
         vary: The values to try of each rule, such as `{"winner": ["last", "points"]}`. The other
             variants are compared with that of the first values.
-        steps: The moves that each opponent learns from, by default 4,000,000. Another learns
-            from a tenth as many, to show what study is worth.
+        steps: Each opponent's budget of moves, by default 4,000,000. Another has a tenth as many,
+            to show what study is worth. A run ends with a whole round, of 8,192 moves or more.
         seeds: How many of each to train, by default 3.
-        games: The held-out deals on which each is measured.
+        games: The held-out deals on which each is measured, by default 4,000.
         resume: Whether to carry on the playtest in `out`. What is left out stays as it was, and
-            more values or seeds add to it.
+            more values or seeds add to it. If there is none, that of `vary` or `rules` begins.
         overwrite: Whether to replace runs that are already there.
         workers: How many processes to use, or an `Executor`. The default is every core.
         **rules: The rules that all the variants share.
     """
     if game_name(game) != "thirteen":
         raise OptionError(f"a playtest is of thirteen, not {game_name(game)}")
-    out, deals, sweep = as_path(out), held_out_deals(games), _sweep_of(vary, rules)
-    earlier = experiments.planned_runs(out).values() if resume else []
-    if steps is None:
-        steps = max((settings.steps or 0 for settings in earlier), default=0) or STEPS
-    steps = whole_number("steps", steps, SHORTER)
-    options: dict[str, Any] = {"resume": resume, "overwrite": overwrite}
-    options["overrides"] = {**_SETTINGS, "rules": rules}
-    sweep["steps"] = [steps, steps // SHORTER]
+    out, sweep = as_path(out), _sweep_of(vary, rules)
+    earlier = _earlier_sizes(out) if resume else {}
+    if resume and not (earlier or sweep or rules):
+        raise OptionError(f"{out} holds no playtest to carry on; give `vary=` to begin one")
+    sizes = {"steps": STEPS, "games": GAMES} | earlier
+    steps = whole_number("steps", sizes["steps"] if steps is None else steps, SHORTER)
+    deals = held_out_deals(sizes["games"] if games is None else games)
     seeds = SEEDS if seeds is None and not earlier else seeds
+    sweep["steps"] = [steps, steps // SHORTER]
+    plan = experiments.plan_for(game, sweep, None, {**_SETTINGS, "rules": rules})
+    plan = plan.model_copy(update={"playtest": {"steps": steps, "games": len(deals)}})
 
-    with executor_for(plain(workers)) as executor:
-        for run, _ in experiments.train_sweep(game, out, sweep, seeds, **options, workers=executor):
+    with (
+        executor_for(plain(workers)) as executor,
+        experiments.opened(plan, seeds, out, resume, overwrite, executor) as training,
+    ):
+        for run, _ in training:
             logger.info("Trained %s", run)
-        found = list(_variants_in(out, steps))
-        measure = partial(_measure, executor, deals)
-        samples = [measure(*each) for each in tracked(found, len(found), "variants")]
+        result = _compare(list(_variants_in(out, steps)), deals, executor)
+        lines = "".join(json.dumps(line) + "\n" for line in result.as_dicts())
+        write_together({out / REPORT_FILE: result.html(), out / RESULTS_FILE: lines})
+    return result
+
+
+def _earlier_sizes(out: Path) -> dict[str, int]:
+    """The `steps` and `games` of the playtest in a folder. Before format 4 its plan had neither."""
+    if not (plan := experiments.read_plan(out)):
+        return {}
+    sizes = {"steps": max(plan.sweep.get("steps", [STEPS]))}
+    with suppress(ValueError, LookupError, TypeError):
+        results = read_text(out / RESULTS_FILE, experiments.MAX_PLAN_BYTES, "results")
+        sizes["games"] = json.loads(results.splitlines()[0])["games"]
+    return sizes | plan.playtest
+
+
+def _compare(
+    found: list[tuple[Variant, list[Path], list[Path]]], deals: range, executor: Executor
+) -> Playtest:
+    samples = [_measure(executor, deals, *each) for each in tracked(found, len(found), "variants")]
     variants = [
         Playtested(variant, folders, _estimates(own), _differences(own, samples[0]))
         for (variant, folders, _), own in zip(found, samples, strict=True)
     ]
-    result = Playtest(variants, steps, len(deals))
-    lines = "".join(json.dumps(line) + "\n" for line in result.as_dicts())
-    with claim(out, "a playtest", experiments.PLAN):
-        write_together({out / REPORT_FILE: result.html(), out / RESULTS_FILE: lines})
-    return result
+    steps = _fewest_steps(run for _, runs, _ in found for run in runs)
+    shorter_steps = _fewest_steps(run for *_, shorter in found for run in shorter)
+    return Playtest(variants, steps, len(deals), shorter_steps)
+
+
+def _fewest_steps(runs: Iterable[Path]) -> int:
+    files = (read_opponent_file(RunFolder(run).opponent) for run in runs)
+    return min(int(file.training["steps"]) for file in files)
 
 
 def _sweep_of(vary: object, rules: dict[str, Any]) -> dict[str, list[Any]]:

@@ -150,7 +150,7 @@ class Learner(BaseLearner):
     def __init__(
         self, settings: Settings, executor: Executor, saved: Tensors | None = None
     ) -> None:
-        super().__init__(settings, executor)
+        super().__init__(settings, executor, saved)
         options: PPOSettings = settings.learner
         self.options, (self.game,) = options, settings.games()
         alone = self.game.players == 1

@@ -11,6 +11,7 @@ import numpy as np
 from faceup.agents import Policy, load_opponent
 from faceup.agents.loader import has_learnt
 from faceup.agents.runner import play_out
+from faceup.arena import plots
 from faceup.files import replacing
 from faceup.games import Game
 from faceup.games.kernels import results, successes
@@ -164,10 +165,7 @@ def draw_curve(path: Path, settings: Settings, checks: list[Check], checker: Che
 
     Where some wins are no success, it draws the successes.
     """
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(9, 3.5), layout="constrained")
-    wins, scores = figure.subplots(1, 2)
+    figure, (wins, scores) = plots.pair()
     millions = [check.steps / 1e6 for check in checks]
     rate, counted = "win_rate", "games won, %"
     if _successes_differ(checks):

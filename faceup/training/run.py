@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -16,13 +15,16 @@ from faceup import __version__
 from faceup.arena.executor import Executor, executor_for
 from faceup.errors import FileError, OptionError
 from faceup.files import StrPath, replacing
+from faceup.interrupts import catching_ctrl_c
 from faceup.training.checkpoint import Checkpoint, Tensors
-from faceup.training.learner import BaseLearner
+from faceup.training.learner import BaseLearner, find_device
 from faceup.training.progress import Check, Checker, Progress, Watcher, draw_curve
 from faceup.training.recipes import overlaid
 from faceup.training.run_folder import LOG_SUFFIX, RunFolder, write_and_play
-from faceup.training.settings import Settings, checked, rechecked
+from faceup.training.settings import BUDGETS, Settings, checked, rechecked
 from faceup.values import plain
+
+CHANGEABLE = {*BUDGETS, "device"}  # the settings that `resume` takes
 
 logger = logging.getLogger(__name__)
 
@@ -74,6 +76,7 @@ def resume(
     *,
     steps: int | None = None,
     minutes: float | None = None,
+    device: str | None = None,
     workers: int | Executor = 1,
     watch: Watcher | None = None,
 ) -> Progress:
@@ -84,6 +87,7 @@ def resume(
         steps: A larger budget, counted from the run's start, with which a finished run goes on
             too. The learning rate follows the new budget.
         minutes: The same, in time.
+        device: Another torch device. If this machine lacks the run's own, it uses the CPU.
         workers: How many processes play TD's shards, or an `Executor` to play them on.
         watch: Called after each round, with the share of the budget spent and the progress.
 
@@ -91,11 +95,14 @@ def resume(
         The run's progress. With no larger budget a finished run is not trained further, but gets
         back any file that it has lost.
     """
-    folder, budget = RunFolder(out), {"steps": steps, "minutes": minutes}
+    folder = RunFolder(out)
+    changed = {"steps": steps, "minutes": minutes} | ({"device": device} if device else {})
 
     def load() -> tuple[Settings, Checkpoint]:
         earlier, progress, tensors = folder.load()
-        settings = checked(overlaid(earlier.model_dump(), budget))
+        settings = checked(overlaid(earlier.model_dump(), changed))
+        if settings.device != earlier.device:
+            find_device(settings.device)
         if budget_grown(earlier, settings, progress):
             progress.finished = _spent(settings, progress) == 1
         return earlier, Checkpoint(settings, progress, tensors)
@@ -239,27 +246,3 @@ def _stopwatch(start: float) -> Iterator[Callable[[], float]]:
     began = time.monotonic() - start
     with install_listener("numba:compiler_lock", TimingListener()) as compiling:
         yield lambda: time.monotonic() - began - (compiling.duration if compiling.done else 0)
-
-
-class _CtrlC(threading.Event):
-    """A handler that only notes the first Ctrl-C, so that the round can end. A second stops it."""
-
-    def __call__(self, *_: object) -> None:
-        self.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-@contextmanager
-def catching_ctrl_c() -> Iterator[threading.Event]:
-    """Yield an event that Ctrl-C sets. A block inside another shares its event."""
-    before = signal.getsignal(signal.SIGINT)
-    if isinstance(before, _CtrlC):
-        yield before
-    elif threading.current_thread() is not threading.main_thread():
-        yield threading.Event()
-    else:
-        signal.signal(signal.SIGINT, interrupted := _CtrlC())
-        try:
-            yield interrupted
-        finally:
-            signal.signal(signal.SIGINT, before)

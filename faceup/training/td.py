@@ -65,7 +65,7 @@ class Learner(BaseLearner):
     def __init__(
         self, settings: Settings, executor: Executor, saved: Tensors | None = None
     ) -> None:
-        super().__init__(settings, executor)
+        super().__init__(settings, executor, saved)
         options: TDSettings = settings.learner
         self.options = options
         self.games = settings.games()

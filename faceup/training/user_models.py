@@ -27,6 +27,7 @@ from faceup.errors import FaceupError, OpponentError, OptionError
 from faceup.files import StrPath, replacing
 from faceup.games import Game, game_name, game_spec, new_game
 from faceup.games.encoding import RECENT, observation_size
+from faceup.outputs import output_file
 from faceup.training.run_folder import write_and_play
 from faceup.values import brief, plain
 
@@ -44,7 +45,7 @@ def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
         model: A torch module from a batch of observations to a logit for each action, or an SB3
             model with an `MlpPolicy`. It may give a value too, or be compiled, and is left as it
             was.
-        path: The file to write. One that is already there is replaced.
+        path: The file to write. One that is already there is replaced, unless it is a run's.
         game: The game that the model plays.
         **rules: Options of `new_game`. One that is not given is that of an SB3 model's env, or
             else the default, and 13 is a duel. `memory=False` needs no mention: it shows in the
@@ -66,7 +67,7 @@ def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
     training = {"faceup": __version__, "by": type(model).__name__}
     training |= {"steps": model.num_timesteps} if hasattr(model, "num_timesteps") else {}
     file = replace(opponent_file(games[0], layers, activation), training=training)
-    with replacing(path) as scratch:
+    with replacing(output_file(path, overwrite=True)) as scratch:
         played = [game.MOVES.index(move) for game, move in write_and_play(file, scratch, games)]
         if (differing := np.mean(played != best_legal(logits, masks))) > NEAR_TIES:
             raise OpponentError(

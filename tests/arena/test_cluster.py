@@ -2,10 +2,13 @@
 
 import json
 import os
+import random
+import signal
 import socket
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from threading import Event
 
 import psutil
 import pytest
@@ -14,22 +17,39 @@ from faceup.agents import load_opponent
 from faceup.arena import evaluate
 from faceup.arena.executor import Executor, WorkerError
 from faceup.errors import OptionError
+from faceup.interrupts import catching_ctrl_c
 from tests.arena.agents import First, untimed
 
 distributed = pytest.importorskip("distributed")
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
+def local_cluster(**options):
+    return distributed.LocalCluster(
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         worker_dashboard_address=None,
-    ) as running:
+        **options,
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with local_cluster(n_workers=2, threads_per_worker=1) as running:
         yield running
+
+
+def test_the_threads_of_one_worker_share_no_generator():
+    def draw(seed):
+        random.seed(seed)
+        time.sleep(0.05)
+        return random.random()
+
+    with (
+        local_cluster(n_workers=1, threads_per_worker=2) as threaded,
+        Executor(cluster=threaded.scheduler_address) as executor,
+    ):
+        assert list(executor.map(draw, range(4))) == [random.Random(n).random() for n in range(4)]
 
 
 def test_shards_run_on_both_workers_and_errors_come_back(cluster):
@@ -45,32 +65,54 @@ def test_shards_run_on_both_workers_and_errors_come_back(cluster):
 
 def test_killing_a_worker_in_mid_run_changes_no_result(cluster, network_file, tmp_path):
     class Fatal(First):
-        """Kills the first worker that gets well into a shard."""
+        """Kills the first process that gets well into a shard, and then the next one's worker."""
 
         moves = 0
 
         def choose(self, game):
             self.moves += 1
-            if self.moves == 100:
-                with suppress(FileExistsError):
-                    (tmp_path / "killed").mkdir()
-                    psutil.Process().kill()
+            if self.moves == 100 and os.getpid() != here:
+                for name, victim in ("process", os.getpid()), ("worker", os.getppid()):
+                    with suppress(FileExistsError):
+                        (tmp_path / name).mkdir()
+                        psutil.Process(victim).kill()
             return super().choose(game)
 
+    here = os.getpid()
     network = load_opponent(path := network_file())
     path.unlink()  # a worker elsewhere would not have it
     with Executor(cluster=cluster.scheduler_address) as executor:
         survived = evaluate("thirteen", network, Fatal(), games=96, workers=executor)
-    assert (tmp_path / "killed").exists()
+    assert (tmp_path / "worker").exists()
     undisturbed = evaluate("thirteen", network, Fatal(), games=96)
     assert untimed(survived.as_dict()) == untimed(undisturbed.as_dict())
 
 
 def test_a_tournament_is_the_same_on_a_cluster(cluster, cli, tmp_path):
-    command = "tournament 13 random greedy tests.arena.agents:Reseeded --games 32 --json"
+    command = "tournament 13 random greedy tests.arena.agents:Unseeded --games 32 --json"
     places = ["--cluster", cluster.scheduler_address], ["--workers", 1]
     there, here = (cli(*command.split(), *at, "--out", tmp_path / at[0])[1] for at in places)
     assert untimed(json.loads(there)) == untimed(json.loads(here))
+
+
+def test_ctrl_c_stops_the_running_shards_and_those_that_save_come_back(cluster, tmp_path):
+    def work(name):
+        with catching_ctrl_c() if name == "saves" else nullcontext(Event()) as interrupted:
+            (tmp_path / name).write_text(str(os.getpid()))
+            if name == "presses":
+                while len(list(tmp_path.iterdir())) < 2:
+                    time.sleep(0.01)
+                os.kill(here, signal.SIGINT)
+            return interrupted.wait(60)
+
+    here, results = os.getpid(), []
+    with Executor(cluster=cluster.scheduler_address) as executor:
+        with pytest.raises(KeyboardInterrupt):
+            results.extend(executor.as_finished(work, ["saves", "presses"]))
+        assert results == [(0, True)]
+        while any(psutil.pid_exists(int(file.read_text())) for file in tmp_path.iterdir()):
+            time.sleep(0.01)
+        assert list(executor.map(abs, [-1])) == [1]
 
 
 def test_an_unreachable_cluster_is_reported(monkeypatch):

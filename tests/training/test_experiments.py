@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -116,7 +117,8 @@ def test_ctrl_c_in_a_runs_last_round_stops_the_experiment_too(tmp_path, monkeypa
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it signals a process group")
-def test_ctrl_c_saves_the_runs_in_other_processes(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_the_runs_in_other_processes(tmp_path, number):
     flags = ["--seeds", "3", "--workers", "2", "--minutes", "10", "--out", tmp_path, *TINY_FLAGS]
     with subprocess.Popen(
         [sys.executable, "-m", "faceup", "train", "13", *flags],
@@ -127,9 +129,10 @@ def test_ctrl_c_saves_the_runs_in_other_processes(tmp_path):
         while len(list(tmp_path.glob("*/opponent.safetensors"))) < 2:
             assert job.poll() is None, job.stdout.read()
             time.sleep(0.01)
-        os.killpg(job.pid, signal.SIGINT)
+        os.killpg(job.pid, number)
         out = job.stdout.read().decode()
-    assert (job.returncode, out.count("Trained for"), "Traceback" in out) == (130, 2, False)
+    assert job.returncode == 128 + number
+    assert (out.count("Trained for"), "To carry on" in out, "Traceback" in out) == (2, True, False)
     assert sorted(path.parent.name for path in tmp_path.glob("*/curve.png")) == ["seed-0", "seed-1"]
 
 
@@ -149,7 +152,9 @@ def test_a_worker_on_another_disk_sends_its_run_back_at_each_check(finished, tmp
     def elsewhere(spec, job):
         folder = RunFolder(job.path)
         seen.append(len(folder.load().progress.checks) if folder.files() else 0)
-        return work(spec, job._replace(path=None, token=tmp_path / "unseen"))
+        outcome = work(spec, job._replace(path=None, token=tmp_path / "unseen"))
+        assert b"pathlib" not in pickle.dumps([job, outcome])  # Windows has another class
+        return outcome
 
     monkeypatch.setattr(experiments, "_work", elsewhere)
     ((folder, progress),) = train_seeds(tiny(), tmp_path, 1, workers=1)
@@ -186,11 +191,34 @@ def test_values_are_read_as_in_a_recipe():
     assert list(parse_sweeps(texts).values()) == [[[64, 32], [8]], ["win", "a,b"], [True], [1e6, 2]]
 
 
+def test_a_comma_that_parts_two_numbers_is_no_slip():
+    texts = ["a=64,128", "b=1, 500", "c=[8,128]", "d=0,100", "e=0.5,100"]
+    values = [[64, 128], [1, 500], [[8, 128]], [0, 100], [0.5, 100]]
+    assert list(parse_sweeps(texts).values()) == values
+
+
+def test_runs_have_the_cpu_and_short_names_and_an_earlier_plan_keeps_its_own(tmp_path):
+    values = {f"td.{key}": [0.25] for key in ("exploring_starts", "weight_decay", "learning_rate")}
+    (name,) = sweep(tmp_path, values, 1, overrides=COMMON | {"steps": 1})
+    assert len(name) < 64
+    assert RunFolder(tmp_path / name).saved_settings().device == "cpu"
+
+    plan = json.loads((tmp_path / "sweep.json").read_text())
+    del plan["longest_name"], plan["playtest"]
+    lay(tmp_path, "sweep.json", json.dumps(plan | {"format_version": 3}))
+    (tmp_path / name).parent.rename(tmp_path / ",".join(f"{key}=0.25" for key in values))
+    for _ in range(2):
+        assert sweep(tmp_path, None, None, resume=True, overrides={}) == []
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
         ("--sweep td.gamma", "expected a sweep such as"),
         ("--sweep td.gamma=", "expected a sweep such as"),
+        ("--sweep steps=10,000", "'10,000' in steps is ambiguous"),
+        ("--sweep td.batch=500,1,500", "'1,500' in td.batch is ambiguous"),
+        ("--sweep td.exploration=0,05", "ambiguous"),
         ("--sweep td.gama=1,0.5", "did you mean 'gamma'"),
         ("--sweep td.gamma=1,7", "td.gamma should be less than or equal to 1"),
         ("--sweep td.gamma=1,1.0", "the same run"),

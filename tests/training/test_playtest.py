@@ -1,4 +1,5 @@
 import json
+from shutil import copytree
 
 import numpy as np
 import pytest
@@ -7,8 +8,10 @@ from faceup.arena.deals import Variant, held_out_deals
 from faceup.arena.named_agent import load_for
 from faceup.arena.self_play import summarise
 from faceup.errors import FaceupError
-from faceup.training import playtest
+from faceup.training import playtest, playtesting
+from faceup.training.run_folder import RunFolder
 from tests.agents.helpers import positions_of
+from tests.damage import lay
 
 SMALL = {"steps": 60_000, "seeds": 1, "games": 400, "workers": 1}
 
@@ -38,9 +41,7 @@ def test_it_finds_what_a_rule_changes(found):
 def test_it_resumes_with_no_training_and_prints_json(found, cli):
     out, result = found
     files = {path: path.stat().st_mtime_ns for path in out.rglob("opponent.safetensors")}
-    status, text, _ = cli(
-        "playtest", 13, "--out", out, "--resume", "--games", 400, "--json", "--workers", 1
-    )
+    status, text, _ = cli("playtest", 13, "--out", out, "--resume", "--json", "--workers", 1)
     lines = list(map(json.loads, text.splitlines()))
     assert (status, lines) == (0, result.as_dicts())
     assert text == (out / "results.jsonl").read_text(encoding="utf-8")
@@ -57,6 +58,31 @@ def test_a_rule_that_changes_nothing_is_within_the_noise(tmp_path):
     assert "nothing clearly changes" in result.sentences()[0]
 
 
+def test_it_reports_the_steps_that_its_runs_had(tmp_path):
+    result = playtest("13", tmp_path, {"decks": [1]}, resume=True, **SMALL | {"steps": 100})
+    (had,) = {RunFolder(run).load().progress.steps for run in tmp_path.glob("*/seed-0")}
+    assert result.steps == result.shorter_steps == result.as_dicts()[0]["steps"] == had > 8000
+    assert result.heading().count(f"{had:,} steps") == 2
+
+
+def test_a_playtest_of_format_3_keeps_its_games(found, tmp_path):
+    out = copytree(found[0], tmp_path / "copy")
+    plan = json.loads((out / "sweep.json").read_text())
+    del plan["longest_name"], plan["playtest"]
+    lay(out, "sweep.json", json.dumps(plan | {"format_version": 3}))
+    assert playtest("13", out, resume=True, workers=1).games == 400
+
+
+def test_its_folder_is_held_while_it_measures(found, monkeypatch):
+    def intrude(*_):
+        monkeypatch.undo()
+        playtest("13", found[0], resume=True, workers=1)
+
+    monkeypatch.setattr(playtesting, "_measure", intrude)
+    with pytest.raises(FaceupError, match="another job"):
+        playtest("13", found[0], resume=True, workers=1)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -65,6 +91,9 @@ def test_a_rule_that_changes_nothing_is_within_the_noise(tmp_path):
         (["13", "--vary", "winner"], "KEY=A,B"),
         (["13", "--vary", "decks=1,1"], "the same run"),
         (["13", "--vary", "decks=1,2", "--decks", 2], "both varied and set"),
+        (["13", "--vary", "set_points=130,1,000"], "'1,000' in set_points is ambiguous"),
+        (["13", "--vary", "Table-Size=16", "--vary", "table_size=20"], "twice"),
+        (["13", "--resume"], "no playtest to carry on"),
         (["13", "--games", 0], "games must be"),
         (["patience"], "of thirteen"),
     ],

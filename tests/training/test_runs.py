@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -89,6 +91,42 @@ def test_a_killed_run_resumes(cli, tmp_path):
     assert RunFolder(tmp_path).load()[1].steps >= 100_000
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
+def test_sigterm_saves_a_run_and_then_ends_the_program(tmp_path):
+    def terminate(spent, progress):
+        assert signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
+        steps.append(progress.steps)
+        for _ in range(2 * (len(steps) == 3)):  # as `timeout` does
+            signal.raise_signal(signal.SIGTERM)
+
+    steps = []
+    with pytest.raises(SystemExit, match="143"):
+        train(tiny(checks=1), tmp_path, watch=terminate)
+    assert RunFolder(tmp_path).load().progress.steps == steps[2] == steps[-1]
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
+def test_a_job_script_may_always_say_resume(cli, tmp_path):
+    flags = "train", "13", "--steps", 500, "--out", tmp_path / "new", "--resume", *TINY_FLAGS
+    assert cli(*flags)[0] == 0
+    saved = RunFolder(tmp_path / "new").checkpoint
+    first = saved.read_bytes()
+    assert (cli(*flags)[0], saved.read_bytes()) == (0, first)
+    saved.unlink()
+    assert "no checkpoint" in cli(*flags)[2]
+
+
+@pytest.mark.parametrize("flags", [[], ["--device", "cpu"]])
+def test_a_run_from_a_gpu_goes_on_with_the_cpu(cli, stopped, finished, flags):
+    saved = (folder := RunFolder(stopped)).load()
+    on_a_gpu = saved.settings.model_copy(update={"device": "cuda:99"})
+    saved._replace(settings=on_a_gpu).write(folder.checkpoint)
+    command = "train", "13", "--out", stopped, "--resume"
+    assert "can't use the device" in cli(*command, "--device", "abacus")[2]
+    assert cli(*command, *flags)[0] == 0
+    assert np.array_equal(weights(stopped), weights(finished))
+
+
 def test_a_run_is_never_overwritten_unasked(cli, finished, tmp_path):
     copytree(finished, tmp_path, dirs_exist_ok=True)
     flags = ["train", "13", "--steps", 500, "--out", tmp_path, *TINY_FLAGS]
@@ -107,7 +145,7 @@ def test_a_run_is_never_overwritten_unasked(cli, finished, tmp_path):
         (["13", "--steps", 0], "steps should be greater than 0"),
         (["13", "--hard"], "thirteen has no option 'hard'"),
         (["13", "--recipe", "thirteen-duet"], "did you mean 'thirteen-duel'"),
-        (["13", "--resume"], "no checkpoint"),
+        (["13", "--recipe", os.devnull], "has no settings"),
         (["13", "--set", "td.against=greedy"], "not a value network"),
         (["13", "--out", Path(__file__) / "run"], "can't write"),
         (["poker"], "unknown game"),

@@ -1,5 +1,6 @@
 """Making a run's settings from layers: the game's default recipe, the user's, and then flags."""
 
+import itertools
 import logging
 import re
 import tomllib
@@ -21,6 +22,8 @@ MAX_RECIPE_BYTES = 64 * 1024
 
 # Settings that say who else plays, and so do nothing in a game for one.
 _OF_OTHER_SEATS = ("check_against", "td.against", "ppo.opponents", "ppo.selves")
+
+_ONE_NUMBER = re.compile(r"[+-]?([0-9]+,0[0-9]+|[1-9],[0-9]{3})")  # 10,000 or 0,05 or 1,500
 
 _STORED_NAMES = {
     "td": {"trace": "td_lambda", "discount": "gamma"},
@@ -57,7 +60,7 @@ def defaults_of(game: str) -> Layer:
 
 def given_layers(recipe: StrPath | None, overrides: Mapping[str, Any] | None) -> list[Layer]:
     """What the user has asked for, in the order in which it is laid on."""
-    from_file = read_recipe(recipe) if recipe else {}
+    from_file = {} if recipe is None else read_recipe(recipe)
     return [from_file, nested("overrides", {} if overrides is None else overrides)]
 
 
@@ -103,6 +106,8 @@ def read_recipe(recipe: StrPath) -> Layer:
         values = nested(str(path), tomllib.loads(read_text(path, MAX_RECIPE_BYTES, "a recipe")))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise OptionError(f"{path} is not valid TOML: {error}") from None
+    if not values:
+        raise OptionError(f"{path} has no settings; expected lines like steps = 1_000_000")
     return with_present_names(values)
 
 
@@ -131,14 +136,20 @@ def parse_assignment(text: str) -> Layer:
     raise OptionError(f"expected a setting such as td.gamma=0.5, not {brief(text)}")
 
 
-def parse_sweeps(texts: Sequence[str]) -> dict[str, list[Any]]:
+def parse_sweeps(texts: Sequence[str], example: str = "td.gamma=0.9,1") -> dict[str, list[Any]]:
     """Each `KEY=A,B` as its values. A comma inside brackets or quotes belongs to its value."""
     sweep: dict[str, list[Any]] = {}
     for text in texts:
         key, _, listed = (part.strip() for part in text.partition("="))
         written = re.findall(r"""(?:\[[^\]]*\]|"[^"]*"|'[^']*'|[^,])+""", listed)
         if not re.fullmatch(r"[\w.-]+", key) or not written:
-            raise OptionError(f"expected a sweep such as td.gamma=0.9,1, not {brief(text)}")
+            raise OptionError(f"expected a sweep such as {example} (KEY=A,B), not {brief(text)}")
+        for pair in map(",".join, itertools.pairwise(written)):
+            if _ONE_NUMBER.fullmatch(pair.strip()):
+                raise OptionError(
+                    f"{brief(pair)} in {key} is ambiguous; write one number with no comma, or put "
+                    "a space after a comma between two"
+                )
         if key in sweep:
             raise OptionError(f"{key} is swept twice; list all its values once")
         sweep[key] = [parse_assignment(f"value={each.strip()}")["value"] for each in written]
