@@ -1,7 +1,8 @@
 """An agent's games as arrays, for imitation and offline learning."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from faceup.agents.asking import AGENTS, seeds_at
 from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, in_shards
 from faceup.arena.executor import Executor, map_shards
-from faceup.arena.matches import play_deals
+from faceup.arena.matches import play_deals, repeats
 from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.envs.core.episodes import NO_ENTRY, entry_at, lookup_index, reward
 from faceup.envs.core.options import EnvOptions
@@ -25,6 +26,7 @@ from faceup.values import true_or_false, whole_number
 
 FORMAT_VERSION = 1
 MAX_GAMES = 1_000_000
+_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 Arrays = dict[str, np.ndarray]
 
@@ -71,6 +73,8 @@ def dataset(
     if vs is not None and variant.players == 1:
         raise OptionError(f"{variant} is played alone; leave out `vs=`")
     numbers = range(whole_number("games", games, 1, MAX_GAMES))
+    for each in agents:
+        repeats(variant, each, len(numbers))
     shards = in_shards(numbers, large=any(each.batched for each in agents))
     options = checked_seed(seed), reward, bool(memory), env.mask, true_or_false("values", values)
     play = partial(_play, variant, agents, *options)
@@ -90,15 +94,28 @@ def dataset(
 
 def _require_memory(parts: list[Arrays], played: int, games: int) -> None:
     """Refuse if all the games, going by those played, would not fit while they are joined."""
-    import psutil  # only this needs it, and every worker imports this module
-
     bytes_a_game = 2 * sum(array.nbytes for part in parts for array in part.values()) / played
-    if bytes_a_game * games > (free := psutil.virtual_memory().available):
+    if bytes_a_game * games > (free := _free_memory()):
         raise OptionError(
             f"{games:,} games would need {bytes_a_game * games / 1e9:.1f} GB of memory, and "
             f"{free / 1e9:.1f} GB are free; play up to {int(free / bytes_a_game):,} at a time, "
             "each with another `seed=`"
         )
+
+
+def _free_memory() -> int:
+    """The machine's, or what a container's or a batch job's limit leaves this process."""
+    import psutil  # only this needs it, and every worker imports this module
+
+    free: list[int] = [psutil.virtual_memory().available]
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+        _, controller, own = line.split(":", 2)  # version 2 names no controller
+        name = "memory.limit_in_bytes" if controller else "memory.max"
+        for group in Path(own[1:]), *Path(own[1:]).parents:
+            with suppress(OSError, ValueError):  # it has no limit
+                limit = int((_CGROUPS / controller / group / name).read_text())
+                free.append(max(0, limit - psutil.Process().memory_info().rss))
+    return min(free)
 
 
 def _play(

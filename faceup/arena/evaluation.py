@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from faceup.arena.intervals import (
     mean_score,
     rate,
 )
-from faceup.arena.matches import Match, play_match
+from faceup.arena.matches import Match, play_match, repeats
 from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.errors import OptionError
 from faceup.games.spec import SPECS, Parts
@@ -104,6 +104,8 @@ class Evaluation(Performance):
         win_rate_by_seat: The agent's, from each seat.
         difference: In a solo game, each of the agent's figures less the other's, deal by deal.
         ceiling: What the solver made of the same deals, if it was asked.
+        repeats: False if either agent played a deal in two ways, so that the figures may differ
+            from run to run, or with the workers.
     """
 
     variant: Variant
@@ -113,13 +115,14 @@ class Evaluation(Performance):
     win_rate_by_seat: list[Estimate]
     difference: dict[str, Estimate]
     ceiling: Winnability | None = None
+    repeats: bool = True
 
     def as_dict(self) -> dict[str, Any]:
         """What `faceup evaluate --json` prints."""
         variant = self.variant
         played = {"games": self.games, "deals": self.games // variant.players, "seed": self.seed}
         figures = {"game": variant.game, "rules": variant.rules} | played | super().as_dict()
-        figures["vs"] = played | self.vs.as_dict()
+        figures |= {"repeats": self.repeats, "vs": played | self.vs.as_dict()}
         if variant.players > 1:
             figures["win_rate_by_seat"] = as_json(self.win_rate_by_seat)
         else:
@@ -224,6 +227,7 @@ def evaluate_each(
                 game, games=games, seed=seed, nodes=nodes, workers=executor, **variant.rules
             )
         alone = play(named, named) if variant.players == 1 else None
+        agent_repeats = cache(partial(repeats, variant, named, len(deals)))
         for other in others:
             match = alone or play(named, other)
             others_match = play(other, other) if alone else match
@@ -242,6 +246,7 @@ def evaluate_each(
                 win_rate_by_seat=[rate(won) for won in match.outcomes["won"].T],
                 difference=difference,
                 ceiling=solved,
+                repeats=repeats(variant, other, len(deals)) & agent_repeats(),
             )
 
 

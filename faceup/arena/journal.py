@@ -5,7 +5,7 @@ import logging
 import re
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -54,6 +54,7 @@ class _Saved(BaseModel):
     format_version: int = FORMAT_VERSION
     settings: dict[str, Any]
     agents: dict[str, str]  # each one's fingerprint
+    plays: dict[str, str] = {}  # each Python agent's `digest_of_play`
     played: list[_Entry] = []
 
 
@@ -72,24 +73,26 @@ class Journal:
         self._saved_at = time.monotonic()
 
     @contextmanager
-    def opened(self, resume: bool) -> Iterator[None]:
-        """Claim the folder, and save the games however the block is left."""
-        folder = self._folder
-        if resume and not (folder and (folder / GAMES_FILE).exists()):
-            raise OptionError(
-                f"{folder or 'no folder'} holds no tournament to resume; check `out=`"
-            )
-        if not folder:
+    def opened(self, resume: bool, plays: Callable[[], dict[str, str]]) -> Iterator[None]:
+        """Claim the folder, and save the games however the block is left.
+
+        `plays` tries the Python agents. That takes a while, so it waits until the folder is ours.
+        """
+        if not (folder := self._folder):
+            if resume:
+                raise OptionError("there is no tournament to resume without `out=`")
+            plays()  # for its warnings
             yield
             return
         with claim(folder, "a tournament", GAMES_FILE):
-            if resume:
-                self._resume(folder / GAMES_FILE)
-            elif (folder / GAMES_FILE).exists():
+            if (folder / GAMES_FILE).exists() and not resume:
                 raise OptionError(
                     f"{folder} already holds a tournament's {GAMES_FILE}; "
                     "add `resume=True`, or choose another `out=`"
                 )
+            self._saved.plays = plays()
+            if (folder / GAMES_FILE).exists():
+                self._resume(folder / GAMES_FILE)
             self._save()  # so that an unwritable folder is found before any game is played
             try:
                 yield
@@ -117,9 +120,13 @@ class Journal:
                     f"{path} was played with {name} {brief(was)}, not {value!r}; "
                     "resume with the same, or choose another folder"
                 )
-        for name, fingerprint in self._saved.agents.items():
-            undigested = fingerprint.rpartition(" ")[0]  # all that 0.1 kept of a run or a model
-            if earlier.agents.get(name, fingerprint) not in (fingerprint, undigested):
+        plays = self._saved.plays
+        unknown = {name for name in plays if not (plays[name] and earlier.plays.get(name))}
+        for name in self._saved.agents.keys() & earlier.agents.keys():
+            # 0.1 kept only the name of a run, and 0.2 had a digest after that of an SB3 model.
+            shorter, longer = sorted([earlier.agents[name], self._saved.agents[name]], key=len)
+            same_play = name in unknown or plays.get(name) == earlier.plays.get(name)
+            if not (same_play and shorter in (longer, longer.rpartition(" ")[0])):
                 raise OptionError(f"{name} has changed since {path} began; choose another folder")
         sizes = {shard.start: 2 * len(shard) for shard in in_shards(self._deals)}
         if any(sizes.get(entry.first_deal) != len(entry.won) for entry in earlier.played):
@@ -128,11 +135,13 @@ class Journal:
         if len(sound) < len(earlier.played):
             logger.warning("some games in %s are damaged, and will be played again", path)
         pattern = _CHANGED_SINCE.get(str(earlier.settings.get("faceup")), "")
-        if changed := {name for name, was in earlier.agents.items() if re.fullmatch(pattern, was)}:
-            logger.warning("the levels have changed since %s began, and will play again", path)
-        kept = [entry for entry in sound if changed.isdisjoint([entry.agent, entry.rival])]
+        unknown |= {name for name, was in earlier.agents.items() if re.fullmatch(pattern, was)}
+        for name in sorted(unknown & earlier.agents.keys()):
+            logger.warning("%s may have changed since %s began, so it plays again", name, path)
+        kept = [entry for entry in sound if unknown.isdisjoint([entry.agent, entry.rival])]
         self._entries = {(entry.agent, entry.rival, entry.first_deal): entry for entry in kept}
         self._saved.agents = earlier.agents | self._saved.agents
+        self._saved.plays = earlier.plays | plays
 
     def __contains__(self, fixture: Fixture) -> bool:
         return _key(fixture) in self._entries

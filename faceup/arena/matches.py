@@ -1,16 +1,25 @@
 """A match: an agent plays each deal from every seat, with an opponent in all the others."""
 
+import copy
+import hashlib
+import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stdout
-from dataclasses import dataclass, field
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from faceup.agents.asking import AGENTS, BEFORE_THE_GAME, seeded_generators, seeds_at
+from faceup.agents.asking import (
+    AGENTS,
+    BEFORE_THE_GAME,
+    moves_by_policy,
+    seeded_generators,
+    seeds_at,
+)
 from faceup.agents.runner import Watcher, dealt, play_out
-from faceup.arena.deals import Variant
+from faceup.arena.deals import Variant, held_out_deals
 from faceup.arena.named_agent import NamedAgent, Stopwatch, TimedAgent
 from faceup.errors import OpponentError
 from faceup.games.kernels import results
@@ -19,6 +28,9 @@ from faceup.games.rng import derive
 OUTCOME = np.dtype(
     [("won", "?"), ("score", "i4"), ("others_score", "f4"), ("result", "f8"), ("ending", "i1")]
 )
+TRIAL_GAMES = 8
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -77,6 +89,31 @@ def play_match(
     metrics = {each.name: np.array(each.measure(finals)) for each in variant.spec.metrics}
     others_time = sum((other.stopwatch for other in others), Stopwatch())
     return Match(outcomes, player.stopwatch, others_time, forfeited, metrics)
+
+
+def repeats(variant: Variant, agent: NamedAgent, games: int) -> bool:
+    """Whether an agent plays a deal the same way twice, by a trial that is small beside `games`."""
+    trial = min(TRIAL_GAMES, -(-games // 8))
+    return agent.seated(variant).compiled or bool(digest_of_play(variant, agent, trial))
+
+
+def digest_of_play(variant: Variant, agent: NamedAgent, games: int = TRIAL_GAMES) -> str:
+    """Of some games against itself. It is empty, with a warning, if they differ when replayed."""
+    if not moves_by_policy(agent.agent):
+        with suppress(Exception):  # where it can be copied, the trial leaves no trace in it
+            agent = replace(agent, agent=copy.deepcopy(agent.agent))
+    seats, plays = [agent.seated(variant) for _ in range(variant.players)], []
+    for _ in range(2):
+        finals, _ = play_deals(variant, seats, held_out_deals(games), past_faults=True)
+        plays.append([finals[figure].tolist() for figure in ("moves", "scores", "winner")])
+    if plays[0] == plays[1]:
+        return hashlib.sha256(repr(plays[0]).encode()).hexdigest()
+    logger.warning(
+        "%s played the same deal in two ways, so its results may not repeat, and may depend on the "
+        "workers. Draw its luck from the global generators, or give it `reseed(seed)`.",
+        agent.name,
+    )
+    return ""
 
 
 def play_deals(

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from faceup.agents.asking import AGENTS, Seeds
+from faceup.agents.base import RecurrentPolicy
 from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, in_shards
 from faceup.arena.executor import Executor, map_shards
 from faceup.arena.intervals import Estimate, clustered_mean, clustered_rate
-from faceup.arena.matches import repeatable
+from faceup.arena.matches import repeatable, repeats
 from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.errors import FileError, OpponentError, OptionError
 from faceup.games import game_at, game_name
@@ -182,7 +183,8 @@ def regret(
 
     Args:
         game: The game's name. Only the duel of 13 has such positions.
-        agent: As `evaluate` takes one. It is shown positions with no history.
+        agent: As `evaluate` takes one. The positions have no history, so one with a memory is
+            refused.
         positions: How many to ask about, from the first on. The default is all of them, and 1,000
             for `champion` and `mcts:N`.
         worst: How many of its largest mistakes to list.
@@ -192,13 +194,17 @@ def regret(
     solved, worst = solved_positions(game_name(game)), whole_number("worst", worst, 0)
     variant, size = solved.variant, len(solved.states)
     named = load_for(agent, variant, move_seconds)
+    if isinstance(policy := named.seated(variant).policy, RecurrentPolicy):
+        raise OpponentError(
+            f"{named.name} has a memory, and solved positions have no history; use `evaluate`"
+        )
     if positions is None:
-        searches = getattr(named.seated(variant).policy, "searches", False)
-        positions = min(size, SEARCH_SAMPLE) if searches else size
+        positions = min(size, SEARCH_SAMPLE) if policy and policy.searches else size
     rows = np.arange(whole_number("positions", positions, 1, size))
     shards = in_shards(range(len(rows)), large=named.batched)
     answers = map_shards(workers, partial(_ask, variant, named), shards, named.name)
     actions = np.concatenate(list(answers))
+    repeats(variant, named, len(np.unique(solved.games[rows])))
 
     losses = np.nanmax(solved.values[rows], axis=1) - solved.values[rows, actions].astype(float)
     losses[losses < _ROUNDING] = 0

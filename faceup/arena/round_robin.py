@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -10,11 +11,10 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
-from faceup.agents.loader import AgentLike, file_in
-from faceup.agents.sb3_agent import is_sb3
+from faceup.agents.loader import AgentLike, file_in, is_python_object
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, tracked
-from faceup.arena.matches import Match, play_match
+from faceup.arena.matches import Match, digest_of_play, play_match
 from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.arena.standings import Standings
 from faceup.errors import OptionError
@@ -42,7 +42,8 @@ def tournament(
         games: How many each pairing plays.
         seed: Which block of held-out deals to play.
         out: A folder for the results and a report. It keeps the games as they are played.
-        resume: Whether to carry on the tournament in `out`. Agents may come and go.
+        resume: Whether to carry on the tournament in `out`, if there is one. Agents may come and
+            go, but one that has changed is refused.
         workers: A number of processes, None for one a core, or an open `Executor`.
         move_seconds: The most that an agent written in Python may take for a move. By default
             there is no limit.
@@ -51,14 +52,21 @@ def tournament(
     """
     from faceup.arena.journal import Journal  # pydantic would slow every worker's start
 
-    variant, named_agents, fingerprints = _register(game, agents, rules, move_seconds, any_rules)
+    variant, entrants = _register(game, agents, rules, move_seconds, any_rules)
+    named_agents = {name: replace(named, name=name) for name, (_, named) in entrants.items()}
     if variant.players != 2:
         raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
     deals = held_out_deals(games, seed, variant.players)
     pairings, shards = list(combinations(sorted(named_agents), 2)), in_shards(deals)
     fixtures = [(*pairing, shard) for shard in shards for pairing in pairings]
+    fingerprints = {name: _fingerprint(named) for name, (_, named) in entrants.items()}
+    in_python = [name for name, (source, _) in entrants.items() if _is_python(source)]
     journal = Journal(out, variant, deals, seed, fingerprints)
-    with executor_for(workers) as executor, journal.opened(resume):
+
+    def plays() -> dict[str, str]:
+        return {name: digest_of_play(variant, named_agents[name]) for name in in_python}
+
+    with executor_for(workers) as executor, journal.opened(resume, plays):
         due = [fixture for fixture in fixtures if fixture not in journal]
         finished = executor.as_finished(partial(_play, variant, named_agents), due, reuse=True)
         for index, match in tracked(finished, len(due), "Tournament"):
@@ -84,32 +92,32 @@ def _register(
     rules: dict[str, Any],
     move_seconds: float | None,
     any_rules: bool,
-) -> tuple[Variant, dict[str, NamedAgent], dict[str, str]]:
-    """The variant, and the agents and their fingerprints, by names that are all different."""
+) -> tuple[Variant, dict[str, tuple[AgentLike, NamedAgent]]]:
+    """The variant, and each agent as given and as loaded, by names that are all different."""
     if not isinstance(agents, Mapping | str) and isinstance(agents, Iterable):
         agents = list(agents)
     if not isinstance(agents, Mapping | list) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
     sources = list(agents.values()) if isinstance(agents, Mapping) else agents
     variant, loaded = line_up(game, sources, rules, move_seconds, any_rules)
-    named_agents: dict[str, NamedAgent] = {}
-    fingerprints = {}
+    entrants: dict[str, tuple[AgentLike, NamedAgent]] = {}
     for given, source, named in zip(agents, sources, loaded, strict=True):
         name = first_choice = str(given) if isinstance(agents, Mapping) else named.name
         copies = 1
-        while name in named_agents:
+        while name in entrants:
             copies += 1
             name = f"{first_choice} #{copies}"
-        named_agents[name] = replace(named, name=name)
-        fingerprints[name] = _fingerprint(source, named, variant)
-    return variant, named_agents, fingerprints
+        entrants[name] = source, named
+    return variant, entrants
 
 
-def _fingerprint(source: AgentLike, named: NamedAgent, variant: Variant) -> str:
-    """What tells two versions of an agent apart, so that their games never mix."""
-    if is_sb3(source):  # it has no file, but the same weights play the same games
-        match = play_match(variant, named, named, held_out_deals(8), forfeits=True)
-        return f"{named.name} {hashlib.sha256(match.outcomes.tobytes()).hexdigest()}"
+def _is_python(source: AgentLike) -> bool:
+    """Such an agent may load anything, so only its play tells two versions of it apart."""
+    return is_python_object(source) or not isinstance(source, str | os.PathLike)
+
+
+def _fingerprint(named: NamedAgent) -> str:
+    """The digest of an agent's file, or else its name."""
     with suppress(OSError, TypeError, ValueError):
         if isinstance(named.agent, str):
             return _digest(inspect.getfile(sys.modules[named.agent.partition(":")[0]]))

@@ -18,7 +18,7 @@ from faceup.agents.opponent_file import OpponentFile, read_opponent_file
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.intervals import Estimate, across_runs, between_runs, mean
-from faceup.arena.matches import Match, play_match
+from faceup.arena.matches import Match, play_match, repeats
 from faceup.arena.named_agent import NamedAgent, load_for, variant_like
 from faceup.arena.plots import picture_path
 from faceup.errors import FaceupError, FileError, OpponentError, OptionError
@@ -186,7 +186,7 @@ def _measure(groups: list[Group]) -> str:
 class _Run:
     path: Path
     settings: Settings
-    progress: Progress  # with no checks, if its checkpoint is lost
+    progress: Progress | None  # None if its checkpoint is lost
     opponent: OpponentFile
 
 
@@ -238,6 +238,8 @@ def compare(
     with executor_for(workers) as executor:
         for name, settings, runs, variant, agents, other in tracked(plans, len(plans), "groups"):
             deals = held_out_deals(games, seed, variant.players)
+            if other:
+                repeats(variant, other, len(deals))
             play = partial(_play, variant, agents, other)
             shards = executor.map(play, in_shards(deals), reuse=True)
             outcomes = np.array([Match.joined(run).outcomes for run in zip(*shards, strict=True)])
@@ -254,7 +256,7 @@ def compare(
                 win_rate=across_runs(won, 0, 1),
                 mean_score=across_runs(outcomes["score"].mean(axis=2)),
                 mean_result=across_runs(results, 0, 1),
-                checks=[run.progress.checks for run in runs],
+                checks=[run.progress.checks if run.progress else [] for run in runs],
             )
             played.setdefault(repr(variant), []).append((group, results))
     return Comparison([group for alike in played.values() for group in _ranked(alike)], refusals)
@@ -301,11 +303,11 @@ def _read_run(folder: RunFolder) -> _Run:
     try:
         settings, progress, _ = folder.load()
     except FaceupError:
-        settings, progress = checked(read_recipe(folder.settings)), Progress(finished=True)
-        logger.warning("%s has no sound checkpoint, so it is taken to have finished", folder.path)
-    else:
-        if not progress.kept:  # an opponent that is there is an earlier run's
-            raise FileError("it stopped before its first check")
+        logger.warning("%s has no sound checkpoint, so it may not have finished", folder.path)
+        settings = checked(read_recipe(folder.settings))
+        return _Run(folder.path, settings, None, read_opponent_file(folder.opponent))
+    if not progress.kept:  # an opponent that is there is an earlier run's
+        raise FileError("it stopped before its first check")
     return _Run(folder.path, settings, progress, read_opponent_file(folder.opponent))
 
 
@@ -313,7 +315,8 @@ def _grouped(runs: Iterable[_Run]) -> list[tuple[dict[str, Any], list[_Run]]]:
     """Each group's runs, with the settings that tell it from the other groups."""
     groups: dict[str, tuple[dict[str, Any], list[_Run]]] = {}
     for run in runs:
-        values = flattened(run.settings) | {"finished": run.progress.finished}
+        finished = run.progress.finished if run.progress else "unknown"
+        values = flattened(run.settings) | {"finished": finished}
         for incidental in ("seed", "device", *(["threads"] if run.settings.steps else [])):
             del values[incidental]
         groups.setdefault(json.dumps(values, sort_keys=True), (values, []))[1].append(run)
@@ -329,6 +332,8 @@ def _telling(values: dict[str, Any], everyone: list[dict[str, Any]]) -> dict[str
         peers = [other for other in everyone if all(other[by] == values[by] for by in scope)]
         if value is not None and any(other.get(key) != value for other in peers):
             telling[key] = value
+    if values["finished"] is not True:  # even if no group has
+        telling["finished"] = values["finished"]
     return telling
 
 

@@ -8,6 +8,7 @@ from faceup.arena import dataset
 from faceup.errors import OptionError
 from faceup.games.rng import HELD_OUT, derive
 from tests.arena.agents import First
+from tests.damage import lay
 from tests.envs.helpers import assert_same
 
 
@@ -55,11 +56,26 @@ def test_against_another_only_the_agents_seat_is_kept_whatever_the_workers(pool)
 )
 def test_bad_input_gets_one_line_and_keeps_the_old_file(cli, tmp_path, flags):
     (path := tmp_path / "games.npz").write_text("old")
-    status, _, errors = cli("dataset", "13", "random", "--out", path, "--workers", 1, *flags)
+    flags = "--out", path, "--overwrite", "--workers", 1, *flags
+    status, _, errors = cli("dataset", "13", "random", *flags)
     assert (status, errors.count("\n"), path.read_text()) == (2, 1, "old")
 
 
-def test_more_games_than_fit_in_memory_are_refused_at_the_start(monkeypatch):
+def test_more_games_than_fit_in_memory_are_refused_at_the_start(monkeypatch, tmp_path):
+    monkeypatch.setattr("faceup.arena.datasets._CGROUPS", tmp_path)
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=8e9))
     with pytest.raises(OptionError, match=r"GB of memory, and 8\.0 GB are free; play up to"):
         dataset("13", "greedy", games=1_000_000)
+
+
+@pytest.mark.parametrize(
+    ("own", "limit"),
+    [("0::/jobs/7", "jobs/memory.max"), ("4:memory:/docker/7", "memory/memory.limit_in_bytes")],
+)
+def test_a_containers_own_memory_is_counted(monkeypatch, tmp_path, own, limit):
+    lay(tmp_path, "jobs/7/memory.max", "max\n")
+    lay(tmp_path, limit, "1000\n")
+    monkeypatch.setattr("faceup.arena.datasets._CGROUPS", tmp_path)
+    monkeypatch.setattr("faceup.arena.datasets._OWN_CGROUPS", lay(tmp_path, "own", own))
+    with pytest.raises(OptionError, match=r"0\.0 GB are free"):
+        dataset("13", "greedy", games=10)

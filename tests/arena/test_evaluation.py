@@ -13,7 +13,7 @@ from faceup.arena.deals import Variant
 from faceup.arena.named_agent import load_for
 from faceup.errors import IllegalMoveError, OpponentError
 from faceup.games import new_game
-from tests.arena.agents import First, Raises, Says, Unseeded, untimed
+from tests.arena.agents import First, Raises, Reseeded, Says, Stateful, Unseeded, untimed
 
 VARIANTS = [
     Variant.of("thirteen"),
@@ -162,6 +162,15 @@ def test_an_agents_error_is_named_and_kept():
 def test_results_are_the_same_for_any_number_of_workers(agent, pool):
     here, there = (evaluate("13", agent, games=48, workers=workers) for workers in (1, pool))
     assert untimed(here.as_dict()) == untimed(there.as_dict())
+
+
+@pytest.mark.parametrize("seat", ["agent", "vs"])
+def test_an_agent_whose_luck_is_its_own_is_said_not_to_repeat(seat, caplog):
+    others = {"agent": "greedy", "vs": "greedy", "games": 32}
+    assert evaluate("13", **others | {seat: Reseeded()}).repeats
+    assert not caplog.text
+    assert evaluate("13", **others | {seat: Stateful()}).as_dict()["repeats"] is False
+    assert "Stateful played the same deal in two ways" in caplog.text
 
 
 def test_a_moves_time_leaves_out_loading_and_compiling(monkeypatch):

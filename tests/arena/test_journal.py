@@ -1,15 +1,17 @@
 """A tournament's folder loses no games, and no file of the user's."""
 
 import json
+import sys
 from functools import partial
 from pathlib import Path
 from shutil import copytree
 
 import pytest
 
+from faceup.agents import load_agent
 from faceup.arena import tournament
 from faceup.errors import FaceupError
-from tests.arena.agents import First, untimed
+from tests.arena.agents import First, Stateful, untimed
 from tests.damage import contents, damaged, lay, one_line
 
 RELEASED = Path(__file__).parent / "data" / "format-1"  # never edit it
@@ -69,6 +71,45 @@ def test_a_run_that_has_trained_on_does_not_join_its_old_games(tmp_path, network
     network_file(seed=1).replace(run / "opponent.safetensors")
     with pytest.raises(FaceupError, match="has changed"):
         play(tmp_path / "cup", run, resume=True)
+
+
+LOADS_WEIGHTS = """
+from pathlib import Path
+class Bot:
+    def __init__(self):
+        self.weight = int(Path("weights").read_text())
+    def choose(self, game):
+        return game.legal_moves()[self.weight]
+"""
+
+
+@pytest.mark.parametrize("form", ["module:name", "object"])
+def test_a_python_agent_is_known_by_how_it_plays(tmp_path, monkeypatch, no_report, caplog, form):
+    def go_on(weight):
+        lay(tmp_path, "weights", str(weight))
+        bot = "loads_weights:Bot"
+        return play("cup", load_agent(bot) if form == "object" else bot, resume=True)
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    lay(tmp_path, "loads_weights.py", LOADS_WEIGHTS)
+    assert go_on(0).as_dict() == go_on(0).as_dict()  # times and all, so no game is played again
+    with pytest.raises(FaceupError, match="Bot has changed"):
+        go_on(-1)
+
+    journal = json.loads(Path("cup/games.json").read_text())
+    del journal["plays"]  # as 0.2 wrote it
+    lay(tmp_path, "cup/games.json", json.dumps(journal))
+    resumed = go_on(-1)
+    Path("cup").rename("earlier")
+    assert untimed(resumed.as_dict()) == untimed(go_on(-1).as_dict())
+    assert "plays again" in caplog.text
+
+
+def test_an_agent_that_does_not_repeat_plays_again(tmp_path, no_report, caplog):
+    for _ in range(2):
+        play(tmp_path, Stateful(), resume=True)
+    assert caplog.text.count("Stateful may have changed") == 1
 
 
 def test_a_folder_in_use_is_refused(tmp_path, no_report):

@@ -93,6 +93,7 @@ def test_the_command_prints_tables_and_json(cli):
     [
         (("patience", "expert"), {}, "no solved positions; try thirteen"),
         (("13", "expert"), {"positions": 0}, "positions must be"),
+        (("13", BatchAgent(lambda _, masks: masks.argmax(1), memory="recent")), {}, "a memory"),
         (("13", "thirteen-solo"), {}, "trained for other rules"),
         (("13", BatchAgent(lambda _, masks: masks.argmin(axis=1))), {}, "BatchAgent chose"),
         (("13", BatchAgent(lambda _, masks: np.full(len(masks), -1))), {}, "BatchAgent chose -1"),

@@ -130,7 +130,7 @@ def test_the_command_numbers_its_folders_and_tells_twins_apart(folder, cli):
         ("13", ["random"], {}, "two agents"),
         ("13", ["random", 7], {}, "object with `choose`"),
         ("patience", BASELINES, {}, "use `evaluate`"),
-        ("13", BASELINES, {"resume": True, "out": "empty"}, "no tournament to resume"),
+        ("13", BASELINES, {"resume": True}, "no tournament to resume"),
         ("13", [Tires(0), Tires(0)], {"out": "a-file/below"}, "can't write"),
     ],
 )

@@ -101,6 +101,14 @@ def test_a_run_with_a_cut_checkpoint_is_compared_and_a_cut_opponent_stops_no_oth
     assert "seed-1 is left out" in caplog.text
 
 
+def test_a_run_that_may_not_have_finished_is_marked(swept, stopped):
+    RunFolder(swept / SAME / "seed-0").checkpoint.unlink()
+    groups = compare(swept / SAME, games=8).groups
+    runs = {group.name: [run.name for run in group.folders] for group in groups}
+    assert runs == {"finished=unknown": ["seed-0"], "finished=true": ["seed-1"]}
+    assert compare(stopped, games=8).groups[0].name == "finished=false"
+
+
 def test_links_are_followed_once(finished, tmp_path, caplog):
     for name, target in {"run": finished, "circle": tmp_path, "broken": tmp_path / "no"}.items():
         (tmp_path / name).symlink_to(target)
