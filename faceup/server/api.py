@@ -161,10 +161,11 @@ async def show_the_result(finished: Finished) -> dict[str, Any]:
 @router.get("/tables/{table}/record")
 async def download_the_record(finished: Finished) -> PlainTextResponse:
     """The record of a finished game."""
-    game, saved = finished.board.game, finished.saved
-    name = f"{game.name}-{saved.id}-{saved.setup.round}.txt"
+    board, saved = finished.board, finished.saved
+    name = f"{board.game.name}-{saved.id}-{saved.setup.round}.txt"
     headers = {"content-disposition": f'attachment; filename="{name}"'}
-    return PlainTextResponse("# practice\n" * saved.setup.practice + game.record(), headers=headers)
+    note = "# practice\n" if saved.setup.practice else ""
+    return PlainTextResponse(note + board.record(), headers=headers)
 
 
 @router.get("/tables/{table}/review")

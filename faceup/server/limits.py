@@ -43,7 +43,8 @@ class Limits:
     waiting_jobs: int = 128  # hints, reviews, replays, winnable deals and the API's moves
     wait_seconds: float = 10  # for a request, its body, a socket's hello, or a client to read
     keep_finished: float = HOUR  # seconds since a table's last visit
-    keep_unfinished: float = 3 * DAY
+    keep_unfinished: float = 90 * DAY
+    keep_crowded: float = 3 * DAY  # in place of that, past half of either limit of tables
     keep_photographed: float = 90 * DAY
     sweep_seconds: float = 60
     clock_saved_seconds: float = 2  # a crash gives back at most so much of a running clock

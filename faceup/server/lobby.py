@@ -4,6 +4,7 @@ import asyncio
 import json
 import secrets
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -102,8 +103,10 @@ class Lobby:
         """Take up the stored games, and from then on clear away those that nobody visits."""
         await asyncio.gather(*(room.take_up() for room in self._rooms.values()))
         while True:
+            opened = Counter(self._openers.values())
             for room in list(self._rooms.values()):
-                if not room.visitors and room.saved.visited <= (since := self._kept_since(room)):
+                since = time.time() - self._seconds_kept(room, opened)
+                if not room.visitors and room.saved.visited <= since:
                     with suppress(Refusal):
                         await room.expire(since)
             self._forget_closed()
@@ -121,10 +124,13 @@ class Lobby:
     def _room(self, saved: Saved) -> Room:
         return Room(saved, self.store, self.thinker, self.limits)
 
-    def _kept_since(self, room: Room) -> float:
-        kept = {"over": self.limits.keep_finished, "photographed": self.limits.keep_photographed}
+    def _seconds_kept(self, room: Room, opened: Counter[str | None]) -> float:
+        """`opened` counts the tables by the address that opened them."""
+        limits, own = self.limits, opened[self._openers.get(room.saved.id)]
+        crowded = 2 * len(self._openers) > limits.tables or 2 * own > limits.tables_an_address
+        kept = {"over": limits.keep_finished, "photographed": limits.keep_photographed}
         phase = "playing" if room.board.shuffling else room.phase
-        return time.time() - kept.get(phase, self.limits.keep_unfinished)
+        return kept.get(phase, limits.keep_crowded if crowded else limits.keep_unfinished)
 
     def _forget_closed(self) -> None:
         for closed in [name for name, room in self._rooms.items() if room.closed]:

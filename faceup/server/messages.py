@@ -216,6 +216,7 @@ class MyGame(GameSummary):
     ended: float | None = Field(description="In seconds since 1970.")
     seats: list[ListedSeat]
     you: int
+    house_rules: dict[str, Any]
     practice: bool
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from faceup.agents import Advice
 from faceup.agents.review import Reviewed
-from faceup.server.boards import Board, Json, board_for
+from faceup.server.boards import Board, Json, board_for, house_rules_among
 from faceup.server.messages import ListedSeat, ListedTable, MyGame, MyTable
 from faceup.server.room import Room
 from faceup.server.store import GameSummary, Saved, Setup
@@ -43,7 +43,8 @@ def state_payload(room: Room, key: str | None, log_from: int) -> Json:
         "stand_in": room.stand_in,
         "legal": game.legal_moves() if phase == "playing" else [],
         "winner": game.winner,
-        "ending": game.ending,
+        "won_by_stand_in": room.board.won_by_stand_in,
+        "ending": room.board.ending,
         "ended": setup.ended,
         "clock": None
         if left is None
@@ -111,6 +112,7 @@ def my_table(room: Room, you: int) -> MyTable:
 
 def my_game(table: str, setup: Setup, summary: GameSummary, you: int) -> MyGame:
     facts = setup.model_dump(include={"round", "ended", "practice"}) | dict(summary)
+    facts["house_rules"] = house_rules_among(summary.game, summary.rules)
     return MyGame(table=table, seats=_listed_seats(setup), you=you, **facts)
 
 

@@ -180,7 +180,7 @@ class Room:
         if self.closed or self.phase != "playing":
             return None
         seat = self.seats[self.board.game.seat]
-        if self._waits_for_a_person() and (self.clock.left == 0 or seat.handed_over):
+        if seat.handed_over or (self.clock.left == 0 and self._waits_for_a_person()):
             return STAND_IN
         return seat.agent
 
@@ -336,15 +336,18 @@ class Room:
 
     async def _play_for(self, agent: str) -> None:
         state, number, setup = self.state, self.board.game.seat, self.saved.setup
-        if (move := self.board.OUT_OF_TIME) is None:
+        mover, move = agent, self.board.OUT_OF_TIME
+        if move is None:
             due = time.monotonic() + setup.pace
-            move = await self._thinker.take_turn(setup.address or "", agent, self.board.game)
+            mover, move = await self._thinker.take_turn(setup.address or "", agent, self.board.game)
             await asyncio.sleep(due - time.monotonic())
         async with self._lock:
             if self.state == state and self._agent_to_move():
                 seat = self.seats[number]
                 if seat.key and not (self.connected(seat) or seat.handed_over):
                     await self._save_seat(number, handed_over=True)  # so nobody waits twice
+                if mover != agent and seat.agent and not seat.left:
+                    await self._save_seat(number, agent=mover, name=f"{mover} (was {seat.name})")
                 await self._play(move, stand_in=seat.agent is None or seat.left)
                 self.carry_on()
 
@@ -386,7 +389,7 @@ class Room:
         if self.phase == "over" and self.saved.setup.ended is None:
             setup = self.saved.setup.model_copy(update={"ended": self.saved.visited})
             saved = replace(self.saved, setup=setup)
-            await self._store.add_game(saved, self.board.game)
+            await self._store.add_game(saved, self.board)
             await self._store.save(saved)
             self.saved = saved
 
@@ -397,7 +400,7 @@ class Room:
         await self._store.save(saved)
         self.saved = saved
 
-    async def _save_seat(self, number: int, **changes: bool) -> None:
+    async def _save_seat(self, number: int, **changes: object) -> None:
         seats = self.seats
         seats[number] = seats[number].but(**changes)
         await self._save(seats=seats)

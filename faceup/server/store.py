@@ -1,22 +1,24 @@
 """What outlives the server: its tables, and their finished games.
 
 A table is its setup, which holds the deal as a record's headers, and the moves made since.
-Fields that a later format added have defaults that suit the earlier ones.
+Fields that a later format added have defaults that suit the earlier ones. Each row ends in a
+checksum, which is null if it was written before format 4.
 """
 
 import json
 import time
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, TypeAdapter, model_validator
 
 from faceup.files import StrPath, as_path
-from faceup.games import Game, game_spec
-from faceup.server.boards import Move
-from faceup.server.database import Database
+from faceup.games import game_spec
+from faceup.server.boards import Board, Move
+from faceup.server.database import Database, Statement
 
 FILE_NAME = "tables.sqlite3"
 
@@ -44,6 +46,14 @@ CREATE TABLE games (
 CREATE INDEX games_by_age ON games (ended);
 """
 _FORMAT_3 = "ALTER TABLE games ADD COLUMN address TEXT;"
+_FORMAT_4 = """
+ALTER TABLE tables ADD COLUMN checksum INTEGER;
+ALTER TABLE moves ADD COLUMN checksum INTEGER;
+ALTER TABLE games ADD COLUMN checksum INTEGER;
+UPDATE games SET outcome = replace(outcome, '"ending":"time"', '"ending":"stopped"')
+    WHERE moves LIKE '%"time","picked":[],"stand_in":false}]';
+"""
+_FORMATS = [_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4]
 
 # The addresses take turns to keep a game, as do the tables of each, newest first.
 _DELETE_SURPLUS = """
@@ -132,7 +142,7 @@ class GameSummary(BaseModel):
 
 class Store:
     def __init__(self, folder: StrPath) -> None:
-        self._db = Database(as_path(folder) / FILE_NAME, [_FORMAT_1, _FORMAT_2, _FORMAT_3])
+        self._db = Database(as_path(folder) / FILE_NAME, _FORMATS)
 
     def close(self) -> None:
         self._db.close()
@@ -145,31 +155,31 @@ class Store:
 
     def load(self, table: str) -> Saved:
         """Read a table. A damaged one raises, and nothing else is the worse for it."""
-        query = "SELECT setup, clock, visited FROM tables WHERE id = ?"
-        [(setup, *times)] = self._db.read_now(query, table)
-        saved = Saved(table, Setup.model_validate_json(setup), *_TIMES.validate_python(times))
-        query = "SELECT number, line, picked, stand_in FROM moves WHERE table_id = ? ORDER BY 1"
-        for number, line, picked, stand_in in self._db.read_now(query, table):
+        query = "SELECT setup, clock, visited, checksum FROM tables WHERE id = ?"
+        [(setup, clock, visited, checksum)] = self._db.read_now(query, table)
+        times = _TIMES.validate_python((clock, visited))
+        saved = Saved(table, Setup.model_validate_json(setup), *times)
+        query = "SELECT * FROM moves WHERE table_id = ? ORDER BY number"
+        for _, number, line, picked, stand_in in map(_verified, self._db.read_now(query, table)):
             if number != len(saved.moves) or not isinstance(line, str):
                 raise ValueError(f"move {len(saved.moves) + 1} is missing")
             saved.moves.append(Move(line, _PICKED.validate_json(picked), bool(stand_in)))
+        _verified((table, setup, clock, len(saved.moves), checksum))
         return saved
 
     async def save(self, saved: Saved) -> None:
         """Write a table's setup. It loses the moves that were undone, or made before a new deal."""
-        row = (saved.id, saved.setup.model_dump_json(), saved.clock, saved.visited)
         await self._db.write(
-            ("REPLACE INTO tables VALUES (?, ?, ?, ?)", row),
+            _replace_table(saved, len(saved.moves)),
             ("DELETE FROM moves WHERE table_id = ? AND number >= ?", (saved.id, len(saved.moves))),
         )
 
     async def add_move(self, saved: Saved, move: Move) -> None:
         """Write the move that follows `saved.moves`."""
-        row = (saved.id, len(saved.moves), move.line, json.dumps(move.picked), move.stand_in)
-        times = (saved.clock, saved.visited, saved.id)
+        row = (saved.id, len(saved.moves), move.line, json.dumps(move.picked), int(move.stand_in))
         await self._db.write(
-            ("REPLACE INTO moves VALUES (?, ?, ?, ?, ?)", row),
-            ("UPDATE tables SET clock = ?, visited = ? WHERE id = ?", times),
+            ("REPLACE INTO moves VALUES (?, ?, ?, ?, ?, ?)", (*row, _checksum(row))),
+            _replace_table(saved, len(saved.moves) + 1),
         )
 
     async def delete(self, table: str) -> None:
@@ -180,26 +190,28 @@ class Store:
 
     # ---- Finished games. Each is written once, and never changed.
 
-    async def add_game(self, saved: Saved, game: Game) -> None:
-        setup, moves = saved.setup, saved.moves[: len(game.history)]  # not a shuffle that follows
-        last_moves = {played.seat: move for played, move in zip(game.history, moves, strict=True)}
+    async def add_game(self, saved: Saved, board: Board) -> None:
+        setup, game = saved.setup, board.game
+        moves = saved.moves[: len(game.history)]  # not a shuffle that follows
         summary = GameSummary(
             game=game.name,
             rules=game.rules,
             winner=game.winner,
-            ending=game.ending,
+            ending=board.ending,
             scores=game.scores,
-            won_by_stand_in=game.winner in last_moves and last_moves[game.winner].stand_in,
+            won_by_stand_in=board.won_by_stand_in,
         )
         texts = setup.model_dump_json(), summary.model_dump_json(), _MOVES.dump_json(moves).decode()
         row = (saved.id, setup.round, setup.ended, *texts, setup.address)
-        await self._db.write(("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?)", row))
+        insert = "INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        await self._db.write((insert, (*row, _checksum(row))))
 
     async def load_game(self, table: str, number: int | None) -> Saved | None:
         """A table as it stood when its game of this number ended, or with None its last."""
-        query = """SELECT setup, moves FROM games WHERE table_id = ? AND round = coalesce(?, round)
+        query = """SELECT * FROM games WHERE table_id = ? AND round = coalesce(?, round)
             ORDER BY round DESC LIMIT 1"""
-        for setup, moves in await self._db.read(query, (table, number)):
+        for row in await self._db.read(query, (table, number)):
+            *_, setup, _, moves, _ = _verified(row)
             read = Setup.model_validate_json(setup)
             return Saved(table, read, None, 0, _MOVES.validate_json(moves))
         return None
@@ -211,10 +223,11 @@ class Store:
         return [(table, number) for _, table, number in sorted(rows, key=lambda row: -row[0])]
 
     async def summaries(self, games: list[tuple[str, int]]) -> list[tuple[str, Setup, GameSummary]]:
-        query = "SELECT table_id, setup, outcome FROM games WHERE table_id = ? AND round = ?"
+        query = "SELECT * FROM games WHERE table_id = ? AND round = ?"
         found = []
-        for table, setup, summary in await self._db.read(query, *games):
+        for row in await self._db.read(query, *games):
             with suppress(ValueError):  # a damaged row costs only its own game
+                table, _, _, setup, summary, *_ = _verified(row)
                 read = Setup.model_validate_json(setup), GameSummary.model_validate_json(summary)
                 found.append((table, *read))
         return found
@@ -224,3 +237,23 @@ class Store:
             ("DELETE FROM games WHERE ended < ?", (time.time() - seconds,)),
             (_DELETE_SURPLUS, (most, most)),
         )
+
+
+def _replace_table(saved: Saved, moves: int) -> Statement:
+    """The checksum covers the number of moves, so that the last can't go missing unseen."""
+    row = (saved.id, saved.setup.model_dump_json(), saved.clock)
+    checksum = _checksum((*row, moves))
+    return "REPLACE INTO tables VALUES (?, ?, ?, ?, ?)", (*row, saved.visited, checksum)
+
+
+def _checksum(values: Sequence[Any]) -> int:
+    """Of values in the types that SQLite gives back. Damage can turn text into bytes."""
+    return zlib.crc32(json.dumps(values, default=repr).encode())
+
+
+def _verified(row: Sequence[Any]) -> Sequence[Any]:
+    """A row's values, without the checksum."""
+    *values, checksum = row
+    if checksum not in (None, _checksum(values)):
+        raise ValueError("a row does not match its checksum")
+    return values

@@ -137,15 +137,16 @@ class Thinker:
             return await self._quick.run(address, mismatched)
         return False
 
-    async def take_turn(self, address: str, agent: str, game: Game) -> str:
+    async def take_turn(self, address: str, agent: str, game: Game) -> tuple[str, str]:
+        """Who chose a move, which is `LAST_RESORT` if the agent can't, and the move."""
         game = game.copy()
 
-        def choose() -> str:
+        def choose() -> tuple[str, str]:
             try:
-                return self._ask(agent, game)
+                return agent, self._ask(agent, game)
             except Exception as error:  # its file has gone, say; the game must still go on
-                logger.warning("%s plays a move for %s: %s", LAST_RESORT, agent, error)
-                return self._ask(LAST_RESORT, game)
+                logger.warning("%s plays for %s: %s", LAST_RESORT, agent, error)
+                return LAST_RESORT, self._ask(LAST_RESORT, game)
 
         return await (self._searches if searches(agent) else self._quick).run(address, choose)
 

@@ -89,7 +89,8 @@ def test_files_come_and_go_with_no_restart(host, tmp_path, caplog):
     ann = site.sit(seats=["person", "monday"])
     shutil.rmtree(runs)
     assert listed_files(site) == []
-    assert ann.finish_game()["winner"] is not None
+    seat = ann.finish_game()["seats"][1]
+    assert (seat["name"], seat["agent"]) == ("heuristic (was monday)", "heuristic")
 
 
 def test_the_page_loads_nothing_from_other_sites(site):

@@ -35,6 +35,14 @@ def test_the_clock_ends_a_game(seated):
     assert site.http.get("/tables/one/record").text.endswith("time\n")
 
 
+def test_a_game_that_its_player_stops_early_is_not_said_to_have_run_out_of_time(seated):
+    site, ann = seated()
+    assert ann.play("draw", "draw", "Ah up", "time")["ending"] == "stopped"
+    record = site.http.get("/tables/one/record").text
+    assert record.endswith("Ah up\n# stopped, and scored as it lies\n")
+    assert replay(record).scores == [ann.view["seats"][0]["score"]] == [1]
+
+
 def test_a_photograph_stops_the_clock_until_it_is_resumed_or_scored(seated):
     _, ann = seated(clock=240)
     ann.send("photograph")

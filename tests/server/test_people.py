@@ -9,6 +9,7 @@ import pytest
 
 from faceup.games import replay
 from faceup.server import messages
+from faceup.server.limits import DAY
 from faceup.server.pages import page
 from tests.server.helpers import DUEL, eventually, run_sql, store_table, whole_game
 
@@ -107,7 +108,7 @@ def test_format_1_is_migrated_and_its_finished_games_are_kept(host, data):
     site.close()
     site = host(keep_photographed=math.inf, **limits)
     mine = my_games(site, shuffling="ann", aside="ann")
-    assert [(game["table"], game["ending"]) for game in mine["games"]] == [("shuffling", "time")]
+    assert [(game["table"], game["ending"]) for game in mine["games"]] == [("shuffling", "stopped")]
     assert [table["phase"] for table in mine["tables"]] == ["photographed"]
 
 
@@ -149,6 +150,39 @@ def test_the_ai_finishes_a_game_that_both_have_left(duel):
     assert bob.until(lambda view: view["phase"] == "over")["you"] is None
     [game] = my_games(site, duel="ann")["games"]
     assert (game["winner"], game["won_by_stand_in"]) == (bob.view["winner"], True)
+
+
+def test_the_ai_finishes_a_game_after_a_hand_over_and_a_leave(host, data):
+    store_table(data, "duel", DUEL, ["ann", "bob"])
+    ann = host().visit("duel", "ann")
+    ann.send("hand_over", seat=1)
+    ann.send("leave")
+    assert ann.until(lambda view: view["phase"] == "over")["winner"] is not None
+
+
+def test_a_win_is_the_players_if_a_stand_in_played_only_their_last_turn(host, data):
+    moves, winner = whole_game(DUEL)
+    last_turn = max(number for number, move in enumerate(moves[:-1]) if move == "end") + 1
+    store_table(data, "duel", DUEL, ["ann", "bob"], moves=moves[:last_turn])
+    site, (winning, losing) = host(), ["bob", "ann"] if winner else ["ann", "bob"]
+    loser = site.visit("duel", losing)
+    loser.send("hand_over", seat=winner)
+    assert loser.finish_game()["winner"] == winner
+    assert [entry for entry in loser.log if entry["seat"] == winner][-1]["stand_in"]
+    [game] = my_games(site, duel=winning)["games"]
+    assert not game["won_by_stand_in"]
+
+
+@pytest.mark.parametrize("limit", ["tables", "tables_an_address"])
+def test_an_unfinished_game_makes_way_early_only_once_tables_are_scarce(host, data, limit):
+    for table, days in (("week", 7), ("year", 365)):
+        store_table(data, table, DUEL, ["ann", "bob"], address="127.0.0.1")
+        run_sql(data, f"UPDATE tables SET visited = visited - {days * DAY} WHERE id = '{table}'")
+    site = host(sweep_seconds=0.01, **{limit: 4})
+    eventually(lambda: site.http.get("/tables/year").status_code == 404)
+    assert site.http.get("/tables/week").status_code == 200
+    site.open(), site.open()
+    eventually(lambda: site.http.get("/tables/week").status_code == 404)
 
 
 def test_a_game_of_one_person_is_thrown_away_as_they_leave(site):

@@ -88,6 +88,22 @@ def test_a_store_of_format_2_still_opens_and_a_rule_that_it_lacks_has_its_defaul
     assert site.http.get("/tables/timed/result").json()["log"][-1]["stand_in"]
 
 
+def test_a_store_of_format_3_still_opens_and_its_rows_gain_checksums(host, data):
+    run_sql(data, Path(__file__).with_name("format-3.sql").read_text())
+    site = host(**FOR_EVER)
+    tokens = {"stopped": "ann", "timed": "ann"}
+    games = site.http.post("/my-games", json={"tokens": tokens}).json()["games"]
+    assert {g["table"]: g["ending"] for g in games} == {"stopped": "stopped", "timed": "time"}
+    assert site.visit("duel", "bob").play("8+5")["state"] == 3
+    site.close()
+
+    site = host(**FOR_EVER)
+    assert [entry["move"] for entry in site.visit("duel").log] == ["10+3", "end", "8+5"]
+    site.close()
+    run_sql(data, "UPDATE moves SET line = '7+6', picked = '[6, 7]' WHERE line = '8+5'")
+    assert host(**FOR_EVER).http.get("/tables/duel").status_code == 404
+
+
 def test_a_crash_keeps_a_hand_over_and_gives_no_time_back(host, data, tmp_path):
     store_table(data, "duel", DUEL, ["ann", "bob"], clock=30)
     site = host(clock_saved_seconds=0.05)
@@ -108,7 +124,7 @@ def test_a_crash_keeps_a_hand_over_and_gives_no_time_back(host, data, tmp_path):
 def test_a_damaged_table_does_not_keep_the_others_shut(host, data, caplog):
     for table in ("good", "bad"):
         store_table(data, table, DUEL, ["ann", "bob"])
-    run_sql(data, "INSERT INTO moves VALUES ('bad', 0, 'end', '[]', 0)")
+    run_sql(data, "INSERT INTO moves VALUES ('bad', 0, 'end', '[]', 0, NULL)")
     site = host()
     assert [site.http.get(f"/tables/{t}").status_code for t in ("good", "bad")] == [200, 404]
     assert "table bad is damaged" in caplog.text
@@ -117,7 +133,7 @@ def test_a_damaged_table_does_not_keep_the_others_shut(host, data, caplog):
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("PRAGMA user_version = 4", "format 4 needs a newer faceup"),
+        ("PRAGMA user_version = 5", "format 5 needs a newer faceup"),
         ("CREATE TABLE recipes (name)", "another program's database"),
     ],
 )

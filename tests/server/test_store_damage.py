@@ -12,7 +12,7 @@ from faceup.server.limits import Limits
 from faceup.server.lobby import Lobby
 from faceup.server.store import FILE_NAME, Store
 from tests.damage import damaged, one_line
-from tests.server.helpers import DUEL, run_sql, serving, store_table
+from tests.server.helpers import DUEL, GAPS, run_sql, serving, store_table
 
 TABLES = ["alpha", "bravo", "charlie"]
 
@@ -21,9 +21,7 @@ TABLES = ["alpha", "bravo", "charlie"]
 def path(data):
     """A store of three tables, each two moves in."""
     for table in TABLES:
-        store_table(data, table, DUEL, ["ann", "bob"])
-        moves = f"('{table}', 0, '10+3', '[0, 1]', 0), ('{table}', 1, 'end', '[]', 0)"
-        run_sql(data, f"INSERT INTO moves VALUES {moves}")
+        store_table(data, table, DUEL, ["ann", "bob"], moves=["10+3", "end"], clock=30)
     return data / FILE_NAME
 
 
@@ -46,6 +44,33 @@ def test_a_flipped_bit_in_one_tables_rows_costs_no_other_table(data, path):
             assert tables["alpha"] == tables["charlie"] == ["10+3", "end"], (at, bit)
             shut += "bravo" not in tables
     assert shut > len(places) / 2
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE tables SET setup = replace(setup, 'ann', 'anm') WHERE id = 'bravo'",
+        "UPDATE tables SET clock = 31 WHERE id = 'bravo'",
+        "UPDATE moves SET picked = '[2, 3]' WHERE table_id = 'bravo' AND number = 0",
+        "UPDATE moves SET stand_in = 1 WHERE table_id = 'bravo'",
+        "DELETE FROM moves WHERE table_id = 'bravo' AND number = 1",
+    ],
+)
+def test_damage_that_leaves_valid_rows_shuts_their_table(data, path, caplog, damage):
+    run_sql(data, damage)
+    assert opened(data).keys() == {"alpha", "charlie"}
+    assert "table bravo is damaged" in caplog.text
+
+
+def test_a_finished_game_whose_score_has_changed_is_not_shown(host, data):
+    store_table(data, "one", GAPS, moves=["Ac up", "time"])
+    site = host()
+    assert site.visit("one", "ann").ask("leave")["type"] == "closed"
+    site.close()
+    run_sql(data, "UPDATE games SET outcome = json_set(outcome, '$.scores[0]', 9)")
+    site = host()
+    assert site.http.post("/my-games", json={"tokens": {"one": "ann"}}).json()["games"] == []
+    assert "damaged" in site.http.get("/tables/one/result").text
 
 
 def test_any_damage_gives_one_line_or_a_store_that_opens(data, path):

@@ -2,12 +2,12 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
-from faceup.games import Game, new_game, replay
+from faceup.games import Game, game_spec, new_game, replay
 from faceup.games.base import Points, stated_rules
 from faceup.games.spec import Parts
 
@@ -39,10 +39,19 @@ class Board(ABC):
 
     @cached_property
     def house_rules(self) -> Json:
-        """The rules that are not the usual, sizes aside."""
-        game = self.game
-        stated = stated_rules(game.name, game.rules, game.spec.untimed)
-        return {name: value for name, value in stated.items() if not game.spec.rules[name].size}
+        return house_rules_among(self.game.name, self.game.rules)
+
+    @property
+    def ending(self) -> str | None:
+        return self.game.ending
+
+    @property
+    def won_by_stand_in(self) -> bool:
+        """Whether an agent played most of the winner's turns for them."""
+        return False
+
+    def record(self) -> str:
+        return self.game.record()
 
     @abstractmethod
     def check(self, move: str, picked: Sequence[int] = ()) -> Move:
@@ -89,6 +98,13 @@ class Board(ABC):
             if legal := self.game.legal_moves():
                 self.payload()
                 self.apply(self.check(choose(legal)))
+
+
+def house_rules_among(game: str, rules: Mapping[str, Any]) -> Json:
+    """The rules that are not the usual, sizes aside. Those that change the most come first."""
+    spec = game_spec(game)
+    stated = [name for name in stated_rules(game, rules, spec.untimed) if not spec.rules[name].size]
+    return {name: rules[name] for name in sorted(stated, key=lambda n: not spec.rules[n].major)}
 
 
 def itemise(points: Points) -> list[Json]:

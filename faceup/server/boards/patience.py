@@ -54,6 +54,18 @@ class PatienceBoard(Board):
                 order[landed], order[picked] = order[picked], order[landed]
 
     @property
+    def ending(self) -> str | None:
+        """With cards in the pool only `time` ends a game, so a player who stops sends that too."""
+        stopped = self.game.ending == "time" and not self.log[-1]["stand_in"]
+        return "stopped" if stopped else self.game.ending
+
+    def record(self) -> str:
+        """A game that was stopped early is left unfinished, which scores the same."""
+        if self.ending == self.game.ending:
+            return self.game.record()
+        return self.game.record().removesuffix("time\n") + "# stopped, and scored as it lies\n"
+
+    @property
     def shuffling(self) -> bool:
         return self._elevens is not None
 

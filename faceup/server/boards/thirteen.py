@@ -45,6 +45,12 @@ class ThirteenBoard(Board):
             }
         )
 
+    @property
+    def won_by_stand_in(self) -> bool:
+        own = [entry for entry in self.log if entry["seat"] == self.game.winner]
+        finished_by_stand_in = {entry["turn"]: entry["stand_in"] for entry in own}
+        return 2 * sum(map(bool, finished_by_stand_in.values())) > len(finished_by_stand_in)
+
     def restarts_clock(self, move: Move) -> bool:
         return move.line == "end"
 
