@@ -1,4 +1,4 @@
-"""One action a gesture, on every control but the pool."""
+"""One action a gesture, on every control that is not meant to repeat."""
 
 import pytest
 from playwright.sync_api import expect
@@ -46,6 +46,8 @@ def test_each_press_of_the_pool_draws_but_none_runs_on_into_a_flip(sit, by):
     page.keyboard.up("d")
     card(page, "4c").click()
     at_state(page, 26)
-    press()
+    press()  # as after a pause
+    expect(page.locator("#toast")).to_contain_text("The pool is empty")
+    page.keyboard.press("f")
     at_state(page, 27)
     assert played(site)[24:] == ["draw", "4c on 5s", "flip"]

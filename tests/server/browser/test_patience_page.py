@@ -11,7 +11,7 @@ def make(page, watcher, move, *, dragging=False):
     places = {m["move"]: m["to"] for m in view["board"]["moves"] if m["card"] == name}
     page.keyboard.press("Shift")  # which ends the last gesture, as a pause would
     if move in ("draw", "flip"):
-        page.keyboard.press("d")
+        page.keyboard.press(move[0])
     elif dragging:
         drag(page, name, f'[data-to="{places[move]}"] >> nth=0')
     else:

@@ -2,7 +2,7 @@
 // a held key, the control under the finger may do something else, or the same thing again.
 //
 // Only a control with `data-counts-presses` acts on each press of a gesture, and only if the
-// gesture began on one. So a run of presses stops by itself where the attribute goes.
+// gesture began on one. Such a control must do the same thing each time, or nothing.
 
 const QUICK_MS = 400; // between the presses of one gesture
 const LONGEST_MS = 700; // after which one who keeps on clicking means it

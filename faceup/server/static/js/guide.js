@@ -8,7 +8,7 @@ export class Guide {
   #steps;
   #at;
 
-  /** A step has its `text(view)`, and perhaps `endsWith(move)` and the `move(view)` to point at. */
+  /** A step has its `text(view)`, and perhaps `endsWith(move, view)` and the `move(view)` to point at. */
   constructor(room, steps) {
     this.#room = room;
     this.#steps = steps;
@@ -27,7 +27,7 @@ export class Guide {
   /** Only a move made while a step is on show ends it, so that none is skipped unread. */
   follow(moves) {
     const own = (moves ?? []).filter(({ seat }) => seat === this.#room.view.you);
-    if (own.some(({ move }) => this.#step?.endsWith?.(move))) this.#goTo(this.#at + 1);
+    if (own.some(({ move }) => this.#step?.endsWith?.(move, this.#room.view))) this.#goTo(this.#at + 1);
   }
 
   panel() {

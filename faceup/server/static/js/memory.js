@@ -1,7 +1,7 @@
 // What this browser keeps between visits: the player's name and choices, seats and scores.
 
 const PREFIX = "faceup.1."; // 1 is the format
-const SHEET_LINES = 500;
+const MISSING_MS = 90 * 24 * 3600 * 1000; // for which a seat is kept though the server has no such table
 const SECRET_BYTES = 24;
 
 export function recall(key, otherwise) {
@@ -16,7 +16,7 @@ export function remember(key, value) {
   localStorage.setItem(PREFIX + key, JSON.stringify(value));
 }
 
-/** By table: the token, the guide's step, and for a photograph the picture. */
+/** By table: the token, where its holder sat, the guide's step, and for a photograph the picture. */
 export const mySeats = () => recall("seats", {});
 
 export function keepSeat(table, details) {
@@ -24,9 +24,27 @@ export function keepSeat(table, details) {
   remember("seats", { ...seats, [table]: { ...seats[table], ...details } });
 }
 
-export function forgetSeats(tables) {
-  const kept = Object.entries(mySeats()).filter(([table]) => !tables.includes(table));
-  if (tables.length) remember("seats", Object.fromEntries(kept));
+/** Note the seat that a state gives this browser, which the server forgets if its player leaves. */
+export function noteSeat({ table, round, seats, you }) {
+  const sat = you !== null && { round, seat: you, name: seats[you].name };
+  if (sat && JSON.stringify(sat) !== JSON.stringify(mySeats()[table]?.sat)) keepSeat(table, { sat });
+}
+
+/** The seat that this browser has left in the game of this state, or null. */
+export function formerSeat({ table, round, seats }) {
+  const { sat } = mySeats()[table] ?? {};
+  return sat?.round === round && seats[sat.seat]?.left && seats[sat.seat].name === sat.name ? sat.seat : null;
+}
+
+/** Not at once, since the server may have been started on another store, or this one be restored. */
+export function forgetSeats(gone) {
+  const seats = mySeats();
+  const before = JSON.stringify(seats);
+  for (const [table, seat] of Object.entries(seats)) {
+    seat.missingSince = gone.includes(table) ? seat.missingSince ?? Date.now() : undefined;
+    if (Date.now() - seat.missingSince > MISSING_MS) delete seats[table];
+  }
+  if (JSON.stringify(seats) !== before) remember("seats", seats);
 }
 
 /** Calls `listener` when another tab has taken a seat at the table. */
@@ -53,12 +71,8 @@ export function ensureSecret() {
 /** Finished games of patience, newest first. */
 export const scoreSheet = () => recall("sheet", []);
 
-/** Whether a game that ended at this time belongs on the sheet, and is not there. */
-export function sheetLacks(id, when, sheet = scoreSheet()) {
-  return !sheet.some((line) => line.id === id) && (sheet.length < SHEET_LINES || when > sheet.at(-1).when);
-}
+export const sheetLacks = (id, sheet = scoreSheet()) => !sheet.some((line) => line.id === id);
 
 export function writeScore(line) {
-  if (!sheetLacks(line.id, line.when)) return;
-  remember("sheet", [line, ...scoreSheet()].sort((one, other) => other.when - one.when).slice(0, SHEET_LINES));
+  if (sheetLacks(line.id)) remember("sheet", [line, ...scoreSheet()].sort((one, other) => other.when - one.when));
 }

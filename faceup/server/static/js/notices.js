@@ -32,11 +32,11 @@ export function confirmed(question, action) {
 
 export const withdrawQuestion = () => byId("confirm").close();
 
-export async function copyLink() {
+export async function copyLink(link = location.href, use = "join or watch") {
   try {
-    await navigator.clipboard.writeText(location.href);
-    toast("link copied. Friends can join or watch with it");
+    await navigator.clipboard.writeText(link);
+    toast(`link copied. Friends can ${use} with it`);
   } catch {
-    toast(`send friends this address: ${location.href}`); // no clipboard without TLS
+    toast(`send friends this address: ${link}`); // no clipboard without TLS
   }
 }

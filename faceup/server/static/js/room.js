@@ -2,13 +2,13 @@
 
 import { byId, h, patch } from "./dom.js";
 import { listenForKeys } from "./keys.js";
-import { mySeats, onJoinedElsewhere } from "./memory.js";
+import { formerSeat, mySeats, noteSeat, onJoinedElsewhere } from "./memory.js";
 import { confirmed, copyLink, toast, withdrawQuestion } from "./notices.js";
 import { PatienceScreen } from "./patience/screen.js";
 import { MOST_GAMES, request, tableUrl } from "./server.js";
 import { connect } from "./socket.js";
 import { ThirteenScreen } from "./thirteen/screen.js";
-import { gameName, inPlainWords, minutes, sentence, tableRules } from "./words.js";
+import { gameName, houseRules, inPlainWords, minutes, sentence, tableRules } from "./words.js";
 
 const TICK_MS = 250;
 const HURRY_SECONDS = 10;
@@ -27,7 +27,8 @@ export class Room {
   #states = []; // received, and waiting their turn to be shown
   #log = [];
   #queued = []; // what the player did while a move was on its way
-  #leaving = false;
+  #leaving = false; // from when it was sent until the server has answered, on any connection
+  #offlineSince = null;
   #tableIsOpen = false; // while the past is on show
   #questionHolds = null; // says of a state whether the question on show is still worth answering
 
@@ -43,12 +44,13 @@ export class Room {
   }
 
   get myTurn() {
-    return this.view.you !== null && this.view.you === this.view.to_move && !this.view.stand_in;
+    return this.seated && this.view.you === this.view.to_move && !this.view.stand_in;
   }
 
-  /** Whether this page can act for a seat. */
+  /** Whether this page can act for a seat. One who has left still reads the game as theirs. */
   get seated() {
-    return this.view.you !== null && !this.past;
+    const { seats, you } = this.view;
+    return you !== null && !seats[you].left && !this.past;
   }
 
   get behind() {
@@ -57,7 +59,7 @@ export class Room {
 
   /** Send a message that answers the state on show, unless the last of its kind is unanswered. */
   ask(type, details = {}) {
-    if (this.awaiting === type) return;
+    if (this.awaiting === type || (this.#leaving && type !== "leave")) return;
     if (this.#socket?.send({ type, state: this.view.state, ...details })) this.awaiting = type;
     else toast("there is no connection just now");
     if (this.awaiting !== "move") this.render();
@@ -82,7 +84,11 @@ export class Room {
   }
 
   render() {
-    patch(byId("caption"), gameName(this.view), this.view.practice && h("span.tag", "practice"));
+    patch(byId("caption"),
+      this.view.practice && h("span.tag", "practice"),
+      gameName(this.view),
+      houseRules(this.view).map((rule) => h("span.house-rule", rule)),
+    );
     patch(byId("tools"), this.#tools());
     for (const list of document.querySelectorAll(".this-table")) {
       patch(list, h("b", "At this table: "), tableRules(this.view).join(" · "));
@@ -102,8 +108,8 @@ export class Room {
     this.#tableIsOpen && h("a.button", { href: `/t/${this.table}` }, "Go to the table"),
   ];
 
-  /** Hint and Undo, where the table has them. */
-  aids() {
+  /** Hint and Undo, where the table has them, after any button of the game's `own`. */
+  aids(own) {
     const { hints, undo, phase } = this.view;
     if (!this.seated || phase !== "playing") return null;
     const aid = (type, key, refusal, act) =>
@@ -116,6 +122,7 @@ export class Room {
     // The AI's replies go too, even those that are yet to be shown.
     const takeBack = () => this.ask("undo", { state: (this.#states.at(-1) ?? this.view).state });
     return h(".aids",
+      own,
       hints && aid("hint", "h", !this.myTurn && "hints come on your turn", () => this.inTurn(() => this.ask("hint"))),
       undo !== null && aid("undo", "u", !undo && "you have no move to take back", () => this.inTurn(takeBack)),
     );
@@ -126,6 +133,7 @@ export class Room {
       onMessage: (message) => this.#receive(message),
       onOffline: () => {
         byId("offline").hidden = false;
+        this.#offlineSince ??= performance.now();
         [this.awaiting, this.#queued] = [null, []];
         if (this.view) this.render();
       },
@@ -154,10 +162,13 @@ export class Room {
     if (message.type === "state") {
       if (this.#leaving && message.you === null) return location.assign("/");
       // The connection dropped, and may have taken the message with it.
-      if (this.#leaving && !byId("offline").hidden) this.ask("leave");
+      if (this.#leaving && this.#offlineSince) this.ask("leave");
       byId("offline").hidden = true;
+      this.#offlineSince = null;
+      if (!this.past) noteSeat(message);
       this.#log = [...this.#log.slice(0, message.log_from), ...message.log];
-      this.#states.push({ ...message, log: this.#log, received: performance.now() });
+      const you = message.you ?? formerSeat(message);
+      this.#states.push({ ...message, you, log: this.#log, received: performance.now() });
       if (this.#states.length === 1) this.#showStates();
     } else if (message.type === "closed") {
       if (this.#leaving) location.assign("/");
@@ -227,24 +238,34 @@ export class Room {
   #tools() {
     const thirteen = this.view.game === "thirteen";
     return [
-      thirteen && h("button.quiet", { onclick: copyLink }, "Share"),
+      thirteen && h("button.quiet", { onclick: () => this.#share() }, "Share"),
       h("button.quiet", { "data-opens": thirteen ? "help-thirteen" : "help-patience" }, "Rules"),
-      this.seated && h("button.quiet", { onclick: () => this.#leave() }, "Leave"),
+      this.seated && h("button.quiet", { onclick: () => this.#leave(), "aria-busy": this.#leaving }, this.#leaving ? "Leaving…" : "Leave"),
     ];
+  }
+
+  /** The table's own link moves on with each rematch, so a result has its game's. */
+  #share() {
+    const { phase, round } = this.view;
+    if (phase === "over") copyLink(new URL(`/t/${this.table}/${round}`, location), "see this game");
+    else copyLink();
   }
 
   async #leave() {
     const alone = this.view.undo !== null;
-    const question = alone ? "Leave, and throw this game away?" : "Leave the table? The AI will finish the game for you.";
+    const question = alone ? "Leave, and throw this game away?" : "Leave the table? The AI will play on for you.";
     const inPlay = (view) => !["waiting", "over"].includes(view.phase);
     if (inPlay(this.view) && !(await this.confirmed(question, "Leave", inPlay))) return;
     this.ask("leave");
     this.#leaving = this.awaiting === "leave"; // one who was told that it couldn't be sent stays
+    this.render();
   }
 
+  /** The clock stands still while the server is silent, since a server that is down counts no time. */
   #secondsLeft() {
     const { clock, received } = this.view;
-    return Math.max(0, clock.left - (clock.running ? (performance.now() - received) / 1000 : 0));
+    const now = this.#offlineSince ?? performance.now();
+    return Math.max(0, clock.left - (clock.running ? (now - received) / 1000 : 0));
   }
 
   #tick() {

@@ -57,6 +57,9 @@ export function gameName({ game, rules }) {
   return sentence(rules.hard ? `hard ${game}` : game);
 }
 
+/** How a patience ended, in the same words on every screen. */
+export const endingOf = ({ ending }) => ({ cleared: "won", time: "out of time" })[ending] ?? ending;
+
 const HOUSE_RULES = {
   pair_limit: (uses) => `${count(uses, "pair")} a game`,
   face_points: (unit) => `faces pay by the ${unit === "set" ? "four" : unit}`,
@@ -72,15 +75,17 @@ const HOUSE_RULES = {
 export const houseRules = ({ house_rules: house, rules }) =>
   Object.entries(house).map(([rule, value]) => HOUSE_RULES[rule]?.(value, rules) ?? `${rule.replaceAll("_", " ")} ${value}`).filter(Boolean);
 
-/** What a newcomer to a table should know. Unless `all`, only what is out of the ordinary. */
-export function tableRules(table, { all = true } = {}) {
+/** What a table has besides its game's rules. */
+export function otherRules(table) {
   const seconds = table.clock?.seconds ?? table.clock;
-  const house = houseRules(table);
   return [
-    all && gameName(table),
-    ...house,
-    all && house.length === 0 && "no house rules",
     table.open_discards && "open discards",
-    seconds ? `${minutes(seconds)} a ${table.game === "thirteen" ? "turn" : "game"}` : all && "no clock",
+    seconds && `${minutes(seconds)} a ${table.game === "thirteen" ? "turn" : "game"}`,
   ].filter(Boolean);
+}
+
+/** What a newcomer to a table should know. */
+export function tableRules(table) {
+  const house = houseRules(table);
+  return [gameName(table), ...house, house.length === 0 && "no house rules", ...otherRules(table), !table.clock && "no clock"].filter(Boolean);
 }

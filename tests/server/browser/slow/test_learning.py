@@ -64,7 +64,7 @@ def test_the_guide_to_patience_and_the_promise_of_no_mark(site, browse):
     for state in range(2, 26):
         page.keyboard.press("d")
         at_state(page, state)
-    click_afresh(page.locator(".pool"))
+    button(page, "Flip").click()
     at_state(page, 26)
     expect(page.locator(".tip")).not_to_contain_text("no mark")
 
@@ -136,6 +136,7 @@ def test_the_review_gives_your_own_chance_and_the_scores_after_each_move(sit):
     page.get_by_label("Move", exact=True).fill(str(len(moves) - 1))
     expect(page.locator(".status")).to_contain_text("bob:")
     expect(page.locator(".played")).to_contain_text("your chance exactly 0%")
+    page.get_by_label("Whose chance").select_option("bob")
     page.locator(".review li button", has_text="bob").first.click()
     expect(page.locator(".better")).to_contain_text("Better for bob was")
 

@@ -66,7 +66,7 @@ def test_moves_made_while_the_last_is_on_its_way_are_kept(host, data, browse, re
 def test_a_question_goes_when_the_game_ends(sit):
     _, page = sit(GAPS, clock=3)
     button(page, "Stop and score").click()
-    expect(page.locator(".result h2")).to_have_text("Time's up")
+    expect(page.locator(".result h2")).to_have_text("Out of time")
     expect(page.locator("#confirm")).to_be_hidden()
     expect(page.locator(".sheet")).to_contain_text("out of time")
 

@@ -28,7 +28,6 @@ export function wireForms() {
   onSubmit(byId("learn-patience"), () => ({ game: "patience", winnable: true }), { details: GUIDED });
   wirePatience(byId("patience"));
   wireNewTable(tableForm());
-  showChoices();
 }
 
 export async function offerOpponents() {
@@ -84,9 +83,11 @@ function wireNewTable(form) {
   const complain = (problem) => patch(form.querySelector(".problem"), sentence(problem));
   form.elements.name.value = recall("name", "");
   patch(byId("house-rules"), houseRuleFields());
+  restoreChoices(form);
   form.onchange = () => {
     showChoices();
-    offerForTheTable().then(showChoices, () => {}); // the next refresh tries again, and says so if it fails
+    keepChoices(form);
+    offerForTheTable().then(() => showChoices(), () => {}); // the next refresh tries again, and says so if it fails
   };
   form.oninput = () => complain("");
   // The browser can't point at a field that is folded away, and would say nothing at all.
@@ -109,16 +110,30 @@ function wireNewTable(form) {
   onSubmit(form, wanted, { onRefusal: complain });
 }
 
+/** For the Back button. The browser would restore only the fields that no script has made. */
+function keepChoices(form) {
+  const fields = new FormData(form);
+  history.replaceState({ fields: Object.fromEntries(fields), seats: fields.getAll("seat") }, "");
+}
+
+function restoreChoices(form) {
+  const { fields, seats } = history.state ?? {};
+  for (const field of fields ? form.querySelectorAll("[name]") : []) {
+    if (field.type === "checkbox") field.checked = field.name in fields;
+    else field.value = fields[field.name] ?? field.value;
+  }
+  showChoices(seats);
+}
+
 /** Whatever comes or goes in the lists, each keeps what was chosen in it. */
-function showChoices() {
+function showChoices(seats = new FormData(tableForm()).getAll("seat")) {
   const players = Number(tableForm().elements.players.value);
-  const selects = () => [...byId("seat-choices").querySelectorAll("select")];
-  const chosen = Array.from({ length: players }, (_, seat) => selects()[seat]?.value ?? "person");
+  const chosen = Array.from({ length: players }, (_, seat) => seats[seat] ?? "person");
   patch(byId("seat-choices"), chosen.map((choice, seat) => {
     const person = h("option", { value: "person" }, chosen.slice(0, seat).includes("person") ? "A friend" : "You");
     return h("label.field", `Seat ${seat + 1}`, h("select", { name: "seat" }, person, options(offered.table, choice)));
   }));
-  selects().forEach((select, seat) => choose(select, chosen[seat]));
+  byId("seat-choices").querySelectorAll("select").forEach((select, seat) => choose(select, chosen[seat]));
 
   const { opponent } = byId("quick").elements;
   const choice = opponent.value || recall("opponent", NEWCOMERS_LEVEL);

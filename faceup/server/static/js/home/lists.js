@@ -5,7 +5,7 @@ import { byId, h, patch } from "../dom.js";
 import { forgetSeats, mySeats } from "../memory.js";
 import { scoreMissedGames } from "../patience/sheet.js";
 import { MOST_GAMES, request } from "../server.js";
-import { count, day, figure, gameName, moment, tableRules } from "../words.js";
+import { count, day, endingOf, figure, gameName, houseRules, moment, otherRules } from "../words.js";
 
 const TABLES_A_REQUEST = 500;
 const GAMES_AT_FIRST = 5;
@@ -13,7 +13,7 @@ const GAMES_AT_FIRST = 5;
 export function showLobby(tables) {
   const lines = tables.map((table) => {
     const free = table.seats.filter(({ name }) => name === null).length;
-    const about = [free ? `${count(free, "seat")} free` : "in play", ...tableRules(table, { all: false })];
+    const about = [free ? `${count(free, "seat")} free` : "in play", ...otherRules(table)];
     return line(table, about.join(" · "), free ? "Join" : "Watch");
   });
   const nobody = h("p.muted", "No table is open just now. Open one, and send a friend its link.");
@@ -87,8 +87,9 @@ function gameLine(game) {
   const { table, round, seats, you, winner, scores } = game;
   const who = (seat) => (seat === you ? "you" : h("bdi", seats[seat].name));
   const standIn = winner === you ? "your stand-in" : ["the stand-in for ", winner !== null && who(winner)];
+  const notWon = game.game === "thirteen" ? "not won" : endingOf(game);
   const notes = [
-    winner === null ? "not won" : [game.won_by_stand_in ? standIn : who(winner), " won"],
+    winner === null ? notWon : [game.won_by_stand_in ? standIn : who(winner), " won"],
     scores.map((score, seat) => [seat > 0 && ", ", seats.length > 1 ? who(seat) : "score", ` ${figure(score)}`]),
     seats[you].left && seats[you].agent && "you left",
     game.practice && "practice",
@@ -100,10 +101,11 @@ function gameLine(game) {
 function line(table, about, action, { picture, href = `/t/${table.table}` } = {}) {
   const names = table.seats.filter(({ name }) => name).map(({ name }, n) => [n > 0 && ", ", h("bdi", name)]);
   const shared = table.seats.length > 1;
+  const rules = [shared && gameName(table), ...houseRules(table)].map((rule) => rule && `${rule} · `);
   const id = `about${href.replace(/\W/g, "-")}`;
   return h("li",
     picture,
-    h(".grow", { id }, h("b", shared ? names : gameName(table)), h("small", shared && `${gameName(table)} · `, about)),
+    h(".grow", { id }, h("b", shared ? names : gameName(table)), h("small", rules, about)),
     h("a.button", { href, "aria-describedby": id }, action),
   );
 }

@@ -2,10 +2,13 @@
 
 const THRESHOLD_PX = 6; // anything shorter is a click
 
-/** `onDrop` gets the card and the `[data-to]` of the pile that it mostly covers, if any. */
+/**
+ * `onLift` gets the card, and says whether it may be dragged. `onDrop` gets the card and the
+ * `[data-to]` of the pile that it mostly covers, if any.
+ */
 export function enableDragging(root, { onLift, onDrop }) {
   root.addEventListener("pointerdown", (down) => {
-    const card = down.target.closest(".movable");
+    const card = down.target.closest("button.lying");
     if (!card || down.button !== 0 || !down.isPrimary) return;
     const name = card.dataset.card;
     const run = [card];
@@ -17,7 +20,7 @@ export function enableDragging(root, { onLift, onDrop }) {
     listen("pointermove", ({ clientX, clientY }) => {
       const [dx, dy] = [clientX - down.clientX, clientY - down.clientY];
       if (!lifted && Math.hypot(dx, dy) < THRESHOLD_PX) return;
-      if (!lifted) onLift(name);
+      if (!lifted && !onLift(name)) return listening.abort();
       lifted = true;
       for (const moved of run) Object.assign(moved.style, { translate: `${dx}px ${dy}px`, zIndex: 30 });
     });

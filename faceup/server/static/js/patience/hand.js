@@ -13,7 +13,7 @@ export class Hand {
   constructor(room) {
     this.#room = room;
     enableDragging(room.root, {
-      onLift: (card) => this.hold(card),
+      onLift: (card) => this.#lift(card),
       onDrop: (card, pile) => room.inTurn(() => this.#drop(card, pile)),
     });
   }
@@ -24,7 +24,7 @@ export class Hand {
       held: this.held,
       onCard: (card, pile) => room.inTurn(() => this.#click(card, pile)),
       onPile: (pile) => room.inTurn(() => this.held && this.#drop(this.held, pile)),
-      onPool: () => this.#clickPool(),
+      onPool: () => room.inTurn(() => this.#draw()),
     };
   }
 
@@ -41,12 +41,19 @@ export class Hand {
     return this.#room.view.board.moves.filter((move) => move.card === card);
   }
 
-  /** A draw that has to wait its turn is dropped if the pool is empty by then. */
-  #clickPool() {
-    const room = this.#room;
-    const move = room.view.board.pool ? "draw" : "flip";
-    if (room.awaiting !== "move") this.#play(move);
-    else room.inTurn(() => room.view.legal.includes(move) && this.#play(move));
+  #draw() {
+    const { board, legal, phase } = this.#room.view;
+    if (phase === "over") return; // while the draw waited its turn
+    if (board.pool) this.#play("draw");
+    else toast(`the pool is empty${legal.includes("flip") ? ". Flip turns the waste over, for a mark" : ""}`);
+  }
+
+  /** Take a card in hand if it can move, and say whether it can. */
+  #lift(card) {
+    const movable = this.#movesOf(card).length > 0;
+    if (!movable && this.#room.view.phase === "playing") toast(`the ${cardName(card)} has no move`);
+    this.hold(movable ? card : null);
+    return movable;
   }
 
   #click(card, pile) {
@@ -54,9 +61,7 @@ export class Hand {
     if (card === this.held || this.#room.view.phase !== "playing") return this.hold(null);
     const moves = this.#movesOf(card);
     if (moves.length === 1) return this.#play(moves[0].move);
-    if (moves.length === 0) toast(`the ${cardName(card)} has no move`);
-    else speak(`Choose where it goes: ${moves.map(({ move }) => inWords(move, cardName)).join(", or ")}.`);
-    this.hold(moves.length ? card : null);
+    if (this.#lift(card)) speak(`Choose where it goes: ${moves.map(({ move }) => inWords(move, cardName)).join(", or ")}.`);
   }
 
   /** Name the move and let the server judge it, so that a refusal comes with its reason. */

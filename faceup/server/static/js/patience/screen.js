@@ -5,14 +5,13 @@ import { Guide } from "../guide.js";
 import { keepSeat, mySeats, scoreSheet } from "../memory.js";
 import { sliding } from "../motion.js";
 import { speak } from "../notices.js";
-import { cardName, cardSymbol, figure, gameName, inWords, moment, sentence } from "../words.js";
+import { cardName, cardSymbol, endingOf, figure, gameName, inWords, moment, sentence } from "../words.js";
 import { Elevens } from "./elevens.js";
 import { Hand } from "./hand.js";
 import { LESSONS } from "./lessons.js";
-import { endingOf, scoreGame, sheetTable, tally } from "./sheet.js";
+import { scoreGame, sheetTable, tally } from "./sheet.js";
 import { tableau } from "./tableau.js";
 
-const ENDINGS = { cleared: "You win!", stuck: "Stuck", stopped: "Stopped", time: "Scored as it lies" };
 const SHEET_LINES = 6;
 
 const moveInWords = (move, name) => sentence(inWords(move, name));
@@ -95,6 +94,7 @@ export class PatienceScreen {
     const room = this.#room;
     const { view } = room;
     const fact = (name, value) => h("div", h("dt", name), h("dd", value));
+    const advised = room.advice?.[0].move ?? this.#guide.move;
     return h("section.felt", { "aria-label": "Cards" },
       h("h1.unseen", gameName(view)),
       h(".status",
@@ -103,10 +103,22 @@ export class PatienceScreen {
           view.game === "patience" && fact("Marks", tally(view.board.marks)),
           view.clock && fact("Time", room.clock()),
         ),
-        room.aids(),
+        room.aids(view.game === "patience" && this.#flipButton(advised)),
       ),
-      tableau(view, { ...this.#hand.handlers(), advised: room.advice?.[0].move ?? this.#guide.move }),
+      tableau(view, { ...this.#hand.handlers(), advised }),
     );
+  }
+
+  /** Apart from the pool, so that no run of draws can end in a flip. */
+  #flipButton(advised) {
+    const open = this.#room.view.legal.includes("flip");
+    return h("button.flip", {
+      class: { primary: open, advised: advised === "flip" },
+      "aria-label": "Flip the waste, for a mark",
+      "aria-keyshortcuts": "f",
+      "aria-disabled": !open,
+      onclick: () => this.#room.inTurn(() => this.#play("flip")),
+    }, "Flip", h("small", "1 mark"));
   }
 
   #play(move) {
@@ -146,9 +158,9 @@ export class PatienceScreen {
 
   #result() {
     const room = this.#room;
-    const { ending, winner, practice, ended, seats: [{ score }] } = room.view;
+    const { winner, practice, ended, seats: [{ score }] } = room.view;
     return h("section.panel.result", { class: { won: winner !== null } },
-      h("h2", { tabindex: -1 }, endingOf(room.view) === "out of time" ? "Time's up" : ENDINGS[ending]),
+      h("h2", { tabindex: -1 }, winner === null ? sentence(endingOf(room.view)) : "You win!"),
       h("p", `The score is ${figure(score)}${practice ? ", in practice" : ""}.`),
       room.past && h("p.muted", moment(1000 * ended)),
       room.seated && [

@@ -3,16 +3,9 @@
 import { h, svg } from "../dom.js";
 import { scoreSheet, sheetLacks, writeScore } from "../memory.js";
 import { request } from "../server.js";
-import { count, day, figure, gameName } from "../words.js";
+import { count, day, endingOf, figure, gameName } from "../words.js";
 
 const MOST_DRAWN = 15;
-
-/** How a finished game ended. The move `time` is the clock's, or else the player's own stop. */
-export function endingOf({ winner, ending, log }) {
-  if (winner !== null) return "won";
-  if (ending !== "time") return ending;
-  return log.at(-1).stand_in ? "out of time" : "stopped";
-}
 
 export function scoreGame(view) {
   const { table, round, board: { marks }, seats: [{ score }], winner, practice, ended } = view;
@@ -23,8 +16,8 @@ export function scoreGame(view) {
 /** Write down those of the player's finished games whose end no page saw. */
 export async function scoreMissedGames(games) {
   const sheet = scoreSheet();
-  for (const { table, round, game, ended } of games) {
-    if (game === "thirteen" || !sheetLacks(`${table}/${round}`, 1000 * ended, sheet)) continue;
+  for (const { table, round, game } of games) {
+    if (game === "thirteen" || !sheetLacks(`${table}/${round}`, sheet)) continue;
     try {
       scoreGame(await request(`/tables/${table}/result?round=${round}`));
     } catch (error) {

@@ -14,7 +14,7 @@ export const pilesOf = ({ to, columns }) => [to, ...columns].map(String);
  * `onCard(card, pile)`, `onPile(pile)` and `onPool()`.
  * A pile is a column's number, `up`, `out` or `waste`.
  */
-export function tableau({ board, legal }, hand) {
+export function tableau({ board }, hand) {
   const targets = board.moves.filter(({ card }) => card === hand.held).flatMap(pilesOf);
   const advised = board.moves.find(({ move }) => move === hand.advised);
 
@@ -58,7 +58,7 @@ export function tableau({ board, legal }, hand) {
   });
 
   return h(".tableau", { "data-arrows": "" },
-    pool(board, legal, hand),
+    pool(board, hand),
     stack("waste", "waste", board.waste),
     stack("out", "tens out", board.tens_out, "tens out"),
     foundations,
@@ -67,16 +67,15 @@ export function tableau({ board, legal }, hand) {
   );
 }
 
-function pool(board, legal, hand) {
-  const flips = legal.includes("flip");
-  const label = board.pool ? `draw from the pool of ${count(board.pool, "card")}` : flips ? "flip the waste, for a mark" : "pool, empty";
+function pool(board, hand) {
+  const label = board.pool ? `draw from the pool of ${count(board.pool, "card")}` : "pool, empty";
   const attributes = {
-    class: { advised: ["draw", "flip"].includes(hand.advised) },
+    class: { advised: hand.advised === "draw" },
     "aria-label": label,
     "aria-keyshortcuts": "d",
-    "data-counts-presses": board.pool > 0 && "", // so drawing never runs on into a flip
+    "data-counts-presses": "",
     onclick: hand.onPool,
   };
-  const content = board.pool ? [cardBack(), h("b.count", board.pool)] : h("span.space", flips && [h("b", "↻"), "1 mark"]);
+  const content = board.pool ? [cardBack(), h("b.count", board.pool)] : h("span.space", "empty");
   return h("button.pool", attributes, content);
 }

@@ -14,6 +14,7 @@ const GROUPS = {
 };
 const KEYS = { four: "4", pair: "p", rescue: "s", recall: "r", match: "m" };
 const HINTS_SHOWN = 3;
+const LONG_PRICE = 1000; // from which a small button needs smaller type
 
 /** The picked cards' sum, and the name of the set that they would be. */
 export function pickedSet(board, picked) {
@@ -41,7 +42,8 @@ export function turnButtons(room, picked, advised) {
     `Ending now takes you to ${figure(after)}. At ${figure(board.bust)} or below you go bust, and lose.`;
   const cost = end.points ? `costs ${-end.points}` : "costs nothing";
   return h(".turn-buttons",
-    main("Fill", "fill", fill, rules.fill_spaces === "one" && spaces > 1 ? `1 of ${spaces} spaces` : count(spaces, "space")),
+    main("Fill", "fill", fill, rules.fill_spaces === "one" && spaces > 1 ? `1 of ${spaces} spaces` : count(spaces, "space"),
+      { repeats: rules.fill_spaces === "one" }),
     main("Take", set.move, { why_not: legal.includes(set.move) ? null : notYet }, signed(board.set.points), { picked }),
     main("End turn", "end", end, warning ? `${cost}: you go bust` : cost, { warning }),
   );
@@ -75,14 +77,16 @@ function specialButton(room, move, { points, why_not: why }, details) {
   const [verb, face] = move.split(" ");
   const label = `${moveName(move)}, ${points} points${reason ? `, not now: ${reason}` : ""}`;
   const title = face ? [face, h("span.rest", `${rankWord(face).slice(1)}s`)] : sentence(verb);
-  return button(room, move, reason, { label, primary: true, ...details }, h("b", title), h("small", signed(points)));
+  return button(room, move, reason, { label, primary: true, ...details }, h("b", title), h("small", { class: { long: points >= LONG_PRICE } }, signed(points)));
 }
 
-function button(room, move, reason, { picked = [], key, choice, label, primary, advised, warning }, ...content) {
+/** Each press of one that `repeats` is a move, made after those before it if it is still legal. */
+function button(room, move, reason, { picked = [], key, choice, label, primary, advised, warning, repeats }, ...content) {
   const refusal = room.myTurn ? reason : "it is not your turn";
   const { state } = room.view;
   const onclick = async () => {
     if (refusal) toast(refusal);
+    else if (repeats) room.inTurn(() => room.myTurn && room.view.legal.includes(move) && room.ask("move", { move }));
     else if (!warning || (await room.confirmed(warning, "End my turn"))) room.ask("move", { move, picked, state });
   };
   const attributes = {
@@ -91,6 +95,7 @@ function button(room, move, reason, { picked = [], key, choice, label, primary, 
     "aria-disabled": !!refusal,
     "aria-keyshortcuts": key,
     "data-choice": choice,
+    "data-counts-presses": repeats && !refusal && "",
     "aria-label": label,
     title: reason && sentence(reason),
     onclick,

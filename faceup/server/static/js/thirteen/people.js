@@ -12,7 +12,8 @@ export function seats(room, scores) {
     const change = last?.seat === number && last.points.reduce((sum, item) => sum + item.points, 0);
     const active = number === view.to_move;
     const notes = [
-      number === view.you ? "you" : presence(seat, room.past),
+      number === view.you && "you",
+      (number !== view.you || seat.left) && presence(seat, room.past),
       seat.unlearnt && "new to these rules",
       view.phase === "playing" && view.board.out[number] && "out",
     ];
@@ -54,10 +55,11 @@ export function news(before, view) {
   return view.seats.flatMap((seat, number) => {
     const was = before.seats[number];
     if (number === view.you) {
-      const late = view.stand_in && view.to_move === number && !(before.stand_in && before.to_move === number);
+      const late = !seat.left && view.stand_in && view.to_move === number && !(before.stand_in && before.to_move === number);
       return late ? ["your time ran out, so the AI finishes your turn"] : [];
     }
     if (was.name && !was.left && (seat.left || !seat.name)) return [`${was.name} has left${seat.agent ? ". The AI plays on for them" : ""}`];
+    if (was.agent && seat.agent !== was.agent) return [`${was.name} can no longer play, so ${seat.agent} takes over`];
     if (seat.handed_over && !was.handed_over) return [`the AI plays for ${seat.name} until they are back`];
     if (was.handed_over && seat.connected) return [`${seat.name} is back`];
     return was.rematch && !seat.rematch && !view.seats.some(({ left }) => left) ? [`${seat.name} no longer asks for a rematch`] : [];

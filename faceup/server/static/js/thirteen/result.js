@@ -7,12 +7,10 @@ import { pointsDecide } from "./rules.js";
 
 const list = (names) => names.map((name, n) => [n > 0 && (n === names.length - 1 ? " and " : ", "), h("bdi", name)]);
 
-const wonByStandIn = ({ log, winner }) => log.findLast(({ seat }) => seat === winner)?.stand_in;
-
 export function headline(view) {
   const { winner, you, seats } = view;
   if (winner === null) return "No win this time";
-  if (wonByStandIn(view)) return [winner === you ? "Your" : [h("bdi", seats[winner].name), "'s"], " stand-in wins"];
+  if (view.won_by_stand_in) return [winner === you ? "Your" : [h("bdi", seats[winner].name), "'s"], " stand-in wins"];
   return winner === you ? "You win!" : [h("bdi", seats[winner].name), " wins"];
 }
 
@@ -46,18 +44,18 @@ function whyTheWinnerWon(view) {
 
 function reasons(view) {
   const { ending, seats, winner } = view;
-  const finishedByAi = seats.filter(({ left, agent }) => left && agent).map(({ name }) => name);
+  const finishedByAi = seats.flatMap(({ left, agent }, seat) => (left && agent ? [seat] : []));
   return [
     h("p", howItEnded(view)),
     seats.length > 1 && ending !== "bust" && winner !== null && h("p.muted", whyTheWinnerWon(view)),
-    finishedByAi.length > 0 && h("p.muted", list(finishedByAi), " left, and the AI finished the game."),
+    finishedByAi.length > 0 && h("p.muted", named(view, finishedByAi), " left, and the AI finished the game."),
     view.practice && h("p.muted", "This was practice: a move was taken back."),
   ];
 }
 
 export function result(room, onReview, reviewing) {
   const { view } = room;
-  return h("section.panel.result", { class: { won: view.winner !== null && view.winner === view.you && !wonByStandIn(view) } },
+  return h("section.panel.result", { class: { won: view.winner !== null && view.winner === view.you && !view.won_by_stand_in } },
     h("h2", { tabindex: -1 }, headline(view)),
     h(".reasons", reasons(view), room.past && h("p.muted", moment(1000 * view.ended))),
     rematch(room),

@@ -14,10 +14,14 @@ export class Review {
     this.room = room;
     this.steps = steps;
     this.end = { places, scores_after: scores, picked: [], best_picked: [] };
-    this.seat = room.view.you ?? 0;
+    this.seat = room.view.you ?? Math.max(0, room.view.seats.findIndex(({ agent, left }) => !agent || left));
     this.at = 0;
-    this.mistakes = steps
-      .filter(({ loss }) => loss >= MISTAKE)
+  }
+
+  /** The chosen player's worst. */
+  get mistakes() {
+    return this.steps
+      .filter(({ seat, loss }) => seat === this.seat && loss >= MISTAKE)
       .sort((one, other) => other.loss - one.loss)
       .slice(0, MISTAKES_MARKED);
   }
@@ -38,12 +42,12 @@ export class Review {
   }
 
   panel(onClose) {
-    const last = this.steps.length;
+    const [last, { mistakes }] = [this.steps.length, this];
     const stepper = (text, label, key, to) =>
       h("button", { "aria-label": label, "aria-keyshortcuts": key, onclick: () => this.#go(to) }, text);
     return h("section.panel.review",
       rematch(this.room, { ifAsked: true }),
-      h(".stepper",
+      h(".stepper", { "data-counts-presses": "" },
         stepper("‹", "Previous move", "ArrowLeft", this.at - 1),
         h("input", {
           type: "range", min: 0, max: last, value: this.at, "aria-label": "Move",
@@ -55,7 +59,9 @@ export class Review {
       h("h2", { tabindex: -1 }, "Chance to win", this.#whose()),
       this.#graph(),
       h("h2", "The moves that lost most"),
-      this.mistakes.length ? h("ol", this.mistakes.map((step) => this.#mistake(step))) : h("p.muted", "Nobody gave much away."),
+      mistakes.length
+        ? h("ol", { "data-counts-presses": "" }, mistakes.map((step) => this.#mistake(step)))
+        : h("p.muted", h("bdi", nameOf(this.room.view, this.seat)), " gave little away."),
       h("button.quiet", { onclick: onClose }, "Back to the result"),
     );
   }
@@ -83,9 +89,9 @@ export class Review {
     if (!move) return "The game is over.";
     // With more than two seats only the mover's chance is known.
     const whose = this.#chance(this.step) === null ? seat : this.seat;
-    const owner = whose === view.you ? "your" : [h("bdi", view.seats[whose].name), "'s"];
+    const owner = () => (whose === view.you ? "your" : [h("bdi", view.seats[whose].name), "'s"]);
     const mover = seat === view.you ? "you" : h("bdi", view.seats[seat].name);
-    const chance = (value) => [": ", owner, ` chance ${exact ? "exactly " : ""}${percent(whose === seat ? value : 1 - value)}`];
+    const chance = (value) => [": ", owner(), ` chance ${exact ? "exactly " : ""}${percent(whose === seat ? value : 1 - value)}`];
     return [
       h("span.played", `Move ${number}, ${moveName(move)}`, chance(value)),
       loss < MISTAKE
@@ -115,16 +121,16 @@ export class Review {
     const last = this.steps.length;
     const x = (at) => LEFT + ((WIDTH - LEFT - MARGIN) * at) / Math.max(1, last);
     const y = (chance) => MARGIN + (HEIGHT - 2 * MARGIN) * (1 - chance);
-    const known = (steps) => steps.filter((step) => this.#chance(step) !== null);
+    const known = this.steps.filter((step) => this.#chance(step) !== null);
     const point = (step) => `${x(step.number - 1)},${y(this.#chance(step))}`;
     const ending = `${x(last)},${y(this.room.view.winner === this.seat ? 1 : 0)}`;
-    const points = [...known(this.steps).map(point), ending];
+    const points = [...known.map(point), ending];
     const onclick = ({ currentTarget, clientX }) => {
       const box = currentTarget.getBoundingClientRect();
       this.#go(Math.round((last * (((clientX - box.x) / box.width) * WIDTH - LEFT)) / (x(last) - LEFT)));
     };
     const label = "Graph of the chance to win, move by move";
-    return svg("svg.graph", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label, onclick },
+    return svg("svg.graph", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label, "data-counts-presses": "", onclick },
       [0, 0.5, 1].map((level) => [
         svg("line.rule", { x1: LEFT, x2: x(last), y1: y(level), y2: y(level) }),
         svg("text", { x: LEFT - 5, y: y(level) + 3 }, percent(level)),
@@ -132,10 +138,7 @@ export class Review {
       svg("polygon", { points: [`${parseFloat(points[0])},${y(0)}`, ...points, `${x(last)},${y(0)}`].join(" ") }),
       svg("polyline", { points: points.join(" ") }),
       svg("line.cursor", { x1: x(this.at), x2: x(this.at), y1: 0, y2: HEIGHT }),
-      known(this.mistakes).map((step) => {
-        const d = step.seat === this.seat ? "M-6-5H6L0 6Z" : "M-6 5H6L0-6Z";
-        return svg("path.mistake", { d, class: { own: step.seat === this.seat }, transform: `translate(${point(step)})` });
-      }),
+      this.mistakes.map((step) => svg("path.mistake", { d: "M-6-5H6L0 6Z", transform: `translate(${point(step)})` })),
     );
   }
 }

@@ -111,7 +111,7 @@ export class ThirteenScreen {
 
   #controls() {
     const room = this.#room;
-    const { phase, board, you } = room.view;
+    const { phase, board } = room.view;
     if (phase === "waiting") return null;
     if (this.#review) return this.#review.panel(() => this.#setReview(null));
     if (phase === "over") return result(room, () => this.#openReview(), this.#fetchingReview);
@@ -119,7 +119,7 @@ export class ThirteenScreen {
     return [
       h("section.panel.turn", { "aria-label": "This turn" },
         h("h2", `Turn ${board.turn}`),
-        you !== null && turnButtons(room, this.#picked, advised),
+        room.seated && turnButtons(room, this.#picked, advised),
         comingPenalties(board),
         hints(room.advice),
       ),
@@ -154,14 +154,15 @@ export class ThirteenScreen {
   #mover(seat, standIn) {
     const { view } = this.#room;
     if (!standIn) return h("bdi", nameOf(view, seat));
-    return seat === view.you ? "Time's up. Your stand-in" : [h("bdi", view.seats[seat].name), "'s stand-in"];
+    if (seat !== view.you) return [h("bdi", view.seats[seat].name), "'s stand-in"];
+    return this.#room.seated ? "Time's up. Your stand-in" : "Your stand-in";
   }
 
   #pick(place) {
-    const { view, myTurn } = this.#room;
+    const { view, myTurn, seated } = this.#room;
     const { card, counts } = view.board.places[place];
     if (!card || view.phase !== "playing") return;
-    if (!myTurn) return toast(view.you === null ? "you are watching" : "it is not your turn");
+    if (!myTurn) return toast(seated ? "it is not your turn" : "you are watching");
     if (!counts) return toast("faces and jokers never count in a set");
     if (view.board.set_made) return toast("this turn's set is made");
     const others = this.#picked.filter((other) => other !== place);

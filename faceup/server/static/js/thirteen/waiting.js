@@ -28,7 +28,7 @@ export function waiting(room) {
       h("input", { readonly: "", value: location.href, onclick: ({ target }) => target.select() })),
     THIS_COMPUTER.includes(location.hostname) &&
       h("small", "It works only on this computer. For your network, serve with --host 0.0.0.0."),
-    h("button.primary", { onclick: copyLink }, "Copy the link"),
+    h("button.primary", { onclick: () => copyLink() }, "Copy the link"),
     h("button.quiet", { onclick: () => room.ask("start") }, "Start with the AI instead"),
   );
 }
