@@ -24,7 +24,7 @@ test: .venv/dev-installed
 		|| echo "onnxruntime-web could not be installed, so its tests will be skipped."
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/server/browser/slow
 
-# The page's longer journeys, one of them through nginx.
+# The page's longer journeys: by touch in Firefox too, and through nginx.
 test-page: .venv/dev-installed
 	$(BIN)/pytest tests/server/browser/slow
 

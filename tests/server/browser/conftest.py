@@ -2,17 +2,22 @@ import os
 import shutil
 import socket
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.server.browser.tabs import ChromiumTab, FirefoxTab, running_firefox
 from tests.server.helpers import WAIT, store_table
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+
+
+def give_up(why):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(why)
 
 
 @pytest.fixture(scope="package")
@@ -22,12 +27,28 @@ def chromium():
         found = [*map(shutil.which, NAMES), playwright.chromium.executable_path]
         path = next((path for path in found if path and Path(path).exists()), None)
         if path is None:
-            give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
             give_up("the browser tests need Chromium: run `playwright install chromium`")
         expect.set_options(timeout=1000 * WAIT)
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         yield browser
         browser.close()
+
+
+@pytest.fixture(scope="package")
+def firefox(tmp_path_factory):
+    if not (path := shutil.which("firefox-esr") or shutil.which("firefox")):
+        give_up("these tests need Firefox: install firefox-esr")
+    with running_firefox(path, tmp_path_factory.mktemp("firefox")) as browser:
+        yield browser
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def tab(request):
+    """A phone's `Tab` in each browser. A script's error fails the test."""
+    kind = {"chromium": ChromiumTab, "firefox": FirefoxTab}[request.param]
+    with closing(kind(request.getfixturevalue(request.param))) as opened:
+        yield opened
+        assert not opened.errors
 
 
 @pytest.fixture

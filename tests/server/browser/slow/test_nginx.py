@@ -1,6 +1,5 @@
 """The manual's nginx set-up, with TLS, on loopback."""
 
-import os
 import re
 import shutil
 import socket
@@ -13,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.server.browser.acts import button, click_through_a_game, watch
+from tests.server.browser.conftest import give_up
 from tests.server.helpers import Site, eventually
 
 MANUAL = Path(__file__).parents[4] / "docs" / "hosting.md"
@@ -31,7 +31,7 @@ def site(host):
 def proxy(site, tmp_path):
     nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
     if not (nginx and shutil.which("openssl")):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs nginx and openssl")
+        give_up("needs nginx and openssl")
     keys = "-newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=localhost"
     subprocess.run(["openssl", "req", "-x509", *keys.split()], cwd=tmp_path, check=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -82,3 +82,21 @@ def test_two_friends_play_a_game_through_nginx(site, proxy, browse):
     button(bob, "Take a seat").click()
     winner = click_through_a_game(watcher, {0: ann, 1: bob})["winner"]
     expect((ann, bob)[winner].locator(".result h2")).to_have_text("You win!")
+
+
+def test_a_phone_plays_a_game_by_touch_through_nginx(site, proxy, tab):
+    tab.goto(proxy.url)
+    tab.tap("#patience [value=quicky]")
+    tab.tap("#patience .primary")
+    tab.wait_for(".pool")
+    watcher = site.visit(tab.evaluate("location.pathname").split("/")[-1])
+    while watcher.view["phase"] == "playing":
+        state = watcher.view["state"]
+        tab.wait_for(f'#room[data-state="{state}"]')
+        if watcher.view["board"]["pool"]:
+            tab.tap(".pool")
+        else:
+            tab.tap("button", "Stop and score")
+            tab.tap("#confirm .primary")
+        watcher.until(lambda view, state=state: view["state"] > state)
+    tab.wait_for(".result", "The score is −1.")
