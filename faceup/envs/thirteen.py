@@ -169,6 +169,7 @@ def other(state: State, seat: int, number: int, entry: int) -> float:
         return float(_IF_MINE[np.uint8(mine)])
     sets = leftovers.most_sets(entry)
     if state.players == 1:
-        return LAST_SET * (rules.pips(state) == TARGET * sets)
+        left = rules.pips(state) - TARGET * sets
+        return LAST_SET * (left < TARGET if rules.remainder_wins(state) else left == 0)
     last = (state.seat + state.set_made + sets - 1) % state.players
     return LAST_SET if seat == last else -LAST_SET / (state.players - 1)

@@ -23,7 +23,8 @@ class PlainGame:
         self.rules, self.table, self.discards = rules, Counter(board), Counter()
         self.deck = Counter({card: 2 if card == "*" else 4 * rules["decks"] for card in CARDS})
         self.deck -= self.table
-        self.scores, self.bust = [0] * rules["players"], set()
+        self.scores = [seat * rules["head_start"] for seat in range(rules["players"])]
+        self.bust = set()
         self.spaces, self.used = [], Counter()  # the turn in which each was emptied
         self.seat, self.turn, self.set_made, self.over, self.winner = 0, 1, False, False, None
 
@@ -33,12 +34,13 @@ class PlainGame:
             2, rules["decks"]
         )
         pair = table["*"] == 2 and self.used["pair"] < rules["pair_limit"]
+        recall = table["*"] and self.used["recall"] < rules["recall_limit"]
         allowed = {name: cards <= table and not self.set_made for name, cards in SETS.items()} | {
             "fill": self.spaces and self.deck.total(),
             **{f"four {face}": table[face] >= 4 for face in FACES},
             **{f"pair {face}": pair and left["A"] and left[face] for face in FACES},
             **{f"rescue {face}": rescue and left["A"] and left[face] for face in FACES},
-            "recall": table["*"] and self.used["recall"] < 2 and set(+self.discards) - {"*"},
+            "recall": recall and set(+self.discards) - {"*"},
             "match": table["*"] == 2,
             "end": self.set_made,
         }
@@ -57,12 +59,18 @@ class PlainGame:
         else:
             self.scores[self.seat] += self.take(verb, *cards)
         playing = [seat for seat in self.round() if seat not in self.bust]
-        if not (self.table + self.deck):
+        if not (self.table + self.deck) or self.only_a_remainder_is_left():
             self.finish(self.seat)
         elif len(playing) < min(2, len(self.scores)):
             self.finish(playing[0] if playing else None)
         elif not self.legal_moves():
             self.finish(playing[-1] if len(self.scores) > 1 else None)
+
+    def only_a_remainder_is_left(self):
+        counts = self.rules["solo_win"] == "remainder" and self.rules["players"] == 1
+        pips = [CARDS.index(card) for card in (self.table + self.deck).elements()]
+        numbers = all(1 <= value <= 10 for value in pips)
+        return counts and not self.deck.total() and numbers and sum(pips) < 13
 
     def take(self, verb, card=None):
         rules = self.rules
@@ -119,7 +127,7 @@ class PlainGame:
 
 def test_random_rules_play_as_they_read():
     seen = Counter()
-    for seed in range(250):
+    for seed in range(400):
         *_, ended = random_game("thirteen", seed, **random_rules(seed))
         game = replay(ended.record().partition("\n" + ended.history[0].line + "\n")[0])
         plain = PlainGame(game.rules, [CARDS[rank] for rank in game.board])
@@ -165,6 +173,34 @@ def test_a_tie_goes_round_from_whoever_would_have_won(scores, winner):
     assert f"Player {winner + 1} (out)" not in "".join(renderer_for(game).lines(False))
 
 
+@pytest.mark.parametrize(
+    ("left", "rules", "won"),
+    [
+        ("9 3", {"solo_win": "remainder"}, True),
+        ("9 3", {}, False),
+        ("9 5", {"solo_win": "remainder"}, False),
+        ("9 3 K", {"solo_win": "remainder"}, False),
+        ("9 3 *", {"solo_win": "remainder"}, False),
+        ("9 3", {"solo_win": "remainder", "players": 2}, False),
+    ],
+)
+def test_a_remainder_wins_only_alone_and_only_if_it_is_numbers_under_13(left, rules, won):
+    table = ["7", "6", *left.split()]
+    discards = Counter({card: 2 if card == "*" else 4 for card in CARDS}) - Counter(table)
+    position = {"table": table, "discards": [*discards.elements()], "turn": 9, "players": 1}
+    game = from_position(position | rules)
+    game.play("7+6")
+    assert (game.ending, game.winner) == (("cleared", 0) if won else (None, None))
+    assert renderer_for(game).outcome() == "Won: the cards left total 12" * won
+
+
+def test_a_head_start_is_in_a_deal_its_record_and_its_position():
+    game = new_game("13", players=3, head_start=160, seed=0)
+    position = {name: value for name, value in game.position().items() if name != "scores"}
+    for same in game, replay(game.record()), from_position(position):
+        assert (same.scores, same.record()) == ([0, 160, 320], game.record())
+
+
 @pytest.mark.parametrize("size_first", [True, False])
 def test_a_board_in_rows_is_as_long_as_the_table(size_first):
     board = "board\nK K K K Q\nQ Q Q J J\nJ J 9 9 9\n9 8 8 8 8\n5 4 2 A A\n"
@@ -186,6 +222,7 @@ def test_help_states_this_games_rules():
         ("table_size", 26, "from 9 to 25"),
         ("bust", 0, "from -1000000 to -1"),
         ("face_penalty", -1, "from 0 to 10000"),
+        ("recall_limit", 3, "from 0 to 2"),
         ("winner", "most", "last, points"),
     ],
 )

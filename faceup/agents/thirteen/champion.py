@@ -9,7 +9,7 @@ from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game
 from faceup.games.kernels import listed
 from faceup.games.state import MAX_SEATS, State
-from faceup.games.thirteen import RECALL_LIMIT, rules
+from faceup.games.thirteen import rules
 
 # Nearly all that search gains is in close choices once the deck is short, or solo around `recall`.
 CLOSE_NODES, EARLY_NODES, CLEAR_NODES = 16_000, 2000, 500
@@ -61,7 +61,7 @@ class Champion(Policy):
         *others, best = sorted(self._network_value(state, move) for move in moves)
         if not others or best - others[-1] > CLEAR_LEAD or best < HOPELESS:
             return CLEAR_NODES
-        may_recall = state["players"] == 1 and state["recalls"] < RECALL_LIMIT
+        may_recall = state["players"] == 1 and state["recalls"] < state["recall_limit"]
         close = state["deck_size"] <= SHORT_DECK or (may_recall and state["decks"] == 1)
         return CLOSE_NODES if close else EARLY_NODES
 

@@ -13,7 +13,7 @@ from faceup.agents.thirteen.last_set_odds import is_winning
 from faceup.agents.thirteen.leftovers import MOST, PLACE, SET_INDEX, heap_in_play
 from faceup.games.cards import ACE, JACK, JOKER, KING, TEN
 from faceup.games.state import Array, State
-from faceup.games.thirteen import LARGEST_TABLE, RECALL_LIMIT, rules
+from faceup.games.thirteen import LARGEST_TABLE, rules
 from faceup.games.thirteen.moves import (
     FILL,
     RANKS,
@@ -204,7 +204,7 @@ def uses_left(state: State) -> tuple[int, int, int]:
     """Of `recall`, `rescue` and `pair`. None is left once the jokers are gone."""
     jokers = rules.in_play(state, JOKER) > 0
     return (
-        jokers * (RECALL_LIMIT - state.recalls),
+        jokers * (state.recall_limit - state.recalls),
         jokers * (rules.rescue_limit(state) - state.rescues),
         jokers * (state.pair_limit - state.pairs),
     )

@@ -11,7 +11,7 @@ from faceup.agents.hash_table import new_table as new_table
 from faceup.games.cards import JACK, JOKER, KING, TEN
 from faceup.games.rng import derive
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
-from faceup.games.thirteen import FACES_COST_FROM_TURN, LARGEST_TABLE, OVERDUE, RECALL_LIMIT, rules
+from faceup.games.thirteen import FACES_COST_FROM_TURN, LARGEST_TABLE, OVERDUE, rules
 from faceup.games.thirteen.moves import FILL, MOST_OF_A_RANK, RANKS, TARGET
 from faceup.jit import clone, kernel, scratch
 
@@ -126,7 +126,7 @@ def position_key(state: State) -> int:
 def anyone_can_bust(state: State) -> bool:
     """False only if the worst penalties on every remaining turn would put nobody out."""
     jokers = rules.in_play(state, JOKER)
-    recalls = RECALL_LIMIT - state.recalls if jokers else 0
+    recalls = state.recall_limit - state.recalls if jokers else 0
     sets = (rules.pips(state) + TEN * recalls) // TARGET
     faces = recalls + rules.total(state.table, JACK, KING) + rules.total(state.deck, JACK, KING)
     worst = state.face_penalty * min(faces, state.table_size)

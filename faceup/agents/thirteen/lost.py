@@ -10,7 +10,7 @@ from faceup.games import Game
 from faceup.games.cards import ACE, JACK, JOKER, KING, RANK_WORDS, TEN
 from faceup.games.rng import derive
 from faceup.games.state import PLAYING, Array, State
-from faceup.games.thirteen import RECALL_LIMIT, rules
+from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import RANKS, RECALL, SET_CARDS, SET_NEEDS, SETS, TARGET
 from faceup.jit import clone, kernel, scratch
 
@@ -54,13 +54,15 @@ def proved_lost(state: State) -> bool:
 def _proof(state: State) -> int:
     jokers, rescues = rules.in_play(state, JOKER), rules.rescue_limit(state) - state.rescues
     # The first of two rescues brings a discarded joker back.
-    recalls = min(RECALL_LIMIT - state.recalls, 2 if jokers and rescues > 1 else jokers)
+    recalls = min(state.recall_limit - state.recalls, 2 if jokers and rescues > 1 else jokers)
     if jokers == 1 and not recalls and not rescues:
         return _STRANDED_JOKER
     for face in range(JACK, KING + 1):
         if not jokers and rules.in_play(state, face) % 4:
             return face
-    return _UNPROVED if _may_split_after_recalls(state, recalls) else _NO_SPLIT
+    if rules.remainder_wins(state) or _may_split_after_recalls(state, recalls):
+        return _UNPROVED
+    return _NO_SPLIT
 
 
 @kernel

@@ -44,7 +44,12 @@ one who takes the last card. Points don't decide, but at {bust} you are out.""",
 Take turns to make sets that add to 13. When no move or no card is left, the
 highest score wins. Ties count round from the last to move. At {bust} you are out.""",
 }
-_SOLO_GOAL = "Clear every card, by sets that add to 13. You lose with no move, or at {bust}."
+_SOLO_GOALS = {
+    "clear": "Clear every card, by sets that add to 13. You lose with no move, or at {bust}.",
+    "remainder": """\
+Make sets that add to 13, until the deck is empty and only number cards that
+total less than 13 are left. You lose with no move, or at {bust}.""",
+}
 
 
 class ThirteenRenderer(Renderer):
@@ -146,6 +151,8 @@ class ThirteenRenderer(Renderer):
 
     def outcome(self) -> str:
         game = self.game
+        if game.ending == "cleared" and game.state["table"].any():
+            return f"Won: the cards left total {rules.pips(game.state)}"
         if game.winner is None or not rules.points_decide(game.state) or game.ending == "bust":
             return super().outcome()
         tied = game.scores.count(max(game.scores)) > 1
@@ -184,9 +191,10 @@ class ThirteenRenderer(Renderer):
         return "; ".join(reasons)
 
     def _goal(self) -> str:
-        if self.game.players == 1:
-            return self._filled_in(_SOLO_GOAL) + self._why_recall()
-        return self._filled_in(_GOALS[self.game.rules["winner"]])
+        if self.game.players > 1:
+            return self._filled_in(_GOALS[self.game.rules["winner"]])
+        goal = self._filled_in(_SOLO_GOALS[self.game.rules["solo_win"]])
+        return goal if rules.remainder_wins(self.game.state) else goal + self._why_recall()
 
     def _help_line(self, move: str, does: str, pays: str) -> str:
         left, right = f"  {move:<14}{self._filled_in(does)} ", self._filled_in(pays)
@@ -201,11 +209,13 @@ class ThirteenRenderer(Renderer):
 
     def _why_recall(self) -> str:
         pips = 4 * sum(range(TEN + 1)) * self.game.rules["decks"]
-        short = -pips % TARGET
+        totals = _totals(-pips % TARGET, self.game.rules["recall_limit"])
+        cure = (
+            f"Those that you recall must total {totals}." if totals else "These rules allow none."
+        )
         return (
             f"\nAlone you need `recall`: the number cards total {pips}, which sets of 13 "
-            "can't clear.\nThose that your two recalls bring back must total "
-            f"{short} or {short + TARGET}."
+            f"can't clear.\n{cure}"
         )
 
     def _seats(self) -> list[tuple[str, int, bool]]:
@@ -237,19 +247,25 @@ class ThirteenRenderer(Renderer):
     def _recall_target(self) -> str:
         """What a solo player's recalls must still bring. It follows from those made so far."""
         game = self.game
-        if game.players > 1 or game.over:
+        if game.players > 1 or game.over or rules.remainder_wins(game.state):
             return ""
         if not (short := rules.shortfall(game.state)):
             return "No recall is needed"
         recalls = game.uses_left["recall"] if rules.in_play(game.state, JOKER) else 0
-        totals = [str(total) for total in (short, short + TARGET) if total <= TEN * recalls]
-        return f"Recall must bring {' or '.join(totals)}" if totals else "The cards can't come out"
+        totals = _totals(short, recalls)
+        return f"Recall must bring {totals}" if totals else "The cards can't come out"
 
     def _is_overdue(self, layout: Layout, space: Space) -> bool:
         """Whether a space would cost points if the turn ended now."""
         game = self.game
         costs = game.state["deck_size"] and game.rules["space_penalty"] and not game.over
         return bool(costs) and layout.turns_left(space) == 0
+
+
+def _totals(shortfall: int, recalls: int) -> str:
+    """What so many recalled cards could total that would make up a shortfall, in words."""
+    totals = (shortfall, shortfall + TARGET)
+    return " or ".join(str(total) for total in totals if total <= TEN * recalls)
 
 
 def _why_lost(after: Thirteen) -> str | None:

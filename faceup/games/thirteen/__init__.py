@@ -9,7 +9,7 @@ from faceup.games.spec import MAX_SEATS
 OVERDUE = 3  # turns until an empty space costs points
 FACES_COST_FROM_TURN = 5
 PAIR_LIMITS = {1: 2, 2: 4, 3: 6, 4: 10}  # uses in a game, by decks
-RECALL_LIMIT = 2
+RECALL_LIMIT = 2  # the usual one, and the highest
 LARGEST_TABLE = 25
 MOST_POINTS = 10_000
 
@@ -40,6 +40,13 @@ class ThirteenConfig(Config):
     table_size: int = rule(16, "places on the table", low=9, high=LARGEST_TABLE)
     fill_spaces: str = rule("all", "a `fill` deals into `all` or `one`", choices=("all", "one"))
     rescue_reshuffles: bool = rule(True, "the first of two rescues returns the jokers to the deck")
+    recall_limit: int = rule(RECALL_LIMIT, "uses of `recall` in a game", high=RECALL_LIMIT)
+    head_start: int = rule(0, "each seat's start over the seat before it, in points", high=1000)
+    solo_win: str = rule(
+        "clear",
+        "solo must `clear` every card, or may leave a `remainder` under 13",
+        choices=("clear", "remainder"),
+    )
 
     set_points: int = _pays(130, "a set")
     jack_points: int = _pays(120, "jacks")
@@ -68,11 +75,11 @@ class ThirteenConfig(Config):
         """The rules on which good play doesn't depend, given the others.
 
         Unless points decide, they only put off going bust. A set's are paid every turn, so they
-        count; the others are too rare to.
+        count; the others are too rare to. A head start is only a score, which every player sees.
         """
-        moot = {"rescue_reshuffles"} if self.decks == 1 else set()
-        if self.players == 1:
-            moot.add("winner")
+        moot = {"head_start", "winner" if self.players == 1 else "solo_win"}
+        if self.decks == 1:
+            moot.add("rescue_reshuffles")
         if self.players == 1 or self.winner == "last":
             moot |= {name for name in vars(self) if name.endswith("_points")} - {"set_points"}
         return moot

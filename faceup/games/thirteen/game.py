@@ -10,7 +10,7 @@ from faceup.games.cards import JOKER, RANK_NAMES, RANK_WORDS
 from faceup.games.records import Record
 from faceup.games.rng import shuffle
 from faceup.games.state import NOBODY, NOTHING, State
-from faceup.games.thirteen import RECALL_LIMIT, moves, notation, rules
+from faceup.games.thirteen import moves, notation, rules
 from faceup.games.tokens import only_cards, tokenize
 
 
@@ -60,7 +60,7 @@ class Thirteen(Game):
         return {
             "pair": int(state["pair_limit"] - state["pairs"]),
             "rescue": int(rules.rescue_limit(state) - state["rescues"]),
-            "recall": int(RECALL_LIMIT - state["recalls"]),
+            "recall": int(state["recall_limit"] - state["recalls"]),
         }
 
     def points(self, move: str | int) -> Points:

@@ -4,7 +4,7 @@ import numpy as np
 
 from faceup.games.encoding import named_slices, starts_of, thermometer
 from faceup.games.state import MAX_SEATS, Array, State
-from faceup.games.thirteen import OVERDUE, RECALL_LIMIT, rules
+from faceup.games.thirteen import OVERDUE, rules
 from faceup.games.thirteen.moves import MOVES, RANKS, TARGET, WORD
 from faceup.jit import kernel, put_bits, put_levels, put_shares
 
@@ -76,7 +76,7 @@ def _observe_turn(state: State, out: Array) -> None:
     put_bits(out, _AT.uses_left, 1, pairs > 0)
     out[_AT.uses_left + 1] = _ratio(pairs, max(state.pair_limit, 1))
     put_bits(out, _AT.uses_left + 2, 2, thermometer(rules.rescue_limit(state) - state.rescues, 2))
-    put_bits(out, _AT.uses_left + 4, 2, thermometer(RECALL_LIMIT - state.recalls, 2))
+    put_bits(out, _AT.uses_left + 4, 2, thermometer(state.recall_limit - state.recalls, 2))
 
 
 @kernel

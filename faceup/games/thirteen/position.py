@@ -138,12 +138,16 @@ def _read_seats(fields: Fields, state: State) -> None:
         seat = whole_number("it", given, 0, players - 1)
         if seat in out and players > 1:
             raise PositionError(f"seat {seat} is in `out`; expected a seat that is still playing")
-    with fields.at("scores", [0] * players) as given:
+    with fields.at("scores", _starting_scores(state)) as given:
         scores = _numbers(given, -MAX_SCORE, MAX_SCORE, players)
         for other, score in enumerate(scores):
             if score <= bust and other not in out:
                 raise PositionError(f"seat {other} has {bust} or less; expected it in `out`")
     state["out"][out], state["seat"], state["scores"][:players] = True, seat, scores
+
+
+def _starting_scores(state: State) -> list[int]:
+    return [seat * int(state["head_start"]) for seat in range(state["players"])]
 
 
 def _read_progress(fields: Fields, state: State) -> None:
@@ -153,7 +157,7 @@ def _read_progress(fields: Fields, state: State) -> None:
         if not isinstance(made, bool):
             raise PositionError(f"it must be true or false, not {brief(made)}")
         state["set_made"] = made
-    limits = int(state["pair_limit"]), int(rules.rescue_limit(state)), RECALL_LIMIT
+    limits = int(state["pair_limit"]), int(rules.rescue_limit(state)), int(state["recall_limit"])
     with fields.at("used", {}) as given:
         used = Fields(given, "it")
         for move in given.keys() - _USES.keys():
@@ -173,8 +177,9 @@ def _settle(state: State) -> None:
     """Work out what a position leaves unsaid: whether it is a fresh deal, and whether it's over."""
     players, out = int(state["players"]), np.flatnonzero(state["out"])
     dealt = state["turn"] == 1 and not state["spaces"].any() and not state["discards"].any()
-    traces = "seat", "set_made", "scores", "out", *_USES.values()
-    fresh = dealt and not any(state[field].any() for field in traces)
+    traces = "seat", "set_made", "out", *_USES.values()
+    scored = state["scores"][:players].tolist() != _starting_scores(state)
+    fresh = dealt and not scored and not any(state[field].any() for field in traces)
     state["moves"] = 0 if fresh else state["turn"]  # only a game with none has a record
     if len(out) < max(1, players - 1):
         rules.settle(state)

@@ -19,7 +19,7 @@ from faceup.games.state import (
     rule_fields,
     state_type,
 )
-from faceup.games.thirteen import FACES_COST_FROM_TURN, OVERDUE, RECALL_LIMIT, ThirteenConfig
+from faceup.games.thirteen import FACES_COST_FROM_TURN, OVERDUE, ThirteenConfig
 from faceup.games.thirteen.moves import (
     END,
     FILL,
@@ -39,7 +39,7 @@ from faceup.games.thirteen.moves import (
 from faceup.jit import add_at, common_bits, dot, kernel, lowest_bit, owner_of, take_from_last
 
 _PIPS = np.array([*range(TEN + 1), 0, 0, 0], np.int32)
-BY_THE_CARD = ONE_SPACE = 1  # as a state's `face_points`, and its `fill_spaces`
+BY_THE_CARD = ONE_SPACE = REMAINDER = 1  # as a state's `face_points`, `fill_spaces` and `solo_win`
 
 STATE = state_type(
     ("turn", np.int16),
@@ -145,6 +145,11 @@ def points_decide(state: State) -> bool:
 
 
 @kernel
+def remainder_wins(state: State) -> bool:
+    return bool(state.solo_win == REMAINDER and state.players == 1)
+
+
+@kernel
 def sets_among(counts: Array) -> tuple[int, int]:
     """The sets that these cards can make, as two words of bits."""
     words: tuple[int, int] = common_bits(SETS_WITHIN, counts, ACE, TEN)
@@ -183,7 +188,7 @@ def _other_refusal(state: State, move: int) -> int:
     if move == RECALL:
         if jokers == 0:
             return NEEDS_A_JOKER
-        if state.recalls >= RECALL_LIMIT:
+        if state.recalls >= state.recall_limit:
             return USED_UP
         return ALLOWED if total(state.discards, ACE, KING) else NOTHING_TO_RECALL
     if move < RESCUE:
@@ -463,12 +468,20 @@ def _end_turn(state: State) -> None:
 
 @kernel
 def settle(state: State) -> None:
-    """End the game if the last card has gone, or if nobody can move."""
-    if state.deck_size == 0 and empty_spaces(state) == state.table_size:
+    """End the game if the table is cleared, or if nobody can move."""
+    if state.deck_size == 0 and _is_cleared(state):
         end_game(state, CLEARED)
     elif not _can_move(state):
         while state.ending == PLAYING:
             _put_out(state, STUCK)
+
+
+@kernel
+def _is_cleared(state: State) -> bool:
+    if remainder_wins(state):
+        others = state.table[JOKER] + total(state.table, JACK, KING)
+        return bool(not others and pips(state) < TARGET)
+    return bool(empty_spaces(state) == state.table_size)
 
 
 @kernel
@@ -509,13 +522,14 @@ def _next_seat(state: State) -> None:
 
 @kernel
 def gather(state: State, seed: int) -> None:
-    """Put every card in the deck and clear the scores, keeping only the rules."""
+    """Put every card in the deck and start the scores again, keeping only the rules."""
     resample(state, seed)
     for rank in range(RANKS):
         state.deck[rank] = 2 if rank == JOKER else 4 * state.decks
         state.table[rank] = state.discards[rank] = 0
     for seat in range(MAX_SEATS):
-        state.scores[seat], state.out[seat] = 0, False
+        state.scores[seat] = seat * state.head_start if seat < state.players else 0
+        state.out[seat] = False
     for age in range(OVERDUE + 1):
         state.spaces[age] = 0 if age else state.table_size
     state.deck_size = 52 * state.decks + 2
