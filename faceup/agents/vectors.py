@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from faceup.agents import value_network
-from faceup.agents.base import PolicyAgent
+from faceup.agents.base import PolicyAgent, RecurrentPolicy
 from faceup.agents.features import FEATURES, describe, feature_versions, features_read
 from faceup.agents.loader import load_opponent
 from faceup.agents.onnx_opponent import OnnxFile
@@ -45,7 +45,7 @@ def vectors(agent: PolicyAgent, file: OpponentFile | OnnxFile, like: Game) -> di
 def case(
     agent: PolicyAgent, file: OpponentFile | OnnxFile, game: Game, seed: int
 ) -> dict[str, Any]:
-    """One position. Its `move` is the agent's first after it is given this `seed`."""
+    """One position. Its `move` is the agent's first after this `seed`, unless it has a memory."""
     position = game.position()
     game = from_position(position, seed)  # so that a case follows from its position alone
     observation = np.zeros(observation_size(game.state, memory=True), np.float32)
@@ -59,7 +59,7 @@ def case(
         "observation": _rounded(observation.tolist()),
         "values": values,
         "seed": seed,
-        "move": agent.choose(game),
+        "move": None if isinstance(agent.policy(game), RecurrentPolicy) else agent.choose(game),
     }
 
 
