@@ -3,7 +3,7 @@
 /** @import * as Api from "./index.js" */
 /** @import { State } from "./rules.js" */
 import { ACE, JOKER, KING, NUMBER_RANKS, TEN } from "./cards.js";
-import { FACES_COST_FROM_TURN, MAX_SEATS, OVERDUE, RECALL_LIMIT, rescueLimit } from "./house_rules.js";
+import { FACES_COST_FROM_TURN, MAX_SEATS, OVERDUE, rescueLimit } from "./house_rules.js";
 import { PLACE_VALUES, SET_HEAPS, firstMakesLast, heapOf, mostSets, solveHeaps } from "./leftovers.js";
 import { FILL, RECALL, TARGET, setsAmong } from "./moves.js";
 import { modulo, oneHot, range, repeat, sum } from "./numbers.js";
@@ -60,7 +60,7 @@ export const dangerOf = (state, seat) => Math.max(0, Math.floor((state.rules.bus
 export function usesLeft(state) {
   const { rules, used } = state;
   if (!inPlay(state, JOKER)) return [0, 0, 0];
-  return [RECALL_LIMIT - used.recall, rescueLimit(rules) - used.rescue, rules.pair_limit - used.pair];
+  return [rules.recall_limit - used.recall, rescueLimit(rules) - used.rescue, rules.pair_limit - used.pair];
 }
 
 /** @type {(state: State) => number[]} */

@@ -8,7 +8,6 @@ import { DEFAULT_RULES } from "./settings.js";
 export const MAX_SEATS = 4;
 export const OVERDUE = 3; // the age in turns at which a space costs points
 export const FACES_COST_FROM_TURN = 5;
-export const RECALL_LIMIT = 2;
 
 /** The usual `pair_limit`, by decks. @type {Readonly<Record<number, number>>} */
 export const PAIR_LIMITS = Object.freeze({ 1: 2, 2: 4, 3: 6, 4: 10 });
@@ -26,6 +25,9 @@ export const RULES = Object.freeze({
   table_size: { usual: 16, low: 9, high: 25 },
   fill_spaces: { usual: "all", choices: ["all", "one"] },
   rescue_reshuffles: { usual: true },
+  recall_limit: { usual: 2, low: 0, high: 2 },
+  head_start: { usual: 0, low: 0, high: 1000 },
+  solo_win: { usual: "clear", choices: ["clear", "remainder"] },
   set_points: pointsRule(130),
   jack_points: pointsRule(120),
   queen_points: pointsRule(160),
@@ -68,11 +70,14 @@ export const SCORES = Object.freeze({
   OVERDUE,
   FACES_COST_FROM_TURN,
   PAIR_LIMITS,
-  RECALL_LIMIT,
+  RECALL_LIMIT: EXPORTED_RULES.recall_limit,
 });
 
 /** @type {(rules: AllRules) => boolean} */
 export const pointsDecide = ({ winner, players }) => winner === "points" && players > 1;
+
+/** @type {(rules: AllRules) => boolean} */
+export const remainderWins = ({ solo_win, players }) => solo_win === "remainder" && players === 1;
 
 /** A second rescue needs the jokers that the first shuffles back. @type {(rules: AllRules) => number} */
 export const rescueLimit = (rules) => (rules.decks > 1 && rules.rescue_reshuffles ? 2 : 1);

@@ -18,6 +18,12 @@ export interface Rules {
   fill_spaces?: "all" | "one";
   /** Whether the first of two rescues returns the jokers to the deck. If not, there is no second. */
   rescue_reshuffles?: boolean;
+  /** Uses of `recall` in a game. */
+  recall_limit?: number;
+  /** The points with which each seat starts, over the seat before it. */
+  head_start?: number;
+  /** Whether solo must clear every card, which is usual, or may leave number cards that total less than 13. */
+  solo_win?: "clear" | "remainder";
   set_points?: number;
   jack_points?: number;
   queen_points?: number;
@@ -70,7 +76,7 @@ export interface Position extends Rules {
   turn?: number;
   /** Whether this turn's set is made. By default it isn't. */
   set_made?: boolean;
-  /** Each seat's points. By default 0. */
+  /** Each seat's points. By default 0, or its head start. */
   scores?: readonly number[];
   /** The seats that are out. By default none. */
   out?: readonly number[];

@@ -2,7 +2,7 @@
 
 /** @import { State } from "./rules.js" */
 import { JACK, JOKER, NUMBER_RANKS, RANKS, TEN } from "./cards.js";
-import { RECALL_LIMIT, rescueLimit } from "./house_rules.js";
+import { remainderWins, rescueLimit } from "./house_rules.js";
 import { RECALL, SETS, SET_CARDS, SET_NEEDS, TARGET, holdsSet } from "./moves.js";
 import { modulo, range, sum } from "./numbers.js";
 import { afterstate, countsInPlay, movesOf } from "./rules.js";
@@ -22,26 +22,27 @@ export function isProvedLost(state, move) {
   const next = afterstate(state, move);
   if (next.over) return false;
   const counts = countsInPlay(next);
-  const recalls = RECALL_LIMIT - next.used.recall;
+  const recalls = state.rules.recall_limit - next.used.recall;
   const rescues = rescueLimit(state.rules) - next.used.rescue;
-  if (move !== RECALL) return cannotClear(counts, recalls, rescues);
+  if (move !== RECALL) return cannotWin(state.rules, counts, recalls, rescues);
   return RANKS.filter((rank) => rank !== JOKER && state.discards[rank]).every((recalled) => {
     const afterRecall = [...counts];
     afterRecall[recalled] += 1;
     afterRecall[JOKER] -= 1;
-    return cannotClear(afterRecall, recalls - 1, rescues);
+    return cannotWin(state.rules, afterRecall, recalls - 1, rescues);
   });
 }
 
 /**
  * From the cards in play, and the uses left.
- * @type {(counts: number[], recallsLeft: number, rescues: number) => boolean}
+ * @type {(rules: State["rules"], counts: number[], recallsLeft: number, rescues: number) => boolean}
  */
-function cannotClear(counts, recallsLeft, rescues) {
+function cannotWin(rules, counts, recallsLeft, rescues) {
   const jokers = counts[JOKER];
   const recalls = Math.min(recallsLeft, jokers && rescues > 1 ? 2 : jokers); // a first rescue brings a joker back
   if (jokers === 1 && !recalls && !rescues) return true;
   if (!jokers && counts.slice(JACK).some((count) => count % 4)) return true;
+  if (remainderWins(rules)) return false;
 
   // `first` and `second` are the ranks that recalls add, or 0 for none.
   const pips = sum(NUMBER_RANKS.map((rank) => rank * counts[rank]));

@@ -2,7 +2,7 @@
 
 /** @import * as Api from "./index.js" */
 /** @import { State } from "./rules.js" */
-import { MAX_SEATS, RECALL_LIMIT, rescueLimit } from "./house_rules.js";
+import { MAX_SEATS, rescueLimit } from "./house_rules.js";
 import { TARGET, setsAmong } from "./moves.js";
 import { oneHot, range, repeat, sum } from "./numbers.js";
 import { readPosition } from "./positions.js";
@@ -36,7 +36,7 @@ function observeTable(state) {
     [+state.setMade, +(setsAmong(table).length > 0)],
     [+(pairsLeft > 0), pairsLeft / Math.max(rules.pair_limit, 1)],
     thermometer(rescueLimit(rules) - used.rescue, 2),
-    thermometer(RECALL_LIMIT - used.recall, 2),
+    thermometer(rules.recall_limit - used.recall, 2),
   );
 }
 

@@ -153,7 +153,9 @@ function checkRange(layers, inputs, activation) {
  */
 function isMoot(name, rules) {
   if (name === "rescue_reshuffles") return rules.decks === 1;
+  if (name === "head_start") return true;
   if (name === "winner") return rules.players === 1;
+  if (name === "solo_win") return rules.players > 1;
   return name.endsWith("_points") && name !== "set_points" && !pointsDecide(rules);
 }
 

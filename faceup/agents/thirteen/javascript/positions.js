@@ -7,7 +7,7 @@
 import { JOKER, NUMBER_RANKS, RANKS, RANK_NAMES, cardOf, countByRank } from "./cards.js";
 import { PositionError, brief, isObject, refusePosition } from "./errors.js";
 import {
-  EXPORTED_RULES, MAX_SEATS, OVERDUE, PAIR_LIMITS, RECALL_LIMIT, RULES, RULE_NAMES, USUAL_RULES, rescueLimit,
+  EXPORTED_RULES, MAX_SEATS, OVERDUE, PAIR_LIMITS, RULES, RULE_NAMES, USUAL_RULES, rescueLimit,
 } from "./house_rules.js";
 import { range, repeat, sum } from "./numbers.js";
 import { NONE, endGame, settle } from "./rules.js";
@@ -166,7 +166,7 @@ function readSpaces(position, places, cards) {
 }
 
 /** @type {(position: Fields, rules: AllRules) => Pick<State, "out" | "seat" | "scores">} */
-function readSeats(position, { players, bust }) {
+function readSeats(position, { players, bust, head_start }) {
   const out = readField(position, "out", [], (value) => {
     const seats = wholeNumbers(value, 0, players - 1);
     if (new Set(seats).size < seats.length) refusePosition("it lists a seat twice; expected each once");
@@ -177,7 +177,8 @@ function readSeats(position, { players, bust }) {
     if (out[mover] && players > 1) refusePosition(`seat ${mover} is in \`out\`; expected a seat that is still playing`);
     return mover;
   });
-  const scores = readField(position, "scores", repeat(0, players), (value) => {
+  const startingScores = range(0, players).map((each) => each * head_start);
+  const scores = readField(position, "scores", startingScores, (value) => {
     const points = wholeNumbers(value, -MAX_SCORE, MAX_SCORE, players);
     const bustSeat = points.findIndex((score, other) => score <= bust && !out[other]);
     if (bustSeat >= 0) refusePosition(`seat ${bustSeat} has ${bust} or less; expected it in \`out\``);
@@ -194,7 +195,7 @@ function readUses(uses, rules) {
   return {
     pair: wholeNumber(uses.pair ?? 0, 0, rules.pair_limit, "`pair`"),
     rescue: wholeNumber(uses.rescue ?? 0, 0, rescueLimit(rules), "`rescue`"),
-    recall: wholeNumber(uses.recall ?? 0, 0, RECALL_LIMIT, "`recall`"),
+    recall: wholeNumber(uses.recall ?? 0, 0, rules.recall_limit, "`recall`"),
   };
 }
 

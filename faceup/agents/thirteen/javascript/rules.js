@@ -2,8 +2,8 @@
 
 /** @import { AllRules } from "./house_rules.js" */
 import { ACE, JACK, JOKER, NUMBER_RANKS, QUEEN, RANKS } from "./cards.js";
-import { FACES_COST_FROM_TURN, OVERDUE, RECALL_LIMIT, pointsDecide, rescueLimit } from "./house_rules.js";
-import { END, EVERY_MOVE, FILL, MATCH, PAIR, RECALL, RESCUE, SET_CARDS, faceOf, holdsSet } from "./moves.js";
+import { FACES_COST_FROM_TURN, OVERDUE, pointsDecide, remainderWins, rescueLimit } from "./house_rules.js";
+import { END, EVERY_MOVE, FILL, MATCH, PAIR, RECALL, RESCUE, SET_CARDS, TARGET, faceOf, holdsSet } from "./moves.js";
 import { sum } from "./numbers.js";
 
 export const NONE = -1;
@@ -54,7 +54,7 @@ export function isLegal(state, move) {
   if (move < FILL) return !state.setMade && holdsSet(table, move);
   if (move === FILL) return sum(state.deck) > 0 && sum(state.spaces) > 0;
   if (move < PAIR) return table[faceOf(move)] >= 4;
-  if (move === RECALL) return jokers > 0 && used.recall < RECALL_LIMIT && recallable(state) > 0;
+  if (move === RECALL) return jokers > 0 && used.recall < rules.recall_limit && recallable(state) > 0;
   if (move === MATCH) return jokers === 2;
   if (move === END) return state.setMade;
   if (!inPlay(state, ACE) || !inPlay(state, faceOf(move))) return false;
@@ -180,13 +180,19 @@ function endTurn(state) {
   state.spaces = [0, ...spaces.slice(0, OVERDUE - 1), spaces[OVERDUE - 1] + spaces[OVERDUE]];
 }
 
-/** End the game if the last card has gone, or if nobody can move. @type {(state: State) => void} */
+/** End the game if the table is cleared, or if nobody can move. @type {(state: State) => void} */
 export function settle(state) {
-  if (sum(state.deck) + sum(state.table) === 0) {
+  if (!sum(state.deck) && isCleared(state)) {
     endGame(state);
   } else if (!state.setMade && !EVERY_MOVE.some((move) => isLegal(state, move))) {
     while (!state.over) putOut(state);
   }
+}
+
+/** @type {(state: State) => boolean} */
+function isCleared(state) {
+  if (!remainderWins(state.rules)) return !sum(state.table);
+  return !state.table[JOKER] && !facesOnTable(state) && pipsInPlay(state) < TARGET;
 }
 
 /** @type {(state: State) => void} */
