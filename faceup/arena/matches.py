@@ -93,8 +93,10 @@ def play_match(
 
 def repeats(variant: Variant, agent: NamedAgent, games: int) -> bool:
     """Whether an agent plays a deal the same way twice, by a trial that is small beside `games`."""
-    trial = min(TRIAL_GAMES, -(-games // 8))
-    return agent.seated(variant).compiled or bool(digest_of_play(variant, agent, trial))
+    seated = agent.seated(variant)
+    if seated.compiled or (seated.policy is None and hasattr(seated.agent, "reseed")):
+        return True
+    return bool(digest_of_play(variant, agent, min(TRIAL_GAMES, -(-games // 8))))
 
 
 def digest_of_play(variant: Variant, agent: NamedAgent, games: int = TRIAL_GAMES) -> str:

@@ -201,7 +201,7 @@ def tournament(
         typer.Option(metavar="DIR", help="For the report.  [default: runs/tournament-N]"),
     ] = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Carry on any in --out, or else the latest.")
+        bool, typer.Option("--resume", help="Start or carry on --out, or else the latest.")
     ] = False,
     any_rules: AnyRules = False,
     move_seconds: MoveSeconds = None,

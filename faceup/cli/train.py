@@ -34,7 +34,7 @@ def train(
     ] = None,
     device: Annotated[str | None, Option(help="cpu, cuda, mps  [default: a GPU if any]")] = None,
     resume: Annotated[
-        bool, Option("--resume", help="Carry on what --out has, if any; or add budget.")
+        bool, Option("--resume", help="Start, carry on, or add to the budget in --out.")
     ] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace what is in --out.")] = False,
     seeds: Annotated[int | None, Option(help="Make this many runs, from --seed up.")] = None,
@@ -103,7 +103,7 @@ def _is_experiment(out: Path) -> bool:
 
 
 def _to_resume(out: Path, game: str, recipe: str | None, overrides: dict[str, Any]) -> "Settings":
-    """The run's settings. The same flags may be given again, a larger budget or a device."""
+    """The run's settings. The same flags may be given again, or a new budget or device."""
     from faceup.training.recipes import given_layers, over, without_budget
     from faceup.training.run import CHANGEABLE
     from faceup.training.run_folder import RunFolder

@@ -87,7 +87,7 @@ def resume(
         steps: A larger budget, counted from the run's start, with which a finished run goes on
             too. The learning rate follows the new budget.
         minutes: The same, in time.
-        device: Another torch device. If this machine lacks the run's own, it uses the CPU.
+        device: Another torch device. A run whose own is missing here goes on with the CPU.
         workers: How many processes play TD's shards, or an `Executor` to play them on.
         watch: Called after each round, with the share of the budget spent and the progress.
 
