@@ -20,7 +20,7 @@ from faceup.agents.asking import (
 )
 from faceup.agents.runner import Watcher, dealt, play_out
 from faceup.arena.deals import Variant, held_out_deals
-from faceup.arena.named_agent import NamedAgent, Stopwatch, TimedAgent
+from faceup.arena.named_agent import NamedAgent, Stopwatch, TimedAgent, load_for
 from faceup.errors import OpponentError
 from faceup.games.kernels import results
 from faceup.games.rng import derive
@@ -28,7 +28,7 @@ from faceup.games.rng import derive
 OUTCOME = np.dtype(
     [("won", "?"), ("score", "i4"), ("others_score", "f4"), ("result", "f8"), ("ending", "i1")]
 )
-TRIAL_GAMES = 8
+TRIAL_GAMES = 16
 
 logger = logging.getLogger(__name__)
 
@@ -100,11 +100,12 @@ def repeats(variant: Variant, agent: NamedAgent, games: int) -> bool:
 
 
 def digest_of_play(variant: Variant, agent: NamedAgent, games: int = TRIAL_GAMES) -> str:
-    """Of some games against itself. It is empty, with a warning, if they differ when replayed."""
+    """Of some games against `random`. It is empty, with a warning, if they differ when replayed."""
     if not moves_by_policy(agent.agent):
         with suppress(Exception):  # where it can be copied, the trial leaves no trace in it
             agent = replace(agent, agent=copy.deepcopy(agent.agent))
-    seats, plays = [agent.seated(variant) for _ in range(variant.players)], []
+    others, plays = [load_for("random", variant)] * (variant.players - 1), []
+    seats = [each.seated(variant) for each in (*others, agent)]
     for _ in range(2):
         finals, _ = play_deals(variant, seats, held_out_deals(games), past_faults=True)
         plays.append([finals[figure].tolist() for figure in ("moves", "scores", "winner")])
