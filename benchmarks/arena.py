@@ -48,7 +48,7 @@ def growth(effort: Effort) -> None:
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"{number}.safetensors") for number in range(30)]
         for path in files:
-            shipped_file("thirteen-duel").write(path)
+            shipped_file("thirteen-any").write(path)
         for where in "Local", "Dask":
             with _cluster() if where == "Dask" else Executor(2) as executor:
                 tournament("thirteen", files[:3], games=games, workers=executor)  # to warm up

@@ -1,11 +1,10 @@
-// `node javascript.js FOLDER PLAYERS DECKS GAMES` times an exported opponent, and prints JSON.
+// `node javascript.js FOLDER GAMES` times an exported opponent, and prints JSON.
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-const [folder, ...numbers] = process.argv.slice(2);
-const [players, decks, games] = numbers.map(Number);
+const [folder, games] = process.argv.slice(2);
 const cpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
 
 const { deal, legalMoves, loadOpponent, play } = await import(pathToFileURL(join(folder, "index.js")));
@@ -14,13 +13,13 @@ let state = 1;
 const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
 
 // Ready means that Node has started, the opponent has loaded, and it has made a move.
-opponent.choose(deal({ players, decks }, random));
+opponent.choose(deal({}, random));
 const ready = { ready_ms: performance.now(), ready_cpu_ms: cpuMs() };
 
 const times = [];
 let cpu = 0;
-for (let game = 0; game < games; game++) {
-  let position = deal({ players, decks }, random);
+for (let game = 0; game < Number(games); game++) {
+  let position = deal({}, random);
   for (let legal; (legal = legalMoves(position)).length; ) {
     const [cpuBefore, began] = [cpuMs(), performance.now()];
     const move = opponent.choose(position);
@@ -41,6 +40,7 @@ console.log(JSON.stringify({
   ...ready,
   median_ms: times[times.length >> 1],
   mean_cpu_ms: cpu / times.length,
+  p99_ms: times[Math.floor(0.99 * times.length)],
   slowest_ms: times.at(-1),
   peak_mb: (peakKb * 1024) / 1e6,
 }));

@@ -1,4 +1,4 @@
-"""OpenSpiel's own MCTS bot on `faceup_thirteen`, against `thirteen-duel`."""
+"""OpenSpiel's own MCTS bot on `faceup_thirteen`, against `expert`."""
 
 import argparse
 from typing import Any
@@ -38,8 +38,6 @@ if __name__ == "__main__":
     parser.add_argument("--simulations", type=int, default=100)
     parser.add_argument("--games", type=int, default=200)
     args = parser.parse_args()
-    result = evaluate(
-        "thirteen", OpenSpielMcts(args.simulations), "thirteen-duel", games=args.games
-    )
+    result = evaluate("thirteen", OpenSpielMcts(args.simulations), "expert", games=args.games)
     print(f"{result.agent} wins {result.win_rate:.1%} of {result.games:,} games,")
     print(f"and takes {result.ms_per_move:.0f} ms a move.")

@@ -4,6 +4,6 @@ from faceup.errors import FaceupError
 from faceup.registration import register
 
 __all__ = ["FaceupError"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 register()

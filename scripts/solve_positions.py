@@ -21,7 +21,7 @@ from faceup.games.kernels import listed
 from faceup.games.thirteen.rules import legal_moves
 
 VERSION = 1
-AGENTS = ("random", "greedy", "heuristic", "mcts:100", "mcts:1000", "thirteen-duel")
+AGENTS = ("random", "greedy", "heuristic", "mcts:100", "mcts:1000", "thirteen-any")
 SEATINGS = list(itertools.product(AGENTS, repeat=2))
 BLOCK = 1_000_013  # of held-out deals; no figure in the manual is from it
 GAMES = 74 * len(SEATINGS)

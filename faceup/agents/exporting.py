@@ -10,7 +10,7 @@ import os
 import re
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -100,15 +100,11 @@ def game_for(file: OpponentFile | OnnxFile, name: str, rules: Mapping[str, Any])
 
 
 def _expert_file(game: Game) -> OpponentFile:
-    """The expert's network for this game. It plays all the rules for which `expert` picks it."""
+    """The expert's network for this game. In 13 it plays any rules, by search where needed."""
     file: OpponentFile | None = load_opponent(EXPERT).policy(game).file
     if file is None:
         raise OptionError(f"the `expert` of {game.name} is not one network; export a file")
-    declared = game.spec.rules
-    picking = {name for name, rule in declared.items() if rule.size or rule.major}
-    bound = {name: values for name, values in file.rules.items() if name in picking}
-    free = [name for name, rule in declared.items() if rule.variant and name not in picking]
-    return replace(file, rules=bound, free_rules=free)
+    return file
 
 
 def export_js(exported: Exported, path: StrPath, overwrite: bool = False) -> None:

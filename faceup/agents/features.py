@@ -3,7 +3,8 @@
 It has `VERSION`, `LEVELS` (each feature's highest level), `tables()` (lookups worked out once) and
 the kernel `describe(state, tables, levels)`, which never reads a hidden card. It may add the
 kernels `look_ahead`, `solve_if_near` and `proved_lost`. `DETERMINISTIC = True` says that no
-afterstate or feature depends on anything hidden, so that envs need draw no sample.
+afterstate or feature depends on anything hidden, so that envs need draw no sample. With
+`searching(policy, game, always)`, which gives a policy, the game's opponent files may search.
 
 `LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
 that they are for. Given their tables and room for just their levels, the game's `describe` writes

@@ -76,10 +76,12 @@ def load_opponent(source: StrPath, seed: int | None = None) -> PolicyAgent:
         if name in BUILT_IN or name in LEVELS or stem == "mcts":
             return PolicyAgent(name, partial(_built_in, name), seed)
         if re.fullmatch(r"[\w :-]{0,100}", source) and not Path(source).exists():
-            from faceup.agents.shipped import shipped_file, shipped_names
+            from faceup.agents.shipped import RETIRED, shipped_file, shipped_names
 
             if name in shipped_names():
                 return FileAgent(shipped_file(name), name, seed)
+            if name in RETIRED:
+                raise OpponentError(f"{name} no longer comes with faceup; use `expert`")
             names = dict.fromkeys([*BUILT_IN, *(n for agents in _ROSTERS.values() for n in agents)])
             if name in names:
                 return PolicyAgent(name, partial(_built_in, name), seed)
@@ -176,9 +178,9 @@ def plays(name: str, game: Game) -> bool:
     return True
 
 
-def has_learnt(name: str, game: Game) -> bool:
-    """Whether it `plays` this game, and any network of its own was trained for the rules."""
-    return plays(name, game) and not _built_in(name, game).unlearnt(game)
+def plays_quickly(name: str, game: Game) -> bool:
+    """Whether it `plays` this game with no search, so that thousands of games cost little."""
+    return plays(name, game) and not _built_in(name, game).searches
 
 
 def _built_in(name: str, game: Game) -> Policy:

@@ -8,15 +8,15 @@ import json
 import struct
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
 
 from faceup.agents.base import Policy
-from faceup.agents.features import feature_versions, versions_for
+from faceup.agents.features import FEATURES, feature_versions, versions_for
 from faceup.errors import OpponentError
 from faceup.files import StrPath, read_bytes, write_atomically
 from faceup.games import GAMES, Game
@@ -26,6 +26,7 @@ FORMAT = "faceup-opponent"
 FORMAT_VERSION = 1
 MAX_OPPONENT_BYTES = 64 * 1024 * 1024
 MAX_HEADER_BYTES = 1024 * 1024
+ALWAYS, WHERE_NEEDED = "always", "where needed"  # when a file searches
 
 # Each has `build(file) -> Policy`, which raises `OpponentError` for tensors that don't fit.
 ARCHITECTURES = {
@@ -50,14 +51,34 @@ class OpponentFile:
     def policy(self, game: Game, any_rules: bool = False) -> Policy:
         """The policy, if the file was made for this `game` and, unless `any_rules`, its rules."""
         by_value = self.architecture["kind"] == "afterstate-value"
-        features = self.observation_version if by_value else None
+        bound = self.search != WHERE_NEEDED  # or a search plays what the network can't
+        features = self.observation_version if by_value and bound else None
         require_fit(self.source, self.game, features, game)
-        if not any_rules:
+        if bound and not any_rules:
             require_rules(self.source, self.game, self.rules, self.free_rules, game)
-        return self.built
+        if not self.search:
+            return self.built
+        policy: Policy = FEATURES[self.game].searching(self.built, game, self.search == ALWAYS)
+        return policy
+
+    @property
+    def search(self) -> str | None:
+        """When a search makes its moves: `ALWAYS`, `WHERE_NEEDED`, or None for never."""
+        return self.architecture.get("search")
+
+    def with_search(self, search: str | None) -> Self:
+        """The same network, with another `search`."""
+        alone = {key: value for key, value in self.architecture.items() if key != "search"}
+        return replace(self, architecture=alone | {"search": search} if search else alone)
+
+    def unlearnt_rules(self, game: Game) -> dict[str, list[Any]]:
+        """The rules of `game` that it was not trained for, each with the values that it was."""
+        return _unlearnt_rules(self.rules, self.free_rules, game)
 
     def mismatch(self, game: Game) -> str | None:
         """Why it can't play this `game`, or None if it can."""
+        if self.search == WHERE_NEEDED and game.name == self.game:
+            return None
         return mismatch(self.game, self.rules, self.free_rules, game)
 
     @cached_property
@@ -134,23 +155,33 @@ def require_rules(
     """Refuse a game that a file for the game of this name, and these rules, does not play."""
     if cause := mismatch(name, rules, free, game):
         raise OpponentError(
-            f"{source} {cause}; train one with `faceup train {game.name}` under these rules, "
-            "play against `mcts:2000`, or evaluate it with `any_rules=True`"
+            f"{source} {cause}; train one for these rules, use `expert`, which plays them all, "
+            "or evaluate it with `any_rules=True`"
         )
 
 
 def mismatch(name: str, rules: dict[str, list[Any]], free: list[str], game: Game) -> str | None:
     if game.name != name:
         return f"plays {name}, not {game.name}"
+    others = [
+        f"{rule} {' or '.join(map(str, trained))}, not {game.rules[rule]}"
+        for rule, trained in _unlearnt_rules(rules, free, game).items()
+    ]
+    return f"was trained for other rules: {'; '.join(others)}" if others else None
+
+
+def _unlearnt_rules(
+    rules: dict[str, list[Any]], free: list[str], game: Game
+) -> dict[str, list[Any]]:
     # A rule that the file doesn't name is newer than it, so it was trained at the default.
     named = {rule: value for rule, value in game.rules.items() if rule in (*rules, *free)}
     defaults, moot = vars(game.spec.configure(named)), game.spec.configure(game.rules).moot_rules()
-    others = []
+    others = {}
     for rule, value in game.rules.items():
         trained = rules.get(rule, [defaults[rule]])
         if game.spec.rules[rule].variant and rule not in moot and value not in trained:
-            others.append(f"{rule} {' or '.join(map(str, trained))}, not {value}")
-    return f"was trained for other rules: {'; '.join(others)}" if others else None
+            others[rule] = trained
+    return others
 
 
 def rules_of(*games: Game) -> dict[str, list[Any]]:
@@ -259,3 +290,6 @@ def _check_known(file: OpponentFile) -> None:
         raise OpponentError(f"it plays {brief(file.game)}, a game that this faceup lacks")
     if str(kind := file.architecture.get("kind")) not in ARCHITECTURES:
         raise OpponentError(f"its architecture, {brief(kind)}, is unknown; upgrade faceup")
+    can_search = kind == "afterstate-value" and hasattr(FEATURES.get(file.game), "searching")
+    if file.search not in ((None, ALWAYS, WHERE_NEEDED) if can_search else (None,)):
+        raise OpponentError(f"its search, {brief(file.search)}, is unknown; upgrade faceup")

@@ -8,6 +8,7 @@ from faceup.agents.opponent_file import OpponentFile, read_opponent_file
 from faceup.agents.value_network import ValuePolicy
 
 FOLDER = Path(__file__).parent / "trained"
+RETIRED = ("thirteen-duel", "thirteen-long", "thirteen-points-duel")  # stored jobs may name these
 
 
 def shipped_names() -> list[str]:
@@ -15,9 +16,9 @@ def shipped_names() -> list[str]:
 
 
 @functools.cache
-def shipped_file(name: str) -> OpponentFile:
-    """The file that the recipe of this `name` made."""
-    return read_opponent_file(FOLDER / f"{name}.safetensors", name)
+def shipped_file(name: str, search: str | None = None) -> OpponentFile:
+    """The file that the recipe of this `name` made, perhaps with a `search`."""
+    return read_opponent_file(FOLDER / f"{name}.safetensors", name).with_search(search)
 
 
 def shipped_policy(name: str) -> ValuePolicy:

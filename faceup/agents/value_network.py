@@ -24,7 +24,7 @@ from faceup.agents.valuation import (
 )
 from faceup.errors import OpponentError
 from faceup.games import Game, blank_state
-from faceup.games.state import MAX_SEATS
+from faceup.games.state import MAX_SEATS, State
 
 KIND = "afterstate-value"
 MAX_UNITS = 1984
@@ -46,11 +46,16 @@ class ValuePolicy(KernelPolicy):
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         self.check(game.states)
-        actions = np.array(game.legal_actions())
-        values = np.zeros((len(actions), MAX_SEATS), np.float32)
-        appraise_moves(game.state, actions, self.network, values.ravel())
+        actions = game.legal_actions()
+        values = np.array(self.move_values(game.state, actions))
         values[[loses(game.state, action, self.network.tables) for action in actions]] = 0
-        return as_advice(game, values[:, game.seat].tolist())
+        return as_advice(game, values.tolist())
+
+    def move_values(self, state: State, moves: list[int]) -> list[float]:
+        """What each of these legal moves is worth to its mover."""
+        values = np.zeros((len(moves), MAX_SEATS), np.float32)
+        appraise_moves(state, np.array(moves), self.network, values.ravel())
+        return list(values[:, state["seat"]].tolist())
 
     def values(self, states: np.ndarray) -> np.ndarray:
         states = as_batch(states)

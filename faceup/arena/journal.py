@@ -27,7 +27,9 @@ FORMAT_VERSION = 1
 MAX_JOURNAL_BYTES = 256 * 1024 * 1024
 SAVE_SECONDS = 5
 
-_CHANGED_SINCE = {"0.1.0": "easy|medium|level:[0-9]+"}  # built-in agents that now play otherwise
+# Built-in agents that have played otherwise since these releases: always, and under other rules.
+_EARLIER_RELEASES = ("0.1.0", "0.2.0")
+_CHANGED, _CHANGED_UNDER_OTHER_RULES = "easy|medium|level:[0-9]+", "|expert|champion"
 
 logger = logging.getLogger(__name__)
 
@@ -134,8 +136,10 @@ class Journal:
         sound = [entry for entry in earlier.played if entry.checksum in (None, entry.digest())]
         if len(sound) < len(earlier.played):
             logger.warning("some games in %s are damaged, and will be played again", path)
-        pattern = _CHANGED_SINCE.get(str(earlier.settings.get("faceup")), "")
-        unknown |= {name for name, was in earlier.agents.items() if re.fullmatch(pattern, was)}
+        if earlier.settings.get("faceup") in _EARLIER_RELEASES:
+            usual = self._variant == Variant.of(self._variant.game)
+            pattern = _CHANGED if usual else _CHANGED + _CHANGED_UNDER_OTHER_RULES
+            unknown |= {name for name, was in earlier.agents.items() if re.fullmatch(pattern, was)}
         for name in sorted(unknown & earlier.agents.keys()):
             logger.warning("%s may have changed since %s began, so it plays again", name, path)
         kept = [entry for entry in sound if unknown.isdisjoint([entry.agent, entry.rival])]

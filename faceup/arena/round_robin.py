@@ -2,9 +2,10 @@
 
 import hashlib
 import inspect
+import logging
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,7 @@ from itertools import combinations
 from typing import Any
 
 from faceup.agents.loader import AgentLike, file_in, is_python_object
+from faceup.agents.shipped import RETIRED
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, tracked
 from faceup.arena.matches import Match, digest_of_play, play_match
@@ -19,6 +21,8 @@ from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.arena.standings import Standings
 from faceup.errors import OptionError
 from faceup.files import StrPath, as_path
+
+logger = logging.getLogger(__name__)
 
 
 def tournament(
@@ -52,7 +56,7 @@ def tournament(
     """
     from faceup.arena.journal import Journal  # pydantic would slow every worker's start
 
-    variant, entrants = _register(game, agents, rules, move_seconds, any_rules)
+    variant, entrants, retired = _register(game, agents, rules, move_seconds, any_rules, resume)
     named_agents = {name: replace(named, name=name) for name, (_, named) in entrants.items()}
     if variant.players != 2:
         raise OptionError(f"a tournament is of duels, and {variant} is not one; use `evaluate`")
@@ -71,12 +75,28 @@ def tournament(
         finished = executor.as_finished(partial(_play, variant, named_agents), due, reuse=True)
         for index, match in tracked(finished, len(due), "Tournament"):
             journal[due[index]] = match
+        pairings = list(combinations(_with_retired(named_agents, retired, journal, shards), 2))
         matches = {
             pair: Match.joined(journal[*pair, shard] for shard in shards) for pair in pairings
         }
         standings = Standings.of(variant, int(seed), matches)
         journal.publish(standings)
     return standings
+
+
+def _with_retired(
+    names: Iterable[str], retired: list[str], played: Container[Any], shards: list[range]
+) -> list[str]:
+    """A network that no longer ships stays in the standings if it has met all the others."""
+    staying = list(names)
+    for name in retired:
+        if all((*sorted([name, other]), shard) in played for other in staying for shard in shards):
+            staying.append(name)
+        else:
+            logger.warning("%s no longer comes with faceup, so it is left out", name)
+    if len(staying) < 2:
+        raise OptionError("a tournament needs two agents or more")
+    return sorted(staying)
 
 
 def _play(
@@ -92,23 +112,28 @@ def _register(
     rules: dict[str, Any],
     move_seconds: float | None,
     any_rules: bool,
-) -> tuple[Variant, dict[str, tuple[AgentLike, NamedAgent]]]:
-    """The variant, and each agent as given and as loaded, by names that are all different."""
+    resume: bool,
+) -> tuple[Variant, dict[str, tuple[AgentLike, NamedAgent]], list[str]]:
+    """The variant; each agent as given and as loaded, by names that all differ; and the retired."""
     if not isinstance(agents, Mapping | str) and isinstance(agents, Iterable):
         agents = list(agents)
     if not isinstance(agents, Mapping | list) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
-    sources = list(agents.values()) if isinstance(agents, Mapping) else agents
-    variant, loaded = line_up(game, sources, rules, move_seconds, any_rules)
+    given = (
+        list(agents.items()) if isinstance(agents, Mapping) else [(None, each) for each in agents]
+    )
+    retired = [str(label or source) for label, source in given if resume and source in RETIRED]
+    given = [(label, source) for label, source in given if not (resume and source in RETIRED)]
+    variant, loaded = line_up(game, [source for _, source in given], rules, move_seconds, any_rules)
     entrants: dict[str, tuple[AgentLike, NamedAgent]] = {}
-    for given, source, named in zip(agents, sources, loaded, strict=True):
-        name = first_choice = str(given) if isinstance(agents, Mapping) else named.name
+    for (label, source), named in zip(given, loaded, strict=True):
+        name = first_choice = named.name if label is None else str(label)
         copies = 1
         while name in entrants:
             copies += 1
             name = f"{first_choice} #{copies}"
         entrants[name] = source, named
-    return variant, entrants
+    return variant, entrants, retired
 
 
 def _is_python(source: AgentLike) -> bool:

@@ -56,8 +56,15 @@ def export(
             )
         if as_path(onnx).resolve() == as_path(exported.file.source).resolve():
             raise OptionError(f"--onnx would overwrite {agent}; choose another name")
-        export_onnx(exported.file, output_file(onnx, overwrite))
-        print(f"Wrote {onnx}")
+        network = exported.file.with_search(None)
+        if network.mismatch(exported.game):
+            raise OptionError(
+                f"{agent} plays these rules by search, which ONNX can't hold; use --js, or train a "
+                "network for them"
+            )
+        export_onnx(network, output_file(onnx, overwrite))
+        searches = exported.agent.policy(exported.game).searches
+        print(f"Wrote {onnx}, without the search of {agent}" if searches else f"Wrote {onnx}")
     if js is not None:
         export_js(exported, js, overwrite)
         steps = "serve that folder"

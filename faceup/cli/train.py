@@ -130,7 +130,8 @@ def _report(out: Path, progress: "Progress") -> None:
     print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.", flush=True)
     if progress.kept:
         kept = standing(progress.kept, checked_against(folder.saved_settings()))
-        print(f"{folder.opponent} {kept}, on the run's own deals.", flush=True)
+        alone = " before its search" if getattr(folder.saved_settings().td, "search", False) else ""
+        print(f"{folder.opponent} {kept}, on the run's own deals{alone}.", flush=True)
 
 
 def _conclude(out: Path, settings: "Settings", progress: "Progress") -> None:
@@ -139,8 +140,10 @@ def _conclude(out: Path, settings: "Settings", progress: "Progress") -> None:
     from faceup.training import verdict
 
     game = min(settings.games(), key=lambda game: (game.players == 1, game.players))
-    if strength := verdict.strength(settings, load_opponent(out).policy(game), game):
-        print(strength)
+    policy = load_opponent(out).policy(game)
+    for measure in verdict.strength, verdict.beside_a_search:
+        if found := measure(settings, policy, game):
+            print(found, flush=True)
     print(verdict.trend(settings, progress.checks), end="\n\n")
     # With "./", no folder is taken for a flag or a built-in agent.
     run = os.path.join(os.curdir, out)  # noqa: PTH118

@@ -22,7 +22,7 @@ class Rule:
         variant: Whether it makes another game for an agent to learn. Only such a rule has a
             flag and a field at the server, and binds an opponent file.
         header: Whether a record states it.
-        major: Whether it changes the game so much that `expert` has a network for each value.
+        major: Whether it changes the game so much that it is named before the others.
         group: A heading, for a rule that is one of many. `--help` lists no flag for it, and the
             table's form has it under this heading.
         field: The state's field that holds it, if that has another name than the rule.

@@ -27,7 +27,6 @@ def state_payload(room: Room, key: str | None, log_from: int) -> Json:
             {
                 "name": seat.name,
                 "agent": seat.agent,
-                "unlearnt": room.unlearnt.get(seat.agent or "", False),
                 "connected": room.connected(seat),
                 "left": seat.left,
                 "handed_over": seat.handed_over,

@@ -93,7 +93,6 @@ class Room:
         self.visitors: set[Visitor] = set()
         self.closed = False
         self.expects_host = True  # no player has come yet
-        self.unlearnt: dict[str, bool] = {}  # by agent: whether it was trained for other rules
         self._store, self._thinker, self._limits = store, thinker, limits
         self._watchers = Quota(limits.watchers, "places for watchers")
         self._lock = asyncio.Lock()
@@ -224,7 +223,6 @@ class Room:
             for number in self._free_seats():
                 seat_newcomer(seats, number, STAND_IN, agent=STAND_IN)
             await self._save(seats=seats)
-            await self._look_up_agents()
 
     async def leave(self, visitor: Visitor) -> None:
         """Give up a seat. An agent finishes a game that another person has had a part in."""
@@ -360,16 +358,8 @@ class Room:
                 raise Refusal("not_found", "this table has closed")
             with suppress(Refusal):  # the next change tries again
                 await self._keep_if_finished()
-            await self._look_up_agents()
             yield
             self.carry_on()
-
-    async def _look_up_agents(self) -> None:
-        """Find out, once for each, whether they have learnt the house rules."""
-        address, game = self.saved.setup.address or "", self.board.game
-        for seat in self.seats if self.board.house_rules else ():
-            if seat.agent and seat.agent not in self.unlearnt:
-                self.unlearnt[seat.agent] = await self._thinker.unlearnt(address, seat.agent, game)
 
     async def _play(self, name: str, picked: Sequence[int] = (), stand_in: bool = False) -> None:
         move = replace(self.board.check(name, picked), stand_in=stand_in)

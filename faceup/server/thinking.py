@@ -127,16 +127,6 @@ class Thinker:
         for agent in agents:
             await self._quick.run(address, partial(self.opponents.find, agent, game))
 
-    async def unlearnt(self, address: str, agent: str, game: Game) -> bool:
-        """Whether an agent plays this game with a network that was trained for other rules."""
-
-        def mismatched() -> bool:
-            return bool(self.opponents.find(agent, game).policy(game).unlearnt(game))
-
-        with suppress(FaceupError):  # its file has gone, say
-            return await self._quick.run(address, mismatched)
-        return False
-
     async def take_turn(self, address: str, agent: str, game: Game) -> tuple[str, str]:
         """Who chose a move, which is `LAST_RESORT` if the agent can't, and the move."""
         game = game.copy()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents import Policy, load_opponent
-from faceup.agents.loader import has_learnt
+from faceup.agents.loader import plays_quickly
 from faceup.agents.runner import play_out
 from faceup.arena import plots
 from faceup.files import replacing
@@ -80,8 +80,8 @@ class Checker:
         return Check(steps, seconds, *self._figures(lambda _: policy))
 
     def check_expert(self) -> Check | None:
-        """How `expert` does in the same games, if it has learnt their rules."""
-        if not all(has_learnt("expert", game) for game, _, _ in self._variants):
+        """How `expert` does in the same games, unless it would have to search."""
+        if not all(plays_quickly("expert", game) for game, _, _ in self._variants):
             return None
         return Check(0, 0, *self._figures(load_opponent("expert").policy))
 

@@ -75,6 +75,8 @@ class TDSettings(LearnerSettings):
             a network that reads another version than `features`.
         imitation_steps: How many of that agent's moves to learn from, outside the budget.
         against: A frozen value network to take the other seats. This trains an exploiter.
+        search: Whether the opponent also searches when it moves, guided by its network. Only one of
+            13 can. By default it does after a single run in minutes, under any but the usual rules.
     """
 
     hidden: list[Annotated[int, Field(ge=1, le=MAX_UNITS)]] = Field([256, 64], max_length=8)
@@ -93,12 +95,15 @@ class TDSettings(LearnerSettings):
     start_from: str | None = None
     imitation_steps: int = Field(1_000_000, ge=1)
     against: str | None = None
+    search: bool = False
 
     def _require_fit(self, settings: "Settings") -> None:
         if settings.game not in FEATURES:
             raise OptionError(f"td needs features, and {settings.game} has none; use ppo")
         if self.solver_nodes and not hasattr(FEATURES[settings.game], "solve_if_near"):
             raise OptionError(f"{settings.game} has no endgame solver; leave td.solver_nodes out")
+        if self.search and not hasattr(FEATURES[settings.game], "searching"):
+            raise OptionError(f"an opponent of {settings.game} can't search; leave td.search out")
         if self.solver_nodes and self.against:
             raise OptionError(
                 "td.solver_nodes takes every seat to be perfect; leave td.against out"

@@ -15,7 +15,7 @@ from torch import nn
 
 from faceup.agents import PolicyAgent, load_opponent
 from faceup.agents.features import describe, features_read, versions_for
-from faceup.agents.opponent_file import OpponentFile, rules_of
+from faceup.agents.opponent_file import ALWAYS, OpponentFile, rules_of
 from faceup.agents.runner import play_out
 from faceup.agents.valuation import OUTPUTS
 from faceup.agents.value_network import KIND, ValuePolicy, rounded, thermometer
@@ -159,6 +159,7 @@ class Learner(BaseLearner):
     def _weights_of(self, agent: PolicyAgent, version: int | None = None) -> Tensors | None:
         """Those of its first value network whose features suit all of the run's games."""
         for policy in [agent.policy(game) for game in self.games]:
+            policy = getattr(policy, "guide", policy)  # the network of one that searches
             if not isinstance(policy, ValuePolicy):
                 return None
             read = features_read(self.settings.game, policy.tensors).VERSION
@@ -170,9 +171,9 @@ class Learner(BaseLearner):
         game = self.settings.game
         architecture = {"kind": KIND, "hidden": self.hidden}
         version = self.features.VERSION
-        return OpponentFile(
-            game, rules_of(*self.games), version, architecture, self._tensors_to_play()
-        )
+        tensors = self._tensors_to_play()
+        file = OpponentFile(game, rules_of(*self.games), version, architecture, tensors)
+        return file.with_search(ALWAYS if self.options.search else None)
 
     def checkpoint(self) -> Tensors:
         games = {"rounds": np.array([self.rounds]), "levels": self.levels, "targets": self.targets}

@@ -1,4 +1,4 @@
-"""How a finished run went, in words: its level, and whether it was still improving."""
+"""How a finished run went, in words: its level, its match with a search, and its trend."""
 
 import math
 from bisect import bisect_left
@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from faceup.agents import LEVELS, Policy, load_opponent
-from faceup.agents.loader import plays
+from faceup.agents.loader import plays, plays_quickly
 from faceup.agents.runner import play_out
 from faceup.arena.deals import Variant
 from faceup.arena.intervals import Estimate, bounded_mean, rise
@@ -18,16 +18,20 @@ from faceup.training.progress import Check, Checker, checked_against, standing
 from faceup.training.settings import Settings
 
 LADDER_GAMES = 1000
+SEARCH, SEARCH_GAMES = "mcts:500", 200
 _LADDER = -1_000_000  # its deals are not the checks', by which the opponent was picked
 _FEWEST_CHECKS = 4
 
 
 def strength(settings: Settings, policy: Policy, game: Game) -> str | None:
     """A run's level by the rules of `game`, or where no ladder applies, how `expert` does."""
-    if game.players > 1 and plays(LEVELS[0], game):
-        stream = derive(settings.seed, _LADDER)
-        deals = np.array([derive(stream, n) for n in range(-(-LADDER_GAMES // game.players))])
-        text = placing(lambda level: _win_rate(policy, level, game, deals), 1 / game.players)
+    if policy.searches:  # so many games would take longer than the run
+        return None
+    if game.players > 1 and plays_quickly(LEVELS[0], game):
+        deals = _deals(settings, game, LADDER_GAMES)
+        text = placing(
+            lambda level: bounded_mean(_wins(policy, level, game, deals)), 1 / game.players
+        )
         variant = Variant(game.name, game.rules)
         if variant != (usual := Variant.of(game.name)):
             text += f"\nThat is for {variant}. The levels' steps are set only for {usual}."
@@ -35,15 +39,49 @@ def strength(settings: Settings, policy: Policy, game: Game) -> str | None:
     if not (expert := Checker(settings).check_expert()):
         return None
     text = f"On those, expert {standing(expert, None)}."
-    return text + " The levels are no ladder for one player." * plays(LEVELS[0], game)
+    return f"{text} The levels are no ladder for one player." if plays(LEVELS[0], game) else text
 
 
-def _win_rate(policy: Policy, level: str, game: Game, deals: np.ndarray) -> Estimate:
-    others, won = [load_opponent(level).policy(game)] * (game.players - 1), []
+def beside_a_search(settings: Settings, policy: Policy, game: Game) -> str | None:
+    """How a run's network does against a plain search, and then with its own if it has one."""
+    if not plays(LEVELS[0], game):  # in patience a search takes as long as the run
+        return None
+    deals = _deals(settings, game, min(SEARCH_GAMES, settings.check_games))
+    even: np.ndarray | float = 1 / game.players
+    if game.players == 1:
+        even = _wins(load_opponent(SEARCH).policy(game), SEARCH, game, deals)
+
+    def outcome(player: Policy) -> str:
+        wins = _wins(player, SEARCH, game, deals)
+        lead, verdict = bounded_mean((1 + wins - even) / 2), "too close to call"
+        if lead.low > 0.5:
+            verdict = "it is the better player"
+        elif lead.high < 0.5:
+            verdict = f"{SEARCH} is the better player"
+        return f"wins {bounded_mean(wins):.1%}: {verdict}."
+
+    lines = [
+        f"{SEARCH} is a search that knows only the rules. In {len(deals) * game.players} games, "
+        f"{np.mean(even):.1%} would be even with it.",
+        f"The network {outcome(getattr(policy, 'guide', policy))}",
+    ]
+    if policy.searches:
+        lines.append(f"The opponent that is saved also searches, and {outcome(policy)}")
+    return "\n".join(lines)
+
+
+def _deals(settings: Settings, game: Game, games: int) -> np.ndarray:
+    stream = derive(settings.seed, _LADDER)
+    return np.array([derive(stream, number) for number in range(-(-games // game.players))])
+
+
+def _wins(policy: Policy, other: str, game: Game, deals: np.ndarray) -> np.ndarray:
+    """For each deal, the share of its seats from which the policy wins."""
+    others, won = [load_opponent(other).policy(game)] * (game.players - 1), []
     for seat in range(game.players):
         ends = play_out(game.state, [*others[:seat], policy, *others[seat:]], deals)
         won.append(ends["winner"] == seat)
-    return bounded_mean(np.mean(won, axis=0))
+    return np.array(np.mean(won, axis=0))
 
 
 def placing(win_rate: Callable[[str], Estimate], even: float) -> str:

@@ -1,7 +1,6 @@
 """How often JavaScript plays as Python does: `python -m tests.javascript.agreement [POSITIONS]`."""
 
 import itertools
-import logging
 import random
 import sys
 import tempfile
@@ -86,7 +85,6 @@ def compare(folder, fixed, count, every=1):
 
 
 if __name__ == "__main__":
-    logging.disable()  # or every game would say that `expert` has not learnt its rules
     wanted, total = int(sys.argv[1]) if sys.argv[1:] else 100_000, Counter()
     kinds = [size | {"winner": winner} for size in SIZES for winner in WINNERS]
     with tempfile.TemporaryDirectory() as scratch:

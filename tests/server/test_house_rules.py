@@ -70,18 +70,6 @@ def test_a_file_is_offered_for_just_the_rules_at_which_it_may_sit(host, tmp_path
         assert cause in site.http.get("/opponents", params={"rules": text}).json()["error"]
 
 
-def test_a_seat_says_when_its_network_has_not_learnt_the_rules(site):
-    def unlearnt(view):
-        return [seat["unlearnt"] for seat in view["seats"]]
-
-    seats = ["person", "easy", "heuristic", "person"]
-    assert not any(unlearnt(site.sit(seats=seats, match_points=0).view))
-    ann = site.sit(seats=seats, table_size=11)
-    assert unlearnt(ann.view) == [False, True, False, False]
-    ann.send("start")
-    assert unlearnt(ann.until(lambda view: view["board"])) == [False, True, False, True]
-
-
 def test_a_winner_on_points_is_not_out_though_stuck(host, data):
     deal, moves = WON_ON_POINTS
     store_table(data, "duel", deal, ["ann", "bob"], moves=moves)

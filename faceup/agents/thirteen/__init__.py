@@ -1,22 +1,21 @@
 """The built-in agents of 13, by name."""
 
+from typing import cast
+
 from faceup.agents.base import KernelPolicy
 from faceup.agents.mcts import MctsPolicy
-from faceup.agents.shipped import shipped_policy
+from faceup.agents.opponent_file import WHERE_NEEDED
+from faceup.agents.shipped import shipped_file
 from faceup.agents.thirteen.baselines import act_by_heuristic, act_greedily
 from faceup.agents.thirteen.champion import Champion
 from faceup.agents.thirteen.endgame import position_key
 from faceup.agents.thirteen.levels import NAMED, LevelPolicy
 from faceup.agents.thirteen.playouts import playout_move
-from faceup.agents.value_network import ValuePolicy
+from faceup.agents.thirteen.search import Expert
 from faceup.games import Game
 from faceup.games.thirteen.rules import STATE
 
-_SPECIALISTS = {  # by players and decks
-    (1, 1): "thirteen-solo",
-    (2, 1): "thirteen-duel-2",
-    **{(players, decks): "thirteen-long" for players in (2, 3, 4) for decks in (3, 4)},
-}
+_SPECIALISTS = {(1, 1): "thirteen-solo", (2, 1): "thirteen-duel-2"}  # by players and decks
 
 AGENTS = {
     "greedy": lambda _: KernelPolicy(act_greedily, state_type=STATE, deterministic=True),
@@ -30,8 +29,8 @@ AGENTS = {
 }
 
 
-def _expert(game: Game) -> ValuePolicy:
-    size = game.players, game.rules["decks"]
+def _expert(game: Game) -> Expert:
+    name = _SPECIALISTS.get((game.players, game.rules["decks"]), "thirteen-any")
     if game.players > 1 and game.rules["winner"] == "points":
-        return shipped_policy("thirteen-points-duel" if size == (2, 1) else "thirteen-points")
-    return shipped_policy(_SPECIALISTS.get(size, "thirteen-any"))
+        name = "thirteen-points"
+    return cast(Expert, shipped_file(name, WHERE_NEEDED).policy(game))

@@ -99,18 +99,18 @@ def heuristic(state: State) -> int:
 def _starving_set(state: State, smallest: int) -> int:
     """A set that leaves no set; else one after which the next player has no such set."""
     sets, left = scratch(SETS, np.int64), scratch(RANKS, np.int8)
-    last = _last_set(state.table)
+    last = last_set(state.table)
     if last != _NONE:
         return last
     for move in sets[: rules.list_moves(rules.sets_among(state.table), sets)]:
         _take(state.table, move, left)
-        if _last_set(left) == _NONE:
+        if last_set(left) == _NONE:
             return int(move)
     return smallest
 
 
 @kernel
-def _last_set(table: Array) -> int:
+def last_set(table: Array) -> int:
     """The first set among these cards that leaves no other, or `_NONE`."""
     left, (low, high) = scratch(RANKS, np.int8), rules.sets_among(table)
     for word, sets in enumerate((low, high)):
@@ -138,7 +138,7 @@ def _steer(state: State, move: int) -> int:
     short = rules.shortfall(state)
     if short == 0:
         return move
-    if rules.refusal(state, RECALL) == ALLOWED and _recall_looks_good(state, short):
+    if rules.refusal(state, RECALL) == ALLOWED and recall_looks_good(state, short):
         return RECALL
     low, high = rules.legal_bits(state)
     if low or high & ~_USING_JOKERS_UP:
@@ -152,7 +152,7 @@ def _steer(state: State, move: int) -> int:
 
 
 @kernel
-def _recall_looks_good(state: State, short: int) -> bool:
+def recall_looks_good(state: State, short: int) -> bool:
     """Recall while the wanted card is a fair share of the discards, or before it is too late."""
     wanted = state.discards[short] if short <= TEN else 0
     return bool(5 * wanted >= rules.total(state.discards, ACE, KING) or state.deck_size == 0)

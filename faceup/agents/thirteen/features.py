@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from faceup.agents.thirteen import duel_features, endgame, lead_features, leftovers, lost
+from faceup.agents.thirteen import duel_features, endgame, lead_features, leftovers, lost, search
 from faceup.agents.thirteen.duel_features import danger, uses_left
 from faceup.agents.thirteen.leftovers import (
     MOST,
@@ -68,6 +68,7 @@ _COMPLEMENT = np.where(_COMPLEMENT > TEN, JOKER, _COMPLEMENT).astype(np.uint8)
 
 tables = leftovers.table
 solve_if_near = endgame.solve_if_near
+searching = search.searching
 
 LATER_VERSIONS = (
     duel_features,

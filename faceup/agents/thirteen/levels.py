@@ -1,119 +1,130 @@
-"""Opponents that people can beat, and like to play: the expert's network, with lapses and manners.
+"""Opponents that people can beat, and like to play: the expert, with lapses and manners.
 
-Careless play still wins half its games against a beginner, so a level goes easy on purpose. In a
-lapse it makes the sensible move that suits it least on average over the next player's sets.
+In a lapse a level plays as a beginner does. It fills, takes any four, sees only the smallest
+sets, and doesn't look ahead. That alone still wins half its games against another beginner, so of
+the moves that it sees it makes the one that does worst when beginners play the game out.
 """
 
 import numpy as np
 
-from faceup.agents.base import Advice, KernelPolicy
-from faceup.agents.valuation import (
-    ALL_VALUES,
-    Network,
-    appraise_move,
-    appraise_moves,
-    choose_by_value,
-    hopeful_moves,
+from faceup.agents.base import Advice, Policy, checked_batch
+from faceup.agents.thirteen.lost import hopeful_moves
+from faceup.agents.thirteen.quick_play import (
+    NONE,
+    chore,
+    first_legal,
+    goes_on,
+    judge,
+    outlook_from,
+    pick_for_turn,
+    play,
 )
-from faceup.agents.value_network import ValuePolicy
+from faceup.agents.thirteen.search import Expert
 from faceup.games import Game
 from faceup.games.rng import uniform
-from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, PLAYING, Array, State
+from faceup.games.state import PLAYING, State
 from faceup.games.thirteen import rules
-from faceup.games.thirteen.moves import END, FILL, FOUR, PAIR, SETS
+from faceup.games.thirteen.moves import END, FOUR, PAIR, SET_SIZE, SETS
 from faceup.jit import clone, kernel, scratch
 
-LAPSES = dict(enumerate((1.0, 0.86, 0.73, 0.61, 0.49, 0.37, 0.25, 0.15, 0.065, 0.0), start=1))
+LAPSES = dict(enumerate((1.0, 0.89, 0.76, 0.63, 0.5, 0.38, 0.26, 0.16, 0.07, 0.0), start=1))
 """The share of its moves on which each level has a lapse. They make even steps, in the duel."""
 
 NAMED = {"easy": 3, "medium": 6}
+
+LAPSE_PLAYOUTS = 40
 
 MARGIN = 0.01
 """Win chances this close count as equal, and then a level takes the points."""
 SOLO_MARGIN = 0.02  # as a share of the best chance, which alone is often tiny
 
-_NONE = -1
 
+class LevelPolicy(Policy):
+    """Asked for advice, a level gives the expert's, with no lapse."""
 
-class LevelPolicy(KernelPolicy):
-    """Asked for advice, a level gives its network's, with no lapse."""
+    compiled = True
 
-    def __init__(self, expert: ValuePolicy, level: int) -> None:
-        super().__init__(act_at_level, expert.network, LAPSES[level], state_type=rules.STATE)
-        self._expert, self.file = expert, expert.file
+    def __init__(self, expert: Expert, level: int) -> None:
+        self._expert, self._lapses = expert, LAPSES[level]
+        self.file, self.searches = expert.file, expert.searches
+
+    def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        turns = zip(*checked_batch(states, seeds, rules.STATE), strict=True)
+        return np.array([self._choose(state, seed) for state, seed in turns], np.int64)
 
     def advise(self, game: Game, seed: int) -> list[Advice]:
         return self._expert.advise(game, seed)
 
+    def _choose(self, state: State, seed: int) -> int:
+        lapse, hopeful = uniform(seed, 0) < self._lapses, hopeful_moves(state)
+        for move in hopeful:
+            if _wins_on_the_spot(state, move) and not (lapse and move < SETS):
+                return move
+        moves = [move for move in hopeful if _looks_sensible(state, move)] or hopeful
+        if lapse:
+            moves = _seen_by_a_beginner(state, moves) or moves
+        if len(moves) == 1:
+            return moves[0]
+        if lapse:
+            return min(moves, key=lambda move: _among_beginners(state, move))
+        return self._best_paid(state, moves)
+
+    def _best_paid(self, state: State, moves: list[int]) -> int:
+        """Of the moves that are worth nearly the most, the one that pays most or costs least."""
+        values = dict(zip(moves, self._expert.move_values(state, moves), strict=True))
+        best = max(values.values())
+        enough = best - (MARGIN if state["players"] > 1 else SOLO_MARGIN * best)
+        good = [move for move in moves if values[move] >= enough]
+        return max(good, key=lambda move: (_pay(state, move), values[move]))
+
+
+def _seen_by_a_beginner(state: State, moves: list[int]) -> list[int]:
+    if (first := chore(state)) in moves:
+        return [first]
+    return [move for move in moves if move >= SETS or _is_easy(state, move)]
+
 
 @kernel
-def act_at_level(
-    states: Array, seeds: Array, actions: Array, network: Network, lapses: float
-) -> None:
-    for index in range(len(states)):
-        actions[index] = _choose(states[index], network, uniform(seeds[index], 0) < lapses)
+def _is_easy(state: State, move: int) -> bool:
+    """Whether a beginner would see a set: it has at most one card more than the smallest."""
+    smallest = first_legal(state, 0, SETS)
+    return bool(SET_SIZE[move] <= SET_SIZE[smallest] + 1)
 
 
 @kernel
-def _choose(state: State, network: Network, lapse: bool) -> int:
-    """A win on the spot, or else the best move that looks sensible: in a lapse, the worst."""
-    moves, worths, count = scratch(MAX_MOVES, np.int64), scratch(MAX_MOVES, np.float64), 0
-    for move in moves[: hopeful_moves(state, moves, network.tables)]:
-        if _wins_on_the_spot(state, move):
-            return int(move)
-        if _looks_sensible(state, move, lapse):
-            moves[count], worths[count] = move, _worth(state, move, network, lapse)
-            count += 1
+def _among_beginners(start: State, move: int) -> float:
+    """What a move is worth if every player goes on as a beginner."""
+    outlook, total = outlook_from(start), 0.0
+    for playout in range(LAPSE_PLAYOUTS):
+        state = clone(start)
+        play(state, move, playout)
+        while goes_on(state, outlook):
+            play(state, _beginners_move(state, playout), playout)
+        total += judge(state, start.seat, outlook)
+    return total
+
+
+@kernel
+def _beginners_move(state: State, playout: int) -> int:
+    """A chore, or any of the smallest sets. The jokers come last."""
+    move = chore(state)
+    if move != NONE:
+        return move
+    if state.set_made:
+        return END
+    sets = scratch(SETS, np.int64)
+    count = rules.list_moves(rules.sets_among(state.table), sets)
     if not count:
-        return choose_by_value(state, network)
-    return _best_paid(state, moves[:count], worths[:count])
-
-
-@kernel
-def _worth(state: State, move: int, network: Network, lapse: bool) -> float:
-    value = _after_any_reply(state, move, network) if lapse and move < SETS else _NONE
-    if value == _NONE:
-        values = scratch(MAX_SEATS, np.float32)
-        appraise_move(state, move, network, values)
-        value = values[state.seat]
-    return -value if lapse else value
-
-
-@kernel
-def _best_paid(state: State, moves: Array, worths: Array) -> int:
-    """Of the moves that are worth nearly the most, the one that pays most or costs least."""
-    best = 0
-    for place in range(len(moves)):
-        best = place if worths[place] > worths[best] else best
-    margin = MARGIN if state.players > 1 else SOLO_MARGIN * abs(worths[best])
-    enough = worths[best] - margin
-    for place, move in enumerate(moves):
-        better = (_pay(state, move), worths[place]) > (_pay(state, moves[best]), worths[best])
-        if better and worths[place] >= enough:
-            best = place
-    return int(moves[best])
+        return first_legal(state, PAIR, END)
+    while SET_SIZE[sets[count - 1]] > SET_SIZE[sets[0]]:
+        count -= 1
+    return int(sets[pick_for_turn(state, playout, count)])
 
 
 @kernel
 def _pay(state: State, move: int) -> int:
     spaces, faces, jokers = rules.penalties(state)
     return -(spaces + faces + jokers) if move == END else rules.points(state, move)
-
-
-@kernel
-def _after_any_reply(state: State, move: int, network: Network) -> float:
-    """A set's mean value over the sets that it leaves the next player, or `_NONE` without any."""
-    after, replies = clone(state), scratch(SETS, np.int64)
-    rules.begin(after, move)
-    rules.begin(after, END)
-    count = rules.list_moves(rules.sets_among(after.table), replies)
-    if not count or after.ending != PLAYING or after.seat == state.seat:
-        return _NONE
-    values, total = scratch(ALL_VALUES, np.float32), 0.0
-    appraise_moves(after, replies[:count], network, values)
-    for place in range(count):
-        total += values[place * MAX_SEATS + state.seat]
-    return total / count
 
 
 @kernel
@@ -127,12 +138,10 @@ def _wins_on_the_spot(state: State, move: int) -> bool:
 
 
 @kernel
-def _looks_sensible(state: State, move: int, lapse: bool) -> bool:
-    """Not losing at once, nor ending a turn with a four to take. Not filling needs a reason."""
-    if move == END:
-        for chore in range(FILL if lapse else FOUR, PAIR):
-            if rules.refusal(state, chore) == ALLOWED:
-                return False
+def _looks_sensible(state: State, move: int) -> bool:
+    """Not losing at once, nor ending a turn with a four to take."""
+    if move == END and first_legal(state, FOUR, PAIR) != NONE:
+        return False
     after = clone(state)
     rules.begin(after, move)
     return bool(after.ending == PLAYING and not after.out[state.seat])

@@ -8,6 +8,7 @@ import numpy as np
 from faceup.agents.hash_table import EMPTY, find_slot
 from faceup.games import Game
 from faceup.games.cards import ACE, JACK, JOKER, KING, RANK_WORDS, TEN
+from faceup.games.kernels import listed
 from faceup.games.rng import derive
 from faceup.games.state import PLAYING, Array, State
 from faceup.games.thirteen import rules
@@ -32,6 +33,25 @@ _REASONS = {
 def why_lost(game: Game) -> str | None:
     """Why a solo game that still goes on can't be won, if that can be proved."""
     return None if game.players > 1 or game.over else _REASONS.get(_proof(game.state))
+
+
+def hopeful_moves(state: State) -> list[int]:
+    """The legal moves that are not proved to lose a solo game, or all of them if every one is."""
+    moves = listed(rules.legal_moves, state)
+    if state["players"] > 1:
+        return moves
+    return [move for move in moves if not _loses(state, move)] or moves
+
+
+def is_hopeless(state: State, move: int) -> bool:
+    return bool(state["players"] == 1 and _loses(state, move))
+
+
+@kernel
+def _loses(state: State, move: int) -> bool:
+    after = clone(state)
+    rules.begin(after, move)
+    return proved_lost(after)
 
 
 @kernel

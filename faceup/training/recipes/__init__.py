@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from faceup.agents.features import FEATURES
+from faceup.agents.shipped import RETIRED
 from faceup.errors import OptionError
 from faceup.files import StrPath, as_path, read_text
 from faceup.games import game_name, game_spec
@@ -48,7 +50,22 @@ def settings_for(
     Returns:
         Checked settings, with every default of the chosen learner filled in.
     """
-    return over(defaults_of(game), given_layers(recipe, overrides))
+    defaults, layers = defaults_of(game), given_layers(recipe, overrides)
+    settings = over(defaults, layers)
+    if _searches_by_default(settings):
+        return over(merged(defaults, {"td": {"search": True}}), layers)
+    return settings
+
+
+def _searches_by_default(settings: Settings) -> bool:
+    """A few minutes teach a network the usual rules, but not all others.
+
+    A run in steps, or one of an experiment, studies learning, which a search would hide.
+    """
+    if not (settings.td and settings.minutes and hasattr(FEATURES[settings.game], "searching")):
+        return False
+    usual = game_spec(settings.game).configure(game_spec(settings.game).usual)
+    return any(game.rules != vars(usual) for game in settings.games())
 
 
 def defaults_of(game: str) -> Layer:
@@ -113,7 +130,7 @@ def read_recipe(recipe: StrPath) -> Layer:
 
 def with_present_names(stored: Layer) -> Layer:
     """Settings from a file, which an earlier release may have written under other names."""
-    values = dict(stored)
+    values = {key: _with_present_agents(value) for key, value in stored.items()}
     for algo, names in _STORED_NAMES.items():
         if isinstance(values.get(algo), dict):
             section = values[algo] = dict(values[algo])
@@ -123,6 +140,15 @@ def with_present_names(stored: Layer) -> Layer:
                 if old in section and new not in section:
                     section[new] = section.pop(old)
     return values
+
+
+def _with_present_agents(value: Any) -> Any:
+    """`expert` takes the place of a network that no longer ships."""
+    if isinstance(value, dict):
+        return {key: _with_present_agents(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_present_agents(each) for each in value]
+    return "expert" if value in RETIRED else value
 
 
 def parse_assignment(text: str) -> Layer:

@@ -50,7 +50,6 @@ def test_the_form_sets_every_rule_and_the_table_explains_them(site, browse):
 
     assert watch(site, page).view["house_rules"] == HOUSE | WORDS | {"rescue_reshuffles": False}
     expect(page.locator(".house")).to_contain_text("most points win · 7 pairs a game")
-    expect(page.locator(".house")).to_contain_text("easy has not learnt them")
     explained = rules.locator(".columns")
     truths = ["most points", "Deal one card", "for each card", "Pair 7, rescue 1", "At −7777 you"]
     for words in [*truths, *(str(NUMBERS[name]) for name in NUMBERS if name != "bust")]:

@@ -79,5 +79,11 @@ export const pointsDecide = ({ winner, players }) => winner === "points" && play
 /** @type {(rules: AllRules) => boolean} */
 export const remainderWins = ({ solo_win, players }) => solo_win === "remainder" && players === 1;
 
+/** Ten points by the usual score table, and more or fewer by another. @type {(rules: AllRules) => number} */
+export function pointUnit(rules) {
+  const paid = rules.set_points + rules.jack_points + rules.queen_points + rules.king_points;
+  return Math.max(Math.floor(paid / 61), 1);
+}
+
 /** A second rescue needs the jokers that the first shuffles back. @type {(rules: AllRules) => number} */
 export const rescueLimit = (rules) => (rules.decks > 1 && rules.rescue_reshuffles ? 2 : 1);

@@ -104,7 +104,7 @@ export interface FullPosition extends Rules, Required<Omit<Position, keyof Rules
 
 /**
  * 1 lets a beginner win and 10 has no lapses. "easy" is 3 and "medium" is 6.
- * "expert" is the network alone, which cares only for winning.
+ * "expert" cares only for winning.
  */
 export type Level = number | "easy" | "medium" | "expert";
 
@@ -127,7 +127,7 @@ export interface Opponent {
   /**
    * One move, such as "8+5", "fill" or "end". A turn takes several, so ask again until "end".
    * @throws {PositionError} If the position is impossible, or the game is over.
-   * @throws {OpponentError} If its file is for another size of game, or other rules.
+   * @throws {OpponentError} If its file is a trained run's, and for other rules. A built-in agent plays any.
    */
   choose(position: Position): string;
   /** Every legal move with its value, best first, whatever the level. It throws as `choose` does. */

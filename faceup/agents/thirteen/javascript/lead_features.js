@@ -3,7 +3,7 @@
 /** @import { Features } from "./features.js" */
 /** @import { State } from "./rules.js" */
 import { levelOf, turnsUntilFacesCost } from "./features.js";
-import { FACES_COST_FROM_TURN, OVERDUE } from "./house_rules.js";
+import { FACES_COST_FROM_TURN, OVERDUE, pointUnit } from "./house_rules.js";
 import { range, repeat } from "./numbers.js";
 import { penalties } from "./rules.js";
 
@@ -13,8 +13,7 @@ const SIGNED_LEAD_STEPS = [...LEAD_STEPS.map((step) => -step), 0, ...LEAD_STEPS]
 /** @type {(state: State, seats: number) => number[]} */
 function describeLeads(state, seats) {
   const { rules, scores, seat } = state;
-  const scale = rules.set_points + rules.jack_points + rules.queen_points + rules.king_points;
-  const unit = Math.max(Math.floor(scale / 61), 1); // 10 points, by the usual table
+  const unit = pointUnit(rules);
   const owed = penalties(state);
   // This turn's set counts as half made.
   const ownScore = scores[seat] + Math.floor(rules.set_points / 2) - (state.setMade ? rules.set_points : 0);

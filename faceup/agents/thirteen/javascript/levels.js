@@ -1,13 +1,15 @@
-// The levels: a network's sensible moves, with lapses.
+// The levels: the expert's sensible moves, with lapses in which it plays as a beginner does.
 
 /** @import * as Api from "./index.js" */
 /** @import { Network } from "./opponent_file.js" */
+/** @import { Playout } from "./quick_play.js" */
 /** @import { State } from "./rules.js" */
 import { brief, refuseOpponent } from "./errors.js";
-import { END, FILL, FOUR, PAIR, setsAmong } from "./moves.js";
-import { argmax, sum } from "./numbers.js";
+import { END, FILL, FOUR, PAIR, SET_CARDS, setsAmong } from "./moves.js";
+import { argmax } from "./numbers.js";
+import { chore, firstLegal, goesOn, judge, outlookFrom, pickForTurn, playStep } from "./quick_play.js";
 import { uniform } from "./random.js";
-import { afterstate, movePoints, penalties } from "./rules.js";
+import { NONE, afterstate, copyState, movePoints, penalties } from "./rules.js";
 import { bestMove, moveValues } from "./valuation.js";
 
 /** The share of its moves on which each level has a lapse. @type {typeof Api.LAPSES} */
@@ -15,6 +17,7 @@ export const LAPSES = Object.freeze({
   1: 1, 2: 0.86, 3: 0.73, 4: 0.61, 5: 0.49, 6: 0.37, 7: 0.25, 8: 0.15, 9: 0.065, 10: 0,
 });
 const NAMED_LEVELS = { easy: 3, medium: 6 };
+const LAPSE_PLAYOUTS = 40;
 
 // Win chances this close count as equal, and then a level takes the points. Solo, it is a share of the best.
 const MARGIN = 0.01;
@@ -33,7 +36,19 @@ export function checkLevel(level) {
 export function moveAtLevel(level, network, state, moves, stream) {
   if (level === "expert") return bestMove(network, state, moves);
   const lapse = uniform(stream, 0) < LAPSES[typeof level === "number" ? level : NAMED_LEVELS[level]];
-  return moves.find((move) => winsAtOnce(state, move)) ?? sensibleMove(network, state, moves, lapse);
+  const win = moves.find((move) => winsAtOnce(state, move) && !(lapse && move < FILL));
+  if (win !== undefined) return win;
+  let choices = preferring(moves, (move) => looksSensible(state, move));
+  if (lapse) choices = seenByABeginner(state, choices);
+  if (choices.length === 1) return choices[0];
+  if (lapse) return choices[argmax(choices.map((move) => -amongBeginners(state, move)))];
+  return bestPaidMove(state, choices, moveValues(network, state, choices));
+}
+
+/** The moves that pass a test, or all if none does. @type {(moves: number[], test: (move: number) => boolean) => number[]} */
+function preferring(moves, test) {
+  const passed = moves.filter(test);
+  return passed.length ? passed : moves;
 }
 
 /** @type {(state: State, move: number) => boolean} */
@@ -43,22 +58,45 @@ function winsAtOnce(state, move) {
   return next.winner === state.seat;
 }
 
+/** Not losing at once, nor ending a turn with a four to take. @type {(state: State, move: number) => boolean} */
+function looksSensible(state, move) {
+  if (move === END && firstLegal(state, FOUR, PAIR) !== NONE) return false;
+  const next = afterstate(state, move);
+  return !next.over && !next.out[state.seat];
+}
+
 /**
- * The best of the moves that look sensible, or in a lapse the worst.
- * @type {(network: Network, state: State, moves: number[], lapse: boolean) => number}
+ * A chore, or else all but the sets that have two cards more than the smallest.
+ * @type {(state: State, moves: number[]) => number[]}
  */
-function sensibleMove(network, state, moves, lapse) {
-  const endLeavesChores = moves.some((move) => move >= (lapse ? FILL : FOUR) && move < PAIR);
-  const sensible = moves.filter((move) => {
-    if (move === END && endLeavesChores) return false;
-    const next = afterstate(state, move);
-    return !next.over && !next.out[state.seat];
-  });
-  if (!sensible.length) return bestMove(network, state, moves);
-  const values = moveValues(network, state, sensible);
-  if (!lapse) return bestPaidMove(state, sensible, values);
-  const negatedValues = sensible.map((move, n) => -(meanValueOverReplies(network, state, move) ?? values[n]));
-  return bestPaidMove(state, sensible, negatedValues);
+function seenByABeginner(state, moves) {
+  if (moves.includes(chore(state))) return [chore(state)];
+  const [smallest] = setsAmong(state.table);
+  return preferring(moves, (move) => move >= FILL || SET_CARDS[move].length <= SET_CARDS[smallest].length + 1);
+}
+
+/** What a move is worth if every player goes on as a beginner. @type {(start: State, move: number) => number} */
+function amongBeginners(start, move) {
+  const outlook = outlookFrom(start);
+  let total = 0;
+  for (const playout = { number: 0, steps: 0 }; playout.number < LAPSE_PLAYOUTS; playout.number++) {
+    const state = copyState(start);
+    playStep(state, move, playout);
+    while (goesOn(state, outlook)) playStep(state, beginnersMove(state, playout), playout);
+    total += judge(state, start.seat, outlook);
+  }
+  return total;
+}
+
+/** A chore, or any of the smallest sets. The jokers come last. @type {(state: State, playout: Playout) => number} */
+function beginnersMove(state, playout) {
+  const move = chore(state);
+  if (move !== NONE) return move;
+  if (state.setMade) return END;
+  const sets = setsAmong(state.table);
+  if (!sets.length) return firstLegal(state, PAIR, END);
+  const smallest = sets.filter((set) => SET_CARDS[set].length === SET_CARDS[sets[0]].length);
+  return smallest[pickForTurn(state, playout, smallest.length)];
 }
 
 /**
@@ -67,23 +105,11 @@ function sensibleMove(network, state, moves, lapse) {
  */
 function bestPaidMove(state, moves, values) {
   const bestValue = Math.max(...values);
-  const goodEnough = bestValue - (state.rules.players > 1 ? MARGIN : SOLO_MARGIN * Math.abs(bestValue));
+  const goodEnough = bestValue - (state.rules.players > 1 ? MARGIN : SOLO_MARGIN * bestValue);
   const points = moves.map((move, n) => {
     if (values[n] < goodEnough) return -Infinity;
     return move === END ? -penalties(state) : movePoints(state, move);
   });
   const mostPoints = Math.max(...points);
   return moves[argmax(values.map((value, n) => (points[n] === mostPoints ? value : -Infinity)))];
-}
-
-/**
- * A set's mean value over the sets that it leaves the next player, who may not see the best.
- * @type {(network: Network, state: State, move: number) => number | undefined}
- */
-function meanValueOverReplies(network, state, move) {
-  if (move >= FILL || !network.features) return undefined;
-  const next = afterstate(afterstate(state, move), END);
-  const replies = setsAmong(next.table);
-  if (!replies.length || next.over || next.seat === state.seat) return undefined;
-  return sum(moveValues(network, next, replies, state.seat)) / replies.length;
 }

@@ -1,7 +1,7 @@
 // The 110 moves. A move is its index in MOVES: the 97 sets, fewest cards first, and then the rest.
 
 /** @import * as Api from "./index.js" */
-import { JACK, RANK_NAMES, TEN, countByRank } from "./cards.js";
+import { ACE, JACK, RANK_NAMES, TEN, countByRank } from "./cards.js";
 import { range } from "./numbers.js";
 
 export const TARGET = 13;
@@ -35,7 +35,6 @@ export const MOVES = Object.freeze([
   "match",
   "end",
 ]);
-export const EVERY_MOVE = range(0, MOVES.length);
 
 /** The face that a `four`, `pair` or `rescue` names. @type {(move: number) => number} */
 export const faceOf = (move) => JACK + ((move - FOUR) % 3);
@@ -48,5 +47,46 @@ export function holdsSet(counts, set) {
   return true;
 }
 
+// The sets that some cards allow are found as bits, in four words of 25.
+const WORDS = 4;
+const WORD_SIZE = 25;
+const COUNTS_OF_A_RANK = 17;
+const NO_CARDS = countByRank([]);
+
+/** For each rank and count, the words of the sets that need no more of that rank. */
+const SETS_WITHIN = new Int32Array((TEN + 1) * COUNTS_OF_A_RANK * WORDS);
+for (const set of SETS) {
+  for (let rank = ACE; rank <= TEN; rank++) {
+    for (let count = SET_NEEDS[set][rank]; count < COUNTS_OF_A_RANK; count++) {
+      SETS_WITHIN[(rank * COUNTS_OF_A_RANK + count) * WORDS + Math.floor(set / WORD_SIZE)] |= 1 << set % WORD_SIZE;
+    }
+  }
+}
+
+/** @type {(counts: number[], taken: number[], word: number) => number} */
+function wordOfSets(counts, taken, word) {
+  let bits = -1;
+  for (let rank = ACE; rank <= TEN && bits; rank++) {
+    bits &= SETS_WITHIN[(rank * COUNTS_OF_A_RANK + counts[rank] - taken[rank]) * WORDS + word];
+  }
+  return bits;
+}
+
+/** Whether these cards, less any that are `taken`, hold a set. @type {(counts: number[], taken?: number[]) => boolean} */
+export function hasSet(counts, taken = NO_CARDS) {
+  for (let word = 0; word < WORDS; word++) {
+    if (wordOfSets(counts, taken, word)) return true;
+  }
+  return false;
+}
+
 /** @type {(counts: number[]) => number[]} */
-export const setsAmong = (counts) => SETS.filter((set) => holdsSet(counts, set));
+export function setsAmong(counts) {
+  const sets = [];
+  for (let word = 0; word < WORDS; word++) {
+    for (let bits = wordOfSets(counts, NO_CARDS, word); bits; bits &= bits - 1) {
+      sets.push(word * WORD_SIZE + 31 - Math.clz32(bits & -bits));
+    }
+  }
+  return sets;
+}

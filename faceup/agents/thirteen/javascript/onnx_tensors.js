@@ -7,7 +7,7 @@ import { decodeFloat16, encodeFloat16 } from "./bytes.js";
 import { OpponentError } from "./errors.js";
 import { featureLevels } from "./feature_versions.js";
 import { hopefulMoves } from "./lost.js";
-import { EVERY_MOVE, MOVES } from "./moves.js";
+import { MOVES } from "./moves.js";
 import { argmax, modulo, product, repeat } from "./numbers.js";
 import { observationSize, observe } from "./observation.js";
 import { afterstate, isLegal, movesOf } from "./rules.js";
@@ -74,7 +74,7 @@ export function policyInputs({ memory, stateShape }, state, previous) {
   /** @type {Inputs} */
   const inputs = {
     observation: { numbers: seen.map(Math.fround), dims: [1, seen.length] }, // 32 bits, as in an env
-    action_mask: { numbers: EVERY_MOVE.map((move) => +isLegal(state, move)), dims: [1, MOVES.length] },
+    action_mask: { numbers: MOVES.map((_, move) => +isLegal(state, move)), dims: [1, MOVES.length] },
   };
   if (stateShape && !previous) inputs.state = { numbers: repeat(0, product(stateShape)), dims: [1, ...stateShape] };
   return inputs;

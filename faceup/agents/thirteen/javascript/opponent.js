@@ -45,10 +45,9 @@ export function loadOpponent(bytes, options = {}) {
       const state = readPlayable(position, network, network.features);
       timesAsked += 1;
       const moves = movesOf(state);
-      const advice = moveValues(network, state, moves).map((value, n) => ({
-        move: MOVES[moves[n]],
-        value: network.features && isProvedLost(state, moves[n]) ? 0 : value,
-      }));
+      const hopeful = moves.filter((move) => !(network.features && isProvedLost(state, move)));
+      const values = hopeful.length ? moveValues(network, state, hopeful) : [];
+      const advice = moves.map((move) => ({ move: MOVES[move], value: values[hopeful.indexOf(move)] ?? 0 }));
       return advice.sort((a, b) => b.value - a.value);
     },
   };

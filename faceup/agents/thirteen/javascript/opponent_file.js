@@ -25,11 +25,12 @@ import { readTensors, splitSafetensors } from "./safetensors.js";
  * @typedef {object} Architecture
  * @property {Api.Kind} kind
  * @property {Features} [features] What a value network reads.
+ * @property {"always" | "where needed"} [search] When a search makes its moves.
  * @property {string} activation
  * @property {number} inputs
  * @property {number} outputs
  *
- * @typedef {PlayedRules & Pick<Architecture, "kind" | "features"> & {run: Run}} Network
+ * @typedef {PlayedRules & Pick<Architecture, "kind" | "features" | "search"> & {run: Run}} Network
  */
 
 const FILE_FORMAT = 1;
@@ -43,7 +44,7 @@ export function readNetwork(bytes) {
   readVersion(metadata, "format_version", FILE_FORMAT);
   if (metadata.game !== "thirteen") refuseOpponent(`it plays ${brief(metadata.game)}, and this module plays thirteen`);
   const { rules, freeRules } = readPlayedRules(metadata);
-  const { kind, features, activation, inputs, outputs } = readArchitecture(metadata, rules);
+  const { kind, features, search, activation, inputs, outputs } = readArchitecture(metadata, rules);
 
   const tensors = readTensors(entries, data);
   if ("checksum" in metadata && metadata.checksum !== checksumOf(metadata, tensors)) {
@@ -52,7 +53,7 @@ export function readNetwork(bytes) {
   const layers = chainLayers(tensors, inputs, outputs);
   checkRange(layers, inputs, activation);
   const run = features ? runOnLevels(layers, features.highest) : runOnNumbers(layers, ACTIVATIONS[activation]);
-  return { kind, rules, freeRules, features, run };
+  return { kind, rules, freeRules, features, search, run };
 }
 
 /** An entry that holds JSON. @type {(metadata: any, name: string, isValid: (value: any) => boolean) => any} */
@@ -84,7 +85,10 @@ function readPlayedRules(metadata) {
 
 /** @type {(metadata: any, rules: PlayedRules["rules"]) => Architecture} */
 function readArchitecture(metadata, rules) {
-  const { kind, activation, memory } = readEntry(metadata, "architecture", isObject);
+  const { kind, search, activation, memory } = readEntry(metadata, "architecture", isObject);
+  if (search !== undefined && !(kind === "afterstate-value" && ["always", "where needed"].includes(search))) {
+    refuseOpponent(`its search, ${brief(search)}, is unknown; export it again`);
+  }
   if (kind === "afterstate-value") {
     const version = readVersion(metadata, "observation_version", Object.keys(FEATURE_VERSIONS).length);
     const features = FEATURE_VERSIONS[version];
@@ -92,7 +96,7 @@ function readArchitecture(metadata, rules) {
       const playsOnlyThat = rules[name]?.length === 1 && rules[name][0] === value;
       if (!playsOnlyThat) refuseOpponent("its `rules` are not those that its features are for, so it is damaged");
     }
-    return { kind, features, activation: "relu", inputs: sum(features.highest), outputs: MAX_SEATS + 1 };
+    return { kind, features, search, activation: "relu", inputs: sum(features.highest), outputs: MAX_SEATS + 1 };
   }
   if (kind !== "policy-mlp") refuseOpponent(`its architecture, ${brief(kind)}, is unknown; export it again`);
   readVersion(metadata, "observation_version", OBSERVATION_VERSION);
@@ -160,23 +164,30 @@ function isMoot(name, rules) {
 }
 
 /**
- * A position in which a file for these rules can move.
- * @type {(position: Api.Position, file: PlayedRules, features?: Features) => State}
+ * The rules that a file was not trained for, each with the values that it was.
+ * @type {(file: PlayedRules & {features?: Features}, actual: AllRules) => {name: keyof AllRules, played: any[]}[]}
  */
-export function readPlayable(position, { rules, freeRules }, features) {
+export function unlearntRules({ rules, freeRules, features }, actual) {
+  return RULE_NAMES.flatMap((name) => {
+    const required = features?.rules[name];
+    if (required === undefined && (freeRules.includes(name) || isMoot(name, actual))) return [];
+    // A rule that the file doesn't name is newer than it, so it was trained at the usual value.
+    const usual = USUAL_RULES[name] ?? PAIR_LIMITS[actual.decks];
+    const played = required === undefined ? (rules[name] ?? [usual]) : [required];
+    return played.includes(actual[name]) ? [] : [{ name, played }];
+  });
+}
+
+/**
+ * A position in which a file for these rules can move.
+ * @type {(position: Api.Position, file: PlayedRules & Pick<Architecture, "search">, features?: Features) => State}
+ */
+export function readPlayable(position, file, features) {
   const state = readPosition(position);
   if (state.over) refusePosition("the game is over, so there is no move to choose");
-  const mismatches = [];
-  for (const name of RULE_NAMES) {
-    const required = features?.rules[name];
-    if (required === undefined && (freeRules.includes(name) || isMoot(name, state.rules))) continue;
-    // A rule that the file doesn't name is newer than it, so it was trained at the usual value.
-    const usual = USUAL_RULES[name] ?? PAIR_LIMITS[state.rules.decks];
-    const played = required === undefined ? (rules[name] ?? [usual]) : [required];
-    const value = state.rules[name];
-    if (!played.includes(value)) mismatches.push(`${name} ${played.join(" or ")}, not ${value}`);
-  }
-  if (mismatches.length) {
+  const unlearnt = file.search === "where needed" ? [] : unlearntRules({ ...file, features }, state.rules);
+  if (unlearnt.length) {
+    const mismatches = unlearnt.map(({ name, played }) => `${name} ${played.join(" or ")}, not ${state.rules[name]}`);
     throw new OpponentError(`this opponent is for other rules: ${mismatches.join("; ")}; export one for this game`);
   }
   return state;

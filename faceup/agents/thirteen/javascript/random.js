@@ -23,11 +23,18 @@ export const uniform = (stream, counter) => Number(derive(stream, counter) >> 9n
 export const pickAtRandom = (random) => (pile, lowest) => {
   const chance = random();
   if (!(chance >= 0 && chance < 1)) throw new RangeError(`random() gave ${brief(chance)}; expected from 0 up to 1`);
-  let place = Math.floor(chance * sum(pile.slice(lowest)));
+  return rankAt(pile, lowest, Math.floor(chance * sum(pile.slice(lowest))));
+};
+
+/**
+ * The rank of the card at a place in a pile, counting from the first of rank `lowest`.
+ * @type {(pile: number[], lowest: number, place: number) => number}
+ */
+export function rankAt(pile, lowest, place) {
   let rank = lowest;
   while (place >= pile[rank]) {
     place -= pile[rank];
     rank += 1;
   }
   return rank;
-};
+}

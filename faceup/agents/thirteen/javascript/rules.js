@@ -1,9 +1,9 @@
-// The rules of play. A move has two halves: `afterstate`, and then for `fill` and `recall`, `turnCards`.
+// The rules of play. A move has two halves: `beginMove`, and then for `fill` and `recall`, `turnCards`.
 
 /** @import { AllRules } from "./house_rules.js" */
-import { ACE, JACK, JOKER, NUMBER_RANKS, QUEEN, RANKS } from "./cards.js";
+import { ACE, JACK, JOKER, KING, QUEEN, RANKS, TEN } from "./cards.js";
 import { FACES_COST_FROM_TURN, OVERDUE, pointsDecide, remainderWins, rescueLimit } from "./house_rules.js";
-import { END, EVERY_MOVE, FILL, MATCH, PAIR, RECALL, RESCUE, SET_CARDS, TARGET, faceOf, holdsSet } from "./moves.js";
+import { END, FILL, MATCH, PAIR, RECALL, RESCUE, SET_CARDS, TARGET, faceOf, hasSet, holdsSet, setsAmong } from "./moves.js";
 import { sum } from "./numbers.js";
 
 export const NONE = -1;
@@ -39,10 +39,14 @@ export const inPlay = (state, rank) => state.table[rank] + state.deck[rank];
 export const countsInPlay = (state) => RANKS.map((rank) => inPlay(state, rank));
 
 /** @type {(state: State) => number} */
-export const pipsInPlay = (state) => sum(NUMBER_RANKS.map((rank) => rank * inPlay(state, rank)));
+export function pipsInPlay(state) {
+  let pips = 0;
+  for (let rank = ACE; rank <= TEN; rank++) pips += rank * inPlay(state, rank);
+  return pips;
+}
 
 /** @type {(state: State) => number} */
-export const facesOnTable = (state) => sum(state.table.slice(JACK));
+export const facesOnTable = ({ table }) => table[JACK] + table[QUEEN] + table[KING];
 
 /** How many cards a recall could bring. @type {(state: State) => number} */
 export const recallable = (state) => sum(state.discards) - state.discards[JOKER];
@@ -52,7 +56,7 @@ export function isLegal(state, move) {
   const { rules, table, used } = state;
   const jokers = table[JOKER];
   if (move < FILL) return !state.setMade && holdsSet(table, move);
-  if (move === FILL) return sum(state.deck) > 0 && sum(state.spaces) > 0;
+  if (move === FILL) return sum(state.spaces) > 0 && sum(state.deck) > 0;
   if (move < PAIR) return table[faceOf(move)] >= 4;
   if (move === RECALL) return jokers > 0 && used.recall < rules.recall_limit && recallable(state) > 0;
   if (move === MATCH) return jokers === 2;
@@ -63,7 +67,14 @@ export function isLegal(state, move) {
 }
 
 /** The legal moves. @type {(state: State) => number[]} */
-export const movesOf = (state) => (state.over ? [] : EVERY_MOVE.filter((move) => isLegal(state, move)));
+export function movesOf(state) {
+  if (state.over) return [];
+  const moves = state.setMade ? [] : setsAmong(state.table);
+  for (let move = FILL; move <= END; move++) {
+    if (isLegal(state, move)) moves.push(move);
+  }
+  return moves;
+}
 
 /** @type {(rules: AllRules, rank: number) => number} */
 function cardPoints(rules, rank) {
@@ -89,14 +100,14 @@ export function movePoints(state, move) {
 /** What ending the turn costs. @type {(state: State) => number} */
 export function penalties(state) {
   const { rules } = state;
-  const overdueSpaces = sum(state.deck) ? state.spaces[OVERDUE] : 0;
+  const overdueSpaces = state.spaces[OVERDUE] && sum(state.deck) ? state.spaces[OVERDUE] : 0;
   const faces = state.turn >= FACES_COST_FROM_TURN ? facesOnTable(state) : 0;
   const jokerPenalty = [0, rules.joker_penalty, rules.jokers_penalty][state.table[JOKER]];
   return rules.space_penalty * overdueSpaces + rules.face_penalty * faces + jokerPenalty;
 }
 
 /** @type {(state: State) => State} */
-function copyState(state) {
+export function copyState(state) {
   return {
     rules: state.rules,
     table: [...state.table],
@@ -121,10 +132,16 @@ function copyState(state) {
  */
 export function afterstate(before, move) {
   const state = copyState(before);
+  beginMove(state, move);
+  return state;
+}
+
+/** Change a state into its `afterstate`. @type {(state: State, move: number) => void} */
+export function beginMove(state, move) {
   state.scores[state.seat] += movePoints(state, move);
   if (move === FILL || move === RECALL) {
     state.pending = move;
-    return state;
+    return;
   }
   if (move < FILL) makeSet(state, move);
   else if (move === END) endTurn(state);
@@ -132,7 +149,6 @@ export function afterstate(before, move) {
   else if (move < PAIR) discard(state, faceOf(move), 4);
   else spendJokers(state, move);
   settle(state);
-  return state;
 }
 
 /** @type {(state: State, rank: number, count: number) => void} */
@@ -177,14 +193,16 @@ function endTurn(state) {
   else passTurn(state);
   state.turn += 1;
   state.setMade = false;
-  state.spaces = [0, ...spaces.slice(0, OVERDUE - 1), spaces[OVERDUE - 1] + spaces[OVERDUE]];
+  spaces[OVERDUE] += spaces[OVERDUE - 1];
+  for (let age = OVERDUE - 1; age > 0; age--) spaces[age] = spaces[age - 1];
+  spaces[0] = 0;
 }
 
 /** End the game if the table is cleared, or if nobody can move. @type {(state: State) => void} */
 export function settle(state) {
   if (!sum(state.deck) && isCleared(state)) {
     endGame(state);
-  } else if (!state.setMade && !EVERY_MOVE.some((move) => isLegal(state, move))) {
+  } else if (!state.setMade && !hasSet(state.table) && !movesOf(state).length) {
     while (!state.over) putOut(state);
   }
 }

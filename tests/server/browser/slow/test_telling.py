@@ -148,7 +148,7 @@ def test_a_phone_shows_each_seats_whole_note(sit, players):
     deal = DUEL.replace("players 2", f"players {players}\ndecks 4\nfill_spaces one")
     seats = ["ann", "@easy", "cyd", "dot"][:players]
     _, page = sit(deal, seats, phone=True, clock=120, round=2)
-    expect(page.locator(".notes")).to_contain_text(["you", "new to these rules"])
+    expect(page.locator(".notes")).to_contain_text(["you"])
     assert not spills(page, ".notes span")
     for move in page.locator(".move").all():
         expect(move).to_be_in_viewport(ratio=0.99)

@@ -28,9 +28,7 @@ export function log(view, length) {
 
 function houseNote(view) {
   const rules = houseRules(view);
-  const novices = new Set(view.seats.filter(({ unlearnt }) => unlearnt).map(({ agent }) => agent));
-  return rules.length > 0 && h("p.house", h("b", "House rules: "), rules.join(" · "),
-    [...novices].map((agent) => h("small", `${agent} has not learnt them, and may play badly.`)));
+  return rules.length > 0 && h("p.house", h("b", "House rules: "), rules.join(" · "));
 }
 
 const fromTheDeck = ({ move, from_deck: faces }) => faces > 0 && `${count(faces, rankWord(move.at(-1)))} from the deck`;

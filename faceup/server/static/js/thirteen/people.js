@@ -14,7 +14,6 @@ export function seats(room, scores) {
     const notes = [
       number === view.you && "you",
       (number !== view.you || seat.left) && presence(seat, room.past),
-      seat.unlearnt && "new to these rules",
       view.phase === "playing" && view.board.out[number] && "out",
     ];
     const winner = number === view.winner && !scores;

@@ -1,0 +1,86 @@
+"""`python -m benchmarks.any_rules`: an agent against a plain search, under many rules of 13."""
+
+import argparse
+import random
+from typing import Any
+
+from benchmarks.measure import print_table
+from faceup.arena import Executor, evaluate
+from faceup.games import game_spec
+
+Rules = dict[str, Any]
+
+GRID: list[Rules] = [
+    {},
+    {"table_size": 9},
+    {"table_size": 12},
+    {"table_size": 20},
+    {"table_size": 25},
+    {"decks": 2},
+    {"decks": 2, "table_size": 20},
+    {"decks": 2, "table_size": 25},
+    {"decks": 4, "table_size": 25},
+    {"recall_limit": 0},
+    {"fill_spaces": "one"},
+    {"face_penalty": 100},
+    {"winner": "points", "head_start": 160},
+    {"winner": "points", "table_size": 25},
+    {"winner": "points", "decks": 2, "face_points": "card"},
+    {"players": 3},
+    {"players": 3, "table_size": 22},
+    {"players": 4, "winner": "points", "table_size": 20},
+    {"players": 1, "table_size": 20},
+    {"players": 1, "solo_win": "remainder"},
+]
+DRAWN = 20
+CHANGED = 4  # of the house rules, in a set that is drawn
+LARGEST_NUMBER = 300  # with more, one penalty would end most games
+
+
+def drawn_rules(seed: int) -> Rules:
+    """A size, the table, the winner and a few other house rules, all at random."""
+    chance, declared = random.Random(seed), game_spec("thirteen").rules
+    rules: Rules = {"players": chance.choice([1, 2, 2, 2, 3, 4])}
+    rules["decks"] = chance.choice([1, 1, 1, 2, 2, 3, 4])
+    others = [name for name in declared if name not in (*rules, "table_size", "winner")]
+    for name in ["table_size", "winner", *chance.sample(others, CHANGED)]:
+        rule = declared[name]
+        if rule.kind is int:
+            rules[name] = chance.randint(max(rule.low, -1000), min(rule.high, LARGEST_NUMBER))
+        else:
+            rules[name] = chance.choice(rule.choices or [True, False])
+    return rules
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.any_rules", description=__doc__)
+    parser.add_argument("--agent", default="expert")
+    parser.add_argument("--vs", default="mcts:2000")
+    parser.add_argument("--games", type=int, default=120, help="under each set of rules")
+    parser.add_argument("--rows", type=int, nargs="*", help="which sets, from 1; by default all")
+    parser.add_argument("--workers", type=int)
+    asked = parser.parse_args(arguments)
+    every = [*GRID, *map(drawn_rules, range(DRAWN))]
+    rows = []
+    with Executor(asked.workers) as executor:
+        for number in asked.rows or range(1, len(every) + 1):
+            figures = _compared(asked.agent, asked.vs, asked.games, every[number - 1], executor)
+            rows.append([number, *figures])
+    print_table(["", "Rules", "Won, %", "Even, %", "Time a move"], rows)
+
+
+def _compared(agent: str, vs: str, games: int, rules: Rules, executor: Executor) -> list[str]:
+    """Alone, even is what the search wins of the same deals. The time is a share of its time."""
+    found = evaluate("thirteen", agent, vs, games=games, workers=executor, **rules)
+    won, players = found.win_rate, rules.get("players", 2)
+    even = found.vs.win_rate.value if players == 1 else 1 / players
+    return [
+        ", ".join(f"{name} {value}" for name, value in rules.items()) or "the usual",
+        f"{100 * won.value:.0f} ({100 * won.low:.0f} to {100 * won.high:.0f})",
+        f"{100 * even:.0f}",
+        f"{found.ms_per_move / found.vs.ms_per_move:.2f}",
+    ]
+
+
+if __name__ == "__main__":
+    main()
