@@ -8,6 +8,12 @@ from faceup.agents.patience.solver import solve
 from faceup.games import replay
 from tests.server.helpers import deal_and_moves, store_table
 
+EARLY_QUICKY = """game quicky
+columns Ac | 3c 2c | As 5c 4c | 5s 4s 3s 2s | 5d 4d 3d 2d Ad
+pool 6c 7c 8c 9c 10c 6s 7s 8s 9s 10s 6d 7d 8d 9d 10d 2h 3h 4h 5h 6h 7h 8h 9h 10h Ah
+"""
+EARLY_COLUMNS = [rank + suit for suit in "csd" for rank in "A2345"]
+
 
 @pytest.fixture
 def seated(host, data, sample_patience):
@@ -41,6 +47,17 @@ def test_a_game_that_its_player_stops_early_is_not_said_to_have_run_out_of_time(
     record = site.http.get("/tables/one/record").text
     assert record.endswith("Ah up\n# stopped, and scored as it lies\n")
     assert replay(record).scores == [ann.view["seats"][0]["score"]] == [1]
+
+
+def test_a_won_quicky_that_is_stopped_early_is_recorded_in_legal_moves(host, data):
+    store_table(data, "one", EARLY_QUICKY, moves=[f"{card} up" for card in EARLY_COLUMNS])
+    site = host()
+    view = site.visit("one", "ann").play("time")
+    record = site.http.get("/tables/one/record").text
+    assert record.endswith("5d up\n" + "draw\n" * 25 + "stop\n")
+    game = replay(record)
+    assert (game.ending, game.winner, game.scores) == (view["ending"], 0, [14])
+    assert view["seats"][0]["score"] == 14
 
 
 def test_a_photograph_stops_the_clock_until_it_is_resumed_or_scored(seated):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from faceup.errors import IllegalMoveError
-from faceup.games import Game
+from faceup.games import Game, replay
 from faceup.games.cards import Card
 from faceup.games.patience import moves, rules
 from faceup.games.patience.elevens import Elevens
@@ -54,16 +54,28 @@ class PatienceBoard(Board):
                 order[landed], order[picked] = order[picked], order[landed]
 
     @property
-    def ending(self) -> str | None:
+    def _stopped_early(self) -> bool:
         """With cards in the pool only `time` ends a game, so a player who stops sends that too."""
-        stopped = self.game.ending == "time" and not self.log[-1]["stand_in"]
-        return "stopped" if stopped else self.game.ending
+        return any(entry["move"] == "time" and not entry["stand_in"] for entry in self.log[-1:])
+
+    @property
+    def ending(self) -> str | None:
+        return "stopped" if self._stopped_early and self.game.winner is None else self.game.ending
 
     def record(self) -> str:
-        """A game that was stopped early is left unfinished, which scores the same."""
-        if self.ending == self.game.ending:
+        """A game that was stopped early is left unfinished, which scores the same.
+
+        If it was won, as a quicky with empty columns is, it is drawn out to its end.
+        """
+        if not self._stopped_early:
             return self.game.record()
-        return self.game.record().removesuffix("time\n") + "# stopped, and scored as it lies\n"
+        unfinished = self.game.record().removesuffix("time\n")
+        if self.game.winner is None:
+            return unfinished + "# stopped, and scored as it lies\n"
+        game = replay(unfinished)
+        while not game.over:
+            game.play("draw" if game.why_not("stop") else "stop")
+        return game.record()
 
     @property
     def shuffling(self) -> bool:
