@@ -1,9 +1,12 @@
 """13's house rules in a real browser."""
 
+from itertools import count
+
 import pytest
 from playwright.sync_api import expect
 
-from faceup.games import game_spec, new_game
+from faceup.agents import load_opponent
+from faceup.games import game_spec, new_game, replay
 from faceup.games.thirteen.layout import Layout
 from tests.agents.helpers import untrained_file
 from tests.server.browser.acts import button, move, watch
@@ -12,7 +15,8 @@ from tests.server.helpers import WON_ON_POINTS
 DECLARED = game_spec("thirteen").rules
 NUMBERS = {name: 701 + n for n, (name, rule) in enumerate(DECLARED.items()) if rule.group}
 HOUSE = NUMBERS | {"bust": -7777, "pair_limit": 7, "table_size": 25}
-WORDS = {"winner": "points", "fill_spaces": "one", "face_points": "card"}
+HOUSE |= {"recall_limit": 1, "head_start": 9}
+WORDS = {"winner": "points", "fill_spaces": "one", "face_points": "card", "solo_win": "remainder"}
 
 
 def test_a_trained_file_is_offered_once_the_form_has_its_rules(host, browse, tmp_path):
@@ -86,3 +90,30 @@ def test_the_result_says_who_won_on_points(sit, rule, winner, why):
     expect(page.locator(".result h2")).to_have_text(winner)
     expect(page.locator(".reasons")).to_contain_text("Nobody could move")
     expect(page.locator(".reasons")).to_contain_text(why)
+
+
+def test_a_head_start_and_a_recall_limit_are_shown_and_explained(sit):
+    game = new_game("13", seed=1, players=3, head_start=70, recall_limit=0)
+    _, page = sit(game.record(), ["ann", "bob", "cy"])
+    expect(page.locator(".seat .score")).to_have_text(["0", "70", "140"])
+    expect(page.locator(".house")).to_contain_text("no recall · a head start of 70 a seat")
+    expect(page.locator(".recall .why")).to_have_text("This game has no uses of it left")
+    for words in ("starts with 70 points", "recall 0.", "a solo game can't be won"):
+        expect(page.locator("#help-thirteen .columns")).to_contain_text(words)
+
+
+def test_a_win_with_a_remainder_is_not_said_to_take_the_last_card(sit):
+    expert = load_opponent("expert", 0)
+    for seed in count():
+        game = new_game("13", seed=seed, solo_win="remainder", recall_limit=0)
+        game = replay(deal := game.record(), 1)
+        while not game.over:
+            game.play(expert.choose(game))
+        if game.winner == 0:
+            break
+    _, page = sit(deal, moves=[played.name for played in game.history])
+    expect(page.locator(".result h2")).to_have_text("You win!")
+    expect(page.locator(".reasons")).to_contain_text("the cards left added to only 12.")
+    expect(page.locator("#caption")).to_contain_text("a remainder under 13 wins")
+    expect(page.locator("#help-thirteen .columns")).to_contain_text("add to less than 13")
+    expect(page.locator("#help-thirteen .columns")).not_to_contain_text("clear every card")

@@ -67,6 +67,9 @@ const HOUSE_RULES = {
   table_size: (places) => `${places} places`,
   fill_spaces: () => "a fill deals one card",
   rescue_reshuffles: () => "no second rescue",
+  recall_limit: (uses) => (uses ? `${count(uses, "recall")} a game` : "no recall"),
+  head_start: (points, { players }) => players > 1 && `a head start of ${points} a seat`,
+  solo_win: (_, { players }) => players === 1 && "a remainder under 13 wins",
   bust: (score) => `bust at ${figure(score)}`,
   hard: () => "no waste card takes an empty column",
 };

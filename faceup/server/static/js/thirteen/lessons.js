@@ -1,7 +1,7 @@
 // The steps of the guided game of 13. Each may be read at any point of a turn.
 
 import { figure, moveName } from "../words.js";
-import { pointsDecide } from "./rules.js";
+import { hasHeadStart, pointsDecide } from "./rules.js";
 
 const isSet = (move) => move.includes("+");
 const firstSet = ({ legal }) => legal.find(isSet);
@@ -45,7 +45,7 @@ export const LESSONS = [
   },
   {
     text: ({ rules }) => (pointsDecide(rules)
-      ? "When nobody can move, the most points win. So take the moves that pay, and keep your penalties low. Play another turn."
+      ? `When nobody can move, the most points win${hasHeadStart(rules) ? `, and each seat starts ${rules.head_start} ahead of the one before` : ""}. So take the moves that pay, and keep your penalties low. Play another turn.`
       : "Whoever can't move loses, whatever the points. So leave few sets behind, and remember which cards have gone. Play another turn."),
     endsWith: (move) => move === "end",
   },

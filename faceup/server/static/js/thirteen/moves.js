@@ -62,11 +62,12 @@ export function specialMoves(room, advised) {
     const reasons = new Set(names.map((name) => moves[name].why_not));
     const open = reasons.has(null);
     const why = reasons.size > 1 && verb === "four" ? "it needs four of one face on the table" : [...reasons][0];
+    const note = open ? effect : usesLeft[verb] === 0 ? "This game has no uses of it left" : sentence(inPlainWords(why));
     const keys = (name) => (name === verb ? { key: KEYS[verb] } : { choice: name.at(-1) });
     return h(`li.${verb}`, { class: { open }, "data-menu": names.length > 1 && KEYS[verb] },
       h(".about", h("b", sentence(verb), " ", h("kbd", KEYS[verb].toUpperCase())), verb in usesLeft && h("small", ` ${usesLeft[verb]} left`)),
       h(".options", names.map((name) => specialButton(room, name, moves[name], { advised, ...keys(name) }))),
-      h("small.why", open ? effect : sentence(inPlainWords(why))),
+      h("small.why", note),
     );
   });
   return h("section.panel.specials", h("h2", "Fours and jokers"), h("ul", groups));

@@ -26,10 +26,13 @@ function howItEnded(view) {
   const were = stuck.length > 1 || stuck[0] === you ? "were" : "was";
   const whoWasStuck = pointsDecide(rules) ? "Nobody could move" : [named(view, stuck), ` ${were} stuck`];
   const noFill = board.deck ? "there was no space to fill" : "the deck was empty";
+  const remainder = board.places.reduce((sum, { counts }) => sum + (counts ?? 0), 0);
   return [
     bust.length > 0 && [named(view, bust), ` went bust, at ${figure(board.bust)} or below. `],
     ending === "stuck" && [whoWasStuck, `: no cards added to ${board.set.sum}, ${noFill}, and no four or joker move was left.`],
-    ending === "cleared" && [named(view, [log.at(-1).seat]), " took the last card."],
+    ending === "cleared" && (remainder
+      ? `The deck was empty, and the cards left added to only ${remainder}.`
+      : [named(view, [log.at(-1).seat]), " took the last card."]),
   ];
 }
 

@@ -6,6 +6,7 @@ import { figure } from "../words.js";
 export const DECLARED = JSON.parse(byId("declared-rules").textContent);
 
 export const pointsDecide = ({ winner, players }) => winner === "points" && players > 1;
+export const hasHeadStart = ({ head_start: points, players }) => points > 0 && players > 1;
 
 export function explainUsualRules() {
   const usual = Object.entries(DECLARED).map(([name, rule]) => [name, rule.default]);
@@ -14,7 +15,7 @@ export function explainUsualRules() {
 
 export function explainRules(rules) {
   const rescues = rules.decks > 1 && rules.rescue_reshuffles ? 2 : 1;
-  explain({ ...rules, winner: pointsDecide(rules) ? "points" : "last", rescues, at: "table" });
+  explain({ ...rules, winner: pointsDecide(rules) ? "points" : "last", rescues, has_head_start: hasHeadStart(rules), at: "table" });
 }
 
 function explain(facts) {
