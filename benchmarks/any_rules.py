@@ -56,17 +56,17 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.any_rules", description=__doc__)
     parser.add_argument("--agent", default="expert")
     parser.add_argument("--vs", default="mcts:2000")
-    parser.add_argument("--games", type=int, default=120, help="under each set of rules")
+    parser.add_argument("--games", type=int, default=240, help="under each set of rules")
     parser.add_argument("--rows", type=int, nargs="*", help="which sets, from 1; by default all")
     parser.add_argument("--workers", type=int)
     asked = parser.parse_args(arguments)
     every = [*GRID, *map(drawn_rules, range(DRAWN))]
-    rows = []
     with Executor(asked.workers) as executor:
-        for number in asked.rows or range(1, len(every) + 1):
-            figures = _compared(asked.agent, asked.vs, asked.games, every[number - 1], executor)
-            rows.append([number, *figures])
-    print_table(["", "Rules", "Won, %", "Even, %", "Time a move"], rows)
+        rows = (
+            [number, *_compared(asked.agent, asked.vs, asked.games, every[number - 1], executor)]
+            for number in asked.rows or range(1, len(every) + 1)
+        )
+        print_table(["", "Rules", "Won, %", "Even, %", "Time a move"], rows)
 
 
 def _compared(agent: str, vs: str, games: int, rules: Rules, executor: Executor) -> list[str]:

@@ -3,9 +3,10 @@
 import os
 import statistics
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,8 @@ def pinned(cores: int) -> Iterator[None]:
         os.sched_setaffinity(0, before)
 
 
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """As Markdown."""
-    for row in (headings, ["---"] * len(headings), *rows):
-        print("|", " | ".join(map(str, row)), "|")
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, each row as it comes."""
+    for row in chain([headings, ["---"] * len(headings)], rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)
     print(flush=True)

@@ -35,7 +35,7 @@ from faceup.games.thirteen.moves import RANKS
 from faceup.jit import clone, dot, kernel, scratch
 
 PLAYOUTS_A_MOVE, MOST_PLAYOUTS = 400, 3000  # for one choice, at an effort of 1
-MOST_STEPS = 120_000  # the moves of all those playouts, which bounds the time in a long game
+MOST_STEPS = 50_000  # the moves of all those playouts, which bounds the time in a long game
 VALUE_PLAYOUTS = 200  # for the value of a position
 WEIGHT, SOLO_WEIGHT = 0.5, 2.0  # of a network's opinion, beside 1 for the playouts'
 

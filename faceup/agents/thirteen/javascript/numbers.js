@@ -7,11 +7,7 @@ export const range = (from, below) => Array.from({ length: below - from }, (_, n
 export const repeat = (value, times) => Array(times).fill(value);
 
 /** @type {(numbers: number[]) => number} */
-export function sum(numbers) {
-  let total = 0;
-  for (let n = 0; n < numbers.length; n++) total += numbers[n];
-  return total;
-}
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 /** @type {(numbers: number[]) => number} */
 export const product = (numbers) => numbers.reduce((total, number) => total * number, 1);

@@ -3,14 +3,16 @@
 /** @import * as Api from "./index.js" */
 import { readBytes } from "./bytes.js";
 import { brief, isObject, refuseOpponent } from "./errors.js";
+import { solveHeaps } from "./leftovers.js";
 import { checkLevel, moveAtLevel } from "./levels.js";
 import { hopefulMoves, isProvedLost } from "./lost.js";
 import { MOVES } from "./moves.js";
 import { readNetwork, readPlayable } from "./opponent_file.js";
+import { readPosition } from "./positions.js";
 import { derive } from "./random.js";
 import { movesOf } from "./rules.js";
 import { DEFAULT_LEVEL } from "./settings.js";
-import { moveValues } from "./valuation.js";
+import { moveValues, searches } from "./valuation.js";
 
 /** @type {(options: Api.OpponentOptions) => Required<Api.OpponentOptions>} */
 function readOptions(options) {
@@ -29,7 +31,9 @@ function readOptions(options) {
 export function loadOpponent(bytes, options = {}) {
   const { level, seed } = readOptions(options);
   const network = readNetwork(readBytes(bytes));
-  network.features?.prepare(); // now, so that the first move is quick too
+  // Tables are worked out now, so that the first move to need one is quick too.
+  network.features?.prepare();
+  if (searches(network, readPosition({ table: [] }).rules)) solveHeaps();
   let timesAsked = 0;
 
   return {

@@ -6,9 +6,9 @@ import { ACE, JOKER, TEN } from "./cards.js";
 import { pointUnit, pointsDecide, remainderWins } from "./house_rules.js";
 import { PLACE_VALUES, firstMakesLast } from "./leftovers.js";
 import { END, FILL, FOUR, MATCH, PAIR, RECALL, RESCUE, SET_NEEDS, TARGET, faceOf, hasSet, setsAmong } from "./moves.js";
-import { modulo, sum } from "./numbers.js";
+import { modulo } from "./numbers.js";
 import { rankAt } from "./random.js";
-import { NONE, beginMove, inPlay, isLegal, pipsInPlay, recallable, turnCards } from "./rules.js";
+import { NONE, beginMove, countOf, inPlay, isLegal, pipsInPlay, recallable, turnCards } from "./rules.js";
 
 /**
  * @typedef {object} Playout
@@ -54,7 +54,7 @@ export function playStep(state, move, playout) {
   playout.steps += 1;
   beginMove(state, move);
   if (move === FILL) {
-    let cards = sum(state.deck);
+    let cards = countOf(state.deck);
     turnCards(state, (deck) => {
       const place = pick(playout, cards, cards);
       cards -= 1;
@@ -131,7 +131,7 @@ const needsARecall = (state) => !remainderWins(state.rules) && pipsInPlay(state)
 function recallLooksGood(state) {
   const shortfall = modulo(-pipsInPlay(state), TARGET);
   const wanted = shortfall <= TEN ? state.discards[shortfall] : 0;
-  return 5 * wanted >= recallable(state) || !sum(state.deck);
+  return 5 * wanted >= recallable(state) || !countOf(state.deck);
 }
 
 /**
@@ -152,7 +152,7 @@ function onTheCommonestFace(state) {
 }
 
 /** @type {(state: State) => boolean} */
-const isARace = (state) => state.rules.players === 2 && sum(state.deck) <= SHORT_DECK;
+const isARace = (state) => state.rules.players === 2 && countOf(state.deck) <= SHORT_DECK;
 
 /**
  * Whether the other player loses the race for the last set, with all cards at hand but those `taken`.
@@ -171,7 +171,7 @@ function keepsTheLastSet(state, taken) {
 export function outlookFrom(state) {
   if (state.rules.players === 1) return { lastTurn: Infinity, leadSpread: 0 };
   const byPoints = pointsDecide(state.rules);
-  const cards = sum(state.deck);
+  const cards = countOf(state.deck);
   const isLate = cards <= (byPoints ? LATE_DECK_FOR_POINTS : LATE_DECK);
   return {
     lastTurn: state.turn + (isLate ? FAR_HORIZON : NEAR_HORIZON),

@@ -4,7 +4,6 @@
 import { ACE, JACK, JOKER, KING, QUEEN, RANKS, TEN } from "./cards.js";
 import { FACES_COST_FROM_TURN, OVERDUE, pointsDecide, remainderWins, rescueLimit } from "./house_rules.js";
 import { END, FILL, MATCH, PAIR, RECALL, RESCUE, SET_CARDS, TARGET, faceOf, hasSet, holdsSet, setsAmong } from "./moves.js";
-import { sum } from "./numbers.js";
 
 export const NONE = -1;
 
@@ -32,6 +31,16 @@ export const NONE = -1;
  * @typedef {(pile: number[], lowest: number) => number} PickRank
  */
 
+/**
+ * The cards in a pile, or its spaces. A function that also adds fractions would be slower at this.
+ * @type {(pile: number[]) => number}
+ */
+export function countOf(pile) {
+  let total = 0;
+  for (let n = 0; n < pile.length; n++) total += pile[n];
+  return total;
+}
+
 /** @type {(state: State, rank: number) => number} */
 export const inPlay = (state, rank) => state.table[rank] + state.deck[rank];
 
@@ -49,14 +58,14 @@ export function pipsInPlay(state) {
 export const facesOnTable = ({ table }) => table[JACK] + table[QUEEN] + table[KING];
 
 /** How many cards a recall could bring. @type {(state: State) => number} */
-export const recallable = (state) => sum(state.discards) - state.discards[JOKER];
+export const recallable = (state) => countOf(state.discards) - state.discards[JOKER];
 
 /** @type {(state: State, move: number) => boolean} */
 export function isLegal(state, move) {
   const { rules, table, used } = state;
   const jokers = table[JOKER];
   if (move < FILL) return !state.setMade && holdsSet(table, move);
-  if (move === FILL) return sum(state.spaces) > 0 && sum(state.deck) > 0;
+  if (move === FILL) return countOf(state.spaces) > 0 && countOf(state.deck) > 0;
   if (move < PAIR) return table[faceOf(move)] >= 4;
   if (move === RECALL) return jokers > 0 && used.recall < rules.recall_limit && recallable(state) > 0;
   if (move === MATCH) return jokers === 2;
@@ -100,7 +109,7 @@ export function movePoints(state, move) {
 /** What ending the turn costs. @type {(state: State) => number} */
 export function penalties(state) {
   const { rules } = state;
-  const overdueSpaces = state.spaces[OVERDUE] && sum(state.deck) ? state.spaces[OVERDUE] : 0;
+  const overdueSpaces = state.spaces[OVERDUE] && countOf(state.deck) ? state.spaces[OVERDUE] : 0;
   const faces = state.turn >= FACES_COST_FROM_TURN ? facesOnTable(state) : 0;
   const jokerPenalty = [0, rules.joker_penalty, rules.jokers_penalty][state.table[JOKER]];
   return rules.space_penalty * overdueSpaces + rules.face_penalty * faces + jokerPenalty;
@@ -200,7 +209,7 @@ function endTurn(state) {
 
 /** End the game if the table is cleared, or if nobody can move. @type {(state: State) => void} */
 export function settle(state) {
-  if (!sum(state.deck) && isCleared(state)) {
+  if (!countOf(state.deck) && isCleared(state)) {
     endGame(state);
   } else if (!state.setMade && !hasSet(state.table) && !movesOf(state).length) {
     while (!state.over) putOut(state);
@@ -209,7 +218,7 @@ export function settle(state) {
 
 /** @type {(state: State) => boolean} */
 function isCleared(state) {
-  if (!remainderWins(state.rules)) return !sum(state.table);
+  if (!remainderWins(state.rules)) return !countOf(state.table);
   return !state.table[JOKER] && !facesOnTable(state) && pipsInPlay(state) < TARGET;
 }
 
@@ -267,7 +276,7 @@ function recallCard(state, pickRank) {
 /** Oldest space first. @type {(state: State, pickRank: PickRank) => number[]} */
 function dealIntoSpaces(state, pickRank) {
   const onlyOne = state.pending === FILL && state.rules.fill_spaces === "one";
-  const most = Math.min(sum(state.deck), onlyOne ? 1 : Infinity);
+  const most = Math.min(countOf(state.deck), onlyOne ? 1 : Infinity);
   const ranks = [];
   for (let age = OVERDUE; age >= 0; age--) {
     while (state.spaces[age] && ranks.length < most) {

@@ -19,7 +19,7 @@ import { copyState, movesOf } from "./rules.js";
 
 const PLAYOUTS_A_MOVE = 400;
 const MOST_PLAYOUTS = 3000;
-const MOST_STEPS = 120_000; // the moves of all of one choice's playouts, which bounds the time in a long game
+const MOST_STEPS = 50_000; // the moves of all of one choice's playouts, which bounds the time in a long game
 
 const EXPLORATION = 0.5;
 const QUICK_VISITS = 2; // those in which a position makes only its `quickMove`

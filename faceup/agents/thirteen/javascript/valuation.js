@@ -18,10 +18,14 @@ const SOLO_WEIGHT = 2;
  * @type {(network: Network, state: State, moves: number[]) => number[]}
  */
 export function moveValues(network, state, moves) {
-  const unlearnt = network.search === "where needed" ? unlearntRules(network, state.rules).map(({ name }) => name) : [];
-  if (network.search !== "always" && !unlearnt.length) return networkValues(network, state, moves);
-  const weight = weightInSearch(state.rules.players, unlearnt);
+  if (!searches(network, state.rules)) return networkValues(network, state, moves);
+  const weight = weightInSearch(state.rules.players, unlearntRules(network, state.rules).map(({ name }) => name));
   return searchMoves(state, moves, weight ? networkValues(network, state, moves) : repeat(0, moves.length), weight);
+}
+
+/** @type {(network: Network, rules: State["rules"]) => boolean} */
+export function searches(network, rules) {
+  return network.search === "where needed" ? unlearntRules(network, rules).length > 0 : network.search === "always";
 }
 
 /**
