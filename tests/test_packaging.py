@@ -43,7 +43,7 @@ import sys, gymnasium, faceup
 from faceup.agents import load_opponent
 from faceup.agents.shipped import FOLDER, shipped_names
 gymnasium.spec("faceup/ThirteenDuel-v1"), load_opponent("expert")
-print(FOLDER, "thirteen-duel" in shipped_names(), "torch" in sys.modules)
+print(FOLDER, "thirteen-any" in shipped_names(), "torch" in sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert output.strip() == f"{tmp_path / 'faceup/agents/trained'} True False"

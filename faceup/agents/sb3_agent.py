@@ -1,5 +1,6 @@
 """A Stable-Baselines3 model as an agent. Whoever has such a model has imported torch already."""
 
+import io
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -34,17 +35,19 @@ def sampling_agent(model: Any) -> PolicyAgent:
 
 def sb3_agent(model: Any, pick: Pick = best_legal) -> PolicyAgent:
     """It makes the useful move that the model rates highest now. Later training changes nothing."""
+    import torch
+
     normalizer = None
     if hasattr(model, "policy"):
         normalizer = model.get_vec_normalize_env()
         if not (normalizer and normalizer.norm_obs):
             require_raw_observations(model)
     policy = getattr(model, "policy", model)
-    try:
-        snapshot = cloudpickle.dumps((policy, normalizer))  # torch can't deep-copy a trained one
+    try:  # torch can't deep-copy a trained one
+        torch.save((policy, normalizer), snapshot := io.BytesIO(), pickle_module=cloudpickle)
     except Exception as error:
         raise OpponentError(f"can't copy the model: {error}; wrap it in a BatchAgent") from error
-    agent = PolicyAgent(type(model).__name__, partial(_policy_for, snapshot, pick))
+    agent = PolicyAgent(type(model).__name__, partial(_policy_for, snapshot.getvalue(), pick))
     agent.trained_on = game_of_env(model)
     return agent
 
@@ -120,7 +123,10 @@ def _drawn(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
 
 
 def _policy_for(snapshot: bytes, pick: Pick, game: Game) -> Policy:
-    policy, normalizer = cloudpickle.loads(snapshot)
+    import torch
+
+    # On the CPU, since a worker may have no GPU. The bytes are this program's own, not a file's.
+    policy, normalizer = torch.load(io.BytesIO(snapshot), "cpu", weights_only=False)
     policy.set_training_mode(False)
     state = None
     if lstm := getattr(policy, "lstm_actor", None):

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-STOPPING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+from faceup.interrupts import TERMINATING
 
 
 def serve(
@@ -40,8 +40,8 @@ def serve(
         host, port, data, opponents, allow_origin=allow_origin or (), allow_host=allow_host or ()
     )
     # uvicorn catches SIGTERM only to raise it again, before the store has been closed.
-    for number in signal.Signals:
-        if number.name in STOPPING_SIGNALS and signal.getsignal(number) == signal.SIG_DFL:
+    for number in TERMINATING:
+        if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda *_: server.stop())
     print(f"The table is open at {server.url} (Ctrl-C closes it)", flush=True)
     if browse:

@@ -1,7 +1,6 @@
 """Work that is too slow for the event loop. Agents get a sample of a game, never the game."""
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -9,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 import anyio
+import loky
 
 from faceup.agents import Advice
 from faceup.agents.asking import SeatedAgent, Seeds
@@ -104,7 +104,7 @@ class Thinker:
 
     def __init__(self, opponents: Opponents, limits: Limits) -> None:
         self.opponents = opponents
-        share = max(2, (os.cpu_count() or 1) - 1)
+        share = max(2, loky.cpu_count() - 1)  # a container's own
         self._quick, self._searches, self._requests = _Threads(2), _Threads(share), _Threads(share)
         self._waiting = Quota(limits.waiting_jobs, "places in the AI's queue")
         self._answer_to = lru_cache(ANSWERS_KEPT)(lambda _question, _record: _Answer())

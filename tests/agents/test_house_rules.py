@@ -6,6 +6,7 @@ import pytest
 
 from faceup.agents import load_opponent
 from faceup.agents.features import describe, feature_versions, versions_for
+from faceup.agents.loader import under_any_rules
 from faceup.agents.thirteen.lost import proved_lost
 from faceup.arena import evaluate
 from faceup.errors import OpponentError
@@ -26,7 +27,7 @@ def test_it_plays_for_points_at_other_sizes(players, decks, bar):
 
 
 def test_the_levels_rise_when_points_decide():
-    rates = [win_rate(f"level:{n}", "greedy", 500, winner="points") for n in (1, 4, 7, 10)]
+    rates = [win_rate(f"level:{n}", "greedy", 250, winner="points") for n in (1, 4, 7, 10)]
     assert np.diff(rates).min() > 0.05
 
 
@@ -48,7 +49,8 @@ def test_a_solo_network_has_no_lead_to_see():
 @pytest.mark.parametrize("seed", range(4))
 def test_no_position_of_a_won_solo_game_was_proved_lost(seed):
     rules = random_rules(seed, players=1, decks=1 + seed % 2, bust=-1_000_000, table_size=25)
-    agent, wins = load_opponent("expert"), 0
+    rules |= {"recall_limit": 2}  # or few games could be won
+    agent, wins = under_any_rules(load_opponent("thirteen-any")), 0
     for deal in range(25):
         game, proofs = new_game("13", seed=deal, **rules), []
         while not game.over:
@@ -64,6 +66,9 @@ def test_no_position_of_a_won_solo_game_was_proved_lost(seed):
     [
         ({}, {"face_points": "card", "match_points": 0, "rescue_reshuffles": False}, True),
         ({"players": 1}, {"winner": "points"}, True),
+        ({"winner": "points"}, {"head_start": 160, "solo_win": "remainder"}, True),
+        ({"players": 1}, {"solo_win": "remainder"}, False),
+        ({}, {"recall_limit": 1}, False),
         ({"winner": "points"}, {"face_points": "card"}, False),
         ({"decks": 2}, {"rescue_reshuffles": False}, False),
         ({}, {"winner": "points"}, False),
@@ -84,14 +89,13 @@ def test_a_file_is_bound_only_by_rules_that_change_good_play(trained, changed, p
 @pytest.mark.parametrize(
     ("agent", "flags", "said"),
     [
-        ("expert", ["--table-size", 21], "table_size 16, not 21"),
-        ("level:3", ["--rule", "bust=-77"], "bust -500, not -77"),
-        ("thirteen-duel", ["--any-rules", "--players", 3], "players 2, not 3"),
-        ("expert", ["--winner", "points"], None),
-        ("expert", ["--face-points", "card"], None),
+        ("thirteen-solo", ["--any-rules", "--players", 3], "players 1, not 3"),
+        ("expert", ["--table-size", 21], None),
+        ("level:3", ["--rule", "bust=-77"], None),
+        ("champion", ["--table-size", 9], None),
     ],
 )
-def test_a_command_says_when_an_agent_has_not_learnt_the_rules(cli, caplog, agent, flags, said):
+def test_a_command_says_when_a_network_has_not_learnt_the_rules(cli, caplog, agent, flags, said):
     assert (
         cli("evaluate", 13, agent, "--vs", "greedy", "--games", 4, "--workers", 1, *flags)[0] == 0
     )

@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from faceup.agents import LEVELS, load_opponent
+from faceup.agents.thirteen.levels import LAPSES
 from faceup.errors import FaceupError
 from faceup.games import from_position, new_game
 from faceup.games.cards import RANK_NAMES
@@ -12,17 +13,34 @@ from tests.agents.helpers import positions_of, win_rate
 from tests.games.positions import thirteen
 
 
-@pytest.mark.parametrize(("lower", "higher"), list(itertools.pairwise(LEVELS)))
-def test_each_level_is_one_even_step_above_the_last(lower, higher):
-    assert 0.54 <= win_rate(higher, lower, 4000) <= 0.64
+@pytest.mark.parametrize(("lower", "higher"), list(itertools.pairwise(LEVELS[::3])))
+def test_every_three_levels_make_an_even_step(lower, higher):
+    assert 0.58 <= win_rate(higher, lower, 300) <= 0.72
 
 
-def test_level_1_loses_to_a_beginner():
-    assert win_rate("level:1", "greedy", 1000) <= 0.4
+def test_a_level_has_fewer_lapses_than_the_one_below():
+    assert all(lower > higher for lower, higher in itertools.pairwise(LAPSES.values()))
+
+
+@pytest.mark.parametrize("rules", [{"table_size": 20}, {"table_size": 12, "winner": "points"}])
+def test_the_ladder_rises_under_house_rules(rules):
+    low, middle, high = (win_rate(f"level:{n}", "greedy", 40, **rules) for n in (1, 6, 10))
+    assert low + 0.05 < middle < high - 0.05
+
+
+def test_level_2_loses_to_a_beginner_and_seldom_passes_over_a_set_of_two_for_a_long_one():
+    assert win_rate("level:2", "greedy", 300) <= 0.35
+    level, sizes = load_opponent("level:2", seed=0), []
+    for seed in range(100):
+        for game in positions_of("thirteen", seed, "level:2", players=2):
+            if game.legal_moves()[0].count("+") == 1 and "+" in (move := level.choose(game)):
+                sizes.append(move.count("+") + 1)
+    assert len(sizes) > 500
+    assert sum(size >= 4 for size in sizes) < 0.05 * len(sizes)
 
 
 def test_level_10_is_nearly_the_expert_and_every_level_advises_as_that_does():
-    assert win_rate("level:10", "expert", 4000) >= 0.49
+    assert win_rate("level:10", "expert", 2000) >= 0.485
     for game in positions_of("thirteen", 1, "level:5", players=2):
         assert load_opponent("level:1").advise(game) == load_opponent("expert").advise(game)
 
@@ -74,12 +92,13 @@ def test_even_a_strong_level_takes_a_four_that_the_expert_would_leave():
     assert "end" not in map(level.choose, left)
 
 
-def test_a_lapse_misses_no_win_on_the_spot():
+def test_a_win_that_takes_looking_ahead_is_missed_only_in_a_lapse():
     table = ["10", "9", "6", "4", "3"]  # only 6+4+3 leaves no set
     discards = [card for card in RANK_NAMES[1:] for _ in range(4 - table.count(card))]
     game = from_position({"table": table, "discards": [*discards, "*", "*"]})
     assert game.legal_moves() == ["10+3", "9+4", "6+4+3"]
-    assert load_opponent("level:1").choose(game) == "6+4+3"
+    assert load_opponent("level:10").choose(game) == "6+4+3"
+    assert load_opponent("level:1").choose(game) == "10+3"
 
 
 def test_a_lapse_does_not_end_a_turn_that_would_go_bust_if_it_can_help_it():

@@ -64,7 +64,7 @@ def test_the_exported_expert_plays_as_it_does_and_is_not_replaced_unasked(cli, t
 
 
 def test_shipped_networks_export_by_name(cli, tmp_path):
-    assert cli("export", "thirteen-duel", "--onnx", tmp_path / "duel.onnx")[0] == 0
+    assert cli("export", "thirteen-any", "--onnx", tmp_path / "duel.onnx")[0] == 0
     assert onnxruntime.InferenceSession(tmp_path / "duel.onnx").get_outputs()[0].name == "action"
 
 
@@ -73,7 +73,7 @@ def test_shipped_networks_export_by_name(cli, tmp_path):
     [
         ("", "thirteen", {"players": 2}, "thirteen-duel-2"),
         ("--players 1", "thirteen", {"players": 1}, "thirteen-solo"),
-        ("--players 3 --decks 4", "thirteen", {"players": 3, "decks": 4}, "thirteen-long"),
+        ("--players 3 --decks 4", "thirteen", {"players": 3, "decks": 4}, "thirteen-any"),
         ("--game quicky --hard", "quicky", {"hard": True}, "quicky-hard"),
     ],
 )
@@ -88,7 +88,10 @@ def test_the_expert_exports_the_network_for_its_size(cli, tmp_path, flags, name,
     assert values.max() == pytest.approx(expert.advise(game)[0].value, abs=1e-5)
 
 
-@pytest.mark.parametrize(("agent", "cause"), [("level:3", "lapses"), ("champion", "not one")])
+@pytest.mark.parametrize(
+    ("agent", "cause"),
+    [("level:3", "lapses"), ("champion", "not one"), ("expert --table-size 20", "by search")],
+)
 def test_an_agent_that_is_more_than_a_network_is_refused(cli, tmp_path, agent, cause):
-    status, _, error = cli("export", agent, "--onnx", tmp_path / "model.onnx")
+    status, _, error = cli("export", *agent.split(), "--onnx", tmp_path / "model.onnx")
     assert (status, cause in error, list(tmp_path.iterdir())) == (2, True, [])

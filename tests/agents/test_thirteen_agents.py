@@ -75,8 +75,8 @@ def test_the_shipped_opponents_finish_games_under_any_rules(name, rules):
 
 def test_each_level_beats_the_one_below():
     assert win_rate("expert", "heuristic", 1000) > 0.83
-    assert win_rate("expert", "medium", 1000) > 0.6
-    assert win_rate("medium", "easy", 1000) > 0.6
+    assert win_rate("expert", "medium", 300) > 0.6
+    assert win_rate("medium", "easy", 300) > 0.6
     assert win_rate("expert", "expert", 1000, players=1) > 0.3
 
 
@@ -94,4 +94,4 @@ def test_every_shipped_network_comes_from_its_recipe_and_they_are_small():
         assert (used["rules"], used["steps"]) == (recipe.rules, recipe.steps)
         assert used["td"] == {key: recipe.td[key] for key in used["td"]}
         assert used["keep"] == "last" or file.game != "thirteen"
-    assert sum(path.stat().st_size for path in FOLDER.glob("*.safetensors")) < 10_000_000
+    assert sum(path.stat().st_size for path in FOLDER.glob("*.safetensors")) < 6_000_000

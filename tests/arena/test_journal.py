@@ -106,6 +106,32 @@ def test_a_python_agent_is_known_by_how_it_plays(tmp_path, monkeypatch, no_repor
     assert "plays again" in caplog.text
 
 
+def test_a_network_that_no_longer_ships_keeps_its_games(tmp_path, no_report, caplog):
+    def go_on(*agents):
+        return tournament("13", agents, games=20, out=tmp_path / "cup", resume=True)
+
+    before = go_on("thirteen-any", "greedy", "random").as_dict()
+    journal = tmp_path / "cup" / "games.json"
+    stored = json.loads(journal.read_text().replace("thirteen-any", "thirteen-long"))
+    stored["played"] = [entry | {"checksum": None} for entry in stored["played"]]
+    journal.write_text(json.dumps(stored))
+    after = go_on("thirteen-long", "greedy", "random").as_dict()
+    assert json.dumps(after) == json.dumps(before).replace("thirteen-any", "thirteen-long")
+    assert len(go_on("thirteen-long", "greedy", "heuristic").agents) == 2
+    assert "thirteen-long no longer comes with faceup" in caplog.text
+
+
+@pytest.mark.parametrize(("rules", "again"), [({}, {"easy"}), ({"decks": 2}, {"easy", "expert"})])
+def test_built_in_agents_that_have_changed_play_again(tmp_path, no_report, caplog, rules, again):
+    agents, options = ["easy", "expert", "greedy"], {"games": 4, "out": tmp_path, "resume": True}
+    tournament("13", agents, **options, **rules)
+    stored = json.loads((tmp_path / "games.json").read_text())
+    stored["settings"]["faceup"] = "0.2.0"
+    (tmp_path / "games.json").write_text(json.dumps(stored))
+    tournament("13", agents, **options, **rules)
+    assert {message.split()[0] for message in caplog.messages if "plays again" in message} == again
+
+
 def test_an_agent_that_does_not_repeat_plays_again(tmp_path, no_report, caplog):
     for _ in range(2):
         play(tmp_path, Stateful(), resume=True)

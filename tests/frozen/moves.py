@@ -27,12 +27,11 @@ AGENTS = {
     "heuristic": (THIRTEEN + PATIENCE, 2),
     "mcts:50": (THIRTEEN + PATIENCE[1::2], 2),
     "expert": (THIRTEEN + PATIENCE, 2),
-    "thirteen-duel": (THIRTEEN[1:2], 2),
 }
 
 # Between moves that a network values alike, rounding decides, and that differs by processor. So
 # a small share of its moves may differ, if only by so much in value.
-BY_NETWORK = {"expert", "thirteen-duel"}
+BY_NETWORK = {"expert"}
 SHARE, ROUNDING = 0.01, 1e-5
 
 

@@ -15,7 +15,7 @@ from faceup.server.pages import STATIC
 from faceup.server.store import FILE_NAME
 from tests.server.helpers import DUEL
 
-DUEL_FILE = Path(faceup.agents.__file__).with_name("trained") / "thirteen-duel.safetensors"
+DUEL_FILE = Path(faceup.agents.__file__).with_name("trained") / "thirteen-duel-2.safetensors"
 
 
 def ask(site, agent, record=DUEL, **more):

@@ -117,8 +117,8 @@ def test_in_a_notebook_the_bar_is_one_line_of_plain_text(tmp_path, capsys, monke
         ({}, {}, 2, [16]),
         ({}, {"features": 1}, 1, [16]),
         ({"players": [2, 3]}, {}, 1, [16]),
-        ({}, {"start_from": "thirteen-duel"}, 1, [384, 128, 64]),
-        ({}, {"start_from": "thirteen-duel", "features": 2, "imitation_steps": 1}, 2, [16]),
+        ({}, {"start_from": "thirteen-any"}, 1, [256, 128, 64]),
+        ({}, {"start_from": "thirteen-any", "features": 2, "imitation_steps": 1}, 2, [16]),
         ({"players": [2, 3]}, {"start_from": "expert", "against": "expert"}, 1, [256, 128, 64]),
     ],
 )

@@ -31,7 +31,7 @@ def wins(file, game, **rules):
 
 def wins_against_a_network(file, game):
     """The duel's features say so much that even an untrained network may beat `greedy`."""
-    return evaluate(game, file, "thirteen-duel", games=1000).win_rate.value
+    return evaluate(game, file, "thirteen-any", games=1000).win_rate.value
 
 
 def wins_with_no_mark(file, game, **rules):

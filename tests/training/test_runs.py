@@ -144,7 +144,7 @@ def test_a_run_is_never_overwritten_unasked(cli, finished, tmp_path):
         (["13", "--decks", 9], "decks must be"),
         (["13", "--steps", 0], "steps should be greater than 0"),
         (["13", "--hard"], "thirteen has no option 'hard'"),
-        (["13", "--recipe", "thirteen-duet"], "did you mean 'thirteen-duel'"),
+        (["13", "--recipe", "thirteen-duet"], "did you mean 'thirteen-duel-2'"),
         (["13", "--recipe", os.devnull], "has no settings"),
         (["13", "--set", "td.against=greedy"], "not a value network"),
         (["13", "--out", Path(__file__) / "run"], "can't write"),

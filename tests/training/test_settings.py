@@ -131,7 +131,7 @@ def test_overrides_that_cannot_be_applied_are_refused(overrides, message):
 def test_a_recipe_may_serve_either_learner(recipe):
     recipe.write_text("[td]\ngamma = 0.5\n[ppo]\ngamma = 0.6")
     assert settings_for("13", recipe).td["gamma"] == 0.5
-    assert settings_for("13", "thirteen-duel", {"algo": "ppo"}).algo == "ppo"
+    assert settings_for("13", "thirteen-duel-2", {"algo": "ppo"}).algo == "ppo"
 
 
 def test_a_solo_run_says_which_settings_it_has_no_use_for(caplog):
@@ -139,3 +139,10 @@ def test_a_solo_run_says_which_settings_it_has_no_use_for(caplog):
     assert not caplog.text
     settings_for("quicky", overrides={"algo": "ppo", "ppo.opponents": ["expert"]})
     assert "ppo.opponents does nothing" in caplog.text
+
+
+def test_a_stored_recipe_meets_expert_in_place_of_a_network_that_has_gone(tmp_path):
+    recipe = tmp_path / "settings.toml"
+    recipe.write_text('check_against = "thirteen-duel"\n[ppo]\nopponents = ["thirteen-long"]\n')
+    settings = settings_for("13", recipe, {"algo": "ppo"})
+    assert (settings.check_against, settings.ppo.opponents) == ("expert", ["expert"])

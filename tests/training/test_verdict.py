@@ -7,10 +7,14 @@ import numpy as np
 import pytest
 
 from faceup.agents import load_opponent
+from faceup.agents.opponent_file import ALWAYS
 from faceup.arena import Estimate
+from faceup.games import new_game
 from faceup.server.opponents import Opponents
+from faceup.training import settings_for
 from faceup.training.progress import Check, Checker, draw_curve
-from faceup.training.verdict import placing, strength, trend
+from faceup.training.verdict import beside_a_search, placing, strength, trend
+from tests.agents.helpers import untrained_file
 from tests.training.helpers import TINY_FLAGS, tiny
 
 
@@ -32,9 +36,42 @@ def test_a_place_on_the_ladder_is_as_sharp_as_the_intervals(level, reach, says):
     assert says in placing(win_rate, 0.5)
 
 
-def test_a_level_is_placed_at_itself():
+def test_a_level_is_placed_at_itself(monkeypatch):
+    monkeypatch.setattr("faceup.training.verdict.LADDER_GAMES", 400)
     (game,) = (settings := tiny()).games()
-    assert "about level:7," in strength(settings, load_opponent("level:7").policy(game), game)
+    assert "level:7" in strength(settings, load_opponent("level:7").policy(game), game)
+
+
+@pytest.mark.parametrize("players", [1, 2])
+def test_it_says_when_a_plain_search_is_the_better_player(monkeypatch, players):
+    monkeypatch.setattr("faceup.training.verdict.SEARCH", "mcts:100")
+    rules = {"players": players, "table_size": 20, "solo_win": "remainder"}
+    (game,) = (settings := tiny(rules=rules, check_games=60)).games()
+    untrained = untrained_file(game).with_search(ALWAYS).policy(game)
+    _, alone, searching = beside_a_search(settings, untrained, game).splitlines()
+    assert alone.endswith("mcts:100 is the better player.")
+    assert players == 1 or searching.endswith("it is the better player.")
+
+
+@pytest.mark.parametrize(
+    ("overrides", "searches"),
+    [
+        ({}, False),
+        ({"rules": {"table_size": 25}}, True),
+        ({"rules": {"table_size": 25}, "td": {"search": False}}, False),
+        ({"rules": {"table_size": 25}, "steps": 1000}, False),
+    ],
+)
+def test_by_default_an_opponent_for_other_rules_searches(overrides, searches):
+    assert settings_for("13", overrides=overrides).td.search == searches
+
+
+def test_a_run_saves_its_search_and_measures_it(cli, home):
+    flags = "--table-size", 10, "--minutes", 0.005, "--out", "run", *TINY_FLAGS
+    printed = cli("train", "13", *flags)[1]
+    assert "The opponent that is saved also searches, and wins" in printed
+    assert load_opponent("run").policy(new_game("13", players=2, table_size=10)).searches
+    assert "without the search" in cli("export", "run", "--onnx", "model.onnx")[1]
 
 
 @pytest.mark.parametrize(

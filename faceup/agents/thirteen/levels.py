@@ -27,7 +27,7 @@ from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import END, FOUR, PAIR, SET_SIZE, SETS
 from faceup.jit import clone, kernel, scratch
 
-LAPSES = dict(enumerate((1.0, 0.89, 0.76, 0.63, 0.5, 0.38, 0.26, 0.16, 0.07, 0.0), start=1))
+LAPSES = dict(enumerate((1.0, 0.89, 0.8, 0.69, 0.57, 0.45, 0.32, 0.2, 0.09, 0.0), start=1))
 """The share of its moves on which each level has a lapse. They make even steps, in the duel."""
 
 NAMED = {"easy": 3, "medium": 6}

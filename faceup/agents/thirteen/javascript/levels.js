@@ -14,7 +14,7 @@ import { bestMove, moveValues } from "./valuation.js";
 
 /** The share of its moves on which each level has a lapse. @type {typeof Api.LAPSES} */
 export const LAPSES = Object.freeze({
-  1: 1, 2: 0.86, 3: 0.73, 4: 0.61, 5: 0.49, 6: 0.37, 7: 0.25, 8: 0.15, 9: 0.065, 10: 0,
+  1: 1, 2: 0.89, 3: 0.8, 4: 0.69, 5: 0.57, 6: 0.45, 7: 0.32, 8: 0.2, 9: 0.09, 10: 0,
 });
 const NAMED_LEVELS = { easy: 3, medium: 6 };
 const LAPSE_PLAYOUTS = 40;
