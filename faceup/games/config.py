@@ -113,6 +113,10 @@ class Config:
         """The rules on which good play doesn't depend, given the others. They bind no opponent."""
         return set()
 
+    def recommended_rules(self) -> dict[str, Any]:
+        """The house rules that make the best game at these sizes. The table offers them."""
+        return {}
+
 
 def rules_in(config: type[Config]) -> dict[str, Rule]:
     """The rules that a config declares, by name and in order."""

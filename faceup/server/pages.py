@@ -4,11 +4,12 @@ The help takes its numbers from the games, and the page is told how 13's rules a
 """
 
 import hashlib
+import itertools
 import json
 from dataclasses import asdict
 from pathlib import Path
 from string import Template
-from typing import cast
+from typing import Any, cast
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -50,7 +51,19 @@ def page(name: str) -> str:
     numbers = vars(thirteen) | vars(patience) | _uses_by_decks()
     declared = {key: asdict(rule) for key, rule in game_spec("thirteen").rules.items()}
     text = Template((STATIC / name).read_text(encoding="utf-8"))
-    return text.substitute(numbers, RULES=json.dumps(declared))
+    return text.substitute(numbers, RULES=json.dumps(declared), RECOMMENDED=_recommended())
+
+
+def _recommended() -> str:
+    """Each game's recommended rules at each of its sizes, as JSON."""
+    presets: list[dict[str, Any]] = []
+    for spec in map(game_spec, ("thirteen", "patience", "quicky")):
+        ranges = {name: range(at.low, at.high + 1) for name, at in spec.rules.items() if at.size}
+        for values in itertools.product(*ranges.values()):
+            sizes = dict(zip(ranges, values, strict=True))
+            rules = spec.configure(sizes).recommended_rules()
+            presets.append({"game": spec.name, "sizes": sizes, "rules": rules})
+    return json.dumps(presets)
 
 
 def _uses_by_decks() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The plannable patience, and its one-pass form, quicky."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from faceup.games.config import Config, rule
 
@@ -20,3 +21,7 @@ class PatienceConfig(Config):
     shuffle: str = rule(
         "random", "how to shuffle", choices=("random", "elevens"), variant=False, header=False
     )
+
+    def recommended_rules(self) -> dict[str, Any]:
+        """The rules that reward planning."""
+        return {"hard": True}

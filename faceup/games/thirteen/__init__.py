@@ -12,6 +12,8 @@ PAIR_LIMITS = {1: 2, 2: 4, 3: 6, 4: 10}  # uses in a game, by decks
 RECALL_LIMIT = 2  # the usual one, and the highest
 LARGEST_TABLE = 25
 MOST_POINTS = 10_000
+# By players, and then by decks. With these the seats win most nearly alike, when points decide.
+FAIR_HEAD_STARTS = {2: (150, 80, 60, 50), 3: (140, 80, 70, 70), 4: (60, 40, 30, 20)}
 
 
 def _pays(usual: int, help: str) -> Any:
@@ -83,3 +85,9 @@ class ThirteenConfig(Config):
         if self.players == 1 or self.winner == "last":
             moot |= {name for name in vars(self) if name.endswith("_points")} - {"set_points"}
         return moot
+
+    def recommended_rules(self) -> dict[str, Any]:
+        """The house rules that make the best game for these players and decks."""
+        if self.players == 1:
+            return {"solo_win": "remainder"}
+        return {"winner": "points", "head_start": FAIR_HEAD_STARTS[self.players][self.decks - 1]}

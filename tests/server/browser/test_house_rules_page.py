@@ -117,3 +117,25 @@ def test_a_win_with_a_remainder_is_not_said_to_take_the_last_card(sit):
     expect(page.locator("#caption")).to_contain_text("a remainder under 13 wins")
     expect(page.locator("#help-thirteen .columns")).to_contain_text("add to less than 13")
     expect(page.locator("#help-thirteen .columns")).not_to_contain_text("clear every card")
+
+
+def test_the_recommended_rules_are_a_preset_that_follows_the_size(site, browse):
+    page = browse(site)
+    patience, form = page.locator("#patience"), page.locator("#new-table")
+    patience.get_by_label("Recommended").check()
+    expect(patience.locator("[name=hard]")).to_be_checked()
+    patience.locator("[name=hard]").uncheck()
+    expect(patience.get_by_label("Original")).to_be_checked()
+
+    button(page, "Open a table").click()
+    expect(form.get_by_label("Original")).to_be_checked()
+    page.get_by_text("More rules").click()
+    page.get_by_label("Places on the table").fill("20")
+    page.keyboard.press("Tab")
+    expect(form.locator("[name=preset]:checked")).to_have_count(0)
+    form.get_by_label("Recommended").check()
+    form.locator("[name=decks]").select_option("2")
+    expect(form).to_contain_text("Recommended: most points win, a head start of 80 a seat")
+    page.get_by_label("Seat 2").select_option("easy")
+    button(page, "Open the table").click()
+    assert watch(site, page).view["house_rules"] == {"winner": "points", "head_start": 80}

@@ -5,7 +5,8 @@ import { recall, remember } from "../memory.js";
 import { toast } from "../notices.js";
 import { openTable, request } from "../server.js";
 import { sentence } from "../words.js";
-import { houseRuleFields, houseRulesIn, rangeOf } from "./house-rules.js";
+import { USUAL_HOUSE_RULES, houseRuleFields, houseRulesIn, rangeOf } from "./house-rules.js";
+import { offerPresets } from "./presets.js";
 
 const BEYOND_THE_LADDER = ["expert", "champion"];
 const NEWCOMERS_LEVEL = "level:3";
@@ -67,6 +68,7 @@ function wirePatience(form) {
   const usual = recall("patience", {});
   form.elements.game.value = usual.game ?? "patience";
   for (const name of ["hard", "clock", "winnable"]) form.elements[name].checked = !!usual[name];
+  offerPresets(form, { hard: false });
   onSubmit(form, (fields) => {
     const wanted = {
       game: fields.get("game"),
@@ -84,6 +86,7 @@ function wireNewTable(form) {
   form.elements.name.value = recall("name", "");
   patch(byId("house-rules"), houseRuleFields());
   restoreChoices(form);
+  offerPresets(form, USUAL_HOUSE_RULES);
   form.onchange = () => {
     showChoices();
     keepChoices(form);

@@ -6,6 +6,8 @@ import { figure, sentence } from "../words.js";
 
 const HOUSE_RULES = Object.entries(DECLARED).filter(([, { size, variant }]) => variant && !size);
 
+export const USUAL_HOUSE_RULES = Object.fromEntries(HOUSE_RULES.map(([name, rule]) => [name, rule.default ?? ""]));
+
 export const rangeOf = ({ low, high }) => `${figure(low)} to ${figure(high)}`;
 
 export function houseRuleFields() {
