@@ -72,7 +72,7 @@ class Plan(StrictModel):
             if variants[name].device == "auto":  # on a GPU each worker would open its own context
                 variants[name] = variants[name].model_copy(update={"device": "cpu"})
             for key in name.lower(), variants[name].model_dump_json():
-                if key in seen:
+                if key in seen and not self.old_names:  # two old names may now mean the same
                     raise OptionError(f"{seen[key]} and {name} are the same run; give one of them")
                 seen[key] = name
         return variants
@@ -349,16 +349,18 @@ def read_plan(out: Path) -> Plan | None:
     try:
         values = json.loads(text)
         if values["format_version"] == 1:  # which has any number of layers, and counts its seeds
-            recipe, *flags = map(recipes.with_present_names, values.pop("layers"))
+            recipe, *flags = values.pop("layers")
             first = overlaid(recipe, *flags).get("seed", 0)
             seeds = range(first, first + min(values["seeds"], MAX_RUNS))
             values |= {"recipe": recipe, "overrides": overlaid(*flags), "seeds": seeds}
-            values |= {"format_version": 2, "old_names": True}
+            values |= {"format_version": 2}
         if values["format_version"] == 2:  # which leaves the defaults unsaid
             defaults = recipes.defaults_of(values["game"]) | _DEFAULTS_THEN.get(values["game"], {})
             values |= {"format_version": 3, "defaults": defaults}
         if values["format_version"] == 3:
-            values |= {"format_version": 4, "longest_name": 120}
+            for layer in values.keys() & {"defaults", "recipe", "overrides"}:
+                values[layer] = recipes.with_present_names(values[layer])
+            values |= {"format_version": 4, "longest_name": 120, "old_names": True}
         return Plan.model_validate(values)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise FileError(

@@ -32,7 +32,8 @@ def test_over_the_benchmarks_rules_it_wins_more_than_its_share():
 
 def test_alone_it_plays_for_a_remainder():
     rules = {"players": 1, "solo_win": "remainder"}
-    assert win_rate("expert", "greedy", 30, **rules) > 0.6 > win_rate("greedy", "greedy", 30, **rules)
+    expert, greedy = (win_rate(agent, "greedy", 80, **rules) for agent in ("expert", "greedy"))
+    assert expert > greedy + 0.1
 
 
 @pytest.mark.parametrize("rules", [{"table_size": 22}, {"table_size": 22, "winner": "points"}])

@@ -111,11 +111,11 @@ def test_an_exports_house_rules_are_in_its_scores_and_give_way_to_a_positions(cl
     usual = EXAMPLE | {"table_size": 16}
     calls = [["constant", "SCORES"], ["deal", {}], ["play", usual, "8+5"]]
     calls += [["load", "ai/opponent.safetensors"], ["choose", usual | {"winner": "last"}]]
-    scores, dealt, played, _, refusal = call(calls, "ai/index.js")
+    scores, dealt, played, _, chosen = call(calls, "ai/index.js")
     assert (scores["PAIR"], scores["RESCUE_DISCOUNT"], scores["SET"]) == (500, 340, 130)
     assert (len(dealt["table"]), from_position(dealt).rules["winner"]) == (25, "points")
     assert played["table_size"] == 16  # or the module would read it back as 25
-    assert "winner points, not last" in refusal["message"]
+    assert chosen in from_position(usual).legal_moves()
 
 
 def test_an_earlier_export_is_replaced_only_when_told(cli):

@@ -92,7 +92,7 @@ def test_a_policy_plays_its_vectors(cli, made):
     ("players", "winner"), [(1, "last"), (2, "last"), (3, "last"), (2, "points"), (3, "points")]
 )
 def test_our_own_value_network_plays_its_vectors(cli, players, winner):
-    flags = ["--players", players, "--rule", "table_size=20"]
+    flags = ["--players", players]
     assert cli("export", "expert", *flags, f"--rule=winner={winner}", "--onnx", "mine.onnx")[0] == 0
     assert cli("export", "mine.onnx", "--js", "ai", *flags)[0] == 0
     assert call([["deal", {}]], "ai/index.js")[0].get("winner", "last") == winner

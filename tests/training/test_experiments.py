@@ -305,6 +305,14 @@ def test_a_sweep_of_format_1_resumes(command, tmp_path, old_name):
     assert command("--resume", "--steps", 900) == {f"{key}/seed-{seed}": 900 for seed in range(2)}
 
 
+def test_a_stored_plan_may_name_a_network_that_no_longer_ships(tmp_path):
+    overrides = COMMON | {"steps": 500, "check_against": "expert"}
+    sweep(tmp_path, {"td.gamma": [1]}, 1, overrides=overrides)
+    plan = (tmp_path / "sweep.json").read_text().replace('"expert"', '"thirteen-duel"')
+    lay(tmp_path, "sweep.json", json.dumps(json.loads(plan) | {"format_version": 3}))
+    assert sweep(tmp_path, None, 2, overrides={}, resume=True) == ["td.gamma=1/seed-1"]
+
+
 def test_seeds_that_were_stored_with_no_plan_resume(command, tmp_path):
     out = copytree(RELEASED / "td.exploration=0.02", tmp_path / "out")
     lay(out, "seed-2/checkpoint/lock", "")  # all that a run left if it was stopped
