@@ -25,6 +25,16 @@ THIRTEEN = GameSpec(
     position="faceup.games.thirteen.position",
     javascript="faceup.agents.thirteen.javascript",
     recipe="thirteen",
+    glossary={
+        "cleared": "No card was left.",
+        "stuck": "No move was left.",
+        "bust": "Penalties put all but one of the players out.",
+        "four": "It takes four jacks, queens or kings.",
+        "pair": "Both jokers take a face's cards, and go back into the deck.",
+        "rescue": "One joker takes a face's cards, once the other has been discarded.",
+        "recall": "A joker is swapped for a random discard.",
+        "match": "It takes both jokers.",
+    },
 )
 
 PATIENCE = GameSpec(
@@ -54,6 +64,11 @@ PATIENCE = GameSpec(
         ),
         Metric("mean_marks", "marks_interval", "Marks", lambda states: states["marks"]),
     ),
+    glossary={
+        "success": "Only a win with no mark counts: one in which the pool is never turned over.",
+        "clean_win_rate": "The games won without turning the pool over.",
+        "mean_marks": "How often in a game the pool is turned over.",
+    },
 )
 
 QUICKY = replace(
@@ -62,6 +77,7 @@ QUICKY = replace(
     fixed={"players": 1, "quicky": True},
     recipe="quicky",
     metrics=tuple(metric._replace(label=None) for metric in PATIENCE.metrics),  # it has no marks
+    glossary={},
 )
 
 _ENVS = ("Thirteen", "ThirteenDuel", "Patience", "Quicky", "ThirteenSelfPlay")

@@ -1,6 +1,7 @@
 """Estimates with 95% intervals. The deal is always the unit: games on one deal are not apart."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, is_dataclass
 from statistics import NormalDist
 from typing import Any, SupportsFloat
@@ -36,6 +37,9 @@ class Estimate:
 
     def __float__(self) -> float:
         return self.value
+
+    def __neg__(self) -> "Estimate":
+        return Estimate(-self.value, -self.high, -self.low)
 
     def __lt__(self, other: SupportsFloat) -> bool:
         return self.value < float(other)
@@ -191,6 +195,29 @@ def between_runs(first: np.ndarray, second: np.ndarray) -> Estimate:
     found = _crossed([first, second], gaps, -math.inf, math.inf)
     reach = max(found.high - found.value, UNSEEN / min(first.size, second.size))
     return _around(found.value, found.value, reach, -math.inf, math.inf)
+
+
+def least_of(estimates: Sequence[Estimate]) -> Estimate:
+    """The least of several figures, any of which may truly be the least.
+
+    Where they are alike, the least of their upper ends is too low by luck, so each is first moved
+    up by Bonferroni's correction.
+    """
+    wider = NormalDist().inv_cdf(1 - 0.025 / len(estimates)) / Z
+    highs = (each.value + wider * (each.high - each.value) for each in estimates)
+    high = min(*highs, max(each.high for each in estimates))
+    return Estimate(min(estimates).value, min(each.low for each in estimates), high)
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """One figure less another, from their intervals alone, as in Newcombe's method.
+
+    Figures from the same deals tend to err alike, and then it is wider than it need be.
+    """
+    gap = first.value - second.value
+    down = math.hypot(first.value - first.low, second.high - second.value)
+    up = math.hypot(first.high - first.value, second.value - second.low)
+    return Estimate(gap, gap - down, gap + up)
 
 
 def _crossed(groups: list[np.ndarray], by_deal: np.ndarray, least: float, most: float) -> Estimate:

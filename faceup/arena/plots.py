@@ -138,23 +138,6 @@ def matrix(rows: Mapping[str, Mapping[str, Estimate | None]], title: str) -> Fig
     return figure
 
 
-def side_by_side(names: Sequence[str], panels: Mapping[str, Sequence[Estimate | None]]) -> Figure:
-    """A panel for each title, with a row for each name. A title that ends in % is of shares."""
-    across, down = 3, -(-len(panels) // 3)
-    figure = Figure((10, down * (0.9 + 0.4 * len(names))), layout="constrained")
-    for number, (title, row) in enumerate(panels.items()):
-        axes = _styled(figure.add_subplot(down, across, number + 1))
-        known = {place: estimate for place, estimate in enumerate(row) if estimate}
-        values, reaches = _error_bars(list(known.values()))
-        scale = 100 if title.endswith("%") else 1
-        axes.barh(list(known), scale * values, 0.6, xerr=scale * reaches, color=BLUE, capsize=3)
-        labels = [_label(name, 90).replace(", ", "\n") for name in names]
-        axes.set_yticks(range(len(names)), [] if number % across else labels)
-        axes.set(ylim=(len(names) - 0.5, -0.5), axisbelow=True)
-        axes.set_title(title, fontsize=10)
-    return figure
-
-
 def pair() -> tuple[Figure, Sequence[Axes]]:
     figure = Figure((9, 3.5), layout="constrained")
     return figure, figure.subplots(1, 2)

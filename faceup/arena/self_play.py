@@ -1,4 +1,4 @@
-"""13 with one agent in every seat: what its games are like, and whether its win chances hold."""
+"""One agent in every seat: what its games are like, and whether its win chances in 13 hold."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,23 +9,30 @@ import numpy as np
 
 from faceup.agents import Policy
 from faceup.agents.loader import AgentLike
-from faceup.agents.runner import play_out
+from faceup.agents.runner import Watcher, play_out
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.executor import Executor, executor_for, map_shards
 from faceup.arena.intervals import Estimate, as_json, clustered_rate, mean, mean_count, rate
 from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.errors import OpponentError
 from faceup.files import StrPath, replacing
-from faceup.games import game_at
+from faceup.games import GameSpec, game_at
+from faceup.games.kernels import successes
 from faceup.games.state import NOBODY
-from faceup.games.thirteen import moves
 from faceup.games.thirteen.rules import ENDINGS
 
 JOKER_MOVES = ("pair", "rescue", "recall", "match")
-_VERBS = np.array([name.split()[0] for name in moves.NAMES])
 SHORT_GAME = 5  # turns, at most
-_COUNTS = "winner", "ending", "turn", "moves", "lead_changes", "four", *JOKER_MOVES
-SUMMARY = np.dtype([*((field, "i2") for field in _COUNTS), ("top_score_won", "?")])
+_SUMMARISED = (
+    "winner",
+    "ending",
+    "turn",
+    "moves",
+    "lead_changes",
+    "top_score_won",
+    "score",
+    "success",
+)
 BINS = 10
 _TALLY = np.dtype([("positions", "i4"), ("won", "i4"), ("promised", "f8")])
 
@@ -120,10 +127,28 @@ def _sizes(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) else [given]
 
 
-def summarise(variant: Variant, named: NamedAgent, deals: range) -> np.ndarray:
-    """A `SUMMARY` of each deal's game, with this agent in every seat."""
-    players, summaries = variant.players, np.zeros(len(deals), SUMMARY)
-    uses = np.zeros((len(deals), moves.MOVES), np.int16)
+def counted_moves(spec: GameSpec) -> dict[str, np.ndarray]:
+    """The kinds of move in a game's glossary, each with a mask of its actions."""
+    verbs = np.array([name.split()[0] for name in spec.load("game").MOVES])
+    return {term: verbs == term for term in spec.glossary if term in verbs}
+
+
+def has_turns(spec: GameSpec) -> bool:
+    """Whether a game's state counts its turns. If not, each move is taken for one."""
+    return "turn" in spec.load("kernels").STATE.names
+
+
+def summarise(
+    variant: Variant, named: NamedAgent, deals: range, watch: Watcher | None = None
+) -> np.ndarray:
+    """A record of each deal's game, with this agent in every seat.
+
+    Its `score` and `success` are the first seat's. It has the game's metrics and counted moves too.
+    """
+    spec, players, verbs = variant.spec, variant.players, counted_moves(variant.spec)
+    fields = [(name, "i4") for name in (*_SUMMARISED, *verbs)]
+    summaries = np.zeros(len(deals), fields + [(metric.name, "f8") for metric in spec.metrics])
+    uses = np.zeros((len(deals), len(spec.load("game").MOVES)), np.int32)
     leaders = np.full(len(deals), NOBODY)
 
     def note_leaders(rows: np.ndarray, states: np.ndarray) -> None:
@@ -135,20 +160,25 @@ def summarise(variant: Variant, named: NamedAgent, deals: range) -> np.ndarray:
 
     def note(rows: np.ndarray, samples: np.ndarray, actions: np.ndarray) -> None:
         # Within a round the lead would only follow whoever made the last set.
-        turns = samples["turn"]
+        turns = samples["turn"] if has_turns(spec) else samples["moves"] + 1
         new_round = (turns != summaries["turn"][rows]) & ((turns - 1) % players == 0)
         note_leaders(rows[new_round], samples[new_round])
         summaries["turn"][rows] = turns  # a final `end` would begin one that nobody plays
         uses[rows, actions] += 1
+        if watch:
+            watch(rows, samples, actions)
 
     finals = play_out(variant.blank(), [_policy_of(named, variant)] * players, deals, watch=note)
     note_leaders(games := np.arange(len(deals)), finals)
     for field in "winner", "ending", "moves":
         summaries[field] = finals[field]
-    for verb in "four", *JOKER_MOVES:
-        summaries[verb] = uses[:, verb == _VERBS].sum(axis=1)
+    for verb, actions in verbs.items():
+        summaries[verb] = uses[:, actions].sum(axis=1)
+    for metric in spec.metrics:
+        summaries[metric.name] = metric.measure(finals)
     scores, winners = finals["scores"][:, :players], finals["winner"]
     summaries["top_score_won"] = (winners != NOBODY) & (scores[games, winners] == scores.max(1))
+    summaries["score"], summaries["success"] = scores[:, 0], successes(finals, 0)
     return summaries
 
 

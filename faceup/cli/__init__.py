@@ -40,7 +40,7 @@ _COMMANDS: list[Callable[..., None]] = [
     deploying.export,
     deploying.warmup,
 ]
-_ONLY_FOR = dict.fromkeys(["stats", "calibrate", "playtest"], "thirteen")
+_ONLY_FOR = dict.fromkeys(["stats", "calibrate"], "thirteen")
 _ONLY_FOR["winnability"] = "patience"
 
 

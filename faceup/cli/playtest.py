@@ -15,7 +15,7 @@ from faceup.files import as_path
 
 
 def playtest(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="thirteen (or 13)")],
+    game: shared.GameName,
     vary: Annotated[
         list[str] | None, Option(metavar="KEY=A,B", help="Values of a rule to try; repeatable.")
     ] = None,
@@ -32,7 +32,7 @@ def playtest(
     as_json: shared.Json = False,
     **rules: Any,
 ) -> None:
-    """Train an opponent for each variant of the rules, and compare the games that they make."""
+    """Play each variant of a game's rules well, and say which make the better game."""
     from faceup.arena import Executor
     from faceup.training import experiments, playtesting
 
@@ -45,17 +45,19 @@ def playtest(
             found = playtesting.playtest(game, out, values, workers=executor, **options, **rules)
     except KeyboardInterrupt:
         if experiments.mark_of(as_path(out)):
-            again = f"faceup playtest thirteen --out {shared.quoted(out)} --resume"
+            again = f"faceup playtest {shared.quoted(game, '--out', out)} --resume"
             print(f"Stopped early. To carry on: {again}", file=sys.stderr)
         raise typer.Exit(130) from None
     if as_json:
         print(*map(json.dumps, found.as_dicts()), sep="\n")
         return
-    heading, *sentences = (
-        textwrap.fill(text, 100) for text in [found.heading(), *found.sentences()]
-    )
-    report = f"The report, with plots, is {out / playtesting.REPORT_FILE}"
-    print(heading, markdown(found.rows()), *sentences, report, sep="\n\n")
+    *sentences, heading = map(_wrapped, [*found.sentences(), found.heading()])
+    report = f"The report, with charts and what each row means, is {out / playtesting.REPORT_FILE}"
+    print(*sentences, markdown(found.rows()), heading, report, sep="\n\n")
+
+
+def _wrapped(text: str) -> str:
+    return "\n".join(textwrap.fill(line, 100, break_on_hyphens=False) for line in text.split("\n"))
 
 
 def _values_of(texts: list[str]) -> dict[str, list[Any]]:

@@ -26,6 +26,8 @@ class Rule:
         group: A heading, for a rule that is one of many. `--help` lists no flag for it, and the
             table's form has it under this heading.
         field: The state's field that holds it, if that has another name than the rule.
+        words: How a playtest's report names it: a phrase for each of `choices`, or for no and for
+            yes, or one with `{}` for the number. By default it is `help` and the value.
     """
 
     default: bool | int | str | None
@@ -40,6 +42,7 @@ class Rule:
     major: bool = False
     group: str = ""
     field: str = ""
+    words: tuple[str, ...] = ()
 
     @property
     def kind(self) -> type:
@@ -57,6 +60,14 @@ class Rule:
         if self.kind is int:
             return f"{self.low:,} to {self.high:,}"
         return " or ".join(self.choices or ("yes", "no"))
+
+    def in_words(self, value: Any) -> str:
+        """The rule with this `value`, for a reader who doesn't know its name."""
+        if self.kind is int or not self.words:
+            phrase = self.words[0] if self.words else f"{self.description}: {{}}"
+            written = ("no", "yes")[value] if self.kind is bool else str(value)
+            return phrase.replace("{}", written).replace("`", "")
+        return self.words[self._encoded(value)]
 
     def _checked(self, name: str, value: object) -> Any:
         if self.kind is bool:
@@ -111,6 +122,10 @@ class Config:
 
     def moot_rules(self) -> set[str]:
         """The rules on which good play doesn't depend, given the others. They bind no opponent."""
+        return set()
+
+    def foregone_figures(self) -> set[str]:
+        """The figures of a playtest that these rules fix, and that are therefore no finding."""
         return set()
 
     def recommended_rules(self) -> dict[str, Any]:

@@ -90,6 +90,9 @@ class GameSpec:
         recipe: The default settings of `faceup train`, or a shipped recipe's name. By default
             PPO trains for a minute, against `random` and its earlier selves.
         metrics: What an evaluation reports beside wins and scores.
+        glossary: What a playtest's report says of an ending or a metric, by its name; of a kind
+            of move, by its first word; and of `success`, if not every win has `succeeded`. A
+            playtest counts the uses of each kind of move that is here.
         aliases: Other names that it answers to.
         fixed: Fields that are the same in all its states, such as `players` if that is no rule.
             Games that share their kernels are told apart by these.
@@ -123,6 +126,7 @@ class GameSpec:
         }
     )
     metrics: tuple[Metric, ...] = ()
+    glossary: Mapping[str, str] = field(default_factory=dict)
     aliases: tuple[str, ...] = ()
     fixed: Mapping[str, int] = field(default_factory=dict)
     usual: Mapping[str, Any] = field(default_factory=dict)

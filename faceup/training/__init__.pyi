@@ -4,8 +4,8 @@ from .comparison import Refusal as Refusal
 from .comparison import compare as compare
 from .experiments import train_seeds as train_seeds
 from .experiments import train_sweep as train_sweep
+from .playtest_figures import Playtested as Playtested
 from .playtest_report import Playtest as Playtest
-from .playtest_report import Playtested as Playtested
 from .playtesting import playtest as playtest
 from .progress import Check as Check
 from .progress import Progress as Progress

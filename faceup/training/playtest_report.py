@@ -1,73 +1,21 @@
-"""What a playtest found: its figures, as a table, in sentences and as a web page."""
+"""What a playtest found: as sentences, a table, JSON and a web page."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 from faceup.arena import report
 from faceup.arena.deals import Variant
-from faceup.arena.intervals import Estimate, as_json
+from faceup.arena.intervals import as_json
 from faceup.games.base import stated_rules
-from faceup.games.spec import MAX_SEATS
+from faceup.training.playtest_figures import TRAINED, Column, Figure, Playtested
+from faceup.training.playtest_findings import Findings
 
 FORMAT_VERSION = 1
-BASELINES = "random", "greedy", "heuristic"
-SHORTER = 10  # the shorter run learns from so many times fewer moves
-
-
-class Figure(NamedTuple):
-    label: str
-    form: str = ".1%"
-    least: float = 0
-
-
-FIGURES = {
-    "skill": Figure("Skill", "+z.1%", -1),
-    **{f"lead_over_{name}": Figure(f"Lead over {name}", "+z.1%", -1) for name in BASELINES},
-    "lead_over_shorter_run": Figure("Lead over a shorter run", "+z.1%", -1),
-    **{f"seat_{seat}_wins": Figure(f"Won by seat {seat}") for seat in range(1, MAX_SEATS + 1)},
-    "turns": Figure("Turns", ".1f"),
-    "short_games": Figure("Over in five turns"),
-    "cleared": Figure("Ended with no card left"),
-    "stuck": Figure("Ended with no move left"),
-    "bust": Figure("Ended by going bust"),
-    "lead_changes": Figure("Changes of lead", ".2f"),
-    "top_score_wins": Figure("Won by the top score"),
-    **{
-        verb: Figure(f"Uses of {verb}", ".2f")
-        for verb in ("four", "pair", "rescue", "recall", "match")
-    },
-}
-
-_HEADLINES = {  # what to call each figure that the sentences and the plots are about
-    "skill": "skill",
-    "seat_1_wins": "the first seat's share",
-    "turns": "the length in turns",
-    "lead_changes": "the number of lead changes",
-    "top_score_wins": "the top scorer's share",
-    "pair": "the use of pair",
-}
-_LEADS = """A lead is how much more often the trained opponent wins than a rival: +60% in a duel \
-is 80 games to 20, and 0 is no advantage. Skill is its lead over the toughest of the three simple \
-rivals. The other rows are from its games against itself, and uses and changes are for one game."""
-_ONE_SEED = "With one seed the intervals leave out the luck of training, so they are too narrow."
-
-
-@dataclass(frozen=True)
-class Playtested:
-    """One variant's figures. Their intervals cover other deals and other seeds.
-
-    Attributes:
-        variant: The `game` and its `rules`.
-        folders: The runs whose opponents were measured.
-        figures: By name: `skill`, `turns`, `top_score_wins` and the others in the table.
-        differences: Each figure less that of the playtest's first variant.
-    """
-
-    variant: Variant
-    folders: list[Path]
-    figures: dict[str, Estimate]
-    differences: dict[str, Estimate]
+_READING_A_CHART = (
+    "A bar is what was measured. The dark line at its end, like the numbers in brackets, is where "
+    "the true figure very likely lies: such a range is right 19 times in 20."
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +25,7 @@ class Playtest:
     Attributes:
         variants: In the order of the values that were given.
         steps: The fewest moves that an opponent learnt from, which is a little over its budget.
-        games: The deals on which each was measured.
+        games: The deals on which each was measured. A player that searches plays fewer.
         shorter_steps: As `steps`, for the shorter runs.
     """
 
@@ -88,81 +36,147 @@ class Playtest:
 
     @property
     def names(self) -> list[str]:
-        """Each variant, by the rules in which it differs from another."""
-        every = [each.variant.rules for each in self.variants]
-        varied = [rule for rule in every[0] if len({rules[rule] for rules in every}) > 1]
-        # More decks bring more uses of `pair`, which nobody need be told.
-        stated = {rule for rules in every for rule in stated_rules("thirteen", rules, {})}
-        varied = [rule for rule in varied if rule in stated]
-        names = (", ".join(f"{rule}={rules[rule]}".lower() for rule in varied) for rules in every)
+        """Each variant, by the rules in which it differs from another, as they are typed."""
+        every = (each.variant.rules for each in self.variants)
+        names = (", ".join(f"{rule}={at[rule]}".lower() for rule in self._varied) for at in every)
         return [name or "these rules" for name in names]
 
+    @property
+    def titles(self) -> list[str]:
+        """The same in words, with the game's present rules marked."""
+        return [self._title(each.variant, "{}") for each in self.variants]
+
     def heading(self) -> str:
-        """What was played, and how."""
-        seeds = len(self.variants[0].folders)
+        """Who played, and how much."""
+        seeds, players = len(self.variants[0].folders), []
+        for name, each in zip(self.names, self.variants, strict=True):
+            who = "those opponents" if each.player.name == TRAINED else f"“{each.player.name}”"
+            who += ", which searches ahead," if each.player.searches else ""
+            players.append(f"with {name} it was {who} on {each.player.games:,} deals")
         return (
-            f"The first variant is {self.variants[0].variant}. Each has {seeds} "
-            f"opponent{'s' * (seeds > 1)} of {self.steps:,} steps, measured on {self.games:,} "
-            f"held-out deals; 95% intervals. The shorter runs had {self.shorter_steps:,} steps."
+            f"Each set of rules had {seeds} opponent{'s' * (seeds > 1)} trained for "
+            f"{self.steps:,} steps, or moves, and as many for {self.shorter_steps:,} steps. The "
+            "strong player is the best that faceup has for those rules, and plays deals that no "
+            f"training met: {'; '.join(players)}. Brackets hold 95% intervals. No figure says "
+            "whether people enjoy a rule, so play it too."
         )
 
     def rows(self) -> list[list[str]]:
         """The figures as text, with a column for each variant, under a row of headings."""
-        rows = [["", *self.names]]
-        for name, figure in FIGURES.items():
-            if any(row := self._row(name)):
-                rows.append([figure.label, *(format(at, figure.form) if at else "" for at in row)])
+        rows = [["", *self.titles]]
+        for name, figure in self._figures.items():
+            rows.append([figure.label, *(column.cell(name) for column in self._columns)])
         return rows
 
     def sentences(self) -> list[str]:
-        """What each variant changes and what is within the noise, and then how to read a lead."""
-        first, *others = self.variants
-        said = []
-        for name, other in zip(self.names[1:], others, strict=True):
-            changed = [rule for rule in name.split(", ") if rule not in self.names[0].split(", ")]
-            said.append(f"With {' and '.join(changed)}, {_changes(first, other)}")
-        return [*said, _LEADS, *[_ONE_SEED] * (len(self.variants[0].folders) == 1)]
+        """The main answers, and then for each pair of variants a list of all that differs."""
+        changes = [
+            "\n".join([f"{heading}:", *(f"- {line}" for line in changed), unsure]).strip()
+            for heading, changed, unsure in self._findings.changes(self._varied)
+        ]
+        return [*(f"{topic}: {answer}" for topic, answer in self._answers().items()), *changes]
 
     def as_dicts(self) -> list[dict[str, Any]]:
         """The lines of `faceup playtest --json`."""
         return [
             {"format_version": FORMAT_VERSION, **vars(each.variant), "steps": self.steps}
             | {"shorter_steps": self.shorter_steps, "games": self.games}
-            | {"folders": list(map(str, each.folders))}
+            | {"folders": list(map(str, each.folders)), "player": each.player._asdict()}
             | as_json(each.figures | {"differences": each.differences})
             for each in self.variants
         ]
 
     def html(self) -> str:
-        """A report with plots, as one page that needs no other file."""
-        from faceup.arena import plots
-
-        panels = {
-            FIGURES[name].label + ", %" * FIGURES[name].form.endswith("%"): self._row(name)
-            for name in _HEADLINES
-        }
+        """A report with charts, as one page that needs no other file."""
+        spec = self.variants[0].variant.spec
+        title = f"Playtest of {next(iter(spec.aliases), spec.name)}"
+        answers = [
+            report.within(
+                "p",
+                report.element("b", f"{topic}. "),
+                report.element("span", answer),
+                kind="answer",
+            )
+            for topic, answer in self._answers().items()
+        ]
+        changes = [
+            report.element("h3", heading) + report.bullets(changed) + report.element("p", unsure)
+            for heading, changed, unsure in self._findings.changes(self._varied)
+        ]
         return report.page(
-            "Playtest of 13",
-            report.element("h1", "Playtest of 13"),
+            title,
+            report.element("h1", title),
+            *answers,
+            report.element("h2", "Side by side"),
+            report.element("p", _READING_A_CHART),
+            report.within("div", *map(self._chart, self._figures), kind="charts"),
+            *([report.element("h2", "What each change does"), *changes] if changes else []),
+            report.element("h2", "How this was measured"),
             report.element("p", self.heading()),
-            report.picture(plots.side_by_side(self.names, panels), "The main figures of each"),
-            *(report.element("p", sentence) for sentence in self.sentences()),
-            report.element("h2", "Every figure"),
-            report.text_table(self.rows()),
         )
 
-    def _row(self, name: str) -> list[Estimate | None]:
-        return [each.figures.get(name) for each in self.variants]
+    def _answers(self) -> dict[str, str]:
+        first, answers = self.variants[0].variant, self._findings.answers()
+        shared = [rule for rule in _stated(first) if rule not in self._varied]
+        if shared:
+            answers["In every game here"] = f"{_in_words(first, shared).capitalize()}."
+        return answers
+
+    def _chart(self, name: str) -> str:
+        figure, bars = self._figures[name], []
+        for title, column in zip(self.titles, self._columns, strict=True):
+            if name in column.figures:
+                told = name in column.findings and column.tells(name)
+                estimate, mark = column.findings[name] if told else None, column.figures[name].mark
+                bars.append(report.Bar(title, column.cell(name), estimate, mark))
+        words = report.element("h3", figure.label), report.element("p", figure.meaning)
+        return report.within("section", *words, report.bars(bars, figure.unit.full))
+
+    @cached_property
+    def _varied(self) -> list[str]:
+        every = [each.variant.rules for each in self.variants]
+        # More decks bring more uses of `pair`, which nobody need be told.
+        stated = {rule for each in self.variants for rule in _stated(each.variant)}
+        return [rule for rule in every[0] if rule in stated and len({at[rule] for at in every}) > 1]
+
+    def _title(self, variant: Variant, form: str) -> str:
+        usual = Variant.of(variant.game).rules
+        unusual = {rule for rule, value in _stated(variant).items() if value != usual[rule]}
+        if not self._varied:
+            return "these rules" if unusual else "the present rules"
+        title = form.format(_in_words(variant, self._varied))
+        if unusual.isdisjoint(self._varied):
+            return f"{title} (present rule{'s' * (len(self._varied) > 1)})"
+        return title
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        return [Column(each, self.games) for each in self.variants]
+
+    @cached_property
+    def _figures(self) -> dict[str, Figure]:
+        """Those that are a finding in any variant."""
+        figures = {}
+        for name, figure in (pair for each in self._columns for pair in each.figures.items()):
+            values = {at.findings[name].value for at in self._columns if name in at.findings}
+            if values and values not in ({value} for value in figure.dull):
+                figures[name] = figure
+        return figures
+
+    @cached_property
+    def _findings(self) -> Findings:
+        quoted = {self._title(each.tested.variant, "“{}”"): each for each in self._columns}
+        return Findings(quoted, self._figures)
 
 
-def _changes(first: Playtested, other: Playtested) -> str:
-    clear, noise = [], []
-    for name, words in _HEADLINES.items():
-        gap, form = other.differences[name], FIGURES[name].form
-        if gap.low <= 0 <= gap.high:
-            noise.append(words)
-        else:
-            before, after = (format(each.figures[name].value, form) for each in (first, other))
-            clear.append(f"{words} {'rises' if gap.low > 0 else 'falls'} from {before} to {after}")
-    text = "; ".join(clear) or "nothing clearly changes"
-    return f"{text}." + f" Within the noise: {', '.join(noise)}." * bool(noise)
+def _stated(variant: Variant) -> dict[str, Any]:
+    return stated_rules(variant.game, variant.rules, {})
+
+
+def _in_words(variant: Variant, rules: list[str]) -> str:
+    words = []
+    for name in rules:
+        rule, value = variant.spec.rules[name], variant.rules[name]
+        counted = f"{value} {name.removesuffix('s') if value == 1 else name}"
+        words.append(counted if rule.size else rule.in_words(value))
+    return ", ".join(words)

@@ -7,6 +7,8 @@ from faceup.arena.intervals import (
     between_runs,
     bounded_mean,
     clustered_rate,
+    difference,
+    least_of,
     mean,
     mean_count,
     mean_difference,
@@ -54,6 +56,36 @@ def test_a_score_and_a_difference_allow_for_a_rare_loss(deals):
     scores = np.random.default_rng(0).choice([40, 12], (400, deals), p=[0.998, 0.002])
     assert cover(40 - 28 * 0.002, map(mean_score, scores)) >= 0.94
     assert cover(28 * 0.002, (mean_difference(np.full(deals, 40), s) for s in scores)) >= 0.94
+
+
+def _skill(rng, leads, runs, deals):
+    """As a playtest has it: leads in duels from both seats, by runs that differ."""
+    chances = (
+        1 + np.array(leads)[:, None] + rng.normal(0, 0.05 * (runs > 1), (len(leads), runs))
+    ) / 2
+    by_rival = rng.binomial(2, chances.clip(0, 1)[..., None], (len(leads), runs, deals)) - 1.0
+    return least_of([across_runs(values, -1, 1) for values in by_rival])
+
+
+@pytest.mark.parametrize(("runs", "deals"), [(1, 30), (1, 500), (3, 200)])
+@pytest.mark.parametrize("leads", [(0.5, 0.5, 0.5), (0.3, 0.34, 0.8), (0.85, 0.02, 0.6)])
+def test_the_least_lead_and_its_difference_from_another_cover_the_truth(leads, runs, deals):
+    rng = np.random.default_rng(0)
+    skills = [_skill(rng, leads, runs, deals) for _ in range(400)]
+    others = [_skill(rng, (0.9, 0.7, 0.4), 1, 100) for _ in skills]
+    assert cover(min(leads), skills) >= 0.93
+    assert cover(min(leads) - 0.4, map(difference, skills, others)) >= 0.93
+    assert np.median([skill.high - skill.low for skill in skills]) < 0.15 + 3 / deals**0.5
+
+
+@pytest.mark.parametrize(("one", "other"), [(0.5, 0.6), (0.1, 0.0025), (0.998, 0.86)])
+def test_a_difference_of_shares_covers_the_truth_and_little_more(one, other):
+    rng = np.random.default_rng(0)
+    gaps = [
+        difference(bounded_mean(rng.random(500) < one), bounded_mean(rng.random(4000) < other))
+        for _ in range(600)
+    ]
+    assert 0.93 <= cover(one - other, gaps) <= 0.99
 
 
 def test_runs_that_all_did_alike_leave_some_doubt():

@@ -18,7 +18,7 @@ from faceup.errors import FaceupError, OptionError
 from faceup.games import new_game, register_game, replay
 from faceup.games.spec import MAX_MOVES, SPECS, specs_with
 from faceup.testing import check_game
-from faceup.training import settings_for, train
+from faceup.training import playtest, settings_for, train
 from tests.games.positions import random_game
 
 
@@ -146,3 +146,14 @@ def test_the_commands_take_it_and_its_flag(tmp_path):
     assert json.loads(faceup("replay", "nim.txt", "--json"))["winner"] == 1
     figures = faceup("evaluate", "nim", "random", *flags, "--workers", "1", "--json")
     assert json.loads(figures)["rules"] == {"most_taken": 2}
+
+
+def test_a_playtest_finds_how_often_the_first_seat_wins(tmp_path):
+    small = {"steps": 100, "seeds": 1, "games": 400, "workers": 1}
+    found = playtest("nim", tmp_path, {"most_taken": [2, 3]}, **small)
+    assert found.titles[1] == "sticks that a move may take: 3 (present rule)"
+    for each, truth in zip(found.variants, (2 / 3, 3 / 4), strict=True):
+        assert each.player.name == "heuristic"  # which is perfect, and so no rival
+        assert each.figures["seat_1_wins"].low < truth < each.figures["seat_1_wins"].high
+        assert each.figures["skill"] > 0.9
+    assert "last stick" not in found.html()  # every game ends so

@@ -1,25 +1,36 @@
 import json
+import re
 from shutil import copytree
 
 import numpy as np
 import pytest
 
+from faceup.arena import Executor
 from faceup.arena.deals import Variant, held_out_deals
 from faceup.arena.named_agent import load_for
 from faceup.arena.self_play import summarise
 from faceup.errors import FaceupError
-from faceup.training import playtest, playtesting
+from faceup.training import playtest, playtest_play, playtesting
 from faceup.training.run_folder import RunFolder
 from tests.agents.helpers import positions_of
 from tests.damage import lay
 
-SMALL = {"steps": 60_000, "seeds": 1, "games": 400, "workers": 1}
+SMALL = {"steps": 100, "seeds": 1, "games": 16, "workers": 1}
+RIVALS = "random", "greedy", "heuristic"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_trials():
+    """A trial of `champion` would take most of these tests' time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(playtest_play, "SEARCH_TRIAL_SHARE", 1000)
+        yield
 
 
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     out = tmp_path_factory.mktemp("playtest")
-    return out, playtest("13", out, {"winner": ["last", "points"]}, **SMALL)
+    return out, playtest("13", out, {"winner": ["last", "points"]}, **SMALL | {"games": 400})
 
 
 def test_it_finds_what_a_rule_changes(found):
@@ -27,15 +38,55 @@ def test_it_finds_what_a_rule_changes(found):
     last, points = (each.figures for each in result.variants)
     assert result.names == ["winner=last", "winner=points"]
     assert last["top_score_wins"].high < 0.8 < points["top_score_wins"].value == 1
-    assert (
-        0.15
-        < last["skill"].value
-        == min(last[f"lead_over_{name}"].value for name in ("random", "greedy", "heuristic"))
-    )
-    changed, _, noise = result.sentences()[0].partition("Within the noise")
-    assert "the top scorer's share rises" in changed
-    assert "top score" not in noise
-    assert "<img" in (out / "report.html").read_text(encoding="utf-8")
+    leads = [last[f"lead_over_{name}"] for name in RIVALS]
+    assert last["trained_skill"].high < 0.5 < last["skill"].value == min(leads).value
+    assert last["skill"].low == min(lead.low for lead in leads)
+    assert result.variants[1].differences["pair"].low > 0
+    assert "Uses of pair: clearly rises" in (out / "report.html").read_text(encoding="utf-8")
+
+
+def test_search_finds_the_skill_that_training_misses(tmp_path):
+    result = playtest("13", tmp_path, table_size=25, **SMALL)
+    (variant,) = result.variants
+    assert variant.player == ("expert", True, 16)
+    assert variant.figures["skill"].low > variant.figures["trained_skill"].high
+    assert "training missed what search found" in result.html()
+
+
+@pytest.mark.parametrize(
+    ("built_in", "trained", "strongest"),
+    [("greedy", "expert", "trained"), ("expert", "greedy", "expert"), ("expert",) * 3],
+)
+def test_only_a_clearly_better_player_takes_over(built_in, trained, strongest):
+    variant = Variant.of("13")
+    contender = [load_for(trained, variant)]
+    assert playtest_play._strongest(Executor(1), variant, built_in, contender, 200)[0] == strongest
+
+
+def test_solo_has_its_own_rows(tmp_path):
+    result = playtest("13", tmp_path, players=1, **SMALL | {"games": 400})
+    figures, text = result.variants[0].figures, " ".join(map(str, result.rows())).lower()
+    assert 0.25 < figures["win_rate"].value < 0.45
+    assert 0.1 < figures["skill"].value < figures["win_rate"].value
+    assert figures["open_at_the_deal"].low > figures["open_at_halfway"].high
+    assert figures["open_at_halfway"] > figures["open_near_the_end"]
+    assert not re.search("seat|changes of lead|top score", text)
+
+
+def test_patience_counts_only_wins_with_no_mark_as_skill(tmp_path, cli):
+    flags = "--steps", 100, "--seeds", 1, "--games", 200, "--workers", 1, "--out", tmp_path
+    status, text, _ = cli("playtest", "patience", "--vary", "hard=no,yes", *flags)
+    standard, hard = map(json.loads, (tmp_path / "results.jsonl").read_text().splitlines())
+    assert (status, hard["win_rate"]["value"]) == (0, 1)
+    assert standard["skill"]["value"] < 0.05 < 0.2 < hard["skill"]["value"]
+    assert standard["outscored_wins"]["value"] > 0.9
+    assert "Good play counts most with “the hard game”" in text
+
+
+def test_quicky_has_no_rows_about_marks(tmp_path):
+    labels = [label for label, _ in playtest("quicky", tmp_path, **SMALL).rows()]
+    assert {"Won", "Skill", "Score", "Length in moves"} <= set(labels)
+    assert not any("mark" in label.lower() for label in labels)
 
 
 def test_it_resumes_with_no_training_and_prints_json(found, cli):
@@ -52,14 +103,13 @@ def test_it_resumes_with_no_training_and_prints_json(found, cli):
         playtest("13", out, **SMALL)
 
 
-def test_a_rule_that_changes_nothing_is_within_the_noise(tmp_path):
-    vary, small = {"rescue_reshuffles": [True, False]}, SMALL | {"steps": 100, "games": 50}
-    result = playtest("13", tmp_path, vary, players=1, **small)
-    assert "nothing clearly changes" in result.sentences()[0]
+def test_a_rule_that_changes_nothing_is_too_close_to_call(tmp_path):
+    result = playtest("13", tmp_path, {"rescue_reshuffles": [True, False]}, **SMALL)
+    assert "Nothing clearly changes" in result.sentences()[-1]
 
 
 def test_it_reports_the_steps_that_its_runs_had(tmp_path):
-    result = playtest("13", tmp_path, {"decks": [1]}, resume=True, **SMALL | {"steps": 100})
+    result = playtest("13", tmp_path, {"decks": [1]}, resume=True, **SMALL)
     (had,) = {RunFolder(run).load().progress.steps for run in tmp_path.glob("*/seed-0")}
     assert result.steps == result.shorter_steps == result.as_dicts()[0]["steps"] == had > 8000
     assert result.heading().count(f"{had:,} steps") == 2
@@ -78,7 +128,7 @@ def test_its_folder_is_held_while_it_measures(found, monkeypatch):
         monkeypatch.undo()
         playtest("13", found[0], resume=True, workers=1)
 
-    monkeypatch.setattr(playtesting, "_measure", intrude)
+    monkeypatch.setattr(playtesting, "measure", intrude)
     with pytest.raises(FaceupError, match="another job"):
         playtest("13", found[0], resume=True, workers=1)
 
@@ -95,7 +145,7 @@ def test_its_folder_is_held_while_it_measures(found, monkeypatch):
         (["13", "--vary", "Table-Size=16", "--vary", "table_size=20"], "twice"),
         (["13", "--resume"], "no playtest to carry on"),
         (["13", "--games", 0], "games must be"),
-        (["patience"], "of thirteen"),
+        (["patience", "--vary", "decks=1,2"], "no option 'decks'"),
     ],
 )
 def test_a_slip_is_refused_before_anything_is_written(cli, tmp_path, arguments, cause):

@@ -39,6 +39,8 @@ SOLVER_NODES = 5000  # for each move
 
 
 class Champion(KernelPolicy):
+    searches = True
+
     def __init__(self, network: Network, effort: Effort = EFFORT) -> None:
         super().__init__(act_by_rollouts, network, effort, state_type=rules.STATE)
         self.network, self.effort = network, effort

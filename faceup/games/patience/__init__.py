@@ -16,7 +16,12 @@ class PatienceConfig(Config):
         shuffle: `"random"`, or `"elevens"` to gather the last game's cards in pairs.
     """
 
-    hard: bool = rule(False, "no waste card takes an empty column", major=True)
+    hard: bool = rule(
+        False,
+        "no waste card takes an empty column",
+        words=("the standard game", "the hard game"),
+        major=True,
+    )
     limit: int | None = rule(240, "moves", low=1, high=1_000_000, optional=True, variant=False)
     shuffle: str = rule(
         "random", "how to shuffle", choices=("random", "elevens"), variant=False, header=False

@@ -17,11 +17,11 @@ FAIR_HEAD_STARTS = {2: (150, 80, 60, 50), 3: (140, 80, 70, 70), 4: (60, 40, 30, 
 
 
 def _pays(usual: int, help: str) -> Any:
-    return rule(usual, help, high=MOST_POINTS, group="Points")
+    return rule(usual, help, high=MOST_POINTS, group="Points", words=(f"{{}} for {help}",))
 
 
 def _costs(usual: int, help: str) -> Any:
-    return rule(usual, help, high=MOST_POINTS, group="Penalties")
+    return rule(usual, help, high=MOST_POINTS, group="Penalties", words=(f"{{}} off for {help}",))
 
 
 @dataclass(frozen=True)
@@ -31,23 +31,42 @@ class ThirteenConfig(Config):
     players: int = rule(1, "seats", low=1, high=MAX_SEATS, size=True)
     decks: int = rule(1, "packs of 52", low=1, high=len(PAIR_LIMITS), size=True)
     pair_limit: int | None = rule(None, "uses of `pair` in a game", high=99, optional=True)
-    face_points: str = rule("set", "faces pay by the `set` or the `card`", choices=("set", "card"))
+    face_points: str = rule(
+        "set",
+        "faces pay by the `set` or the `card`",
+        choices=("set", "card"),
+        words=("faces pay by the four", "faces pay by the card"),
+    )
     winner: str = rule(
         "last",
         "who wins: the `last` to move, or the most `points`",
         choices=("last", "points"),
+        words=("the last to move wins", "most points win"),
         major=True,
         field="by_points",
     )
-    table_size: int = rule(16, "places on the table", low=9, high=LARGEST_TABLE)
-    fill_spaces: str = rule("all", "a `fill` deals into `all` or `one`", choices=("all", "one"))
+    table_size: int = rule(
+        16, "places on the table", low=9, high=LARGEST_TABLE, words=("a table of {} cards",)
+    )
+    fill_spaces: str = rule(
+        "all",
+        "a `fill` deals into `all` or `one`",
+        choices=("all", "one"),
+        words=("a fill deals into every space", "a fill deals one card"),
+    )
     rescue_reshuffles: bool = rule(True, "the first of two rescues returns the jokers to the deck")
     recall_limit: int = rule(RECALL_LIMIT, "uses of `recall` in a game", high=RECALL_LIMIT)
-    head_start: int = rule(0, "each seat's start over the seat before it, in points", high=1000)
+    head_start: int = rule(
+        0,
+        "each seat's start over the seat before it, in points",
+        high=1000,
+        words=("a head start of {}",),
+    )
     solo_win: str = rule(
         "clear",
         "solo must `clear` every card, or may leave a `remainder` under 13",
         choices=("clear", "remainder"),
+        words=("solo must clear every card", "a remainder under 13 wins"),
     )
 
     set_points: int = _pays(130, "a set")
@@ -65,7 +84,12 @@ class ThirteenConfig(Config):
     joker_penalty: int = _costs(50, "one joker on the table")
     jokers_penalty: int = _costs(5, "both jokers on the table")
     bust: int = rule(
-        -500, "the score at which a player is out", low=-1_000_000, high=-1, group="Penalties"
+        -500,
+        "the score at which a player is out",
+        low=-1_000_000,
+        high=-1,
+        group="Penalties",
+        words=("bust at {}",),
     )
 
     def __post_init__(self) -> None:
@@ -85,6 +109,15 @@ class ThirteenConfig(Config):
         if self.players == 1 or self.winner == "last":
             moot |= {name for name in vars(self) if name.endswith("_points")} - {"set_points"}
         return moot
+
+    def foregone_figures(self) -> set[str]:
+        """The uses of a move that is barred, and the top score's wins when points decide."""
+        fixed = {
+            "pair": self.pair_limit == 0,
+            "recall": self.recall_limit == 0,
+            "top_score_wins": self.winner == "points",
+        }
+        return {figure for figure in fixed if fixed[figure]}
 
     def recommended_rules(self) -> dict[str, Any]:
         """The house rules that make the best game for these players and decks."""

@@ -1,0 +1,183 @@
+"""The games of a playtest: find a variant's strongest player, and measure the variant with it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from faceup.agents.loader import plays, plays_quickly
+from faceup.agents.runner import dealt, play_out
+from faceup.arena.deals import Variant, held_out_deals, in_shards
+from faceup.arena.executor import Executor, map_shards
+from faceup.arena.intervals import Estimate, across_runs, least_of
+from faceup.arena.named_agent import NamedAgent, load_for
+from faceup.arena.self_play import SHORT_GAME, counted_moves, has_turns, summarise
+from faceup.games.kernels import successes
+from faceup.games.state import NOBODY, copied
+from faceup.training.playtest_figures import REPLAYS, SIMPLE_PLAYERS, TRAINED, Player
+
+# A search takes a thousand times as long as a network, so it plays one deal in so many.
+SEARCH_SHARE, SEARCH_TRIAL_SHARE = 8, 16
+FEWEST_SEARCH_GAMES = 100
+_TRIAL_BLOCK = 1  # other deals than those that are reported, so that no player is picked for luck
+_REPLAY_SEED = 1  # with the first game's seed, a sample would show the replay's own cards
+
+Samples = dict[str, np.ndarray]
+"""Each figure's value on every deal."""
+
+Seen = list[tuple[np.ndarray, np.ndarray]]
+"""For each batch of moves, their games' rows and a sample of each position."""
+
+
+def measure(
+    executor: Executor, variant: Variant, runs: list[Path], shorter: list[Path], games: int
+) -> tuple[dict[str, Estimate], Player]:
+    """A variant's figures, and whose games they are from."""
+    ladder = [name for name in (*SIMPLE_PLAYERS, "expert") if plays(name, variant.deal())]
+    # In a game with no `expert`, the best of the simple players stands in for it.
+    simple = {name: load_for(name, variant) for name in ladder[:-1] or ladder}
+    trained = [load_for(run, variant) for run in runs]
+    name, players = _strongest(executor, variant, ladder[-1], trained, games)
+    searches = _searches(variant, players[0])
+    played = min(games, max(FEWEST_SEARCH_GAMES, games // SEARCH_SHARE)) if searches else games
+
+    estimates = partial(_estimates, executor, variant)
+    deals, every_deal = held_out_deals(played), held_out_deals(games)
+    leads = estimates([partial(_leads, each, simple) for each in players], deals, searches)
+    trained_leads = estimates([partial(_leads, each, simple) for each in trained], every_deal)
+    studies = [
+        partial(_leads, each, {"shorter_run": load_for(run, variant)})
+        for each, run in zip(trained, shorter, strict=True)
+    ]
+    figures = {
+        "skill": least_of([*leads.values()]),
+        **leads,
+        "trained_skill": least_of([*trained_leads.values()]),
+        **estimates(studies, every_deal),
+        **estimates([partial(_self_play, each) for each in players], deals, searches),
+    }
+    if variant.players > 1:
+        figures["seat_edge"] = _seat_edge(figures, variant.players)
+    return figures, Player(name, searches, played)
+
+
+def _strongest(
+    executor: Executor, variant: Variant, built_in: str, trained: list[NamedAgent], games: int
+) -> tuple[str, list[NamedAgent]]:
+    """The best built-in player, unless the trained ones or a search clearly beat it in a trial."""
+    contenders, game = {TRAINED: trained}, variant.deal()
+    # Where `expert` searches, `champion` is the same search at many times the cost.
+    if plays("champion", game) and plays_quickly(built_in, game):
+        contenders["champion"] = [load_for("champion", variant)]
+    best, holders = built_in, [load_for(built_in, variant)]
+    for name, agents in contenders.items():
+        searches = _searches(variant, agents[0]) or _searches(variant, holders[0])
+        deals = held_out_deals(-(-games // SEARCH_TRIAL_SHARE) if searches else games, _TRIAL_BLOCK)
+        trial = partial(_leads, agents[0], {"best": holders[0]})
+        if _estimates(executor, variant, [trial], deals, searches)["lead_over_best"].low > 0:
+            best, holders = name, agents
+    return best, holders
+
+
+def _searches(variant: Variant, agent: NamedAgent) -> bool:
+    return bool((policy := agent.seated(variant).policy) and policy.searches)
+
+
+def _estimates(
+    executor: Executor,
+    variant: Variant,
+    runs: Sequence[Callable[[Variant, range], Samples]],
+    deals: range,
+    slow: bool = False,
+) -> dict[str, Estimate]:
+    """Each of the `runs` plays all the deals. The intervals cover other deals, and other runs."""
+    play, pieces = partial(_play_shard, variant, runs), in_shards(deals, large=not slow)
+    shards = list(map_shards(executor, play, pieces, str(variant)))
+    estimates = {}
+    for name in shards[0]:
+        values = np.hstack([shard[name] for shard in shards])
+        # A rare count has no bound, but the largest that was seen gives its interval a width.
+        least = -1 if name.startswith("lead_over_") else min(0, values.min())
+        bounds = () if name in ("turns", "moves", "mean_score") else (least, max(1, values.max()))
+        estimates[name] = across_runs(values, *bounds)
+    return estimates
+
+
+def _play_shard(
+    variant: Variant, runs: Sequence[Callable[[Variant, range], Samples]], deals: range
+) -> Samples:
+    by_run = [play(variant, deals) for play in runs]
+    return {name: np.array([run[name] for run in by_run], float) for name in by_run[0]}
+
+
+def _seat_edge(figures: dict[str, Estimate], players: int) -> Estimate:
+    best = -least_of([-figures[f"seat_{seat + 1}_wins"] for seat in range(players)])
+    return Estimate(*(max(0.0, share - 1 / players) for share in (best.value, best.low, best.high)))
+
+
+def _leads(
+    agent: NamedAgent, rivals: dict[str, NamedAgent], variant: Variant, deals: range
+) -> Samples:
+    """The share of a deal's games that the agent wins, less the share that one rival wins."""
+
+    def alone(player: NamedAgent) -> np.ndarray:
+        finals = play_out(variant.blank(), [player.seated(variant)], deals)
+        return successes(finals, 0).astype(float)
+
+    def at_a_table(rival: NamedAgent) -> np.ndarray:
+        own, others = agent.seated(variant), [rival.seated(variant)] * (variant.players - 1)
+        lead = np.zeros(len(deals))
+        for seat in range(variant.players):
+            seats = [*others[:seat], own, *others[seat:]]
+            winners = play_out(variant.blank(), seats, deals)["winner"]
+            lead += np.select([winners == seat, winners != NOBODY], [1, -1 / len(others)])
+        return lead / variant.players
+
+    own = alone(agent) if variant.players == 1 else None
+    return {
+        f"lead_over_{name}": at_a_table(rival) if own is None else own - alone(rival)
+        for name, rival in rivals.items()
+    }
+
+
+def _self_play(agent: NamedAgent, variant: Variant, deals: range) -> Samples:
+    """What the games are like with this agent in every seat."""
+    spec, players = variant.spec, variant.players
+    seen: Seen = []
+
+    def keep(rows: np.ndarray, samples: np.ndarray, _: np.ndarray) -> None:
+        seen.append((rows.copy(), copied(samples)))
+
+    games = summarise(variant, agent, deals, keep if players == 1 else None)
+    shared = (games["winner"] == NOBODY) * (players > 1) / players  # a draw favours no seat
+    endings = list(enumerate(spec.load("game").ENDINGS))[1:]
+    samples = {
+        **{name: games["ending"] == code for code, name in endings},
+        **{verb: games[verb] for verb in counted_moves(spec)},
+        **{f"seat_{seat + 1}_wins": (games["winner"] == seat) + shared for seat in range(players)},
+        "turns" if has_turns(spec) else "moves": games["turn"],
+        "short_games": games["turn"] <= SHORT_GAME,
+        "lead_changes": games["lead_changes"],
+        "top_score_wins": games["top_score_won"],
+    }
+    return samples | _solo(agent, variant, deals, games, seen) if players == 1 else samples
+
+
+def _solo(
+    agent: NamedAgent, variant: Variant, deals: range, games: np.ndarray, seen: Seen
+) -> Samples:
+    """The figures that only a game for one has."""
+    rows, positions = map(np.concatenate, zip(*seen, strict=True))
+    won, peaks = games["winner"] == 0, games["score"].copy()
+    np.maximum.at(peaks, rows, positions["scores"][:, 0])
+    samples = {"win_rate": won, "mean_score": games["score"]}
+    samples["outscored_wins"] = won & (peaks > games["score"])
+    samples |= {metric.name: games[metric.name] for metric in variant.spec.metrics}
+    for name, share in REPLAYS.items():
+        start = positions["moves"] == (share * games["moves"][rows]).astype(int)
+        replay = dealt(variant.blank(), [agent.seated(variant)], deals, _REPLAY_SEED)
+        replay.states[rows[start]] = positions[start]  # a sample's unseen cards are shuffled
+        replay.run(np.arange(len(games)))
+        samples[name] = successes(replay.states, 0) != games["success"]
+    return samples
