@@ -26,6 +26,7 @@ _JOBS_FILES = {  # what each kind of job keeps in its folder, by the file that m
     "games.json": ("report.html", "results.json"),
     "tables.sqlite3": ("tables.sqlite3-*",),
     ".faceup-export.json": ("index.*", "opponent.*", "package.json", "position.*", "vectors.json"),
+    ".faceup-site.json": ("index.html", "offline.js", "app-*"),
 }
 
 

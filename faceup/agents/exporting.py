@@ -85,7 +85,7 @@ def find_exported(source: str, game: str | None, rules: Mapping[str, Any]) -> Ex
         raise OptionError(
             f"{agent.name} is not one network; export a level, `expert`, a run or an opponent file"
         )
-    return Exported(agent, True, _expert_file(like), like)
+    return Exported(agent, True, expert_file(like), like)
 
 
 def game_for(file: OpponentFile | OnnxFile, name: str, rules: Mapping[str, Any]) -> Game:
@@ -99,7 +99,7 @@ def game_for(file: OpponentFile | OnnxFile, name: str, rules: Mapping[str, Any])
     return new_game(spec.name, seed=0, **chosen)
 
 
-def _expert_file(game: Game) -> OpponentFile:
+def expert_file(game: Game) -> OpponentFile:
     """The expert's network for this game. In 13 it plays any rules, by search where needed."""
     file: OpponentFile | None = load_opponent(EXPERT).policy(game).file
     if file is None:
@@ -149,14 +149,14 @@ def _js_files(exported: Exported) -> dict[str, str | bytes]:
         network, content, model = ONNX_OPPONENT, file.data, _model(file, game)
     else:
         network, content, model = OPPONENT, file.as_bytes(), None
-    texts["index.js"] = _with_constants(
+    texts["index.js"] = with_constants(
         _one_module(sources),
         DEFAULT_LEVEL=level,
         DEFAULT_RULES=stated_rules(game.name, game.rules, {}),
         DEFAULT_FEATURES=checks["features_version"],
         EXPORTED_MODEL=model,
     )
-    texts["index.html"] = _with_constants(texts["index.html"], OPPONENT_FILE=network)
+    texts["index.html"] = with_constants(texts["index.html"], OPPONENT_FILE=network)
     return {
         **texts,
         "package.json": _json(_package(game.name)),
@@ -204,7 +204,8 @@ def _model(file: OnnxFile, game: Game) -> dict[str, Any]:
     }
 
 
-def _with_constants(source: str, **constants: object) -> str:
+def with_constants(source: str, **constants: object) -> str:
+    """A script, with these values in place of those of its `const` declarations."""
     for name, value in constants.items():
         before, after = re.split(rf"(?<=const {name} = )[^;\n]*", source)
         source = before + json.dumps(value) + after

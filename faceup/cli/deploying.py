@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from faceup.cli._options import Workers
+from faceup.cli._options import Workers, quoted
 from faceup.errors import OptionError
 from faceup.files import as_path
 from faceup.games.spec import SPECS
@@ -21,6 +21,10 @@ def export(
             help="A level such as level:3, expert, a run, an opponent file or an ONNX model.",
         ),
     ],
+    site: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The site to write: the whole game of 13.")
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="The site's title.  [default: 13]")] = None,
     js: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The JavaScript package to write.")
     ] = None,
@@ -35,17 +39,27 @@ def export(
     ] = False,
     **rules: Any,
 ) -> None:
-    """Export an opponent to JavaScript or ONNX.
+    """Export an opponent in a site that needs no server, or to JavaScript or ONNX.
 
-    For a game that people play, start with: faceup export level:3 --js ai
+    To publish 13, start with: faceup export level:3 --site site
+
+    For a game of your own, start with: faceup export level:3 --js ai
     """
     from faceup.agents.exporting import export_js, find_exported
     from faceup.agents.onnx_export import export_onnx
     from faceup.agents.onnx_opponent import OnnxFile
 
-    if (js is None) == (onnx is None):
-        raise OptionError("say where to export, with either --js DIR or --onnx OUT")
+    if [site, js, onnx].count(None) != 2:
+        raise OptionError("say where to export, with one of --site DIR, --js DIR and --onnx OUT")
+    if title is not None and site is None:
+        raise OptionError("only a site has a --title; leave it out, or use --site DIR")
     exported = find_exported(agent, game, rules)
+    if site is not None:
+        from faceup.server.publishing import export_site
+
+        export_site(exported, site, "13" if title is None else title, overwrite)
+        serve = quoted("python", "-m", "http.server", "--bind", "127.0.0.1", "--directory", site)
+        print(f"Wrote {site}. Upload that folder to any host, or try it with: {serve}")
     if onnx is not None:
         if isinstance(exported.file, OnnxFile):
             raise OptionError(f"{agent} is an ONNX model already; to export it, use --js DIR")

@@ -28,12 +28,12 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\
 _EXAMPLE_RECORD = "game 13\nplayers 2\nboard 10 3 K 8 5 A Q 7 6 2 9 4 J 5 * 8\n10+3\nend\n"
 
 
-def _tidy(name: str) -> str:
+def tidy(name: str) -> str:
     return " ".join(_UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", name)).split())
 
 
 PlayerName = Annotated[
-    str, Field(max_length=24, description="What the others see."), AfterValidator(_tidy)
+    str, Field(max_length=24, description="What the others see."), AfterValidator(tidy)
 ]
 Word = Annotated[str, Field(max_length=300)]
 

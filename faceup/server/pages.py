@@ -4,12 +4,15 @@ The help takes its numbers from the games, and the page is told how 13's rules a
 """
 
 import hashlib
+import html
 import itertools
 import json
+import re
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from string import Template
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -33,6 +36,7 @@ _TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+_MARKED = re.compile(r"<!-- (server|site) -->(.*?)<!-- /\1 -->", re.DOTALL)
 
 
 def routes() -> list[Route]:
@@ -47,11 +51,23 @@ def routes() -> list[Route]:
     ]
 
 
-def page(name: str) -> str:
-    numbers = vars(thirteen) | vars(patience) | _uses_by_decks()
+def page(
+    name: str,
+    host: Literal["server", "site"] = "server",
+    title: str = "faceup",
+    rules: Mapping[str, Any] = {},
+    static: str = "/static",
+    home: str = "/",
+) -> str:
+    """A page, less what its comments mark for the other `host`. `rules` are a site owner's."""
     declared = {key: asdict(rule) for key, rule in game_spec("thirteen").rules.items()}
-    text = Template((STATIC / name).read_text(encoding="utf-8"))
-    return text.substitute(numbers, RULES=json.dumps(declared), RECOMMENDED=_recommended())
+    text = (STATIC / name).read_text(encoding="utf-8")
+    text = _MARKED.sub(lambda part: part[2] if part[1] == host else "", text)
+    numbers = vars(thirteen) | vars(patience) | _uses_by_decks(rules)
+    frame = {"TITLE": html.escape(title), "STATIC": static, "HOME": home}
+    return Template(text).substitute(
+        numbers | frame, RULES=json.dumps(declared), RECOMMENDED=_recommended()
+    )
 
 
 def _recommended() -> str:
@@ -66,9 +82,10 @@ def _recommended() -> str:
     return json.dumps(presets)
 
 
-def _uses_by_decks() -> dict[str, str]:
+def _uses_by_decks(rules: Mapping[str, Any]) -> dict[str, str]:
     """`PAIR_USES` and the like, as the cells of a table's row."""
-    uses = [cast(Thirteen, new_game("13", decks=n)).uses_left for n in thirteen.PAIR_LIMITS]
+    games = [new_game("13", **{**rules, "decks": decks}) for decks in thirteen.PAIR_LIMITS]
+    uses = [cast(Thirteen, game).uses_left for game in games]
     rows = {f"{move.upper()}_USES": [game[move] for game in uses] for move in uses[0]}
     rows["DECKS"] = list(thirteen.PAIR_LIMITS)
     return {name: "".join(f"<td>{cell}</td>" for cell in row) for name, row in rows.items()}

@@ -155,7 +155,7 @@ def test_a_full_disk_leaves_the_earlier_export_whole(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["expert"], "either --js DIR or --onnx OUT"),
+        (["expert"], "one of --site DIR, --js DIR and --onnx OUT"),
         (["champion", "--js", "ai"], "not one network"),
         (["level:11", "--js", "ai"], "from 1 to 10"),
         (["expert", "--players", "5", "--js", "ai"], "from 1 to 4"),

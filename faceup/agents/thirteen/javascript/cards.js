@@ -12,6 +12,7 @@ export const KING = 13;
 export const RANKS = range(JOKER, KING + 1);
 export const NUMBER_RANKS = range(ACE, TEN + 1);
 export const RANK_NAMES = "* A 2 3 4 5 6 7 8 9 10 J Q K".split(" ");
+export const RANK_WORDS = "joker ace two three four five six seven eight nine ten jack queen king".split(" ");
 
 /**
  * @typedef {object} Card

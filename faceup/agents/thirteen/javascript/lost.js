@@ -1,7 +1,7 @@
 // Proofs that a solo game is lost. Each is certain, though together they miss some.
 
 /** @import { State } from "./rules.js" */
-import { JACK, JOKER, NUMBER_RANKS, RANKS, TEN } from "./cards.js";
+import { JACK, JOKER, NUMBER_RANKS, RANKS, RANK_WORDS, TEN } from "./cards.js";
 import { remainderWins, rescueLimit } from "./house_rules.js";
 import { RECALL, SETS, SET_CARDS, SET_NEEDS, TARGET, holdsSet } from "./moves.js";
 import { modulo, range, sum } from "./numbers.js";
@@ -24,25 +24,26 @@ export function isProvedLost(state, move) {
   const counts = countsInPlay(next);
   const recalls = state.rules.recall_limit - next.used.recall;
   const rescues = rescueLimit(state.rules) - next.used.rescue;
-  if (move !== RECALL) return cannotWin(state.rules, counts, recalls, rescues);
+  if (move !== RECALL) return whyLost(state.rules, counts, recalls, rescues) !== null;
   return RANKS.filter((rank) => rank !== JOKER && state.discards[rank]).every((recalled) => {
     const afterRecall = [...counts];
     afterRecall[recalled] += 1;
     afterRecall[JOKER] -= 1;
-    return cannotWin(state.rules, afterRecall, recalls - 1, rescues);
+    return whyLost(state.rules, afterRecall, recalls - 1, rescues) !== null;
   });
 }
 
 /**
- * From the cards in play, and the uses left.
- * @type {(rules: State["rules"], counts: number[], recallsLeft: number, rescues: number) => boolean}
+ * Why a solo game can't be won, if the cards in play and the uses left prove that.
+ * @type {(rules: State["rules"], counts: number[], recallsLeft: number, rescues: number) => string | null}
  */
-function cannotWin(rules, counts, recallsLeft, rescues) {
+export function whyLost(rules, counts, recallsLeft, rescues) {
   const jokers = counts[JOKER];
   const recalls = Math.min(recallsLeft, jokers && rescues > 1 ? 2 : jokers); // a first rescue brings a joker back
-  if (jokers === 1 && !recalls && !rescues) return true;
-  if (!jokers && counts.slice(JACK).some((count) => count % 4)) return true;
-  if (remainderWins(rules)) return false;
+  if (jokers === 1 && !recalls && !rescues) return "the last joker has no move left";
+  const oddFace = jokers ? undefined : RANKS.find((rank) => rank >= JACK && counts[rank] % 4);
+  if (oddFace) return `no joker is left to remove the odd ${RANK_WORDS[oddFace]}`;
+  if (remainderWins(rules)) return null;
 
   // `first` and `second` are the ranks that recalls add, or 0 for none.
   const pips = sum(NUMBER_RANKS.map((rank) => rank * counts[rank]));
@@ -53,9 +54,9 @@ function cannotWin(rules, counts, recallsLeft, rescues) {
     const numbers = RANKS.map((rank) => {
       return NUMBER_RANKS.includes(rank) ? counts[rank] + +(rank === first) + +(rank === second) : 0;
     });
-    if (maySplit(numbers, tried)) return false;
+    if (maySplit(numbers, tried)) return null;
   }
-  return true;
+  return `the number cards can't all go in sets of ${TARGET}`;
 }
 
 /**

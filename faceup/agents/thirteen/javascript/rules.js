@@ -217,7 +217,7 @@ export function settle(state) {
 }
 
 /** @type {(state: State) => boolean} */
-function isCleared(state) {
+export function isCleared(state) {
   if (!remainderWins(state.rules)) return !countOf(state.table);
   return !state.table[JOKER] && !facesOnTable(state) && pipsInPlay(state) < TARGET;
 }

@@ -1,14 +1,13 @@
 // Text as people write it, into words and cards: "K", "10♣", "Th", "queen of spades", "two eights".
 
 /** @import { Card } from "./cards.js" */
-import { ACE, JACK, JOKER, RANK_NAMES, TEN, cardOf } from "./cards.js";
+import { ACE, JACK, JOKER, RANK_NAMES, RANK_WORDS, TEN, cardOf } from "./cards.js";
 
 /** @typedef {Card | string} Token */
 
 /** @type {(names: string[]) => [string, number][]} */
 const withRanks = (names) => names.map((name, rank) => [name.toLowerCase(), rank]);
 
-const RANK_WORDS = "joker ace two three four five six seven eight nine ten jack queen king".split(" ");
 const RANK_OF_PLURAL = new Map([...withRanks(RANK_WORDS.map((word) => `${word}s`)), ["sixes", 6]]);
 const RANK_OF_WORD = new Map([
   ...withRanks(RANK_NAMES),

@@ -3,9 +3,9 @@
 /** @import { Network } from "./opponent_file.js" */
 /** @import { State } from "./rules.js" */
 import { featureLevels } from "./feature_versions.js";
+import { unlearntRules } from "./learnt_rules.js";
 import { argmax, modulo, repeat, softmax } from "./numbers.js";
 import { observe } from "./observation.js";
-import { unlearntRules } from "./opponent_file.js";
 import { afterstate } from "./rules.js";
 import { searchMoves } from "./search.js";
 

@@ -1,7 +1,8 @@
 import { byId } from "./dom.js";
 import { allowOneActionAGesture } from "./gestures.js";
-import { showHome } from "./home/page.js";
+import { hideHome, showHome } from "./home/page.js";
 import { Room } from "./room.js";
+import { addressed } from "./server.js";
 
 allowOneActionAGesture();
 
@@ -14,6 +15,12 @@ document.addEventListener("click", ({ target }) => {
 // A page that the Back button restores would have a dead socket and an old lobby.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
-const [, table, round] = location.pathname.match(/^\/t\/([^/]+)(?:\/(\d+))?/) ?? [];
+// A site goes from its front page to a table without loading anew.
+addEventListener("table-opened", ({ detail: table }) => {
+  hideHome();
+  new Room(table);
+});
+
+const { table, round } = addressed();
 if (table) new Room(table, round);
 else showHome();

@@ -1,19 +1,21 @@
 // What this browser keeps between visits: the player's name and choices, seats and scores.
 
-const PREFIX = "faceup.1."; // 1 is the format
+import { storage } from "./storage.js";
+
+const PREFIX = "1."; // the format
 const MISSING_MS = 90 * 24 * 3600 * 1000; // for which a seat is kept though the server has no such table
 const SECRET_BYTES = 24;
 
 export function recall(key, otherwise) {
   try {
-    return JSON.parse(localStorage.getItem(PREFIX + key)) ?? otherwise;
+    return JSON.parse(storage.get(PREFIX + key)) ?? otherwise;
   } catch {
     return otherwise;
   }
 }
 
 export function remember(key, value) {
-  localStorage.setItem(PREFIX + key, JSON.stringify(value));
+  storage.set(PREFIX + key, JSON.stringify(value));
 }
 
 /** By table: the token, where its holder sat, the guide's step, and for a photograph the picture. */
@@ -50,8 +52,8 @@ export function forgetSeats(gone) {
 /** Calls `listener` when another tab has taken a seat at the table. */
 export function onJoinedElsewhere(table, listener) {
   const joined = (seats) => JSON.parse(seats)?.[table]?.joined;
-  addEventListener("storage", ({ key, oldValue, newValue }) => {
-    if (key === `${PREFIX}seats` && joined(newValue) !== joined(oldValue)) listener();
+  storage.watch(`${PREFIX}seats`, ({ oldValue, newValue }) => {
+    if (joined(newValue) !== joined(oldValue)) listener();
   });
 }
 

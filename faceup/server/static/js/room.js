@@ -5,18 +5,22 @@ import { listenForKeys } from "./keys.js";
 import { formerSeat, mySeats, noteSeat, onJoinedElsewhere } from "./memory.js";
 import { confirmed, copyLink, toast, withdrawQuestion } from "./notices.js";
 import { PatienceScreen } from "./patience/screen.js";
-import { MOST_GAMES, request, tableUrl } from "./server.js";
+import { HAS_SERVER, HOME, MOST_GAMES, recordLink, request, tableLink } from "./server.js";
 import { connect } from "./socket.js";
+import { sharesScreen } from "./thirteen/people.js";
 import { ThirteenScreen } from "./thirteen/screen.js";
 import { gameName, houseRules, inPlainWords, minutes, sentence, tableRules } from "./words.js";
 
+const TITLE = document.title;
 const TICK_MS = 250;
 const HURRY_SECONDS = 10;
 const CHANGES_THE_STATE = ["move", "undo"];
 
 export class Room {
   root = byId("room");
-  view = null; // the state on show, with the whole log
+  // The state on show, with the whole log. The page plays the seat that is `acting`, and words
+  // things for the seat that is `you`. They differ where people share a screen: none is `you`.
+  view = null;
   advice = null; // the hint for that state
   awaiting = null; // the type of the message that the server has yet to answer
   past = false; // whether it shows a finished game from the store, where nothing can be played
@@ -44,13 +48,13 @@ export class Room {
   }
 
   get myTurn() {
-    return this.seated && this.view.you === this.view.to_move && !this.view.stand_in;
+    return this.seated && this.view.acting === this.view.to_move && !this.view.stand_in;
   }
 
   /** Whether this page can act for a seat. One who has left still reads the game as theirs. */
   get seated() {
-    const { seats, you } = this.view;
-    return you !== null && !seats[you].left && !this.past;
+    const { seats, acting } = this.view;
+    return acting !== null && !seats[acting].left && !this.past;
   }
 
   get behind() {
@@ -104,8 +108,8 @@ export class Room {
 
   /** Those that go with a result. */
   links = () => [
-    h("a.button", { href: tableUrl(this.table, `record?round=${this.view.round}`), download: "" }, "Download the record"),
-    this.#tableIsOpen && h("a.button", { href: `/t/${this.table}` }, "Go to the table"),
+    h("a.button", recordLink(this.table, this.view.round), "Download the record"),
+    this.#tableIsOpen && h("a.button", { href: tableLink(this.table) }, "Go to the table"),
   ];
 
   /** Hint and Undo, where the table has them, after any button of the game's `own`. */
@@ -160,18 +164,19 @@ export class Room {
 
   #receive(message) {
     if (message.type === "state") {
-      if (this.#leaving && message.you === null) return location.assign("/");
+      if (this.#leaving && message.you === null) return location.assign(HOME);
       // The connection dropped, and may have taken the message with it.
       if (this.#leaving && this.#offlineSince) this.ask("leave");
       byId("offline").hidden = true;
       this.#offlineSince = null;
-      if (!this.past) noteSeat(message);
+      if (HAS_SERVER && !this.past) noteSeat(message);
       this.#log = [...this.#log.slice(0, message.log_from), ...message.log];
-      const you = message.you ?? formerSeat(message);
-      this.#states.push({ ...message, you, log: this.#log, received: performance.now() });
+      const acting = message.you ?? formerSeat(message);
+      const you = sharesScreen(message) ? null : acting;
+      this.#states.push({ ...message, acting, you, log: this.#log, received: performance.now() });
       if (this.#states.length === 1) this.#showStates();
     } else if (message.type === "closed") {
-      if (this.#leaving) location.assign("/");
+      if (this.#leaving) location.assign(HOME);
       else this.#lookBack(this.view?.round, message.error);
     } else if (message.type === "hint") {
       this.#takeHint(message);
@@ -211,7 +216,7 @@ export class Room {
       if (view.practice && before && !before.practice) toast("taken back. This game now counts as practice");
       this.view = view;
       this.#screen.show(moves, before);
-      document.title = `${this.#calling()}faceup`;
+      document.title = this.#calling() + TITLE;
       this.root.dataset.state = view.state;
       this.#states.shift();
       while (this.#queued.length && !CHANGES_THE_STATE.includes(this.awaiting)) this.#queued.shift()();
@@ -220,9 +225,9 @@ export class Room {
 
   /** What the tab's title says to a player who is looking elsewhere. */
   #calling() {
-    const { seats, you } = this.view;
+    const { seats, acting } = this.view;
     if (this.myTurn && seats.length > 1) return "Your turn · ";
-    return this.seated && !seats[you].rematch && seats.some(({ rematch }) => rematch) ? "Rematch? · " : "";
+    return this.seated && !seats[acting].rematch && seats.some(({ rematch }) => rematch) ? "Rematch? · " : "";
   }
 
   #closed(why) {
@@ -232,13 +237,13 @@ export class Room {
     patch(byId("tools"));
     patch(this.root, h(".panel.notice", h("h1", "No game here"), h("p", `${sentence(why)}.`),
       h("p.muted", "Your finished games are on the front page."),
-      h("a.button.primary", { href: "/" }, "To the front page")));
+      h("a.button.primary", { href: HOME }, "To the front page")));
   }
 
   #tools() {
     const thirteen = this.view.game === "thirteen";
     return [
-      thirteen && h("button.quiet", { onclick: () => this.#share() }, "Share"),
+      thirteen && HAS_SERVER && h("button.quiet", { onclick: () => this.#share() }, "Share"),
       h("button.quiet", { "data-opens": thirteen ? "help-thirteen" : "help-patience" }, "Rules"),
       this.seated && h("button.quiet", { onclick: () => this.#leave(), "aria-busy": this.#leaving }, this.#leaving ? "Leaving…" : "Leave"),
     ];
@@ -247,12 +252,12 @@ export class Room {
   /** The table's own link moves on with each rematch, so a result has its game's. */
   #share() {
     const { phase, round } = this.view;
-    if (phase === "over") copyLink(new URL(`/t/${this.table}/${round}`, location), "see this game");
+    if (phase === "over") copyLink(new URL(tableLink(this.table, round), location), "see this game");
     else copyLink();
   }
 
   async #leave() {
-    const alone = this.view.undo !== null;
+    const alone = this.view.undo !== null || sharesScreen(this.view);
     const question = alone ? "Leave, and throw this game away?" : "Leave the table? The AI will play on for you.";
     const inPlay = (view) => !["waiting", "over"].includes(view.phase);
     if (inPlay(this.view) && !(await this.confirmed(question, "Leave", inPlay))) return;

@@ -1,4 +1,5 @@
 // A table's socket, which notices when the server falls silent and comes back by itself.
+// A site has its own version of this module.
 
 import { mySeats } from "./memory.js";
 import { tableUrl } from "./server.js";

@@ -3,16 +3,16 @@
 import { byId, h, patch } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { toast } from "../notices.js";
-import { openTable, request } from "../server.js";
+import { FIRST_OPPONENT, HAS_SERVER, STRONGEST, goToTable, openTable, request } from "../server.js";
+import { DECLARED } from "../thirteen/rules.js";
 import { sentence } from "../words.js";
 import { USUAL_HOUSE_RULES, houseRuleFields, houseRulesIn, rangeOf } from "./house-rules.js";
 import { offerPresets } from "./presets.js";
 
-const BEYOND_THE_LADDER = ["expert", "champion"];
-const NEWCOMERS_LEVEL = "level:3";
 const GENTLE = "level:1";
+const FRIEND = HAS_SERVER ? "A friend" : "A friend here";
 const GUIDED = { guide: 0 };
-const QUICK_RULES = { players: 2 };
+const QUICK_RULES = { players: Math.max(2, DECLARED.players.default) };
 
 const offered = { quick: [], table: [] }; // the server's list, for the rules of each form
 
@@ -22,12 +22,11 @@ export function wireForms() {
   const name = () => recall("name", "") || "Player";
   onSubmit(byId("quick"), (fields) => {
     remember("opponent", fields.get("opponent"));
-    return { name: name(), seats: ["person", fields.get("opponent")] };
+    return { name: name(), seats: ["person", ...Array(QUICK_RULES.players - 1).fill(fields.get("opponent"))] };
   });
   onSubmit(byId("solo"), () => ({ name: name() }));
   onSubmit(byId("learn-thirteen"), () => ({ name: name(), seats: ["person", GENTLE] }), { details: GUIDED });
-  onSubmit(byId("learn-patience"), () => ({ game: "patience", winnable: true }), { details: GUIDED });
-  wirePatience(byId("patience"));
+  if (HAS_SERVER) wirePatience(byId("patience"));
   wireNewTable(tableForm());
 }
 
@@ -54,7 +53,7 @@ function onSubmit(form, wanted, { details, onRefusal = toast } = {}) {
     const button = event.submitter ?? form;
     button.ariaBusy = "true";
     try {
-      await openTable(wanted(new FormData(form)), details);
+      goToTable(await openTable(wanted(new FormData(form)), details));
     } catch (error) {
       button.ariaBusy = null;
       onRefusal(error.message);
@@ -65,6 +64,7 @@ function onSubmit(form, wanted, { details, onRefusal = toast } = {}) {
 const numberIn = (fields, name) => (fields.get(name) ? Number(fields.get(name)) : null);
 
 function wirePatience(form) {
+  onSubmit(byId("learn-patience"), () => ({ game: "patience", winnable: true }), { details: GUIDED });
   const usual = recall("patience", {});
   form.elements.game.value = usual.game ?? "patience";
   for (const name of ["hard", "clock", "winnable"]) form.elements[name].checked = !!usual[name];
@@ -84,6 +84,8 @@ function wirePatience(form) {
 function wireNewTable(form) {
   const complain = (problem) => patch(form.querySelector(".problem"), sentence(problem));
   form.elements.name.value = recall("name", "");
+  form.elements.players.value = QUICK_RULES.players;
+  form.elements.decks.value = DECLARED.decks.default;
   patch(byId("house-rules"), houseRuleFields());
   restoreChoices(form);
   offerPresets(form, USUAL_HOUSE_RULES);
@@ -101,8 +103,10 @@ function wireNewTable(form) {
   }, true);
   const wanted = (fields) => {
     remember("name", fields.get("name"));
+    if (fields.has("friend")) remember("friends", fields.getAll("friend"));
     return {
       name: fields.get("name"),
+      ...(fields.has("friend") && { friends: fields.getAll("friend") }),
       seats: fields.getAll("seat"),
       ...houseRulesIn(form),
       listed: fields.has("listed"),
@@ -133,15 +137,25 @@ function showChoices(seats = new FormData(tableForm()).getAll("seat")) {
   const players = Number(tableForm().elements.players.value);
   const chosen = Array.from({ length: players }, (_, seat) => seats[seat] ?? "person");
   patch(byId("seat-choices"), chosen.map((choice, seat) => {
-    const person = h("option", { value: "person" }, chosen.slice(0, seat).includes("person") ? "A friend" : "You");
-    return h("label.field", `Seat ${seat + 1}`, h("select", { name: "seat" }, person, options(offered.table, choice)));
+    const peopleBefore = chosen.slice(0, seat).filter((other) => other === "person").length;
+    const person = h("option", { value: "person" }, peopleBefore ? FRIEND : "You");
+    return h(".seat-choice",
+      h("label.field", `Seat ${seat + 1}`, h("select", { name: "seat" }, person, options(offered.table, choice))),
+      !HAS_SERVER && choice === "person" && peopleBefore > 0 && friendsName(seat, peopleBefore - 1),
+    );
   }));
   byId("seat-choices").querySelectorAll("select").forEach((select, seat) => choose(select, chosen[seat]));
 
   const { opponent } = byId("quick").elements;
-  const choice = opponent.value || recall("opponent", NEWCOMERS_LEVEL);
+  const choice = opponent.value || recall("opponent", FIRST_OPPONENT);
   patch(opponent, options(offered.quick, choice));
   choose(opponent, choice);
+}
+
+/** One who shares this screen has no browser of their own to give their name. */
+function friendsName(seat, friend) {
+  const value = recall("friends", [])[friend];
+  return h("input", { name: "friend", maxlength: 24, value, placeholder: "Their name", "aria-label": `Name in seat ${seat + 1}` });
 }
 
 /** Setting the value that it has would disturb a list that is open. */
@@ -155,9 +169,9 @@ function options(opponents, chosen) {
   const names = (wanted) => opponents.filter(wanted).map(({ name }) => name);
   const groups = {
     "Levels, weakest first": names(numbered),
-    Strongest: BEYOND_THE_LADDER,
+    Strongest: STRONGEST,
     "Trained here": names(({ plays }) => plays),
-    Others: names((entry) => !entry.game && !numbered(entry) && !BEYOND_THE_LADDER.includes(entry.name)),
+    Others: names((entry) => !entry.game && !numbered(entry) && !STRONGEST.includes(entry.name)),
   };
   const missing = chosen !== "person" && !Object.values(groups).flat().includes(chosen);
   const note = opponents.length === 0 ? "" : names(({ name }) => name === chosen).length ? " (not for these rules)" : " (gone)";

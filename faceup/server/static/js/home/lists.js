@@ -4,7 +4,8 @@ import { cardFace } from "../cards.js";
 import { byId, h, patch } from "../dom.js";
 import { forgetSeats, mySeats } from "../memory.js";
 import { scoreMissedGames } from "../patience/sheet.js";
-import { MOST_GAMES, request } from "../server.js";
+import { HAS_SERVER, MOST_GAMES, request, tableLink } from "../server.js";
+import { sharesScreen } from "../thirteen/people.js";
 import { count, day, endingOf, figure, gameName, houseRules, moment, otherRules } from "../words.js";
 
 const TABLES_A_REQUEST = 500;
@@ -30,11 +31,9 @@ export class MyGames {
   }
 
   async refresh() {
-    const tokens = Object.entries(mySeats()).reverse().map(([table, { token }]) => [table, token ?? ""]);
     const answers = [];
-    for (let from = 0; from < tokens.length; from += TABLES_A_REQUEST) {
-      const some = Object.fromEntries(tokens.slice(from, from + TABLES_A_REQUEST));
-      answers.push(await request("/my-games", { tokens: some, games: this.#scored ? this.#wanted : MOST_GAMES }));
+    for (const tokens of HAS_SERVER ? tokensInBatches() : [{}]) { // all of a site's games are this browser's
+      answers.push(await request("/my-games", { tokens, games: this.#scored ? this.#wanted : MOST_GAMES }));
     }
     const all = (field) => answers.flatMap((answer) => answer[field]);
     forgetSeats(all("gone"));
@@ -58,9 +57,16 @@ export class MyGames {
     patch(byId("finished"),
       h("h2", "Finished games"),
       h("ul.tables", games.map(gameLine)),
-      h("small", `Each is kept for ${count(days, "day")}, with its record.`),
+      h("small", HAS_SERVER ? `Each is kept for ${count(days, "day")}, with its record.` : `This browser keeps the latest ${MOST_GAMES}, with their records.`),
       total > games.length && this.#wanted < MOST_GAMES && h("button.quiet", { onclick }, `Show all ${total}`),
     );
+  }
+}
+
+function* tokensInBatches() {
+  const tokens = Object.entries(mySeats()).reverse().map(([table, { token }]) => [table, token ?? ""]);
+  for (let from = 0; from < tokens.length; from += TABLES_A_REQUEST) {
+    yield Object.fromEntries(tokens.slice(from, from + TABLES_A_REQUEST));
   }
 }
 
@@ -72,9 +78,10 @@ function tableLine(table) {
     return line(table, `${day(photograph.taken)} · worth ${photograph.score}`, "Open", { picture });
   }
   if (phase !== "over") {
-    const playing = table.to_move === you && seats.length > 1 ? "your turn" : "in play";
+    const playing = table.to_move === you && seats.length > 1 && !sharesScreen(table) ? "your turn" : "in play";
     const doing = { waiting: "waiting for players", playing, photographed: "photograph" }[phase];
-    const progress = phase === "waiting" ? [] : [count(moves, "move"), `score ${figure(scores[you])}`];
+    const score = sharesScreen(table) ? `scores ${scores.map(figure).join(", ")}` : `score ${figure(scores[you])}`;
+    const progress = phase === "waiting" ? [] : [count(moves, "move"), score];
     return line(table, [doing, ...progress, moment(1000 * visited, { second: "2-digit" })].join(" · "), "Resume");
   }
   if (table.shuffling) return line(table, "Elevens, half played", "Resume");
@@ -85,7 +92,7 @@ function tableLine(table) {
 
 function gameLine(game) {
   const { table, round, seats, you, winner, scores } = game;
-  const who = (seat) => (seat === you ? "you" : h("bdi", seats[seat].name));
+  const who = (seat) => (seat === you && !sharesScreen(game) ? "you" : h("bdi", seats[seat].name));
   const standIn = winner === you ? "your stand-in" : ["the stand-in for ", winner !== null && who(winner)];
   const notWon = game.game === "thirteen" ? "not won" : endingOf(game);
   const notes = [
@@ -95,10 +102,10 @@ function gameLine(game) {
     game.practice && "practice",
   ];
   const about = [moment(1000 * game.ended), notes.map((note) => note && [" · ", note])];
-  return line(game, about, "View", { href: `/t/${table}/${round}` });
+  return line(game, about, "View", { href: tableLink(table, round) });
 }
 
-function line(table, about, action, { picture, href = `/t/${table.table}` } = {}) {
+function line(table, about, action, { picture, href = tableLink(table.table) } = {}) {
   const names = table.seats.filter(({ name }) => name).map(({ name }, n) => [n > 0 && ", ", h("bdi", name)]);
   const shared = table.seats.length > 1;
   const rules = [shared && gameName(table), ...houseRules(table)].map((rule) => rule && `${rule} · `);

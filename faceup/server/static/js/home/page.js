@@ -4,7 +4,7 @@ import { cardFace } from "../cards.js";
 import { byId, h, patch } from "../dom.js";
 import { scoreSheet } from "../memory.js";
 import { sheetTable } from "../patience/sheet.js";
-import { request } from "../server.js";
+import { HAS_SERVER, request } from "../server.js";
 import { explainUsualRules } from "../thirteen/rules.js";
 import { offerOpponents, wireForms } from "./forms.js";
 import { MyGames, showLobby } from "./lists.js";
@@ -19,9 +19,15 @@ export function showHome() {
   patch(byId("fan"), ["Kc", "*", "Qd", "10s", "3h"].map(cardFace));
   wireForms();
   explainUsualRules();
+  keepFresh(new MyGames());
+  if (!HAS_SERVER) return;
   showSheet();
   if (wholeSheet) byId("sheet").scrollIntoView();
-  keepFresh(new MyGames());
+}
+
+export function hideHome() {
+  byId("new-table").close();
+  byId("home").hidden = true;
 }
 
 function showSheet() {
@@ -36,11 +42,14 @@ function showSheet() {
 }
 
 async function keepFresh(mine, first = true) {
+  if (byId("home").hidden) return;
   try {
     if (first || !document.hidden) {
-      const [tables] = await Promise.all([request("/tables"), offerOpponents(), mine.refresh()]);
-      showSheet();
-      showLobby(tables.filter(({ table }) => !mine.seatedAt(table)));
+      const [tables] = await Promise.all([HAS_SERVER && request("/tables"), offerOpponents(), mine.refresh()]);
+      if (HAS_SERVER) {
+        showSheet();
+        showLobby(tables.filter(({ table }) => !mine.seatedAt(table)));
+      }
       byId("offline").hidden = true;
     }
   } catch (error) {

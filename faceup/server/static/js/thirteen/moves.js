@@ -29,7 +29,7 @@ export function pickedSet(board, picked) {
 
 /** `advised` is the move to point at. */
 export function turnButtons(room, picked, advised) {
-  const { board, legal, rules, seats, you } = room.view;
+  const { board, legal, rules, seats, acting } = room.view;
   const { fill, end } = board.moves;
   const set = pickedSet(board, picked);
   const spaces = board.places.filter(({ card }) => !card).length;
@@ -37,7 +37,7 @@ export function turnButtons(room, picked, advised) {
   const main = (title, move, { why_not: reason }, pays, more) =>
     button(room, move, reason, { key: title[0], primary: move !== "fill", advised, ...more },
       h("b", title), h("small", reason ?? pays));
-  const after = seats[you].score + end.points;
+  const after = seats[acting].score + end.points;
   const warning = after <= board.bust && room.myTurn &&
     `Ending now takes you to ${figure(after)}. At ${figure(board.bust)} or below you go bust, and lose.`;
   const cost = end.points ? `costs ${-end.points}` : "costs nothing";

@@ -70,8 +70,8 @@ export function result(room, onReview, reviewing) {
 /** With `ifAsked`, it is hidden until somebody has asked. */
 export function rematch(room, { ifAsked = false } = {}) {
   if (!room.seated) return null;
-  const { seats, you } = room.view;
-  const asked = seats[you].rematch;
+  const { seats, acting } = room.view;
+  const asked = seats[acting].rematch;
   const those = (wanted) => seats.filter(wanted).map(({ name, connected, left }) => (connected || left ? name : `${name} (away)`));
   const [keen, gone] = [those((seat) => seat.rematch), those((seat) => seat.left)];
   const awaited = those((seat) => !seat.agent && !seat.left && !seat.rematch && !seat.handed_over);

@@ -8,9 +8,12 @@ export const DECLARED = JSON.parse(byId("declared-rules").textContent);
 export const pointsDecide = ({ winner, players }) => winner === "points" && players > 1;
 export const hasHeadStart = ({ head_start: points, players }) => points > 0 && players > 1;
 
+/** On the front page. A site's usual rules are its owner's. */
 export function explainUsualRules() {
-  const usual = Object.entries(DECLARED).map(([name, rule]) => [name, rule.default]);
-  explain({ ...Object.fromEntries(usual), at: "home" });
+  const usual = Object.fromEntries(Object.entries(DECLARED).map(([name, rule]) => [name, rule.default]));
+  const facts = { ...usual, has_head_start: usual.head_start > 0, at: "home" };
+  explain(facts);
+  fillIn(byId("home"), facts);
 }
 
 export function explainRules(rules) {
@@ -21,10 +24,14 @@ export function explainRules(rules) {
 function explain(facts) {
   const help = byId("help-thirteen");
   const text = help.querySelector("template").content.cloneNode(true);
+  fillIn(text, facts);
+  help.querySelector(".columns").replaceChildren(text);
+}
+
+function fillIn(text, facts) {
   for (const part of text.querySelectorAll("[data-if]")) {
     const [fact, value] = part.dataset.if.split("=");
     if (String(facts[fact]) !== value) part.remove();
   }
   for (const blank of text.querySelectorAll("[data-rule]")) patch(blank, figure(facts[blank.dataset.rule]));
-  help.querySelector(".columns").replaceChildren(text);
 }

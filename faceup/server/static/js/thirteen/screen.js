@@ -10,7 +10,7 @@ import { dealing, grid, piles, setShape } from "./felt.js";
 import { LESSONS } from "./lessons.js";
 import { log, spokenMove } from "./log.js";
 import { comingPenalties, hints, pickedSet, specialMoves, turnButtons } from "./moves.js";
-import { handOver, nameOf, news, seats } from "./people.js";
+import { handOver, nameOf, news, seats, sharesScreen } from "./people.js";
 import { headline, result } from "./result.js";
 import { Review } from "./review.js";
 import { explainRules } from "./rules.js";
@@ -39,7 +39,7 @@ export class ThirteenScreen {
   /** Light up the cards that somebody else takes, long enough to be seen before they go. */
   async foreshadow(moves) {
     const [move] = moves ?? [];
-    const mine = move?.seat === this.#room.view?.you && !move?.stand_in;
+    const mine = move?.seat === this.#room.view?.acting && !move?.stand_in;
     if (moves?.length !== 1 || mine || !move.picked.length || this.#room.behind) return;
     [this.#coming, this.#picked] = [move, []];
     this.render();
@@ -73,7 +73,7 @@ export class ThirteenScreen {
   #announce(before) {
     const { view, root, myTurn } = this.#room;
     if (view.phase === "over") root.querySelector(".result h2").focus({ preventScroll: true });
-    else if (myTurn && before?.to_move !== view.to_move) speak("Your turn.");
+    else if (myTurn && before?.to_move !== view.to_move) speak([whoseTurn(view), "."]);
   }
 
   takeHint({ move, picked, value }) {
@@ -147,8 +147,9 @@ export class ThirteenScreen {
       const flags = { exact: sum === view.board.set.sum, over: sum > view.board.set.sum };
       return h("span.sum", { class: { ...flags, long: ranks.length > LONG_SUM } }, `${ranks.join(" + ")} = `, h("b", sum));
     }
-    if (view.legal.some((move) => move.includes("+"))) return "Your turn: make 13";
-    return `No set yet: ${view.legal.includes("fill") ? "fill the table" : "use a four or a joker"}`;
+    if (view.legal.some((move) => move.includes("+"))) return [whoseTurn(view), ": make 13"];
+    const cure = view.legal.includes("fill") ? "fill the table" : "use a four or a joker";
+    return [sharesScreen(view) ? whoseTurn(view) : "No set yet", `: ${cure}`];
   }
 
   #mover(seat, standIn) {
@@ -189,6 +190,8 @@ export class ThirteenScreen {
     this.#room.root.querySelector(".controls h2").focus({ preventScroll: true });
   }
 }
+
+const whoseTurn = (view) => (sharesScreen(view) ? [h("bdi", view.seats[view.to_move].name), "'s turn"] : "Your turn");
 
 /** Places whose cards make a set. Any other move has none. */
 function placesOf(board, move) {
