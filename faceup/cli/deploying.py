@@ -24,7 +24,9 @@ def export(
     site: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The site to write: the whole game of 13.")
     ] = None,
-    title: Annotated[str | None, typer.Option(help="The site's title.  [default: 13]")] = None,
+    title: Annotated[
+        str | None, typer.Option(help="The site's title.  [default: Thirteen]")
+    ] = None,
     js: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The JavaScript package to write.")
     ] = None,
@@ -57,7 +59,7 @@ def export(
     if site is not None:
         from faceup.server.publishing import export_site
 
-        export_site(exported, site, "13" if title is None else title, overwrite)
+        export_site(exported, site, "Thirteen" if title is None else title, overwrite)
         serve = quoted("python", "-m", "http.server", "--bind", "127.0.0.1", "--directory", site)
         print(f"Wrote {site}. Upload that folder to any host, or try it with: {serve}")
     if onnx is not None:

@@ -30,7 +30,7 @@ TRAINED = "trained"  # what players know an exported file as
 
 STAND_IN = STATIC.with_name("site")
 _PACKAGE = STATIC.parents[1]
-_REPLACED_MODULES = "server.js", "socket.js", "storage.js"
+_REPLACED_MODULES = "screens.js", "server.js", "socket.js", "storage.js"
 _HASH_DIGITS = 12
 
 
@@ -102,7 +102,8 @@ def _opponents(exported: Exported) -> tuple[dict[str, Any], dict[str, bytes]]:
     if not exported.built_in:
         paths[own] = f"networks/{TRAINED}.bin"
         played = {"rules": own.rules, "freeRules": own.free_rules, "search": own.search}
-        settings |= {"opponent": TRAINED, "trained": {"network": paths[own], **played}}
+        settings["trained"] = {"network": paths[own], **played}
+        settings["opponent"] = TRAINED if exported.game.players > 1 else "level:3"
     return settings, {path: file.as_bytes() for file, path in paths.items()}
 
 

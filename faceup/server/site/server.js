@@ -18,7 +18,7 @@ export const FIRST_OPPONENT = SETTINGS.opponent;
 export const STRONGEST = [EXPERT];
 
 // A file server knows no other path than the page's own, and some don't know that of its folder.
-export const HOME = location.pathname;
+export const HOME = location.origin + location.pathname;
 export const tableLink = (table, round) => `?${new URLSearchParams(round ? { table, round } : { table })}`;
 export const addressed = () => Object.fromEntries(new URLSearchParams(location.search));
 

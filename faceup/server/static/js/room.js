@@ -4,11 +4,10 @@ import { byId, h, patch } from "./dom.js";
 import { listenForKeys } from "./keys.js";
 import { formerSeat, mySeats, noteSeat, onJoinedElsewhere } from "./memory.js";
 import { confirmed, copyLink, toast, withdrawQuestion } from "./notices.js";
-import { PatienceScreen } from "./patience/screen.js";
+import { screenFor } from "./screens.js";
 import { HAS_SERVER, HOME, MOST_GAMES, recordLink, request, tableLink } from "./server.js";
 import { connect } from "./socket.js";
 import { sharesScreen } from "./thirteen/people.js";
-import { ThirteenScreen } from "./thirteen/screen.js";
 import { gameName, houseRules, inPlainWords, minutes, sentence, tableRules } from "./words.js";
 
 const TITLE = document.title;
@@ -206,7 +205,7 @@ export class Room {
     while (this.#states.length) {
       const [before, view] = [this.view, this.#states[0]];
       const moves = movesBetween(before, view);
-      this.#screen ??= new (view.game === "thirteen" ? ThirteenScreen : PatienceScreen)(this);
+      this.#screen ??= screenFor(this, view.game);
       await this.#screen.foreshadow?.(moves);
       if (!this.#screen) return; // the table closed meanwhile
       const changed = before?.state !== view.state;
