@@ -33,7 +33,7 @@ async function visit({ stored = {}, table, steps = [] }) {
     while (latest()?.seats?.[latest().to_move]?.agent) await pause(1);
   }
 
-  const lobby = new Lobby(SETTINGS.rules, new Store(storage), new Thinker(SETTINGS, ask));
+  const lobby = new Lobby(new Store(storage), new Thinker(SETTINGS, ask));
   const room = table && new Room(lobby, table, (message) => heard.push(structuredClone(message)));
   room?.catchUp();
   for (const step of [{}, ...steps]) {

@@ -37,8 +37,8 @@ TABLES = [
 ]
 
 
-def stand_in_of(folder, agent, **rules):
-    export_site(find_exported(str(agent), None, rules), folder / "site", "13")
+def stand_in_of(folder, agent):
+    export_site(find_exported(str(agent), None, {}), folder / "site", "13")
     (folder / "package.json").write_text('{"type": "module"}')
     (app,) = folder.glob("site/app-*")
     return lambda *visits: json.loads(node(HERE / "stand_in.js", app, given=json.dumps(visits)))
@@ -116,7 +116,12 @@ def play_at_the_server(site, table, seats, opening):
         present = all(view["seats"][seat]["connected"] for seat in people)
         return present and view["state"] >= reached and view["to_move"] in (*people, None)
 
-    while (view := [person.until(ready) for person in people.values()][0])["legal"]:
+    def caught_up():
+        for person in people.values():
+            person.until(ready)
+        return people[0].view
+
+    while (view := caught_up())["legal"]:
         opens = len(steps) < len(opening)
         message = {"type": "move", "move": opening[len(steps)]} if opens else a_message(view, luck)
         steps.append({"state": view["state"]} | message)
@@ -252,16 +257,15 @@ def test_only_the_oldest_finished_games_make_way(stand_in):
     assert stored.keys() - visit["stored"].keys() == {"game.t0.1", "game.t1.1"}
 
 
-def test_the_owners_rules_hold_unless_a_player_chooses_others(tmp_path):
-    stand_in = stand_in_of(tmp_path, "expert", decks=2, winner="points", table_size=12)
+def test_a_new_table_has_the_rules_that_are_asked_for_and_a_name_for_each_seat(stand_in):
     seats = {"seats": ["person"] * 3, "name": " Ann\u202e\n", "friends": ["Ann", ""]}
-    bodies = [{}, seats | {"table_size": 16, "decks": 1}, {"table_size": 26}]
-    visits = stand_in(*({"steps": [{"request": "/tables", "body": b}, MY_GAMES]} for b in bodies))
-    solo, shared = (visit["answers"][1]["tables"][0] for visit in visits[:2])
-    assert solo["rules"] == new_game("13", decks=2, winner="points", table_size=12).rules
-    assert shared["rules"] == new_game("13", players=3, winner="points").rules
-    assert [seat["name"] for seat in shared["seats"]] == ["Ann", "Ann (2)", "Player 3"]
-    assert "from 9 to 25" in visits[2]["answers"][0]["error"]
+    bodies = [seats | {"winner": "points", "decks": 2}, {"table_size": 26}]
+    steps = [*({"request": "/tables", "body": body} for body in bodies), MY_GAMES]
+    _, refusal, mine = stand_in({"steps": steps})[0]["answers"]
+    (table,) = mine["tables"]
+    assert table["rules"] == new_game("13", players=3, decks=2, winner="points").rules
+    assert [seat["name"] for seat in table["seats"]] == ["Ann", "Ann (2)", "Player 3"]
+    assert "from 9 to 25" in refusal["error"]
 
 
 def test_a_trained_run_plays_its_own_rules_and_a_later_export_plays_on_for_it(stand_in, tmp_path):

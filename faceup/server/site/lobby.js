@@ -22,11 +22,7 @@ export function dealt(options) {
 }
 
 export class Lobby {
-  #ownRules;
-
-  /** `ownRules` are the owner's, which hold wherever a player doesn't choose others. */
-  constructor(ownRules, store, thinker) {
-    this.#ownRules = ownRules;
+  constructor(store, thinker) {
     this.store = store;
     this.thinker = thinker;
   }
@@ -36,7 +32,7 @@ export class Lobby {
     const [path, search] = address.split("?");
     const query = Object.fromEntries(new URLSearchParams(search));
     const [, route, table, part] = path.split("/");
-    if (route === "opponents") return this.thinker.listed(this.#rules(JSON.parse(query.rules)));
+    if (route === "opponents") return this.thinker.listed(rulesIn(JSON.parse(query.rules)));
     if (route === "my-games") return this.#myGames(body.games);
     if (!table) return this.#open(body);
     if (!part) return myTable(this.find(table));
@@ -64,18 +60,9 @@ export class Lobby {
     return game;
   }
 
-  #rules(wanted) {
-    const chosen = RULE_NAMES.filter((name) => wanted[name] != null).map((name) => [name, wanted[name]]);
-    try {
-      return allRules({ ...this.#ownRules, ...Object.fromEntries(chosen) });
-    } catch (error) {
-      throw new Refusal("invalid", error.message.replace("position, ", ""));
-    }
-  }
-
   /** `friends` names the people after the first, who share the screen. */
   #open({ name = "", friends = [], seats = [PERSON], pace = USUAL_PACE, open_discards = false, ...wanted }) {
-    const rules = this.#rules({ ...wanted, players: seats.length });
+    const rules = rulesIn({ ...wanted, players: seats.length });
     const unfit = seats.find((agent) => agent !== PERSON && !this.thinker.plays(agent, rules));
     if (unfit) throw new Refusal("invalid", `${unfit} doesn't play these rules; choose another opponent`);
     const options = { rules: statedRules(rules), seats: seated(seats, [name, ...friends]), pace, open_discards };
@@ -90,6 +77,14 @@ export class Lobby {
     const finished = mine.filter(({ ended }) => ended !== null).sort((one, other) => other.ended - one.ended);
     const tables = mine.filter(({ closed }) => !closed).map(myTable);
     return { tables, games: finished.slice(0, most).map(myGame), finished: finished.length, gone: [] };
+  }
+}
+
+function rulesIn(wanted) {
+  try {
+    return allRules(Object.fromEntries(RULE_NAMES.map((name) => [name, wanted[name]])));
+  } catch (error) {
+    throw new Refusal("invalid", error.message.replace("position, ", ""));
   }
 }
 

@@ -8,12 +8,13 @@ import { storage } from "./storage.js";
 import { GAMES_KEPT, Store } from "./store.js";
 import { EXPERT, Thinker } from "./thinking.js";
 
-export const lobby = new Lobby(SETTINGS.rules, new Store(storage), new Thinker(SETTINGS, askWorker));
+export const lobby = new Lobby(new Store(storage), new Thinker(SETTINGS, askWorker));
 
 export const SLOW_MS = Infinity;
 export const MOST_GAMES = GAMES_KEPT;
 
 export const HAS_SERVER = false;
+export const OWN_RULES = SETTINGS.rules;
 export const FIRST_OPPONENT = SETTINGS.opponent;
 export const STRONGEST = [EXPERT];
 

@@ -8,6 +8,7 @@ export const SLOW_MS = 180000; // for what the AI has to work out
 export const MOST_GAMES = 1000; // that the server lists at once
 
 export const HAS_SERVER = true;
+export const OWN_RULES = { players: 2, decks: 1 }; // until a player chooses others
 export const FIRST_OPPONENT = "level:3";
 export const STRONGEST = ["expert", "champion"];
 

@@ -276,12 +276,17 @@ def test_the_first_screen_is_small_is_the_owners_and_offers_only_what_works(file
     assert (page.title(), page.locator(".brand").text_content()) == (HOSTILE, HOSTILE)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     expect(page.locator(".hero")).to_contain_text("most points")
-    expect(page.locator("#house-rules [name=pair_limit]")).to_have_value("7")
+    button(page, "Open a table").tap()
+    for preset, pairs in ("Original", ""), ("House", "7"):
+        expect(page.get_by_label(preset, exact=True)).not_to_be_checked()
+        page.get_by_label(preset, exact=True).check()
+        expect(page.locator("[name=pair_limit]")).to_have_value(pairs)
+    page.keyboard.press("Escape")
     expect(page.locator("#help-thirteen tr", has_text="Pair")).to_have_text("Pair7777")
-    button(page, "Play the AI").tap()
+    click_afresh(button(page, "Play the AI"))
     expect(page.locator(".seat")).to_have_count(3)
     expect(page.locator("#caption")).to_contain_text("most points win")
-    shown = page.locator("body").text_content()  # with the front page and its dialogs
+    shown = "".join(page.locator("header, main, dialog").all_text_contents())  # hidden ones too
     assert not re.findall(r"[Pp]atience|lobby|champion|Share|Turn clock|API", shown)
     page.go_back()
     expect(page.locator("#mine")).to_contain_text("Player, level:5, level:5 (2)")

@@ -3,29 +3,30 @@
 import { byId, h, patch } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { toast } from "../notices.js";
-import { FIRST_OPPONENT, HAS_SERVER, STRONGEST, goToTable, openTable, request } from "../server.js";
-import { DECLARED } from "../thirteen/rules.js";
+import { FIRST_OPPONENT, HAS_SERVER, OWN_RULES, STRONGEST, goToTable, openTable, request } from "../server.js";
 import { sentence } from "../words.js";
 import { USUAL_HOUSE_RULES, houseRuleFields, houseRulesIn, rangeOf } from "./house-rules.js";
-import { offerPresets } from "./presets.js";
+import { offerPresets, setFields } from "./presets.js";
 
 const GENTLE = "level:1";
 const FRIEND = HAS_SERVER ? "A friend" : "A friend here";
 const GUIDED = { guide: 0 };
-const QUICK_RULES = { players: Math.max(2, DECLARED.players.default) };
+
+const { players: OWN_PLAYERS, decks: OWN_DECKS, ...OWN_HOUSE_RULES } = OWN_RULES;
+const QUICK_RULES = { ...OWN_RULES, players: Math.max(2, OWN_PLAYERS) };
 
 const offered = { quick: [], table: [] }; // the server's list, for the rules of each form
 
 const tableForm = () => byId("new-table").querySelector("form");
 
 export function wireForms() {
-  const name = () => recall("name", "") || "Player";
+  const against = (agents) => ({ name: recall("name", "") || "Player", seats: ["person", ...agents], decks: OWN_DECKS, ...OWN_HOUSE_RULES });
   onSubmit(byId("quick"), (fields) => {
     remember("opponent", fields.get("opponent"));
-    return { name: name(), seats: ["person", ...Array(QUICK_RULES.players - 1).fill(fields.get("opponent"))] };
+    return against(Array(QUICK_RULES.players - 1).fill(fields.get("opponent")));
   });
-  onSubmit(byId("solo"), () => ({ name: name() }));
-  onSubmit(byId("learn-thirteen"), () => ({ name: name(), seats: ["person", GENTLE] }), { details: GUIDED });
+  onSubmit(byId("solo"), () => against([]));
+  onSubmit(byId("learn-thirteen"), () => against([GENTLE]), { details: GUIDED });
   if (HAS_SERVER) wirePatience(byId("patience"));
   wireNewTable(tableForm());
 }
@@ -84,11 +85,10 @@ function wirePatience(form) {
 function wireNewTable(form) {
   const complain = (problem) => patch(form.querySelector(".problem"), sentence(problem));
   form.elements.name.value = recall("name", "");
-  form.elements.players.value = QUICK_RULES.players;
-  form.elements.decks.value = DECLARED.decks.default;
   patch(byId("house-rules"), houseRuleFields());
+  setFields(form, OWN_RULES);
   restoreChoices(form);
-  offerPresets(form, USUAL_HOUSE_RULES);
+  offerPresets(form, USUAL_HOUSE_RULES, OWN_HOUSE_RULES);
   form.onchange = () => {
     showChoices();
     keepChoices(form);

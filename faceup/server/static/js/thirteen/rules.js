@@ -1,6 +1,7 @@
 // The rules of 13 as the server declares them, and the help that explains those in force.
 
 import { byId, patch } from "../dom.js";
+import { OWN_RULES } from "../server.js";
 import { figure } from "../words.js";
 
 export const DECLARED = JSON.parse(byId("declared-rules").textContent);
@@ -8,10 +9,10 @@ export const DECLARED = JSON.parse(byId("declared-rules").textContent);
 export const pointsDecide = ({ winner, players }) => winner === "points" && players > 1;
 export const hasHeadStart = ({ head_start: points, players }) => points > 0 && players > 1;
 
-/** On the front page. A site's usual rules are its owner's. */
+/** On the front page. */
 export function explainUsualRules() {
   const usual = Object.fromEntries(Object.entries(DECLARED).map(([name, rule]) => [name, rule.default]));
-  const facts = { ...usual, has_head_start: usual.head_start > 0, at: "home" };
+  const facts = { ...usual, ...OWN_RULES, has_head_start: OWN_RULES.head_start > 0, at: "home" };
   explain(facts);
   fillIn(byId("home"), facts);
 }
