@@ -24,7 +24,7 @@ test: .venv/dev-installed
 		|| echo "onnxruntime-web could not be installed, so its tests will be skipped."
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/server/browser/slow
 
-# The page's longer journeys: by touch in Firefox too, and through nginx.
+# The page's longer journeys: by touch in Firefox too, through nginx, and as an exported site.
 test-page: .venv/dev-installed
 	$(BIN)/pytest tests/server/browser/slow
 
@@ -80,9 +80,10 @@ lint-js: node_modules/installed
 types-js: node_modules/installed
 	node_modules/.bin/tsc
 
-# The manual as a site, in build/site. A broken link or reference fails it.
+# The manual as a site, in build/site, with 13 to play. A broken link or reference fails it.
 docs: .venv/docs-installed
 	$(BIN)/zensical build --clean --strict
+	$(BIN)/faceup export level:3 --site build/site/play --overwrite
 
 bench: .venv/bench-installed
 	$(BIN)/python -m benchmarks

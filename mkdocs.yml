@@ -14,7 +14,7 @@ theme:
 nav:
   - Home: index.md
   - Your game:
-      - Add an opponent: your-game.md
+      - Publish 13, or add an opponent: your-game.md
       - Try other rules: playtesting.md
       - Advice on the rules: advice.md
   - Training agents:
