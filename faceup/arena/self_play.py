@@ -82,8 +82,8 @@ class SelfPlayStats:
             mean(games["turn"]),
             mean(games["moves"]),
             {name: rate(games["ending"] == code) for code, name in endings},
-            {verb: mean_count(games[verb]) for verb in JOKER_MOVES},
-            mean_count(games["four"]),
+            {verb: mean_count(games["uses"][verb]) for verb in JOKER_MOVES},
+            mean_count(games["uses"]["four"]),
             rate(games["turn"] <= SHORT_GAME),
             mean_count(games["lead_changes"]),
             rate(games["top_score_won"]),
@@ -143,11 +143,13 @@ def summarise(
 ) -> np.ndarray:
     """A record of each deal's game, with this agent in every seat.
 
-    Its `score` and `success` are the first seat's. It has the game's metrics and counted moves too.
+    Its `score` and `success` are the first seat's. `uses` and `metrics` are records too.
     """
     spec, players, verbs = variant.spec, variant.players, counted_moves(variant.spec)
-    fields = [(name, "i4") for name in (*_SUMMARISED, *verbs)]
-    summaries = np.zeros(len(deals), fields + [(metric.name, "f8") for metric in spec.metrics])
+    fields: list[Any] = [(name, "i4") for name in _SUMMARISED]
+    fields.append(("uses", [(verb, "i4") for verb in verbs]))
+    fields.append(("metrics", [(metric.name, "f8") for metric in spec.metrics]))
+    summaries = np.zeros(len(deals), fields)
     uses = np.zeros((len(deals), len(spec.load("game").MOVES)), np.int32)
     leaders = np.full(len(deals), NOBODY)
 
@@ -173,9 +175,9 @@ def summarise(
     for field in "winner", "ending", "moves":
         summaries[field] = finals[field]
     for verb, actions in verbs.items():
-        summaries[verb] = uses[:, actions].sum(axis=1)
+        summaries["uses"][verb] = uses[:, actions].sum(axis=1)
     for metric in spec.metrics:
-        summaries[metric.name] = metric.measure(finals)
+        summaries["metrics"][metric.name] = metric.measure(finals)
     scores, winners = finals["scores"][:, :players], finals["winner"]
     summaries["top_score_won"] = (winners != NOBODY) & (scores[games, winners] == scores.max(1))
     summaries["score"], summaries["success"] = scores[:, 0], successes(finals, 0)

@@ -25,7 +25,7 @@ _OF_TRAINING = "trained_skill", "lead_over_shorter_run"
 class Unit(NamedTuple):
     form: str
     full: float = 0  # where its chart ends, if it is bounded
-    vague: float = 0  # an interval that is wider tells nothing
+    vague: float = 0  # an interval that is wider tells nothing; by default, half the figure
     factor: int = 1
     words: str = ""
 
@@ -90,7 +90,7 @@ class Column:
     def tells(self, name: str) -> bool:
         """Whether a finding's interval is narrow enough to be worth reading."""
         estimate, vague = self.findings[name], self.figures[name].unit.vague
-        return estimate.high - estimate.low <= (vague or max(1, abs(estimate.value)))
+        return estimate.high - estimate.low <= (vague or max(1, abs(estimate.value)) / 2)
 
     def cell(self, name: str) -> str:
         """A figure with its interval, or why there is none."""

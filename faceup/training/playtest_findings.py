@@ -91,7 +91,8 @@ class Findings:
                 # A seat's share must fall when there are more seats.
                 if not (was and now) or old.figures[name].mark != new.figures[name].mark:
                     continue
-                if sure := sureness(now, was):
+                sure = sureness(now, was)
+                if sure == "clearly" or (sure and old.tells(name) and new.tells(name)):
                     way = "rises" if now > was else "falls"
                     figures = f"from {figure.text(was.value)} to {figure.text(now.value)}"
                     changed.append(f"{figure.label}: {sure} {way} {figures}{figure.unit.words}.")

@@ -57,6 +57,10 @@ def measure(
         **estimates(studies, every_deal),
         **estimates([partial(_self_play, each) for each in players], deals, searches),
     }
+    if not searches and counted_moves(variant.spec) and plays("champion", variant.deal()):
+        # A search drops a network's bad habits, which may cost too little for a trial to show.
+        counter = partial(_uses, load_for("champion", variant))
+        figures |= estimates([counter], every_deal[: _trial_games(games)], True)
     if variant.players > 1:
         figures["seat_edge"] = _seat_edge(figures, variant.players)
     return figures, Player(name, searches, played)
@@ -73,11 +77,15 @@ def _strongest(
     best, holders = built_in, [load_for(built_in, variant)]
     for name, agents in contenders.items():
         searches = _searches(variant, agents[0]) or _searches(variant, holders[0])
-        deals = held_out_deals(-(-games // SEARCH_TRIAL_SHARE) if searches else games, _TRIAL_BLOCK)
+        deals = held_out_deals(_trial_games(games) if searches else games, _TRIAL_BLOCK)
         trial = partial(_leads, agents[0], {"best": holders[0]})
         if _estimates(executor, variant, [trial], deals, searches)["lead_over_best"].low > 0:
             best, holders = name, agents
     return best, holders
+
+
+def _trial_games(games: int) -> int:
+    return -(-games // SEARCH_TRIAL_SHARE)
 
 
 def _searches(variant: Variant, agent: NamedAgent) -> bool:
@@ -141,6 +149,11 @@ def _leads(
     }
 
 
+def _uses(agent: NamedAgent, variant: Variant, deals: range) -> Samples:
+    uses = summarise(variant, agent, deals)["uses"]
+    return {verb: uses[verb] for verb in counted_moves(variant.spec)}
+
+
 def _self_play(agent: NamedAgent, variant: Variant, deals: range) -> Samples:
     """What the games are like with this agent in every seat."""
     spec, players = variant.spec, variant.players
@@ -154,7 +167,7 @@ def _self_play(agent: NamedAgent, variant: Variant, deals: range) -> Samples:
     endings = list(enumerate(spec.load("game").ENDINGS))[1:]
     samples = {
         **{name: games["ending"] == code for code, name in endings},
-        **{verb: games[verb] for verb in counted_moves(spec)},
+        **{verb: games["uses"][verb] for verb in counted_moves(spec)},
         **{f"seat_{seat + 1}_wins": (games["winner"] == seat) + shared for seat in range(players)},
         "turns" if has_turns(spec) else "moves": games["turn"],
         "short_games": games["turn"] <= SHORT_GAME,
@@ -173,7 +186,7 @@ def _solo(
     np.maximum.at(peaks, rows, positions["scores"][:, 0])
     samples = {"win_rate": won, "mean_score": games["score"]}
     samples["outscored_wins"] = won & (peaks > games["score"])
-    samples |= {metric.name: games[metric.name] for metric in variant.spec.metrics}
+    samples |= {metric.name: games["metrics"][metric.name] for metric in variant.spec.metrics}
     for name, share in REPLAYS.items():
         start = positions["moves"] == (share * games["moves"][rows]).astype(int)
         replay = dealt(variant.blank(), [agent.seated(variant)], deals, _REPLAY_SEED)

@@ -57,7 +57,8 @@ class Playtest:
             f"Each set of rules had {seeds} opponent{'s' * (seeds > 1)} trained for "
             f"{self.steps:,} steps, or moves, and as many for {self.shorter_steps:,} steps. The "
             "strong player is the best that faceup has for those rules, and plays deals that no "
-            f"training met: {'; '.join(players)}. Brackets hold 95% intervals. No figure says "
+            f"training met: {'; '.join(players)}. Where there is a search, the uses of moves "
+            "are counted in its games. Brackets hold 95% intervals. No figure says "
             "whether people enjoy a rule, so play it too."
         )
 
@@ -140,8 +141,8 @@ class Playtest:
         return [rule for rule in every[0] if rule in stated and len({at[rule] for at in every}) > 1]
 
     def _title(self, variant: Variant, form: str) -> str:
-        usual = Variant.of(variant.game).rules
-        unusual = {rule for rule, value in _stated(variant).items() if value != usual[rule]}
+        usual = _stated(Variant.of(variant.game))
+        unusual = {rule for rule, _ in _stated(variant).items() ^ usual.items()}
         if not self._varied:
             return "these rules" if unusual else "the present rules"
         title = form.format(_in_words(variant, self._varied))

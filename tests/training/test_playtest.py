@@ -41,8 +41,15 @@ def test_it_finds_what_a_rule_changes(found):
     leads = [last[f"lead_over_{name}"] for name in RIVALS]
     assert last["trained_skill"].high < 0.5 < last["skill"].value == min(leads).value
     assert last["skill"].low == min(lead.low for lead in leads)
-    assert result.variants[1].differences["pair"].low > 0
-    assert "Uses of pair: clearly rises" in (out / "report.html").read_text(encoding="utf-8")
+    assert result.variants[1].differences["turns"].high < 0
+    assert "Length in turns: clearly falls" in (out / "report.html").read_text(encoding="utf-8")
+
+
+def test_moves_are_counted_in_a_searchs_games(found):
+    variant, tested = Variant.of("13", winner="points"), found[1].variants[1]
+    (uses,) = summarise(variant, load_for("champion", variant), held_out_deals(1))["uses"]
+    assert tested.player.name == "expert"
+    assert tuple(tested.figures[verb].value for verb in uses.dtype.names) == uses.item()
 
 
 def test_search_finds_the_skill_that_training_misses(tmp_path):

@@ -19,6 +19,8 @@ def test_the_present_rules_are_marked_wherever_they_stand():
     found = made_up(({"decks": 4}, {}), ({"decks": 1}, {}))
     assert found.titles == ["4 decks", "1 deck (present rule)"]
     assert made_up(({"winner": "points"}, {})).titles == ["these rules"]
+    found = made_up(({"decks": 2, "pair_limit": 2}, {}), ({"decks": 2, "pair_limit": 4}, {}))
+    assert ["present" in title for title in found.titles] == [False, True]
 
 
 def test_a_difference_between_later_variants_in_a_lesser_figure_is_told():
