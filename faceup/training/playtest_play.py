@@ -26,8 +26,7 @@ _REPLAY_SEED = 1  # with the first game's seed, a sample would show the replay's
 Samples = dict[str, np.ndarray]
 """Each figure's value on every deal."""
 
-Seen = list[tuple[np.ndarray, np.ndarray]]
-"""For each batch of moves, their games' rows and a sample of each position."""
+Rivals = dict[str, NamedAgent]
 
 
 def measure(
@@ -38,50 +37,50 @@ def measure(
     # In a game with no `expert`, the best of the simple players stands in for it.
     simple = {name: load_for(name, variant) for name in ladder[:-1] or ladder}
     trained = [load_for(run, variant) for run in runs]
-    name, players = _strongest(executor, variant, ladder[-1], trained, games)
-    searches = _searches(variant, players[0])
-    played = min(games, max(FEWEST_SEARCH_GAMES, games // SEARCH_SHARE)) if searches else games
+    estimates, deals = partial(_estimates, executor, variant), held_out_deals(games)
+    few_deals = deals[: max(FEWEST_SEARCH_GAMES, games // SEARCH_SHARE)]
 
-    estimates = partial(_estimates, executor, variant)
-    deals, every_deal = held_out_deals(played), held_out_deals(games)
-    leads = estimates([partial(_leads, each, simple) for each in players], deals, searches)
-    trained_leads = estimates([partial(_leads, each, simple) for each in trained], every_deal)
+    name, agents = ladder[-1], [load_for(ladder[-1], variant)]
+    if _clearly_beats(executor, variant, trained[0], agents[0], games):
+        name, agents = TRAINED, trained
+    searches = _searches(variant, agents[0])
+    played = few_deals if searches else deals
+    figures = estimates(
+        [partial(_figures, each, simple, REPLAYS) for each in agents], played, quick=not searches
+    )
+    player = Player(name, searches, len(played))
+
+    # Where `expert` searches, `champion` is the same search at many times the cost.
+    if plays("champion", variant.deal()) and plays_quickly(ladder[-1], variant.deal()):
+        champion = load_for("champion", variant)
+        if _clearly_beats(executor, variant, champion, agents[0], games):
+            figures |= estimates([partial(_figures, champion, simple, {})], few_deals)
+            player = Player("champion", True, len(few_deals))
+        elif counted_moves(variant.spec):
+            # A search drops a network's bad habits, which may cost too little for a trial to show.
+            figures |= estimates([partial(_uses, champion)], deals[: _trial_games(games)])
+
+    skill = least_of([figures[f"lead_over_{name}"] for name in simple])
+    if variant.players > 1:
+        figures["seat_edge"] = _seat_edge(figures, variant.players)
+    trained_leads = estimates(
+        [partial(_leads, each, simple) for each in trained], deals, quick=True
+    )
+    figures["trained_skill"] = least_of([*trained_leads.values()])
     studies = [
         partial(_leads, each, {"shorter_run": load_for(run, variant)})
         for each, run in zip(trained, shorter, strict=True)
     ]
-    figures = {
-        "skill": least_of([*leads.values()]),
-        **leads,
-        "trained_skill": least_of([*trained_leads.values()]),
-        **estimates(studies, every_deal),
-        **estimates([partial(_self_play, each) for each in players], deals, searches),
-    }
-    if not searches and counted_moves(variant.spec) and plays("champion", variant.deal()):
-        # A search drops a network's bad habits, which may cost too little for a trial to show.
-        counter = partial(_uses, load_for("champion", variant))
-        figures |= estimates([counter], every_deal[: _trial_games(games)], True)
-    if variant.players > 1:
-        figures["seat_edge"] = _seat_edge(figures, variant.players)
-    return figures, Player(name, searches, played)
+    return {"skill": skill} | figures | estimates(studies, deals, quick=True), player
 
 
-def _strongest(
-    executor: Executor, variant: Variant, built_in: str, trained: list[NamedAgent], games: int
-) -> tuple[str, list[NamedAgent]]:
-    """The best built-in player, unless the trained ones or a search clearly beat it in a trial."""
-    contenders, game = {TRAINED: trained}, variant.deal()
-    # Where `expert` searches, `champion` is the same search at many times the cost.
-    if plays("champion", game) and plays_quickly(built_in, game):
-        contenders["champion"] = [load_for("champion", variant)]
-    best, holders = built_in, [load_for(built_in, variant)]
-    for name, agents in contenders.items():
-        searches = _searches(variant, agents[0]) or _searches(variant, holders[0])
-        deals = held_out_deals(_trial_games(games) if searches else games, _TRIAL_BLOCK)
-        trial = partial(_leads, agents[0], {"best": holders[0]})
-        if _estimates(executor, variant, [trial], deals, searches)["lead_over_best"].low > 0:
-            best, holders = name, agents
-    return best, holders
+def _clearly_beats(
+    executor: Executor, variant: Variant, agent: NamedAgent, rival: NamedAgent, games: int
+) -> bool:
+    searches = _searches(variant, agent) or _searches(variant, rival)
+    deals = held_out_deals(_trial_games(games) if searches else games, _TRIAL_BLOCK)
+    (lead,) = _estimates(executor, variant, [partial(_leads, agent, {"": rival})], deals).values()
+    return lead.low > 0
 
 
 def _trial_games(games: int) -> int:
@@ -97,10 +96,10 @@ def _estimates(
     variant: Variant,
     runs: Sequence[Callable[[Variant, range], Samples]],
     deals: range,
-    slow: bool = False,
+    quick: bool = False,
 ) -> dict[str, Estimate]:
     """Each of the `runs` plays all the deals. The intervals cover other deals, and other runs."""
-    play, pieces = partial(_play_shard, variant, runs), in_shards(deals, large=not slow)
+    play, pieces = partial(_play_shard, variant, runs), in_shards(deals, large=quick)
     shards = list(map_shards(executor, play, pieces, str(variant)))
     estimates = {}
     for name in shards[0]:
@@ -124,29 +123,28 @@ def _seat_edge(figures: dict[str, Estimate], players: int) -> Estimate:
     return Estimate(*(max(0.0, share - 1 / players) for share in (best.value, best.low, best.high)))
 
 
-def _leads(
-    agent: NamedAgent, rivals: dict[str, NamedAgent], variant: Variant, deals: range
-) -> Samples:
+def _leads(agent: NamedAgent, rivals: Rivals, variant: Variant, deals: range) -> Samples:
     """The share of a deal's games that the agent wins, less the share that one rival wins."""
-
-    def alone(player: NamedAgent) -> np.ndarray:
-        finals = play_out(variant.blank(), [player.seated(variant)], deals)
-        return successes(finals, 0).astype(float)
-
-    def at_a_table(rival: NamedAgent) -> np.ndarray:
+    if variant.players == 1:
+        return _solo_leads(_successes(agent, variant, deals), rivals, variant, deals)
+    leads = {}
+    for name, rival in rivals.items():
         own, others = agent.seated(variant), [rival.seated(variant)] * (variant.players - 1)
         lead = np.zeros(len(deals))
         for seat in range(variant.players):
             seats = [*others[:seat], own, *others[seat:]]
             winners = play_out(variant.blank(), seats, deals)["winner"]
             lead += np.select([winners == seat, winners != NOBODY], [1, -1 / len(others)])
-        return lead / variant.players
+        leads[f"lead_over_{name}"] = lead / variant.players
+    return leads
 
-    own = alone(agent) if variant.players == 1 else None
-    return {
-        f"lead_over_{name}": at_a_table(rival) if own is None else own - alone(rival)
-        for name, rival in rivals.items()
-    }
+
+def _solo_leads(own: np.ndarray, rivals: Rivals, variant: Variant, deals: range) -> Samples:
+    return {f"lead_over_{name}": own - _successes(rivals[name], variant, deals) for name in rivals}
+
+
+def _successes(agent: NamedAgent, variant: Variant, deals: range) -> np.ndarray:
+    return successes(play_out(variant.blank(), [agent.seated(variant)], deals), 0).astype(int)
 
 
 def _uses(agent: NamedAgent, variant: Variant, deals: range) -> Samples:
@@ -154,18 +152,40 @@ def _uses(agent: NamedAgent, variant: Variant, deals: range) -> Samples:
     return {verb: uses[verb] for verb in counted_moves(variant.spec)}
 
 
-def _self_play(agent: NamedAgent, variant: Variant, deals: range) -> Samples:
-    """What the games are like with this agent in every seat."""
-    spec, players = variant.spec, variant.players
-    seen: Seen = []
+def _figures(
+    agent: NamedAgent, rivals: Rivals, replays: dict[str, float], variant: Variant, deals: range
+) -> Samples:
+    """The agent's leads, and what the games are like with it in every seat."""
+    seen: list[tuple[np.ndarray, np.ndarray]] = []
 
     def keep(rows: np.ndarray, samples: np.ndarray, _: np.ndarray) -> None:
         seen.append((rows.copy(), copied(samples)))
 
-    games = summarise(variant, agent, deals, keep if players == 1 else None)
+    games = summarise(variant, agent, deals, keep if variant.players == 1 else None)
+    if variant.players > 1:
+        return _leads(agent, rivals, variant, deals) | _of_any_game(variant, games)
+
+    rows, positions = map(np.concatenate, zip(*seen, strict=True))
+    won, peaks = games["winner"] == 0, games["score"].copy()
+    np.maximum.at(peaks, rows, positions["scores"][:, 0])
+    samples = _solo_leads(games["success"], rivals, variant, deals) | _of_any_game(variant, games)
+    samples |= {"win_rate": won, "mean_score": games["score"]}
+    samples["outscored_wins"] = won & (peaks > games["score"])
+    samples |= {metric.name: games["metrics"][metric.name] for metric in variant.spec.metrics}
+    for name, share in replays.items():
+        start = positions["moves"] == (share * games["moves"][rows]).astype(int)
+        replay = dealt(variant.blank(), [agent.seated(variant)], deals, _REPLAY_SEED)
+        replay.states[rows[start]] = positions[start]  # a sample's unseen cards are shuffled
+        replay.run(np.arange(len(deals)))
+        samples[name] = successes(replay.states, 0) != games["success"]
+    return samples
+
+
+def _of_any_game(variant: Variant, games: np.ndarray) -> Samples:
+    spec, players = variant.spec, variant.players
     shared = (games["winner"] == NOBODY) * (players > 1) / players  # a draw favours no seat
     endings = list(enumerate(spec.load("game").ENDINGS))[1:]
-    samples = {
+    return {
         **{name: games["ending"] == code for code, name in endings},
         **{verb: games["uses"][verb] for verb in counted_moves(spec)},
         **{f"seat_{seat + 1}_wins": (games["winner"] == seat) + shared for seat in range(players)},
@@ -174,23 +194,3 @@ def _self_play(agent: NamedAgent, variant: Variant, deals: range) -> Samples:
         "lead_changes": games["lead_changes"],
         "top_score_wins": games["top_score_won"],
     }
-    return samples | _solo(agent, variant, deals, games, seen) if players == 1 else samples
-
-
-def _solo(
-    agent: NamedAgent, variant: Variant, deals: range, games: np.ndarray, seen: Seen
-) -> Samples:
-    """The figures that only a game for one has."""
-    rows, positions = map(np.concatenate, zip(*seen, strict=True))
-    won, peaks = games["winner"] == 0, games["score"].copy()
-    np.maximum.at(peaks, rows, positions["scores"][:, 0])
-    samples = {"win_rate": won, "mean_score": games["score"]}
-    samples["outscored_wins"] = won & (peaks > games["score"])
-    samples |= {metric.name: games["metrics"][metric.name] for metric in variant.spec.metrics}
-    for name, share in REPLAYS.items():
-        start = positions["moves"] == (share * games["moves"][rows]).astype(int)
-        replay = dealt(variant.blank(), [agent.seated(variant)], deals, _REPLAY_SEED)
-        replay.states[rows[start]] = positions[start]  # a sample's unseen cards are shuffled
-        replay.run(np.arange(len(games)))
-        samples[name] = successes(replay.states, 0) != games["success"]
-    return samples

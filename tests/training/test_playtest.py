@@ -60,14 +60,25 @@ def test_search_finds_the_skill_that_training_misses(tmp_path):
     assert "training missed what search found" in result.html()
 
 
-@pytest.mark.parametrize(
-    ("built_in", "trained", "strongest"),
-    [("greedy", "expert", "trained"), ("expert", "greedy", "expert"), ("expert",) * 3],
-)
-def test_only_a_clearly_better_player_takes_over(built_in, trained, strongest):
-    variant = Variant.of("13")
-    contender = [load_for(trained, variant)]
-    assert playtest_play._strongest(Executor(1), variant, built_in, contender, 200)[0] == strongest
+@pytest.mark.parametrize(("run", "strongest"), [("expert", "trained"), ("greedy", "heuristic")])
+def test_only_a_clearly_better_opponent_takes_over(monkeypatch, run, strongest):
+    monkeypatch.setattr(playtest_play, "plays", lambda name, _: name in RIVALS)
+    figures, player = playtest_play.measure(Executor(1), Variant.of("13"), [run], ["random"], 200)
+    assert player.name == strongest
+    assert (figures["skill"] == figures["trained_skill"]) == (strongest == "trained")
+
+
+def test_a_search_that_wins_its_trial_gives_the_skill(monkeypatch):
+    def stand_in(name, variant):
+        return load_for({"expert": "heuristic", "champion": "expert"}.get(name, name), variant)
+
+    monkeypatch.setattr(playtest_play, "load_for", stand_in)
+    monkeypatch.setattr(playtest_play, "SEARCH_TRIAL_SHARE", 1)
+    solo = Variant.of("13", players=1)
+    figures, player = playtest_play.measure(Executor(1), solo, ["greedy"], ["random"], 200)
+    assert player == ("champion", True, 100)
+    assert figures["skill"].low > 0
+    assert "open_at_halfway" in figures
 
 
 def test_solo_has_its_own_rows(tmp_path):
