@@ -24,14 +24,14 @@ _OF_TRAINING = "trained_skill", "lead_over_shorter_run"
 
 class Unit(NamedTuple):
     form: str
-    full: float = 0  # where its chart ends, if it is bounded
+    full: float = 0  # its chart goes at least so far
     vague: float = 0  # an interval that is wider tells nothing; by default, half the figure
     factor: int = 1
     words: str = ""
 
 
 SHARE, LEAD = Unit(".1%", 1, 0.4), Unit("z.0f", 1, 0.8, factor=100, words=" games in 100")
-LENGTH, COUNT = Unit("z.1f"), Unit(".3f")
+LENGTH, COUNT = Unit("z.1f"), Unit(".3f", 1)
 
 
 class Figure(NamedTuple):

@@ -41,7 +41,7 @@ def measure(
     few_deals = deals[: max(FEWEST_SEARCH_GAMES, games // SEARCH_SHARE)]
 
     name, agents = ladder[-1], [load_for(ladder[-1], variant)]
-    if _clearly_beats(executor, variant, trained[0], agents[0], games):
+    if _wins_trial(executor, variant, trained[0], agents[0], games):
         name, agents = TRAINED, trained
     searches = _searches(variant, agents[0])
     played = few_deals if searches else deals
@@ -53,7 +53,7 @@ def measure(
     # Where `expert` searches, `champion` is the same search at many times the cost.
     if plays("champion", variant.deal()) and plays_quickly(ladder[-1], variant.deal()):
         champion = load_for("champion", variant)
-        if _clearly_beats(executor, variant, champion, agents[0], games):
+        if _wins_trial(executor, variant, champion, agents[0], games):
             figures |= estimates([partial(_figures, champion, simple, {})], few_deals)
             player = Player("champion", True, len(few_deals))
         elif counted_moves(variant.spec):
@@ -74,13 +74,15 @@ def measure(
     return {"skill": skill} | figures | estimates(studies, deals, quick=True), player
 
 
-def _clearly_beats(
+def _wins_trial(
     executor: Executor, variant: Variant, agent: NamedAgent, rival: NamedAgent, games: int
 ) -> bool:
     searches = _searches(variant, agent) or _searches(variant, rival)
     deals = held_out_deals(_trial_games(games) if searches else games, _TRIAL_BLOCK)
     (lead,) = _estimates(executor, variant, [partial(_leads, agent, {"": rival})], deals).values()
-    return lead.low > 0
+    # Alone, a search is seldom the worse player, so one standard error will do for it, and not two.
+    lenient = variant.players == 1 and _searches(variant, agent)
+    return ((lead.low + lead.value) / 2 if lenient else lead.low) > 0
 
 
 def _trial_games(games: int) -> int:

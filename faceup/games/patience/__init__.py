@@ -22,7 +22,15 @@ class PatienceConfig(Config):
         words=("the standard game", "the hard game"),
         major=True,
     )
-    limit: int | None = rule(240, "moves", low=1, high=1_000_000, optional=True, variant=False)
+    limit: int | None = rule(
+        240,
+        "moves",
+        low=1,
+        high=1_000_000,
+        optional=True,
+        variant=False,
+        words=("a limit of {} moves",),
+    )
     shuffle: str = rule(
         "random", "how to shuffle", choices=("random", "elevens"), variant=False, header=False
     )

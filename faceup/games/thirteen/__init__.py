@@ -122,5 +122,6 @@ class ThirteenConfig(Config):
     def recommended_rules(self) -> dict[str, Any]:
         """The house rules that make the best game for these players and decks."""
         if self.players == 1:
-            return {"solo_win": "remainder"}
+            smaller = {"table_size": 14} if self.decks == 1 else {}  # or nearly every game is won
+            return {"solo_win": "remainder", **smaller}
         return {"winner": "points", "head_start": FAIR_HEAD_STARTS[self.players][self.decks - 1]}
