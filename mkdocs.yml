@@ -22,6 +22,7 @@ nav:
       - Environments: environments.md
       - Training: training.md
       - Agents and evaluation: evaluation.md
+      - Benchmark tasks: tasks.md
       - Search and imitation: search.md
   - Playing and hosting:
       - Playing: playing.md

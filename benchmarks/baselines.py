@@ -1,167 +1,163 @@
-"""`python -m benchmarks.baselines`: what standard learners reach in each env, as in the manual.
+"""`python -m benchmarks.baselines`: what standard learners reach in each task, as in the manual.
 
 Runs that are already in the folder are not made again.
 """
 
 import argparse
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 
 from benchmarks.measure import Effort, print_table
-from benchmarks.stepping import DUEL, PATIENCE, QUICKY, SOLO
 from faceup.agents import BatchAgent
-from faceup.agents.loader import OPPONENT, load_opponent
-from faceup.arena import Estimate, plots
-from faceup.arena.deals import Variant, held_out_deals
-from faceup.arena.intervals import across_runs, mean
-from faceup.arena.matches import Match, play_match
-from faceup.arena.named_agent import load_for
-from faceup.envs.sb3 import make_vec_env
+from faceup.agents.loader import FileAgent
+from faceup.arena import Estimate, evaluate, plots
+from faceup.arena.intervals import mean
+from faceup.envs.sb3 import MovePolicy, make_vec_env
+from faceup.errors import OptionError
 from faceup.files import write_atomically
-from faceup.training import Settings, save_opponent, settings_for, train_seeds
-from faceup.training.progress import Check, Checker
-from faceup.training.run_folder import RunFolder
+from faceup.tasks import TASKS
+from faceup.training import settings_for
+from faceup.training.run import prepared
 
-STOCK_ENVS = 64
-STOCK_PPO: dict[str, Any] = {  # as in the script of docs/training.md
-    "n_steps": 32,
-    "batch_size": 512,
-    "n_epochs": 3,
-    "learning_rate": 1e-3,
-    "gamma": 1,
-}
-CHECKS, CHECK_GAMES, GAMES = 8, 500, 4000
-UNTRAINED = "untrained.safetensors"
+TUNED_ENVS = 64
+TUNED = {"n_steps": 32, "batch_size": 512, "n_epochs": 3, "learning_rate": 1e-3, "gamma": 1}
+CHECKS, CHECK_GAMES, GAMES = 4, 1000, 4000
+ANCHOR_GAMES, SEARCH_GAMES = 200_000, 6000
+
+Snapshots = Iterator[tuple[int, Any]]
+"""A run's steps so far and its agent, at the start and then `CHECKS` times."""
 
 
-@dataclass(frozen=True)
-class Task:
-    """An env, and its figure: by deal from a `match`, and as the field `checked` of a `Check`."""
-
-    env_id: str
-    game: str
-    rules: dict[str, Any]
-    figure: str = "won"
-    checked: str = "mean_result"
-    by_deal: Callable[[Match], np.ndarray] = lambda match: match.outcomes["result"].mean(axis=1)
-
-
-TASKS = {
-    "Solo 13": Task(SOLO, "thirteen", {"players": 1}),
-    "Duel": Task(DUEL, "thirteen", {"players": 2}, "won against heuristic"),
-    "Hard patience": Task(
-        PATIENCE,
-        "patience",
-        {"hard": True},
-        "won with no mark",
-        "success_rate",
-        lambda match: match.metrics["clean_win_rate"],
-    ),
-    "Hard quicky": Task(QUICKY, "quicky", {"hard": True}, "cards up"),
-}
-
-Curves = list[list[Check]]  # by seed
-
-
-def train_stock(task: Task, settings: Settings, folder: Path, seeds: int) -> Curves:
-    curves = []
-    for seed in range(seeds):
-        run = folder / f"seed-{seed}"
-        if not (stored := run / "checks.json").exists():
-            checks = _stock_run(task, settings.model_copy(update={"seed": seed}), run)
-            write_atomically(stored, json.dumps(checks))
-        curves.append([Check(*check) for check in json.loads(stored.read_text())])
-    return curves
-
-
-def _stock_run(task: Task, settings: Settings, run: Path) -> list[Check]:
-    env = make_vec_env(task.env_id, STOCK_ENVS, **task.rules)
-    # SB3 deals the games from `seed` up, so these keep the runs' deals apart.
-    model = MaskablePPO("MlpPolicy", env, seed=settings.seed * STOCK_ENVS, **STOCK_PPO)
-    save_opponent(model, run / UNTRAINED, task.game)
-    checker, checks, rollout = Checker(settings), [], STOCK_ENVS * model.n_steps
-    for number in range(CHECKS + 1):
-        due = (settings.steps or 0) * number // CHECKS // rollout * rollout
+def sb3_run(
+    envs: int, settings: dict[str, Any], task: str, features: bool, steps: int, seed: int
+) -> Snapshots:
+    env = make_vec_env(task, envs, move_features=features)
+    # SB3 deals the games from `seed` up, so this keeps the runs' deals apart.
+    model = MaskablePPO(MovePolicy if features else "MlpPolicy", env, seed=seed * envs, **settings)
+    rollout = envs * model.n_steps
+    for check in range(CHECKS + 1):
+        due = steps * check // CHECKS // rollout * rollout
         if due > model.num_timesteps:
             model.learn(due - model.num_timesteps, reset_num_timesteps=False)
-        save_opponent(model, run / OPPONENT, task.game)
-        policy = load_opponent(run).policy(settings.games()[0])
-        checks.append(checker.check(policy, model.num_timesteps, 0))
-    return checks
+        yield model.num_timesteps, model
 
 
-def train_ours(task: Task, settings: Settings, folder: Path, seeds: int) -> Curves:
-    runs = [folder / f"seed-{seed}" for seed in range(seeds)]
-    for _ in train_seeds(settings, folder, seeds, resume=folder.exists(), workers=1):
-        pass
-    return [RunFolder(run).load().progress.checks for run in runs]
+def our_run(algo: str, name: str, features: bool, steps: int, seed: int) -> Snapshots:
+    """PPO meets the task's opponent and reward. TD plays only itself, and has no reward."""
+    task = TASKS[name]
+    remembers = "memory" not in task.options
+    overrides: dict[str, Any] = {"algo": algo, "rules": task.rules, "steps": steps, "seed": seed}
+    if features and not remembers:
+        raise OptionError("features would show the discards")
+    if algo == "ppo":
+        overrides["ppo"] = {"move_features": features, "memory": remembers}
+        overrides["ppo"] |= {"reward": task.options.get("reward", "shaped")}
+        if opponent := task.options.get("opponent"):
+            overrides["ppo"] |= {"opponents": [opponent], "selves": 0}
+    with prepared(settings_for(task.game, None, overrides | {"threads": 1})) as (learner, _):
+        done = 0
+        learner.start()
+        for check in range(CHECKS + 1):
+            while done < steps * check // CHECKS:
+                done += learner.learn(done / steps)[0]
+            yield done, FileAgent(learner.opponent(), algo)
 
 
-STOCK = "Stock MaskablePPO"
-LEARNERS = {  # how to train each, its `algo` and its steps
-    STOCK: (train_stock, "ppo", 500_000),
-    "Our PPO": (train_ours, "ppo", 2_000_000),
-    "Our TD": (train_ours, "td", 2_000_000),
-}
-FIXED = {
-    "The mask's first move": BatchAgent(lambda _, masks: masks.argmax(axis=1)),
-    "`greedy`": "greedy",
-    "`heuristic`": "heuristic",
-}
+class Baseline(NamedTuple):
+    learner: str
+    features: bool
+    steps: int
+    run: Callable[[str, bool, int, int], Snapshots]
+
+    @property
+    def label(self) -> str:
+        return f"{self.learner}, {'move features' if self.features else 'observation'}"
 
 
-def measured(task: Task, agents: Sequence[Any], games: int) -> Estimate:
-    """The mean of these agents' figures on the same held-out deals."""
-    variant = Variant.of(task.game, **task.rules)
-    deals, other = held_out_deals(games, 0, variant.players), load_for("heuristic", variant)
-    matches = [play_match(variant, load_for(agent, variant), other, deals) for agent in agents]
-    return across_runs(np.array([task.by_deal(match) for match in matches], float), 0, 1)
+BASELINES = [
+    *(
+        Baseline(learner, features, steps, run)
+        for features in (False, True)
+        for learner, steps, run in [
+            ("SB3's own settings", 50_000, partial(sb3_run, 1, {})),
+            ("SB3 tuned", 200_000, partial(sb3_run, TUNED_ENVS, TUNED)),
+            ("Our PPO", 1_000_000, partial(our_run, "ppo")),
+        ]
+    ),
+    Baseline("Our TD", True, 1_000_000, partial(our_run, "td")),
+]
 
 
-def curve(label: str, task: Task, runs: Curves) -> plots.Curve:
-    """The runs' checks, each of which comes at about the same step in all of them."""
-    points = list(zip(*runs, strict=False))
-    millions = np.array([np.mean([check.steps for check in point]) / 1e6 for point in points])
-    figures = [np.array([getattr(check, task.checked) for check in point]) for point in points]
-    return plots.Curve(label, millions, list(map(mean, figures)))
+def scores(baseline: Baseline, task: str, seed: int, effort: Effort, out: Path) -> np.ndarray:
+    """A run's steps and score at each check. Its seed also picks its block of held-out deals."""
+    stored = out / task.removeprefix("faceup/") / f"{baseline.label}, seed {seed}.json"
+    if not stored.exists():
+        checks: list[list[float]] = []
+        for steps, agent in baseline.run(task, baseline.features, effort.of(baseline.steps), seed):
+            games = effort.of(GAMES if len(checks) == CHECKS else CHECK_GAMES)
+            score = evaluate(task, agent, games=games, seed=seed).normalized_score
+            checks.append([steps, float(score or 0)])
+        write_atomically(stored, json.dumps(checks))
+    return np.array(json.loads(stored.read_text()))
+
+
+def print_baselines(tasks: list[str], seeds: int, effort: Effort, out: Path) -> None:
+    names = [task.removeprefix("faceup/").removesuffix("-v1") for task in tasks]
+    panels: dict[str, list[plots.Curve]] = {name: [] for name in names}
+    rows = [[baseline.label, f"{effort.of(baseline.steps):,}"] for baseline in BASELINES]
+    for name, task in zip(names, tasks, strict=True):
+        for baseline, row in zip(BASELINES, rows, strict=True):
+            row.append("")
+            with suppress(OptionError):  # not every learner can take every task
+                runs = np.array(
+                    [scores(baseline, task, seed, effort, out) for seed in range(seeds)]
+                )
+                figures: list[Estimate] = list(map(mean, runs[:, :, 1].T))
+                millions = runs[:, :, 0].mean(axis=0) / 1e6
+                panels[name].append(plots.Curve(baseline.label, millions, figures))
+                row[-1] = f"{figures[-1]:.2f}"
+    print_table(["", "Steps", *names], rows)
+    plots.learning_curves(panels, "Steps, millions", "Normalised score").savefig(out / "curves.png")
+
+
+def random_useful(_: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    return np.asarray((masks * (1 + np.random.random(masks.shape))).argmax(axis=1))
+
+
+def print_anchors(tasks: list[str], effort: Effort) -> None:
+    def row(name: str) -> list[str]:
+        reference = TASKS[name].reference
+        games = effort.of(SEARCH_GAMES if reference.startswith("mcts") else ANCHOR_GAMES)
+        by_chance = evaluate(name, BatchAgent(random_useful), games=effort.of(ANCHOR_GAMES))
+        by_reference = evaluate(name, reference, games=games)
+        return [name, f"{by_chance.win_rate:.2%}", reference, f"{by_reference.win_rate:.2%}"]
+
+    print_table(["Task", "Random useful moves", "Reference", "Its wins"], map(row, tasks))
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.baselines")
+    parser.add_argument("--tasks", nargs="*", default=list(TASKS), choices=TASKS, metavar="ID")
     parser.add_argument("--out", type=Path, default=Path("runs/baselines"), help="for the runs")
-    parser.add_argument("--seeds", type=int, default=3, help="runs of each learner in each env")
+    parser.add_argument("--seeds", type=int, default=3, help="runs of each learner in each task")
     parser.add_argument("--scale", type=float, default=1.0, help="of the steps and the games")
+    parser.add_argument("--anchors", action="store_true", help="measure the scales' ends instead")
     asked = parser.parse_args(arguments)
     if asked.seeds < 1 or not asked.scale > 0:
         parser.error("--seeds and --scale must be above 0")
     torch.set_num_threads(1)
-    scaled = Effort(scale=asked.scale).of
-
-    rows = {label: [label, ""] for label in ("Untrained", *FIXED, *LEARNERS)}
-    panels: dict[str, list[plots.Curve]] = {}
-    for name, task in TASKS.items():
-        agents: dict[str, list[Any]] = {label: [agent] for label, agent in FIXED.items()}
-        panel = panels[f"{name}: {task.figure}"] = []
-        for label, (train, algo, steps) in LEARNERS.items():
-            folder = asked.out / f"{name}/{label}".lower().replace(" ", "-")
-            overrides = {"algo": algo, "rules": task.rules, "steps": scaled(steps), "threads": 1}
-            overrides |= {"keep": "last", "checks": CHECKS, "check_games": scaled(CHECK_GAMES)}
-            settings = settings_for(task.game, overrides=overrides)
-            panel.append(curve(label, task, train(task, settings, folder, asked.seeds)))
-            agents[label] = [folder / f"seed-{seed}" for seed in range(asked.seeds)]
-            rows[label][1] = f"{settings.steps:,}"
-        agents["Untrained"] = [run / UNTRAINED for run in agents[STOCK]]
-        for label, row in rows.items():
-            row.append(f"{measured(task, agents[label], scaled(GAMES)):.1%}".replace("%", ""))
-    print_table(["", "Steps", *(f"{title}, %" for title in panels)], list(rows.values()))
-    plots.learning_curves(panels, "Steps, millions", "").savefig(asked.out / "curves.png")
+    if asked.anchors:
+        print_anchors(asked.tasks, Effort(scale=asked.scale))
+    else:
+        print_baselines(asked.tasks, asked.seeds, Effort(scale=asked.scale), asked.out)
 
 
 if __name__ == "__main__":

@@ -35,11 +35,13 @@ PPO_GAMES: dict[str, tuple[str, str, dict[str, int]]] = {
 
 
 def ppo_speed(effort: Effort) -> None:
-    """Our PPO beside stock MaskablePPO on a `DummyVecEnv`, with the same layers and settings."""
+    """Our PPO beside MaskablePPO on a `DummyVecEnv`, with the same observation and layers."""
     rows = []
     with pinned(1), executor_for(1) as executor, tempfile.TemporaryDirectory() as folder:
         for label, (env_id, game, rules) in PPO_GAMES.items():
-            settings = settings_for(game, None, {"algo": "ppo", "threads": 1, "rules": rules})
+            overrides = {"algo": "ppo", "threads": 1, "rules": rules}
+            overrides |= {"ppo.move_features": False, "ppo.skip_forced": False}
+            settings = settings_for(game, None, overrides)
             learner = ppo.Learner(settings, executor)
             learner.start()
             stock = _stock_ppo(learner, env_id, Path(folder))
@@ -47,7 +49,7 @@ def ppo_speed(effort: Effort) -> None:
             runs = partial(learner.learn, 0), partial(stock.learn, steps, reset_num_timesteps=False)
             quick, slow = race([Contender(label, 0, steps, run) for run in runs], effort.rounds)
             rows.append([label, f"{quick:,.0f}", f"{slow:,.0f}", f"{quick / slow:.2f}"])
-    print_table(["Game", "Steps a second, ours", "Stock", "Ratio"], rows)
+    print_table(["Game", "Steps a second, ours", "SB3", "Ratio"], rows)
 
 
 class _Trunk(BaseFeaturesExtractor):
@@ -65,7 +67,7 @@ class _Trunk(BaseFeaturesExtractor):
 
 def _stock_ppo(learner: ppo.Learner, env_id: str, folder: Path) -> MaskablePPO:
     options, pool = learner.options, {}
-    if learner.game.players > 1:
+    if learner.games[0].players > 1:
         learner.opponent().write(earlier := folder / "self.safetensors")
         names: list[Any] = [*options.opponents, *[earlier] * options.selves]
         pool = {"opponent": [load_opponent(name) for name in names]}
@@ -78,7 +80,9 @@ def _stock_ppo(learner: ppo.Learner, env_id: str, folder: Path) -> MaskablePPO:
             "net_arch": [],
         },
         device=learner.device,
-        **ppo.algorithm_settings(options),
+        n_steps=options.rollout,
+        batch_size=options.batch,
+        n_epochs=options.epochs,
     )
     model.set_logger(Logger(None, []))
     return model

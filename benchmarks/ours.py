@@ -57,7 +57,8 @@ def batch(name: str, env_id: str, actions: list[np.ndarray], **options: Any) -> 
         return np.asarray(kept)
 
     steps = len(actions) * env.num_envs - sum(endings[:-1])
-    return Contender(name, observations.shape[1], steps, run)
+    seen = observations["observation"] if isinstance(observations, dict) else observations
+    return Contender(name, seen.shape[1], steps, run)
 
 
 def random_batch(name: str, env_id: str, size: int, calls: int, **options: Any) -> Contender:

@@ -46,6 +46,13 @@ def against_peers(effort: Effort) -> None:
                 effort.of(40),
                 opponent="expert",
             ),
+            ours.random_batch(
+                f"duel with move features, batch of {BATCH:,}",
+                DUEL,
+                BATCH,
+                effort.of(40),
+                move_features=True,
+            ),
             *(
                 ours.random_batch(
                     f"{game}, batch with copy=False", env_id, BATCH, effort.of(400), copy=False

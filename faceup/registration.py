@@ -1,12 +1,15 @@
 """The package's own games and Gymnasium ids. Parts are named, so that importing this is quick."""
 
+import re
 from dataclasses import replace
+from typing import Any
 
 import gymnasium
 
 from faceup.games.patience import PatienceConfig
-from faceup.games.spec import SPECS, Clock, GameSpec, Metric
+from faceup.games.spec import ON_REGISTERING, SPECS, Clock, GameSpec, Metric
 from faceup.games.thirteen import ThirteenConfig
+from faceup.tasks import TASKS
 
 THIRTEEN = GameSpec(
     name="thirteen",
@@ -91,13 +94,40 @@ def register() -> None:
     # `register_game` would check them, which imports Numba. The tests do that instead.
     SPECS.update({spec.name: spec for spec in (THIRTEEN, PATIENCE, QUICKY)})
     for env_id, name in IDS.items():
-        if env_id not in gymnasium.registry:
-            # The envs check their own order of calls, and wrappers would cost more than a step.
-            gymnasium.register(
-                env_id,
-                entry_point=f"faceup.envs:{name}Env",
-                vector_entry_point=f"faceup.envs:{name}Batch",
-                reward_threshold=_REWARD_THRESHOLDS.get(name),
-                order_enforce=False,
-                disable_env_checker=True,
-            )
+        _register_id(env_id, name, {}, _REWARD_THRESHOLDS.get(name))
+    for env_id, task in TASKS.items():
+        _register_id(env_id, task.env, task.env_options)
+    ON_REGISTERING.append(_register_ids)
+
+
+def _register_ids(spec: GameSpec) -> None:
+    """Those of a game from outside the package."""
+    name = re.sub(r"\W|_", "", spec.name.title())
+    game: dict[str, Any] = {"game": spec.name}
+    rule = spec.rules.get("players")
+    fewest, most = (rule.low, rule.high) if rule else (spec.fixed["players"],) * 2
+    if fewest == 1:
+        _register_id(f"faceup/{name}-v1", "Game", game | ({"players": 1} if rule else {}))
+    if most > 1:
+        if rule:
+            game["players"] = max(spec.usual.get("players", rule.default), 2)
+        opponent = "heuristic" if "heuristic" in (spec.load("agents") or ()) else "random"
+        for env_id in f"faceup/{name}-v1", f"faceup/{name}Duel-v1":
+            _register_id(env_id, "Duel", game | {"opponent": opponent})
+        _register_id(f"faceup/{name}SelfPlay-v1", "SelfPlay", game)
+
+
+def _register_id(
+    env_id: str, env: str, options: dict[str, Any], reward_threshold: float | None = None
+) -> None:
+    if env_id not in gymnasium.registry:
+        # The envs check their own order of calls, and wrappers would cost more than a step.
+        gymnasium.register(
+            env_id,
+            entry_point=f"faceup.envs:{env}Env",
+            vector_entry_point=f"faceup.envs:{env}Batch",
+            kwargs=options,
+            reward_threshold=reward_threshold,
+            order_enforce=False,
+            disable_env_checker=True,
+        )

@@ -1,7 +1,9 @@
 """Checking the values that users give, and quoting them in messages."""
 
 import difflib
+import itertools
 import logging
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
@@ -10,6 +12,7 @@ from typing import Any
 from faceup.errors import OptionError
 
 _MAX_DEPTH = 32
+MAX_COMBINATIONS = 10_000
 
 
 def plain_number(value: Any) -> Any:
@@ -86,6 +89,25 @@ def plain(value: Any, _depth: int = 0) -> Any:
     if isinstance(value, Sequence) and not isinstance(value, str | bytes):
         return [plain(each, _depth + 1) for each in value]
     return value
+
+
+def combinations(rules: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Each way to pick one value of every rule. A rule that is no list has only the one."""
+    given = {name: plain(value) for name, value in rules.items()}
+    choices = {name: each if isinstance(each, list) else [each] for name, each in given.items()}
+    if empty := [name for name, values in choices.items() if not values]:
+        raise OptionError(f"{empty[0]} is an empty list; give at least one value")
+    if (count := math.prod(map(len, choices.values()))) > MAX_COMBINATIONS:
+        raise OptionError(
+            f"the lists of rules make {count:,} combinations; give at most {MAX_COMBINATIONS:,}"
+        )
+    return [dict(zip(given, each, strict=True)) for each in itertools.product(*choices.values())]
+
+
+def one_or_all(values: Iterable[Any]) -> Any:
+    """The value that they all have, or else a list of the different ones."""
+    first, *others = dict.fromkeys(values)
+    return [first, *others] if others else first
 
 
 def nested(name: str, values: object) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceup.agents.base import Policy, PolicyAgent, RecurrentPolicy, check_states
+from faceup.agents.view import View
 from faceup.errors import OpponentError, OptionError
-from faceup.games import Game, GameSpec
+from faceup.games import Game
 from faceup.games.encoding import (
     RECENT,
     Mask,
@@ -20,9 +22,8 @@ from faceup.games.encoding import (
     checked_memory,
     observe_states,
     watched,
-    with_recent,
 )
-from faceup.values import brief
+from faceup.values import brief, true_or_false
 
 Function = Callable[..., Any]
 
@@ -36,6 +37,11 @@ class BatchAgent(PolicyAgent):
         name: What results and errors call it. By default, the function's name.
         memory: False or `"recent"` gives it the observations of an env with that `memory`.
         mask: `"useful"` or `"legal"`, as in the envs. It may make any legal move either way.
+        show_rules: Whether its observations have the slice `rules`, as those of an env have whose
+            rules are drawn.
+        move_features: As in the envs. Its observations are then a dictionary of arrays.
+        skip_forced: Whether a function that remembers is asked only where it has a choice, as in
+            an env with this option.
         initial_state: An array of numbers, for a function that remembers. It is then called as
             `fn(observations, masks, states)`, and returns the actions and the new states. A state
             is kept for each game and seat, in this array's shape and type, and starts as this.
@@ -48,6 +54,9 @@ class BatchAgent(PolicyAgent):
         *,
         memory: Memory = True,
         mask: Mask = "useful",
+        show_rules: bool = False,
+        move_features: bool | int = False,
+        skip_forced: bool = False,
         initial_state: ArrayLike | None = None,
     ) -> None:
         if not callable(fn):
@@ -58,33 +67,44 @@ class BatchAgent(PolicyAgent):
             raise OptionError(
                 f"initial_state must be an array of numbers, not {brief(initial_state)}"
             )
-        memory, mask = checked_memory(memory), checked_mask(mask)
-        super().__init__(name, partial(function_policy, _Portable(fn), memory, state, mask=mask))
+        options = {
+            "memory": checked_memory(memory),
+            "mask": checked_mask(mask),
+            "show_rules": true_or_false("show_rules", show_rules),
+            "move_features": move_features,
+            "skip_forced": true_or_false("skip_forced", skip_forced),
+        }
+        super().__init__(name, partial(_policy_for, _Portable(fn), state, options))
 
 
-def function_policy(
-    function: Function,
-    memory: Memory,
-    initial_state: np.ndarray | None,
-    game: Game,
-    mask: Mask = "useful",
-) -> Policy:
-    """The policy that shows a function what an env of this game would. See `BatchAgent`."""
-    memory = checked_memory(memory, game.spec)
-    if memory != RECENT and initial_state is None:
-        return _Stateless(function, memory, mask)
-    return _Recurrent(function, memory, mask, initial_state, game.spec)
+def _policy_for(function: Function, state: Any, options: dict[str, Any], game: Game) -> Policy:
+    return function_policy(function, View.checked([game], **options), state)
 
 
+def function_policy(function: Function, view: View, initial_state: np.ndarray | None) -> Policy:
+    """The policy that shows a function what an env with this `view` would. See `BatchAgent`."""
+    if view.memory != RECENT and initial_state is None:
+        return _Stateless(function, view)
+    return _Recurrent(function, view, initial_state)
+
+
+def with_view(policy: Policy, change: Callable[[View], View]) -> Policy:
+    """A policy whose function is shown another view. One that has no function stays as it is."""
+    if not isinstance(policy, _Stateless | _Recurrent):
+        return policy
+    return function_policy(policy.function, change(policy.view), policy.initial_state)
+
+
+@dataclass(unsafe_hash=True)  # equal ones are called once, in an env whose rules are drawn
 class _Stateless(Policy):
-    batched = True
+    function: Function
+    view: View
 
-    def __init__(self, function: Function, memory: bool, mask: Mask) -> None:
-        self._function, self._memory, self._mask = function, memory, mask
+    batched = True
+    initial_state = None
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        shown = observe_states(check_states(states), self._memory, mask=self._mask)
-        return _numbers(self._function(*shown))
+        return _numbers(self.function(*self.view.of(check_states(states))))
 
 
 class _Recurrent(RecurrentPolicy):
@@ -92,34 +112,39 @@ class _Recurrent(RecurrentPolicy):
 
     batched = True
 
-    def __init__(
-        self,
-        function: Function,
-        memory: Memory,
-        mask: Mask,
-        initial_state: np.ndarray | None,
-        spec: GameSpec,
-    ) -> None:
+    def __init__(self, function: Function, view: View, initial_state: np.ndarray | None) -> None:
         super().__init__()
-        self._function, self._memory, self._mask = function, memory, mask
-        self._initial_state, self._spec = initial_state, spec
+        self.function, self.view, self.initial_state = function, view, initial_state
 
     def new_memories(self, states: np.ndarray) -> np.ndarray:
-        parts = {} if self._initial_state is None else {"state": self._initial_state}
-        if self._memory == RECENT:
-            parts["noted"] = np.zeros_like(watched(states, self._spec)[0])
+        parts = {} if self.initial_state is None else {"state": self.initial_state}
+        if self.view.memory == RECENT:
+            parts["noted"] = np.zeros_like(watched(states, self.view.spec)[0])
         layout = [(name, part.dtype, part.shape) for name, part in parts.items()]
         return np.array([tuple(parts.values())], layout).repeat(len(states))
 
     def act_and_remember(self, states: np.ndarray, memories: np.ndarray) -> np.ndarray:
-        observations, masks = observe_states(states, self._memory is True, mask=self._mask)
-        if self._memory == RECENT:
-            observations = with_recent(observations, states, memories["noted"], self._spec)
-            memories["noted"] = watched(states, self._spec)
-        if self._initial_state is None:
-            return _numbers(self._function(observations, masks))
+        if not self.view.skip_forced:
+            return self._ask(states, memories)
+        _, masks = observe_states(states, False, mask=self.view.mask)
+        actions, choosing = masks.argmax(axis=1), masks.sum(axis=1) > 1
+        if choosing.any():
+            theirs = memories[choosing]
+            chosen = self._ask(states[choosing], theirs)
+            if chosen.shape != theirs.shape or chosen.dtype.kind not in "iu":
+                raise OpponentError(f"expected a whole number for each game, not {brief(chosen)}")
+            actions[choosing], memories[choosing] = chosen, theirs
+        return np.asarray(actions)
+
+    def _ask(self, states: np.ndarray, memories: np.ndarray) -> np.ndarray:
+        recent = self.view.memory == RECENT
+        observations, masks = self.view.of(states, memories["noted"] if recent else None)
+        if recent:
+            memories["noted"] = watched(states, self.view.spec)
+        if self.initial_state is None:
+            return _numbers(self.function(observations, masks))
         kept = memories["state"]
-        answer = self._function(observations, masks, kept.copy())
+        answer = self.function(observations, masks, kept.copy())
         if not isinstance(answer, tuple | list) or len(answer) != 2:
             raise OpponentError("with an initial_state, expected both actions and states")
         actions, changed = map(_numbers, answer)

@@ -4,11 +4,13 @@ import importlib
 import os
 import re
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from faceup.agents.base import Agent, KernelPolicy, Policy, PolicyAgent, act_randomly
+from faceup.agents.mcts import MctsPolicy
 from faceup.agents.sb3_agent import is_sb3, sb3_agent
 from faceup.errors import FileError, OpponentError
 from faceup.files import StrPath, as_path
@@ -38,6 +40,7 @@ MAX_PLAYOUTS = 1_000_000
 OPPONENT = "opponent.safetensors"  # in a run's folder
 
 _ROSTERS = Parts("agents")
+_RANDOM = KernelPolicy(act_randomly)
 _PYTHON_OBJECT = re.compile(r"(?!mcts:)([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)")
 
 
@@ -166,7 +169,13 @@ def as_agent(source: object) -> Agent:
 
 
 def built_in_names(game: str) -> list[str]:
-    return ["random", *_ROSTERS.get(game, {})]
+    return list(_roster(game))
+
+
+def _roster(game: str) -> dict[str, Callable[..., Policy]]:
+    agents = {"random": lambda _: _RANDOM, **_ROSTERS.get(game, {})}
+    agents.setdefault("mcts:N", lambda like, playouts: MctsPolicy(playouts, like.states.dtype))
+    return agents
 
 
 def plays(name: str, game: Game) -> bool:
@@ -184,13 +193,8 @@ def plays_quickly(name: str, game: Game) -> bool:
 
 
 def _built_in(name: str, game: Game) -> Policy:
-    if name == "random":
-        return KernelPolicy(act_randomly)
     stem, _, count = name.partition(":")
-    key, agents = f"{stem}:N" if count else name, _ROSTERS.get(game.name, {})
+    key, agents = f"{stem}:N" if count else name, _roster(game.name)
     if key not in agents:
-        raise OpponentError(
-            f"{name} does not play {game.name}; use {', '.join(built_in_names(game.name))}"
-        )
-    policy: Policy = agents[key](game, int(count)) if count else agents[key](game)
-    return policy
+        raise OpponentError(f"{name} does not play {game.name}; use {', '.join(agents)}")
+    return agents[key](game, int(count)) if count else agents[key](game)

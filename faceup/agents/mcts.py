@@ -12,9 +12,9 @@ import numpy as np
 from faceup.agents.base import Policy, checked_batch
 from faceup.agents.hash_table import EMPTY, find_slot, new_keys
 from faceup.games.kernels import play, resample, result, useful_moves
-from faceup.games.rng import derive
+from faceup.games.rng import below, derive
 from faceup.games.state import MAX_MOVES, PLAYING, Array, State
-from faceup.jit import clone, kernel, scratch
+from faceup.jit import batch_of, clone, kernel, scratch
 
 EXPLORATION = 0.7
 MAX_DEPTH = 512
@@ -28,11 +28,26 @@ class Tree(NamedTuple):
     results: np.ndarray  # summed, for the edge's mover
 
 
+@kernel
+def _key_of_bytes(state: State) -> int:
+    known = clone(state)
+    resample(known, 0)  # so that nothing hidden tells two positions apart
+    key = 0
+    for byte in batch_of(known).view(np.uint8):
+        key = derive(key, byte)
+    return key | 1
+
+
+@kernel
+def _any_move(state: State, moves: Array, stream: int) -> int:
+    return int(moves[below(stream, state.moves, len(moves))])
+
+
 class MctsPolicy(Policy):
-    """The game gives two kernels.
+    """The game may give two kernels.
 
     `position_key(state)` is an odd hash of what the players know, and `playout_move(state, moves,
-    stream)` picks one of the useful moves.
+    stream)` picks one of the useful moves. By default it hashes the whole state, and picks any.
     """
 
     searches = compiled = True
@@ -41,8 +56,8 @@ class MctsPolicy(Policy):
         self,
         playouts: int,
         state_type: Any,
-        position_key: Callable[..., int],
-        playout_move: Callable[..., int],
+        position_key: Callable[..., int] = _key_of_bytes,
+        playout_move: Callable[..., int] = _any_move,
     ) -> None:
         self.playouts, self.state_type = playouts, state_type
         self._kernels = position_key, playout_move

@@ -41,6 +41,15 @@ def dense_layers(
     return layers
 
 
+def named(layers: Layers) -> dict[str, np.ndarray]:
+    """Copies of the layers, as the tensors that `dense_layers` reads."""
+    return {
+        f"layers.{number}.{part}": array.astype(np.float32)
+        for number, layer in enumerate(layers)
+        for part, array in zip(("weight", "bias"), layer, strict=True)
+    }
+
+
 def check_range(layers: Layers, activation: int) -> None:
     """Refuse weights with which inputs from 0 to 1 could overflow, and so give NaN."""
     largest = np.ones(layers[0][0].shape[1])

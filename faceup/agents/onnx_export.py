@@ -79,7 +79,7 @@ def export_onnx(file: OpponentFile, path: StrPath) -> None:
         raise FaceupError("exporting needs the onnx extra; run `pip install onnx`") from None
     constants = {name.replace(".", "_"): t.astype(np.float32) for name, t in file.tensors.items()}
     depth = len(file.tensors) // 2
-    if file.architecture["kind"] == value_network.KIND:
+    if file.reads_features:
         levels = features_read(file.game, file.tensors).LEVELS
         feature, level = value_network.thermometer(levels)
         constants |= {"feature_of_input": feature, "level_of_input": level.astype(np.float32)}
@@ -131,7 +131,7 @@ def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
     """What the ONNX model of a `file` takes to choose a move in this `game`."""
     file.policy(game)
     check_states(game.states)
-    if file.architecture["kind"] == value_network.KIND:
+    if file.reads_features:
         return value_inputs(features_read(file.game, file.tensors), game)
     return policy_inputs(game.states, file.architecture["memory"])
 

@@ -19,6 +19,7 @@ from faceup.agents.opponent_file import (
     require_fit,
     require_rules,
 )
+from faceup.agents.view import View
 from faceup.errors import FaceupError, OpponentError
 from faceup.files import StrPath, read_bytes
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
@@ -71,7 +72,8 @@ class OnnxFile(Policy):
             require_rules(self.source, played, self.rules, self.free_rules, game)
         if self.initial_state is None and self.memory != RECENT:
             return self
-        policy = function_policy(self._act_on_rows, self.memory, self.initial_state, game)
+        view = View.checked([game], memory=self.memory)
+        policy = function_policy(self._act_on_rows, view, self.initial_state)
         policy.file = self
         return policy
 

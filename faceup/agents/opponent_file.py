@@ -17,6 +17,7 @@ import safetensors.numpy
 
 from faceup.agents.base import Policy
 from faceup.agents.features import FEATURES, feature_versions, versions_for
+from faceup.agents.mlp import MAX_LAYERS
 from faceup.errors import OpponentError
 from faceup.files import StrPath, read_bytes, write_atomically
 from faceup.games import GAMES, Game
@@ -29,8 +30,10 @@ MAX_HEADER_BYTES = 1024 * 1024
 ALWAYS, WHERE_NEEDED = "always", "where needed"  # when a file searches
 
 # Each has `build(file) -> Policy`, which raises `OpponentError` for tensors that don't fit.
+AFTERSTATE_VALUE, AFTERSTATE_POLICY = "afterstate-value", "afterstate-policy"
 ARCHITECTURES = {
-    "afterstate-value": "faceup.agents.value_network",
+    AFTERSTATE_VALUE: "faceup.agents.value_network",
+    AFTERSTATE_POLICY: "faceup.agents.value_network",
     "policy-mlp": "faceup.agents.policy_network",
 }
 
@@ -50,9 +53,8 @@ class OpponentFile:
 
     def policy(self, game: Game, any_rules: bool = False) -> Policy:
         """The policy, if the file was made for this `game` and, unless `any_rules`, its rules."""
-        by_value = self.architecture["kind"] == "afterstate-value"
         bound = self.search != WHERE_NEEDED  # or a search plays what the network can't
-        features = self.observation_version if by_value and bound else None
+        features = self.observation_version if self.reads_features and bound else None
         require_fit(self.source, self.game, features, game)
         if bound and not any_rules:
             require_rules(self.source, self.game, self.rules, self.free_rules, game)
@@ -60,6 +62,11 @@ class OpponentFile:
             return self.built
         policy: Policy = FEATURES[self.game].searching(self.built, game, self.search == ALWAYS)
         return policy
+
+    @property
+    def reads_features(self) -> bool:
+        """Whether its inputs are the features of each afterstate, and not the observation."""
+        return self.architecture["kind"] in (AFTERSTATE_VALUE, AFTERSTATE_POLICY)
 
     @property
     def search(self) -> str | None:
@@ -124,6 +131,17 @@ class OpponentFile:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "built"}
+
+
+def require_room(tensors: Mapping[str, np.ndarray]) -> None:
+    """Refuse weights that no file could be read back with."""
+    most = MAX_OPPONENT_BYTES - MAX_HEADER_BYTES
+    if len(tensors) > 2 * MAX_LAYERS or sum(each.nbytes for each in tensors.values()) > most:
+        raise OpponentError(
+            f"an opponent file holds at most {MAX_LAYERS} layers and {most:,} bytes"
+        )
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise OpponentError("the network's weights are not finite; lower the learning rate")
 
 
 def require_fit(source: str, name: str, features: int | None, game: Game) -> None:
@@ -290,6 +308,6 @@ def _check_known(file: OpponentFile) -> None:
         raise OpponentError(f"it plays {brief(file.game)}, a game that this faceup lacks")
     if str(kind := file.architecture.get("kind")) not in ARCHITECTURES:
         raise OpponentError(f"its architecture, {brief(kind)}, is unknown; upgrade faceup")
-    can_search = kind == "afterstate-value" and hasattr(FEATURES.get(file.game), "searching")
+    can_search = kind == AFTERSTATE_VALUE and hasattr(FEATURES.get(file.game), "searching")
     if file.search not in ((None, ALWAYS, WHERE_NEEDED) if can_search else (None,)):
         raise OpponentError(f"its search, {brief(file.search)}, is unknown; upgrade faceup")

@@ -10,8 +10,8 @@ import numpy as np
 
 from faceup.agents import mlp
 from faceup.agents.base import KernelPolicy
-from faceup.agents.mlp import ACTIVATIONS, MAX_LAYERS, Layers
-from faceup.agents.opponent_file import MAX_HEADER_BYTES, MAX_OPPONENT_BYTES, OpponentFile, rules_of
+from faceup.agents.mlp import ACTIVATIONS, Layers
+from faceup.agents.opponent_file import OpponentFile, require_room, rules_of
 from faceup.errors import OpponentError
 from faceup.games import GAMES, Game, blank_state, game_spec
 from faceup.games.encoding import observation_size
@@ -20,7 +20,6 @@ from faceup.games.state import MAX_MOVES, Array
 from faceup.jit import LANES, add_scaled, kernel, scratch
 
 KIND = "policy-mlp"
-_MAX_BYTES = MAX_OPPONENT_BYTES - MAX_HEADER_BYTES
 
 
 class NetworkPolicy(KernelPolicy):
@@ -42,7 +41,7 @@ class NetworkPolicy(KernelPolicy):
     def relu_tensors(self, inputs: int) -> dict[str, np.ndarray] | None:
         """Its weights as a file names them, if it has ReLU and reads so many inputs."""
         fits = self._network[2] == mlp.RELU and self._layers[0][0].shape[1] == inputs
-        return _named(self._layers) if fits else None
+        return mlp.named(self._layers) if fits else None
 
     def logits(self, observation: np.ndarray) -> np.ndarray:
         """The network's output for each move. With no memory it reads only the first inputs."""
@@ -56,13 +55,8 @@ class NetworkPolicy(KernelPolicy):
 
 def opponent_file(game: Game, layers: Layers, activation: str) -> OpponentFile:
     """The file of a network for games like this one, with a copy of each weight and bias."""
-    tensors = _named(layers)
-    if len(layers) > MAX_LAYERS or sum(each.nbytes for each in tensors.values()) > _MAX_BYTES:
-        raise OpponentError(
-            f"an opponent file holds at most {MAX_LAYERS} layers and {_MAX_BYTES:,} bytes"
-        )
-    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
-        raise OpponentError("the network's weights are not finite; lower the learning rate")
+    tensors = mlp.named(layers)
+    require_room(tensors)
     architecture = {
         "kind": KIND,
         "hidden": [len(bias) for _, bias in layers[:-1]],
@@ -71,14 +65,6 @@ def opponent_file(game: Game, layers: Layers, activation: str) -> OpponentFile:
     }
     version = game.spec.load("observation").VERSION
     return OpponentFile(game.name, rules_of(game), version, architecture, tensors)
-
-
-def _named(layers: Layers) -> dict[str, np.ndarray]:
-    return {
-        f"layers.{number}.{part}": array.astype(np.float32)
-        for number, layer in enumerate(layers)
-        for part, array in zip(("weight", "bias"), layer, strict=True)
-    }
 
 
 def build(file: OpponentFile) -> NetworkPolicy:

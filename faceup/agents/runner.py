@@ -13,7 +13,7 @@ from faceup.games import Game, game_at
 from faceup.games.base import SAMPLES
 from faceup.games.kernels import deal, play, refusal, resample
 from faceup.games.rng import derive
-from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
+from faceup.games.state import ALLOWED, MAX_SEATS, NOBODY, PLAYING, Array, State
 from faceup.jit import Specialised, assign, batch_of, clone, kernel, scratch
 
 SEATING = np.dtype([("stream", np.int64), ("opponent", np.int32), ("seat", np.int8)], align=True)
@@ -134,7 +134,7 @@ class Runner:
 
     def _memories_of(self, agent: SeatedAgent) -> np.ndarray:
         if agent not in self.memories:
-            shape = len(self.states), self.states["players"][0]
+            shape = len(self.states), MAX_SEATS
             self.memories[agent] = np.tile(self._new_memory(agent), shape)
         return self.memories[agent]
 

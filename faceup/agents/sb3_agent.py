@@ -1,8 +1,9 @@
 """A Stable-Baselines3 model as an agent. Whoever has such a model has imported torch already."""
 
 import io
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 import cloudpickle
@@ -10,10 +11,11 @@ import numpy as np
 
 from faceup.agents.base import Policy, PolicyAgent
 from faceup.agents.batch_agent import best_legal, function_policy
+from faceup.agents.features import versions_for
+from faceup.agents.view import View
 from faceup.errors import OpponentError, OptionError
 from faceup.games import Game, new_game
-from faceup.games.encoding import MEMORIES, Memory, observation_size
-from faceup.values import brief
+from faceup.values import brief, combinations
 
 Pick = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from logits and masks to actions
 
@@ -47,28 +49,38 @@ def sb3_agent(model: Any, pick: Pick = best_legal) -> PolicyAgent:
         torch.save((policy, normalizer), snapshot := io.BytesIO(), pickle_module=cloudpickle)
     except Exception as error:
         raise OpponentError(f"can't copy the model: {error}; wrap it in a BatchAgent") from error
-    agent = PolicyAgent(type(model).__name__, partial(_policy_for, snapshot.getvalue(), pick))
-    agent.trained_on = game_of_env(model)
+    skip_forced = bool(from_env(model, "skip_forced"))
+    find = partial(_policy_for, snapshot.getvalue(), pick, skip_forced)
+    agent = PolicyAgent(type(model).__name__, find)
+    if game := from_env(model, "game_name"):
+        agent.trained_on = new_game(game, seed=0, **combinations(from_env(model, "rules"))[0])
     return agent
 
 
-def game_of_env(model: Any) -> Game | None:
-    """A game by the rules of the model's env, if it has one of ours."""
+def from_env(model: Any, name: str) -> Any:
+    """An attribute of the model's env, or None unless it has one of ours."""
     env = model.get_env() if hasattr(model, "get_env") else None
-    if env is None or not env.has_attr("game_name"):
-        return None
-    return new_game(env.get_attr("game_name", 0)[0], seed=0, **env.get_attr("rules", 0)[0])
+    return env.get_attr(name, 0)[0] if env is not None and env.has_attr("game_name") else None
 
 
-def memory_of(policy: Any, game: Game) -> Memory:
-    """The `memory` of the env whose observations the policy reads."""
-    space = policy.observation_space
-    space = getattr(space, "spaces", {}).get("observation", space)
-    for memory in MEMORIES:
-        fits = space.shape == (observation_size(game.state, memory),)
-        if fits and getattr(policy.action_space, "n", 0) == len(game.MOVES):
-            return memory
+def view_of(policy: Any, game: Game) -> View:
+    """That of the env whose observations the policy reads."""
+    views = View.every(game.spec) if getattr(policy.action_space, "n", 0) == len(game.MOVES) else ()
+    for view in views:
+        if _shapes(view.space()) == _shapes(policy.observation_space):
+            if view.features_version and view.features_version not in versions_for([game]):
+                raise OpponentError(
+                    f"the model reads version {view.features_version} of the features, which is "
+                    "not for these rules; train one with move_features=1"
+                )
+            return view
     raise OpponentError(f"the model's spaces are not those of {game.name}'s env, unwrapped")
+
+
+def _shapes(space: Any) -> Any:
+    if isinstance(space, Mapping):
+        return {key: part.shape for key, part in space.items()}
+    return space.shape
 
 
 def preferences(policy: Any, observations: Any) -> Any:
@@ -122,32 +134,29 @@ def _drawn(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
     return best_legal(logits + np.random.gumbel(size=logits.shape), masks)  # the Gumbel-max trick
 
 
-def _policy_for(snapshot: bytes, pick: Pick, game: Game) -> Policy:
+def _policy_for(snapshot: bytes, pick: Pick, skip_forced: bool, game: Game) -> Policy:
+    policy, act = _loaded(snapshot, pick)
+    state = None
+    if lstm := getattr(policy, "lstm_actor", None):
+        state = np.zeros((2, lstm.num_layers, lstm.hidden_size), np.float32)  # hidden, and cell
+    return function_policy(act, replace(view_of(policy, game), skip_forced=skip_forced), state)
+
+
+@lru_cache(maxsize=1)  # an env whose rules are drawn asks for each set of them in turn
+def _loaded(snapshot: bytes, pick: Pick) -> tuple[Any, Callable[..., Any]]:
     import torch
 
     # On the CPU, since a worker may have no GPU. The bytes are this program's own, not a file's.
     policy, normalizer = torch.load(io.BytesIO(snapshot), "cpu", weights_only=False)
     policy.set_training_mode(False)
-    state = None
-    if lstm := getattr(policy, "lstm_actor", None):
-        state = np.zeros((2, lstm.num_layers, lstm.hidden_size), np.float32)  # hidden, and cell
-    act = partial(_act, policy, normalizer, pick)
-    return function_policy(act, memory_of(policy, game), state, game)
+    return policy, partial(_act, policy, normalizer, pick)
 
 
 def _act(
-    policy: Any,
-    normalizer: Any,
-    pick: Pick,
-    observations: np.ndarray,
-    masks: np.ndarray,
-    states: Any = None,
+    policy: Any, normalizer: Any, pick: Pick, seen: Any, masks: np.ndarray, states: Any = None
 ) -> Any:
     import torch
 
-    seen: Any = observations
-    if hasattr(policy.observation_space, "spaces"):
-        seen = {"observation": observations, "action_mask": masks.view(np.int8)}
     seen = normalizer.normalize_obs(seen) if normalizer else seen
     with torch.no_grad():
         if states is None:

@@ -133,17 +133,6 @@ def appraise_all(states: Array, network: Network, values: Array) -> None:
 
 
 @kernel
-def appraise_useful(states: Array, network: Network, by_action: Array) -> None:
-    """Write what each state's useful moves are worth to its mover."""
-    moves, values = scratch(MAX_MOVES, np.int64), scratch(ALL_VALUES, np.float32)
-    for row, state in enumerate(states):
-        count = useful_moves(state, moves)
-        appraise_moves(state, moves[:count], network, values)
-        for place in range(count):
-            by_action[row, moves[place]] = values[place * MAX_SEATS + state.seat]
-
-
-@kernel
 def best_move(state: State, moves: Array, network: Network, best_values: Array) -> int:
     """The first of `moves` that is worth most to the mover. Its values go in `best_values`."""
     values, best = scratch(ALL_VALUES, np.float32), 0

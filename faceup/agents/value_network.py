@@ -1,18 +1,19 @@
-"""The `afterstate-value` architecture: from an opponent file's tensors to a policy.
+"""The architectures that read a game's features: from an opponent file's tensors to a policy.
 
 Each feature is thermometer-coded: level 3 of 5 is the inputs 1 1 1 0 0. Layers have ReLU between
-them, and a softmax over the outputs gives the values.
+them, and a softmax over the outputs gives the values. Those of an `afterstate-policy` rank its
+moves in the same way, but are no chances of winning.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from faceup.agents import mlp
 from faceup.agents.base import Advice, KernelPolicy, as_batch
 from faceup.agents.features import FEATURES, feature_versions, features_read
-from faceup.agents.opponent_file import OpponentFile
+from faceup.agents.opponent_file import AFTERSTATE_VALUE, OpponentFile, require_room, rules_of
 from faceup.agents.valuation import (
     MAX_WIDTH,
     OUTPUTS,
@@ -26,14 +27,13 @@ from faceup.errors import OpponentError
 from faceup.games import Game, blank_state
 from faceup.games.state import MAX_SEATS, State
 
-KIND = "afterstate-value"
 MAX_UNITS = 1984
 STEP = 2.0**-10
 """The unit of a first layer that is quantized to 16-bit fixed point, which reads half as much."""
 
 
-class ValuePolicy(KernelPolicy):
-    """Makes the move that its network values most."""
+class AfterstatePolicy(KernelPolicy):
+    """Makes the move whose afterstate its network rates highest."""
 
     def __init__(self, game: str, tensors: Mapping[str, np.ndarray]) -> None:
         self.tensors, self.network = tensors, value_network(game, tensors)
@@ -44,7 +44,8 @@ class ValuePolicy(KernelPolicy):
             deterministic=getattr(FEATURES[game], "DETERMINISTIC", False),
         )
 
-    def advise(self, game: Game, seed: int) -> list[Advice]:
+    def ratings(self, game: Game) -> list[Advice]:
+        """Every legal move of `game` with its rating, in action order."""
         self.check(game.states)
         actions = game.legal_actions()
         values = np.array(self.move_values(game.state, actions))
@@ -56,6 +57,13 @@ class ValuePolicy(KernelPolicy):
         values = np.zeros((len(moves), MAX_SEATS), np.float32)
         appraise_moves(state, np.array(moves), self.network, values.ravel())
         return list(values[:, state["seat"]].tolist())
+
+
+class ValuePolicy(AfterstatePolicy):
+    """One whose ratings are expected results."""
+
+    def advise(self, game: Game, seed: int) -> list[Advice]:
+        return self.ratings(game)
 
     def values(self, states: np.ndarray) -> np.ndarray:
         states = as_batch(states)
@@ -77,7 +85,18 @@ def as_advice(game: Game, values: list[float]) -> list[Advice]:
     ]
 
 
-def build(file: OpponentFile) -> ValuePolicy:
+def afterstate_file(
+    kind: str, games: Sequence[Game], tensors: dict[str, np.ndarray]
+) -> OpponentFile:
+    """The file of a network that reads features, for the rules of these games."""
+    require_room(tensors)
+    name = games[0].name
+    hidden = [len(tensors[f"layers.{number}.bias"]) for number in range(len(tensors) // 2 - 1)]
+    version = features_read(name, tensors).VERSION
+    return OpponentFile(name, rules_of(*games), version, {"kind": kind, "hidden": hidden}, tensors)
+
+
+def build(file: OpponentFile) -> AfterstatePolicy:
     if file.game not in FEATURES:
         raise OpponentError(f"it is a value network, and {file.game} has no features for one")
     versions = feature_versions(file.game)
@@ -88,13 +107,21 @@ def build(file: OpponentFile) -> ValuePolicy:
         raise OpponentError("its `rules` are not those that its features are for, so it is damaged")
     inputs = int(features.LEVELS.sum())
     mlp.check_range(mlp.dense_layers(file.tensors, inputs, OUTPUTS), mlp.RELU)
-    return ValuePolicy(file.game, file.tensors)
+    kind = ValuePolicy if file.architecture["kind"] == AFTERSTATE_VALUE else AfterstatePolicy
+    return kind(file.game, file.tensors)
 
 
 def thermometer(highest_levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each input, its feature, and the level that the feature must exceed to turn it on."""
     features = np.repeat(np.arange(len(highest_levels)), highest_levels)
-    return features, np.concatenate([np.arange(top, dtype=np.uint8) for top in highest_levels])
+    first_inputs = np.searchsorted(features, features)
+    return features, (np.arange(len(features)) - first_inputs).astype(np.uint8)
+
+
+def thermometer_inputs(levels: np.ndarray, highest_levels: np.ndarray) -> np.ndarray:
+    """Rows of features as a network's inputs, which are booleans."""
+    features, exceeded = thermometer(highest_levels)
+    return np.asarray(levels.take(features, axis=1) > exceeded)
 
 
 def value_network(game: str, tensors: Mapping[str, np.ndarray]) -> Network:

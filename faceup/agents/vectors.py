@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from faceup.agents import value_network
 from faceup.agents.base import PolicyAgent, RecurrentPolicy
 from faceup.agents.features import FEATURES, describe, feature_versions, features_read
 from faceup.agents.loader import load_opponent
 from faceup.agents.onnx_opponent import OnnxFile
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.policy_network import NetworkPolicy
+from faceup.agents.value_network import AfterstatePolicy
 from faceup.games import Game, from_position, new_game
 from faceup.games.encoding import observation_size
 from faceup.games.kernels import begin, observe
@@ -96,9 +96,10 @@ def _features(file: OpponentFile | OnnxFile, game: Game, action: int) -> list[in
 
 def _values(file: OpponentFile, game: Game, observation: np.ndarray) -> list[float]:
     policy = file.policy(game)
-    if file.architecture["kind"] == value_network.KIND:
+    if isinstance(policy, AfterstatePolicy):
+        return [advice.value for advice in policy.ratings(game)]
+    if not isinstance(policy, NetworkPolicy):  # it searches
         return [advice.value for advice in policy.advise(game, 0)]
-    assert isinstance(policy, NetworkPolicy)
     logits = policy.logits(observation)[game.legal_actions()].astype(np.float64)
     odds = np.exp(logits - logits.max())
     return list(map(float, odds / odds.sum()))

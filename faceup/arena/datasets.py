@@ -76,7 +76,8 @@ def dataset(
     for each in agents:
         repeats(variant, each, len(numbers))
     shards = in_shards(numbers, large=any(each.batched for each in agents))
-    options = checked_seed(seed), reward, bool(memory), env.mask, true_or_false("values", values)
+    values = true_or_false("values", values)
+    options = checked_seed(seed), reward, bool(memory), env.view.mask, values
     play = partial(_play, variant, agents, *options)
     with closing(map_shards(workers, play, shards, agents[0].name)) as results:
         parts = next(results)

@@ -1,7 +1,7 @@
 """Measuring one agent on held-out deals: against others, and against the solver."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cache, partial
 from typing import Any
 
@@ -23,9 +23,11 @@ from faceup.arena.intervals import (
 )
 from faceup.arena.matches import Match, play_match, repeats
 from faceup.arena.named_agent import NamedAgent, line_up
+from faceup.arena.tasks import line_up_task, summary_of, task_id, usual_rival
 from faceup.errors import OptionError
 from faceup.games.spec import SPECS, Parts
 from faceup.games.state import PLAYING
+from faceup.tasks import TASKS
 from faceup.values import brief, true_or_false, whole_number
 
 
@@ -106,6 +108,7 @@ class Evaluation(Performance):
         ceiling: What the solver made of the same deals, if it was asked.
         repeats: False if either agent played a deal in two ways, so that the figures may differ
             from run to run, or with the workers.
+        task: The id of the task, if it was one. A rule that differs among its games is a list.
     """
 
     variant: Variant
@@ -116,6 +119,14 @@ class Evaluation(Performance):
     difference: dict[str, Estimate]
     ceiling: Winnability | None = None
     repeats: bool = True
+    task: str | None = None
+
+    @property
+    def normalized_score(self) -> Estimate | None:
+        """In a task, the win rate on a scale: 0 for random useful moves, 1 for its reference."""
+        if self.task is None:
+            return None
+        return Estimate(*map(TASKS[self.task].normalized, astuple(self.win_rate)))
 
     def as_dict(self) -> dict[str, Any]:
         """What `faceup evaluate --json` prints."""
@@ -127,6 +138,9 @@ class Evaluation(Performance):
             figures["win_rate_by_seat"] = as_json(self.win_rate_by_seat)
         else:
             figures["difference"] = as_json(self.difference)
+        if score := self.normalized_score:
+            figures |= {"task": self.task, "normalized_score": score.value}
+            figures["normalized_interval"] = score.interval
         if self.ceiling:
             figures["ceiling"] = self.ceiling.as_dict()
         return figures
@@ -135,7 +149,7 @@ class Evaluation(Performance):
 def evaluate(
     game: str,
     agent: AgentLike,
-    vs: AgentLike = "heuristic",
+    vs: AgentLike | None = None,
     *,
     games: int = 2000,
     seed: int = 0,
@@ -150,10 +164,10 @@ def evaluate(
     """Play `agent` against `vs`, each deal from every seat. Solo, each plays the same deals.
 
     Args:
-        game: The game's name.
+        game: The game's name, or the id of a task, which then sets the rules and the opponent.
         agent: A built-in name, an opponent file, `module:name`, a `BatchAgent`, an SB3 model, or
             any object with `choose`.
-        vs: The same, for all the other seats.
+        vs: The same, for all the other seats. By default it is `heuristic`.
         games: How many to play. It is rounded up, so that each seat gets as many.
         seed: Which block of held-out deals to play.
         ceiling: Whether the game's solver plays the same deals too.
@@ -171,7 +185,7 @@ def evaluate(
     (evaluation,) = evaluate_each(
         game,
         agent,
-        [vs],
+        [usual_rival(game) if vs is None else vs],
         games=games,
         seed=seed,
         ceiling=ceiling,
@@ -210,21 +224,29 @@ def evaluate_each(
         raise OptionError(f"expected a list of opponents, not {brief(rivals)}")
     if not true_or_false("deterministic", deterministic):
         agent = sampling_agent(agent)
-    variant, (named, *others) = line_up(game, [agent, *rivals], rules, move_seconds, any_rules)
+    if task := task_id(game):
+        variants, loaded = line_up_task(task, agent, rivals, rules, move_seconds, any_rules)
+    else:
+        variant, loaded = line_up(game, [agent, *rivals], rules, move_seconds, any_rules)
+        variants = [variant]
+    variant, (named, *others) = variants[0], loaded
     deals = held_out_deals(games, seed, variant.players)
 
     with executor_for(workers) as executor:
 
         def play(player: NamedAgent, vs: NamedAgent) -> Match:
             label = player.name if variant.players == 1 else f"{player.name} against {vs.name}"
-            shards = in_shards(deals, large=player.batched or vs.batched)
-            play_shard = partial(play_match, variant, player, vs)
-            return Match.joined(map_shards(executor, play_shard, shards, label))
+            shards = [
+                (own, shard)
+                for number, own in enumerate(variants)
+                for shard in in_shards(deals[number :: len(variants)], player.batched or vs.batched)
+            ]
+            return Match.joined(map_shards(executor, partial(_play, player, vs), shards, label))
 
         solved = None
         if ceiling:
             solved = winnability(
-                game, games=games, seed=seed, nodes=nodes, workers=executor, **variant.rules
+                variant.game, games=games, seed=seed, nodes=nodes, workers=executor, **variant.rules
             )
         alone = play(named, named) if variant.players == 1 else None
         agent_repeats = cache(partial(repeats, variant, named, len(deals)))
@@ -239,7 +261,7 @@ def evaluate_each(
                 agent=named.name,
                 **own,
                 endings=_endings(variant, match),
-                variant=variant,
+                variant=summary_of(variants),
                 games=match.outcomes.size,
                 seed=int(seed),
                 vs=Performance(agent=other.name, **theirs, endings=_endings(variant, others_match)),
@@ -247,10 +269,16 @@ def evaluate_each(
                 difference=difference,
                 ceiling=solved,
                 repeats=repeats(variant, other, len(deals)) & agent_repeats(),
+                task=task,
             )
 
 
 Figures = dict[str, Any]
+
+
+def _play(player: NamedAgent, vs: NamedAgent, shard: tuple[Variant, range]) -> Match:
+    variant, deals = shard
+    return play_match(variant, player, vs, deals)
 
 
 def _endings(variant: Variant, match: Match) -> dict[str, int]:

@@ -5,12 +5,12 @@ import inspect
 import logging
 import os
 import sys
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from faceup.agents.loader import AgentLike, file_in, is_python_object
 from faceup.agents.shipped import RETIRED
@@ -21,6 +21,9 @@ from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.arena.standings import Standings
 from faceup.errors import OptionError
 from faceup.files import StrPath, as_path
+
+if TYPE_CHECKING:
+    from faceup.arena.journal import Journal
 
 logger = logging.getLogger(__name__)
 
@@ -85,12 +88,13 @@ def tournament(
 
 
 def _with_retired(
-    names: Iterable[str], retired: list[str], played: Container[Any], shards: list[range]
+    names: Iterable[str], retired: list[str], played: "Journal", shards: list[range]
 ) -> list[str]:
     """A network that no longer ships stays in the standings if it has met all the others."""
     staying = list(names)
     for name in retired:
-        if all((*sorted([name, other]), shard) in played for other in staying for shard in shards):
+        pairs = [(min(name, other), max(name, other)) for other in staying]
+        if all((*pair, shard) in played for pair in pairs for shard in shards):
             staying.append(name)
         else:
             logger.warning("%s no longer comes with faceup, so it is left out", name)
@@ -119,7 +123,7 @@ def _register(
         agents = list(agents)
     if not isinstance(agents, Mapping | list) or len(agents) < 2:
         raise OptionError("a tournament needs two agents or more")
-    given = (
+    given: Sequence[tuple[str | None, AgentLike]] = (
         list(agents.items()) if isinstance(agents, Mapping) else [(None, each) for each in agents]
     )
     retired = [str(label or source) for label, source in given if resume and source in RETIRED]

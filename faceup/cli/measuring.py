@@ -25,6 +25,7 @@ from faceup.cli._tables import markdown
 from faceup.errors import OptionError
 from faceup.files import as_path, replacing
 from faceup.outputs import output_file
+from faceup.tasks import TASKS
 
 if TYPE_CHECKING:
     from faceup.arena import (
@@ -56,7 +57,10 @@ _SOLVER_ROWS = {  # each figure's label and format
 
 
 def evaluate(
-    game: GameName,
+    game: Annotated[
+        str,
+        typer.Argument(metavar="GAME", help="thirteen (or 13), patience, quicky or a task's id"),
+    ],
     agent: AgentName,
     vs: Annotated[
         list[str] | None,
@@ -79,13 +83,14 @@ def evaluate(
     from faceup.agents.loader import plays
     from faceup.arena import Executor, evaluate_each
     from faceup.arena.deals import Variant
+    from faceup.arena.tasks import task_id, usual_rival
 
     options = given(games=games, seed=seed, ceiling=ceiling, nodes=nodes, move_seconds=move_seconds)
     options |= given(any_rules=any_rules)
     # Every good agent wins about as often against `heuristic`, so people are told of `expert` too.
-    with_expert = not (vs or as_json or agent == "expert")
+    with_expert = not (vs or as_json or agent == "expert" or task_id(game))
     with_expert = with_expert and plays("expert", Variant.of(game, **rules).deal())
-    others = vs or ["heuristic"] + ["expert"] * with_expert
+    others = vs or [usual_rival(game)] + ["expert"] * with_expert
     with Executor(workers, cluster) as executor:
         evaluations = evaluate_each(game, agent, others, workers=executor, **options, **rules)
         if as_json:
@@ -108,7 +113,10 @@ def _evaluate_text(evaluations: Sequence["Evaluation"]) -> str:
         played = "deals for all" if seats == 1 else f"games of {first.agent} against each"
     played = f"{first.games:,} {played}"
     played = f"the same {played}" if seats == 1 else f"{played}, each deal from every seat"
-    text = f"{first.variant}: {played}; 95% intervals\n\n{markdown(rows)}"
+    text = f"{first.task or first.variant}: {played}; 95% intervals\n\n{markdown(rows)}"
+    if first.task:
+        scale = f"0 is random useful moves, and 1 is {TASKS[first.task].reference}"
+        text += f"\n\nNormalised score: {first.normalized_score:.2f}, where {scale}."
     return f"{text}\n\n{_ceiling(first.ceiling)}" if first.ceiling else text
 
 

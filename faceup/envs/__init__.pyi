@@ -1,7 +1,8 @@
-from .core.base import observe as observe
 from .core.batch import DuelBatch as DuelBatch
 from .core.batch import GameBatch as GameBatch
 from .core.batch import SelfPlayBatch as SelfPlayBatch
+from .core.observing import features as features
+from .core.observing import observe as observe
 from .core.options import EnvOptions as EnvOptions
 from .core.single import DuelEnv as DuelEnv
 from .core.single import GameEnv as GameEnv
@@ -17,3 +18,6 @@ from .thirteen import ThirteenDuelEnv as ThirteenDuelEnv
 from .thirteen import ThirteenEnv as ThirteenEnv
 from .thirteen import ThirteenSelfPlayBatch as ThirteenSelfPlayBatch
 from .thirteen import ThirteenSelfPlayEnv as ThirteenSelfPlayEnv
+
+TASKS: tuple[str, ...]
+"""The Gymnasium ids of the benchmark's tasks."""

@@ -1,21 +1,106 @@
-"""The native batch as a Stable-Baselines3 `VecEnv`, since SB3 takes no Gymnasium vector env."""
+"""For Stable-Baselines3: the native batch as a `VecEnv`, and a policy that reads move features."""
 
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
+import torch
 from gymnasium.vector import AutoresetMode
+from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+from torch import Tensor
+from torch.distributions import Categorical
 
+from faceup.agents.view import row_of
 from faceup.envs.core.base import Info
 from faceup.envs.core.batch import GameBatch
+from faceup.envs.move_network import NEVER, Critic, MoveNetwork, Seen
 from faceup.errors import OptionError
-from faceup.values import plain, whole_number
+from faceup.values import brief, plain, whole_number
 
 _TRUNCATED = "TimeLimit.truncated"
+_LARGE_COUNT = 10
+
+
+class MovePolicy(MaskableMultiInputActorCriticPolicy):
+    """For `MaskablePPO(MovePolicy, env)`: one small network scores every move from its features.
+
+    So what it learns of one move holds for all. It reads only the features, and never leaves the
+    observation's mask. `save_opponent` saves it as an opponent file.
+
+    Args:
+        observation_space: That of an env with `move_features=True`.
+        action_space: That env's.
+        lr_schedule: The learning rate's, which `MaskablePPO` gives.
+        net_arch: The widths of the hidden layers, with ReLU. The critic has the same to itself.
+        **options: Those of SB3's policies that choose the optimizer.
+    """
+
+    def __init__(
+        self,
+        observation_space: gymnasium.spaces.Dict,
+        action_space: "gymnasium.spaces.Discrete[np.int64]",  # generic from Gymnasium 1.2.2
+        lr_schedule: Any,
+        net_arch: Sequence[int] = (64, 64),
+        **options: Any,
+    ) -> None:
+        if not {"action_mask", "move_features"} <= set(getattr(observation_space, "spaces", ())):
+            raise OptionError("MovePolicy needs an env with move_features=True, and the usual keys")
+        if not isinstance(widths := plain(net_arch), list):
+            raise OptionError(f"net_arch must be a list of widths, not {brief(net_arch)}")
+        if options.setdefault("activation_fn", torch.nn.ReLU) is not torch.nn.ReLU:
+            raise OptionError("MovePolicy has ReLU between its layers; leave activation_fn out")
+        super().__init__(observation_space, action_space, lr_schedule, widths, **options)
+
+    def _build(self, lr_schedule: Any) -> None:
+        spaces: Any = self.observation_space
+        levels, hidden = spaces["features"].high, cast(list[int], self.net_arch)
+        # SB3 passes ten times over a few games, and would learn their luck from the rare flags.
+        scales = levels.clip(max=_LARGE_COUNT) / _LARGE_COUNT
+        self.network = MoveNetwork(levels, scales, hidden, Critic(levels, hidden))
+        options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **options)
+
+    def _odds_and_values(self, obs: Any, action_masks: Any) -> tuple[Categorical, Tensor]:
+        logits, values = self.network(Seen.of(obs))
+        if action_masks is not None:  # a wrapper may have narrowed the observation's
+            allowed = torch.as_tensor(action_masks, device=logits.device).reshape(logits.shape)
+            logits = logits.masked_fill(allowed == 0, NEVER)
+        return Categorical(logits=logits, validate_args=False), values[:, None]
+
+    def forward(
+        self, obs: Any, deterministic: bool = False, action_masks: np.ndarray | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """For each of `obs`: an action in `action_masks`, the value, and the log of its chance.
+
+        The action is drawn, unless `deterministic`.
+        """
+        odds, values = self._odds_and_values(obs, action_masks)
+        actions = odds.mode if deterministic else odds.sample()
+        return actions, values, odds.log_prob(actions)
+
+    def evaluate_actions(
+        self, obs: Any, actions: Tensor, action_masks: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The values of `obs`, the log chances of `actions` in `action_masks`, and the entropy."""
+        odds, values = self._odds_and_values(obs, action_masks)
+        return values, odds.log_prob(actions), odds.entropy()
+
+    def get_distribution(
+        self, obs: Any, action_masks: np.ndarray | None = None
+    ) -> MaskableDistribution:
+        """The chance of each action in `obs`, within `action_masks`."""
+        odds, _ = self._odds_and_values(obs, action_masks)
+        return self.action_dist.proba_distribution(action_logits=odds.logits)
+
+    def predict_values(self, obs: Any) -> Tensor:
+        """The critic's value of each of `obs`."""
+        values: Tensor = self.network.critic(obs["features"])
+        return values[:, None]
 
 
 def make_vec_env(env_id: str, n_envs: int, seed: int | None = None, **options: Any) -> VecEnv:
@@ -98,7 +183,7 @@ class BatchVecEnv(VecEnv):
         rows = self._rows(indices)
         if method_name == "reset":
             seen = self._reset(rows, [kwargs.pop("seed", None)] * self.num_envs, *args, **kwargs)
-            return [(_row_of(seen, row), self.reset_infos[row]) for row in rows]
+            return [(row_of(seen, row), self.reset_infos[row]) for row in rows]
         if method_name not in ("action_masks", "record", "render"):
             self._require_every(rows, method_name)
         answers = self.batch.call(method_name, *args, **kwargs)
@@ -146,7 +231,3 @@ def _split(info: Info, rows: list[int] | None = None, **more: Any) -> list[Info]
     arrays = (info[key] if rows is None else info[key][rows] for key in keys)
     columns = [array.tolist() if array.ndim == 1 else array for array in arrays]
     return [dict(zip(keys, values, strict=True), **more) for values in zip(*columns, strict=True)]
-
-
-def _row_of(seen: Any, row: int) -> Any:
-    return {key: array[row] for key, array in seen.items()} if isinstance(seen, dict) else seen[row]

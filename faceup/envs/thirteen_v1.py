@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from faceup.agents.view import row_of
 from faceup.envs.core.base import Info, info_of
 from faceup.envs.core.options import ResetNeededError
 from faceup.envs.core.single import SelfPlayEnv
@@ -36,23 +37,22 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
         **options: Any,
     ) -> None:
         super().__init__()
-        self._with_mask = true_or_false("mask_in_observation", mask_in_observation)
         self._env = env = SelfPlayEnv(
             "thirteen",
             players,
             render_mode=render_mode,
-            mask_in_observation=self._with_mask,
+            mask_in_observation=true_or_false("mask_in_observation", mask_in_observation),
             **options,
         )
         self.metadata = env.metadata | {"name": "thirteen_v1", "is_parallelizable": False}
         self.render_mode, checked = render_mode, env.core.options
-        self._seats = {f"player_{seat}": seat for seat in range(checked.players)}
+        self._seats = {f"player_{seat}": seat for seat in range(max(checked.players))}
         self.possible_agents = list(self._seats)
         self.agents: list[str] = []
         self.observation_slices, self.action_names = env.observation_slices, env.action_names
         self.ending_names, self.point_names = env.ending_names, env.point_names
         self.action_spaces = {agent: checked.action_space() for agent in self._seats}
-        self.observation_spaces = {agent: checked.observation_space() for agent in self._seats}
+        self.observation_spaces = {agent: checked.view.space() for agent in self._seats}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -87,8 +87,7 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
         mask, core = self._mask(agent), self._env.core
         seen = np.empty(core.options.size, np.float32)
         kernels.observe(core.states[0], self._seats[agent], seen)
-        (seen,) = core.shown(seen[None], self._seats[agent])
-        return {"observation": seen, "action_mask": mask} if self._with_mask else seen
+        return row_of(core.shown(seen[None], mask[None], self._seats[agent]), 0)
 
     def record(self) -> str:
         """The game so far, as text that `replay` reads."""
@@ -128,7 +127,7 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
             opponent=step["opponent"],
             points=self._points[seat].copy(),
         )
-        if self._with_mask:
+        if self._env.core.options.view.keys:
             del info["action_mask"]  # it is in the observation
         return info
 

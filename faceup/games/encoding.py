@@ -8,7 +8,8 @@ from typing import Any, Final, Literal
 
 import numpy as np
 
-from faceup.games.kernels import observe, write_mask
+from faceup.games.config import Rule
+from faceup.games.kernels import observe, observe_pending, write_mask
 from faceup.games.spec import GameSpec, spec_of
 from faceup.games.state import NOTHING, Array, State
 from faceup.jit import kernel
@@ -36,15 +37,26 @@ def checked_memory(memory: object, spec: GameSpec | None = None) -> Memory:
 
 
 def watched(states: np.ndarray, spec: GameSpec) -> np.ndarray:
-    """What a seat notes as it takes a step, for `with_recent` to tell it what has changed."""
+    """What a seat notes as it takes a step, for the game's `recent` to tell it what has changed."""
     return np.asarray(states[spec.load("observation").WATCHED])
 
 
-def with_recent(
-    observations: np.ndarray, states: np.ndarray, noted: np.ndarray, spec: GameSpec
-) -> np.ndarray:
-    """Observations with no memory, followed by what has changed since it was `noted`."""
-    return np.hstack([observations, spec.load("observation").recent(states, noted)])
+def rule_values(states: np.ndarray, spec: GameSpec) -> np.ndarray:
+    """The slice `rules`: a value from 0 to 1 for each rule that makes another game to learn."""
+    rules = _shown_rules(spec)
+    values = np.empty((len(states), len(rules)), np.float32)
+    for column, (name, rule) in enumerate(rules.items()):
+        size = np.abs(states[rule.field or name].astype(np.float32))
+        if rule.kind is int:  # most ranges are far wider than what people play
+            values[:, column] = size / (size + (abs(int(rule.default or 0)) or rule.high**0.5 or 1))
+        else:
+            values[:, column] = size / max(len(rule.choices) - 1, 1)
+    return values
+
+
+@functools.cache
+def _shown_rules(spec: GameSpec) -> dict[str, Rule]:
+    return {name: rule for name, rule in spec.rules.items() if rule.variant}
 
 
 def named_slices(**sizes: int) -> dict[str, slice]:
@@ -64,27 +76,26 @@ def thermometer(count: int, levels: int) -> int:
     return (1 << min(count, levels)) - 1
 
 
-def observation_slices(state: State, memory: Memory) -> dict[str, slice]:
-    return _slices(spec_of(state), memory)
-
-
 def observation_size(state: State, memory: Memory) -> int:
     return _size(spec_of(state), memory)
 
 
-def _slices(spec: GameSpec, memory: Memory) -> dict[str, slice]:
+def observation_slices(spec: GameSpec, memory: Memory, rules: bool = False) -> dict[str, slice]:
     observation = spec.load("observation")
     end = math.inf if memory is True else getattr(observation, "REMEMBERED", math.inf)
     slices = {name: at for name, at in observation.SLICES.items() if at.start < end}
     start = max(at.stop for at in slices.values())
     for name, at in getattr(observation, "RECENT_SLICES", {}).items() if memory == RECENT else ():
         slices[name] = slice(start + at.start, start + at.stop)
+    if rules:
+        start = max(at.stop for at in slices.values())
+        slices["rules"] = slice(start, start + len(_shown_rules(spec)))
     return slices
 
 
 @functools.cache
 def _size(spec: GameSpec, memory: Memory) -> int:
-    return int(max(at.stop for at in _slices(spec, memory).values()))
+    return int(max(at.stop for at in observation_slices(spec, memory).values()))
 
 
 def observe_states(
@@ -104,4 +115,5 @@ def _observe_all(states: Array, observations: Array, masks: Array, useful: bool)
         observe(state, state.seat, observations[row])
         write_mask(state, masks[row], useful)
         if state.pending != NOTHING:
+            observe_pending(state, observations[row])
             masks[row].fill(0)

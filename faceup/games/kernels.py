@@ -49,6 +49,11 @@ def _no_chance(state: State) -> None:
 
 
 @kernel
+def _no_change(state: State, out: Array) -> None:
+    pass
+
+
+@kernel
 def _won(state: State, seat: int) -> float:
     return 1.0 if state.winner == seat else 0.0
 
@@ -90,6 +95,9 @@ outcomes = dispatch("kernels", "outcomes")
 reveal = dispatch("kernels", "reveal")
 """`reveal(state, card)` turns one of those. The move stays pending if it turns more."""
 
+observe_pending = dispatch("observation", "observe_pending", _no_change)
+"""`observe_pending(state, out)` changes what `observe` wrote, so that the pending move shows."""
+
 is_out = dispatch("kernels", "is_out", _never_out)
 """`is_out(state, seat)` says whether a seat has lost, though others may play on."""
 
@@ -122,6 +130,13 @@ useful_moves = dispatch("useful", "useful_moves", _every_legal_move)
 """`useful_moves(state, moves)` lists and counts the legal moves that networks choose among."""
 
 _write_useful_mask = dispatch("useful", "write_mask", _mask_of_legal_moves)
+
+
+@kernel
+def masked_moves(state: State, moves: Array, useful: bool) -> int:
+    """List and count the moves that `write_mask` allows."""
+    count: int = useful_moves(state, moves) if useful else legal_moves(state, moves)
+    return count
 
 
 @kernel

@@ -65,8 +65,7 @@ class GameSpec:
             `write_mask`, and `REMEMBERED`, where the slices that `memory=False` drops begin. For
             `memory="recent"` it may add `WATCHED`, a field of the state, `RECENT_SLICES`, and the
             function `recent(states, before)`, which fills those from that field's earlier values.
-            For PPO it may add `symmetries()`: a group's permutations of the observation, and of
-            the actions, as two arrays with a row for each.
+            A game with afterstates should add the kernel `observe_pending`.
         useful: A module with the kernels `useful_moves(state, moves)` and `write_mask(state,
             mask)`, which give the legal moves that are worth a learner's while. By default all are.
         potential: The kernel `potential(state, seat)` of the shaped reward, which envs call
@@ -77,7 +76,8 @@ class GameSpec:
             The entry is the lookup's at the kernel `lookup_index(state)`, or -1 if that is -1.
             The potentials that it names in `UNDISCOUNTED` take no notice of an env's `gamma`.
         agents: A mapping from each built-in agent's name to a function from a game to a
-            `Policy`. Every game has `random`. Commands compare with `heuristic` by default.
+            `Policy`. Every game has `random` and `mcts:N`. Commands compare with `heuristic` by
+            default.
         features: A module of a value network's inputs, as `faceup.agents.features` describes.
             TD training needs it.
         renderer: Its subclass of `faceup.envs.Renderer`.
@@ -164,6 +164,7 @@ class GameSpec:
 
 
 SPECS: dict[str, GameSpec] = {}
+ON_REGISTERING: list[Callable[[GameSpec], None]] = []  # what higher layers do with a new game
 _imported = functools.cache(pkgutil.resolve_name)
 
 
@@ -189,6 +190,8 @@ def register_game(spec: GameSpec) -> GameSpec:
     """Make a game known to `new_game`, records, envs, training, the arena and the commands.
 
     Call it in the module that defines the game's class: worker processes import that module.
+    A game named `nim` gets the Gymnasium id `faceup/Nim-v1`, which is solo if the game can be. If
+    it can have several players, it also gets `faceup/NimDuel-v1` and `faceup/NimSelfPlay-v1`.
 
     Args:
         spec: The game.
@@ -203,6 +206,8 @@ def register_game(spec: GameSpec) -> GameSpec:
     check_spec(spec)
     SPECS[spec.name] = spec
     specs_with.cache_clear()
+    for announce in ON_REGISTERING:
+        announce(spec)
     return spec
 
 
@@ -212,6 +217,8 @@ def check_spec(spec: GameSpec) -> None:
     players = spec.rules["players"].high if "players" in spec.rules else spec.fixed.get("players")
     if not 0 < len(set(moves)) == len(moves) <= MAX_MOVES:
         raise OptionError(f"{spec.name} has {len(moves)} moves; expected 1 to {MAX_MOVES} names")
+    if len(getattr(kernels, "POINTS", ())) >= MAX_MOVES:
+        raise OptionError(f"the POINTS of {spec.name} must name fewer than {MAX_MOVES} items")
     if not 1 <= (players or 0) <= MAX_SEATS:
         raise OptionError(f"{spec.name} needs `players`, as a rule or `fixed`, up to {MAX_SEATS}")
     for name in ("STATE", "deal", "legal_moves", "refusal", "play", "resample"):

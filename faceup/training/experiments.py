@@ -35,7 +35,7 @@ MAX_PLAN_BYTES = 16 * 1024 * 1024
 MAX_RUNS = 10_000
 _OF_ONE_RUN = {"seed", "threads", "device", *BUDGETS}  # in which a variant's runs may differ
 # The sections of the default recipes that have changed since format 2.
-_DEFAULTS_THEN = {
+_DEFAULTS_THEN: dict[str, Layer] = {"thirteen": {"ppo": {}}} | {
     game: {"ppo": {"gamma": 0.97, "shaping_gamma": 1.0}} for game in ("patience", "quicky")
 }
 

@@ -128,19 +128,23 @@ class Optimizer:
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
-        """Follow the gradients, and clear them."""
-        for name in self._by_muon:
+        """Follow the gradients, and clear them. A parameter that has none stays as it is."""
+        by_muon, by_adam = (
+            [name for name in names if self._parameters[name].grad is not None]
+            for names in (self._by_muon, self._by_adam)
+        )
+        for name in by_muon:
             weight = self._parameters[name]
             mean = self._memory[f"{name}.mean"].lerp_(weight.grad, 1 - MOMENTUM)
             update = _orthogonalised(weight.grad.lerp_(mean, MOMENTUM).to(self._quick_type))
             weight.mul_(1 - rate * self._weight_decay).sub_(update, alpha=rate)
         adam(
-            params=[self._parameters[name] for name in self._by_adam],
-            grads=[self._parameters[name].grad for name in self._by_adam],
-            exp_avgs=[self._memory[f"{name}.mean"] for name in self._by_adam],
-            exp_avg_sqs=[self._memory[f"{name}.square"] for name in self._by_adam],
+            params=[self._parameters[name] for name in by_adam],
+            grads=[self._parameters[name].grad for name in by_adam],
+            exp_avgs=[self._memory[f"{name}.mean"] for name in by_adam],
+            exp_avg_sqs=[self._memory[f"{name}.square"] for name in by_adam],
             max_exp_avg_sqs=[],
-            state_steps=[self._memory["steps"][0].clone() for _ in self._by_adam],
+            state_steps=[self._memory["steps"][0].clone() for _ in by_adam],
             amsgrad=False,
             beta1=MOMENTUM,
             beta2=0.999,

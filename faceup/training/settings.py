@@ -15,14 +15,14 @@ from pydantic import (
     model_validator,
 )
 
-from faceup.agents.features import FEATURES, feature_versions, versions_for
+from faceup.agents.features import FEATURES, chosen_version, feature_versions
 from faceup.agents.opponent_file import MAX_HEADER_BYTES, MAX_OPPONENT_BYTES
 from faceup.agents.valuation import OUTPUTS
 from faceup.agents.value_network import MAX_UNITS
 from faceup.errors import OptionError
 from faceup.games import Game, game_name, new_game
 from faceup.games.rng import HELD_OUT
-from faceup.values import brief, one_of, plain, suggest
+from faceup.values import brief, combinations, one_of, plain, suggest
 
 BUDGETS = {"minutes", "steps"}
 MAX_WEIGHTS = (MAX_OPPONENT_BYTES - MAX_HEADER_BYTES) // 4
@@ -118,23 +118,21 @@ class TDSettings(LearnerSettings):
 
     def features_for(self, settings: "Settings") -> Any:
         """The features of a network that starts from nothing, in a run with these `settings`."""
-        versions = versions_for(settings.games())
-        if self.features not in (None, *versions):
-            known = " or ".join(map(str, versions))
-            raise OptionError(f"td.features must be {known} for these rules, not {self.features}")
-        return feature_versions(settings.game)[self.features or versions[-1]]
+        wanted = True if self.features is None else self.features
+        version = chosen_version("td.features", wanted, settings.games())
+        return feature_versions(settings.game)[version]
 
 
 class PPOSettings(LearnerSettings):
     """The `[ppo]` section of a recipe.
 
     Args:
-        hidden: The widths of the hidden layers, which the actor and the critic share.
-        critic_hidden: With any widths here, the critic has these layers to itself instead, and
-            reads the features that TD does. The actor still reads only the observation, and waits
-            while the critic learns from 24 rollouts, or fewer in a run of few `steps`.
-        symmetric: Whether `hidden` shares its weights among the game's symmetries: in patience,
-            the eight swaps of suits and colours. Its widths must be multiples of their number.
+        move_features: Whether one network scores each move from the env's move features. If not,
+            or with no `memory`, it reads the observation, and learns only one set of rules.
+        hidden: The widths of the hidden layers, which a critic shares unless it has its own.
+        critic_hidden: Those of a critic that has layers to itself, and reads the features. With
+            move features it always does, and by default they are as wide as `hidden`. It first
+            learns alone from 24 rollouts, or fewer in a run of few `steps`, outside the budget.
         envs: Games played at once.
         rollout: Steps of each game in a round.
         batch: Steps in a minibatch. It must divide `envs` times `rollout`.
@@ -151,20 +149,19 @@ class PPOSettings(LearnerSettings):
         shaping_weight: The env's, for "shaped". By default, that of its `-v1` id.
         potential: The same.
         memory: Whether the observation includes the cards seen earlier.
-        skip_forced: Whether a move that has no useful alternative is made without the network.
-            It counts in the budget, but not in `rollout`, `gamma` or the lambdas.
+        skip_forced: The env's. The moves that it makes are no steps.
         opponents: The names or files of the agents in the opponent pool.
         selves: Further places in the pool, for earlier copies of the learner.
         rounds_per_self: How often the oldest copy is replaced by the present network.
         start_from: A run, a file or a built-in agent to begin as. A policy network with ReLU and
-            the same `memory` gives its weights, and its layers replace `hidden`. Any other agent
-            is imitated first, and so is one that is not `symmetric` as this run is.
+            the same inputs gives its weights, and its layers replace `hidden`. Any other agent is
+            imitated first.
         imitation_steps: How many of that agent's moves to learn from, outside the budget.
     """
 
+    move_features: bool = False
     hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([192, 96], max_length=8)
     critic_hidden: list[Annotated[int, Field(ge=1, le=1024)]] = Field([], max_length=8)
-    symmetric: bool = False
     envs: int = Field(1024, ge=2)
     rollout: int = Field(16, ge=1)
     batch: int = Field(4096, ge=2, le=2**15)
@@ -187,14 +184,36 @@ class PPOSettings(LearnerSettings):
     start_from: str | None = None
     imitation_steps: int = Field(2_000_000, ge=1)
 
+    @property
+    def reads_moves(self) -> bool:
+        """Whether its network reads the features of each move."""
+        return self.move_features and self.memory
+
+    @property
+    def has_own_critic(self) -> bool:
+        """Whether its critic has layers to itself."""
+        return bool(self.critic_hidden) or self.reads_moves
+
+    def features_for(self, settings: "Settings", weights: Any = None) -> Any:
+        """Those that its actor reads, or else its critic. Stored `weights` keep their version."""
+        if not self.reads_moves:
+            return FEATURES.get(settings.game)
+        versions = feature_versions(settings.game)
+        if weights:  # no two versions have as many features
+            inputs = weights["layers.0.weight"].shape[1]
+            return next(each for each in versions.values() if len(each.LEVELS) == inputs)
+        return versions[chosen_version("ppo.move_features", True, settings.games())]
+
     def _require_fit(self, settings: "Settings") -> None:
         game, *other_rules = settings.games()
-        if other_rules:
-            raise OptionError("ppo learns one set of rules; give each rule one value, or use td")
-        if self.critic_hidden and settings.game not in FEATURES:
-            raise OptionError(f"{settings.game} has no features; leave ppo.critic_hidden out")
-        if self.symmetric:
-            self._require_symmetries(game)
+        if other_rules and (self.start_from or not self.reads_moves):
+            raise OptionError(
+                "with ppo.start_from, or with no move features, ppo learns one set of rules; give "
+                "each rule one value, or use td"
+            )
+        if (self.critic_hidden or self.reads_moves) and settings.game not in FEATURES:
+            key = "move_features" if self.reads_moves else "critic_hidden"
+            raise OptionError(f"{settings.game} has no features; leave ppo.{key} out")
         if game.players > 1 and not (self.opponents or self.selves):
             raise OptionError("ppo has nobody to play; give ppo.opponents or ppo.selves")
         steps, product = self.envs * self.rollout, "ppo.envs times ppo.rollout"
@@ -202,17 +221,6 @@ class PPOSettings(LearnerSettings):
             raise OptionError(f"{product} must be at most {MAX_ROLLOUT}, not {steps}")
         if steps % self.batch:
             raise OptionError(f"ppo.batch must divide {product}, which is {steps}")
-
-    def _require_symmetries(self, game: Game) -> None:
-        observation = game.spec.load("observation")
-        if not hasattr(observation, "symmetries"):
-            raise OptionError(f"{game.name} has no symmetries; leave ppo.symmetric out")
-        count = len(observation.symmetries()[0])
-        if any(width % count for width in self.hidden):
-            raise OptionError(
-                f"ppo.hidden must be multiples of {count}, not {self.hidden}; change them, or set "
-                "ppo.symmetric to false"
-            )
 
 
 # Each is also the name of a module here, with a subclass of `BaseLearner` named `Learner`.
@@ -227,7 +235,7 @@ class Settings(StrictModel):
         algo: The learner, "td" or "ppo".
         rules: Options of `new_game`. A list of values trains on each, in every combination.
         minutes: The budget in time. A run has either this or `steps`.
-        steps: The budget in moves. Only a run in steps repeats exactly.
+        steps: The budget in moves, or for PPO in its env's steps. Only this kind repeats exactly.
         seed: Decides the first weights, the deals and every random choice.
         threads: How many cores to use.
         device: A torch device, or "auto" for a GPU if there is one.
@@ -275,15 +283,12 @@ class Settings(StrictModel):
 
     def games(self) -> list[Game]:
         """A game for each combination of the rules."""
-        choices = [value if isinstance(value, list) else [value] for value in self.rules.values()]
-        if "seed" in self.rules or not all(choices):
-            raise OptionError("`rules` takes a game's options, each with at least one value")
-        if any(None in values for values in choices):
+        if "seed" in self.rules:
+            raise OptionError("`rules` takes a game's options, and a seed is none")
+        every = combinations(self.rules)
+        if any(None in rules.values() for rules in every):
             raise OptionError("a recipe can't record a rule of None; give a value, or leave it out")
-        return [
-            new_game(self.game, seed=0, **dict(zip(self.rules, values, strict=True)))
-            for values in itertools.product(*choices)
-        ]
+        return [new_game(self.game, seed=0, **rules) for rules in every]
 
     def learner_module(self) -> Any:
         """The module that has this run's `Learner`."""

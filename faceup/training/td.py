@@ -14,18 +14,17 @@ import torch
 from torch import nn
 
 from faceup.agents import PolicyAgent, load_opponent
-from faceup.agents.features import describe, features_read, versions_for
-from faceup.agents.opponent_file import ALWAYS, OpponentFile, rules_of
+from faceup.agents.features import MOVER, OUTCOME_STEPS, features_read, versions_for
+from faceup.agents.opponent_file import AFTERSTATE_VALUE, ALWAYS, OpponentFile
 from faceup.agents.runner import play_out
 from faceup.agents.valuation import OUTPUTS
-from faceup.agents.value_network import KIND, ValuePolicy, rounded, thermometer
+from faceup.agents.value_network import ValuePolicy, afterstate_file, rounded, thermometer_inputs
 from faceup.arena.executor import Executor
+from faceup.envs import observe
+from faceup.envs.move_network import NEVER, Seen
 from faceup.errors import OptionError
-from faceup.games import Game
-from faceup.games.kernels import begin, result, useful_moves
+from faceup.games import Game, GameArray
 from faceup.games.rng import derive
-from faceup.games.state import MAX_MOVES, PLAYING, Array
-from faceup.jit import clone, kernel, scratch
 from faceup.training.checkpoint import Tensors
 from faceup.training.learner import BaseLearner, Optimizer, quick_type
 from faceup.training.settings import Settings, TDSettings
@@ -39,14 +38,14 @@ class ValueModel(nn.Module):
         self, highest_levels: np.ndarray, hidden: Sequence[int], device: torch.device
     ) -> None:
         super().__init__()
-        self._feature, self._level = thermometer(highest_levels)
-        widths = [len(self._feature), *hidden, OUTPUTS]
+        self._highest_levels = highest_levels
+        widths = [int(highest_levels.sum()), *hidden, OUTPUTS]
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
         self.to(device)
         self.device, self.quick_type = device, quick_type(device)
 
     def forward(self, levels: np.ndarray) -> torch.Tensor:
-        inputs = (levels.take(self._feature, axis=1) > self._level).view(np.uint8)
+        inputs = thermometer_inputs(levels, self._highest_levels).view(np.uint8)
         units = torch.from_numpy(inputs).to(self.device, self.quick_type)
         with torch.autocast(self.device.type, torch.bfloat16, self.quick_type == torch.bfloat16):
             for layer in self.layers[:-1]:
@@ -73,14 +72,14 @@ class Learner(BaseLearner):
         teacher = load_opponent(options.start_from) if options.start_from and not saved else None
         start = self._weights_of(teacher, options.features) if teacher else None
         weights = saved or start
-        self.hidden = self.hidden_layers(options.hidden, weights)
+        hidden = self.hidden_layers(options.hidden, weights)
         self.features = (
             features_read(settings.game, weights) if weights else options.features_for(settings)
         )
 
         torch.set_num_threads(max(1, settings.threads - 1))  # one is for self-play
         torch.manual_seed(settings.seed)
-        self.model = ValueModel(self.features.LEVELS, self.hidden, self.device)
+        self.model = ValueModel(self.features.LEVELS, hidden, self.device)
         if start:
             self.model.load(start)
         self.teacher = None if start else teacher
@@ -168,11 +167,7 @@ class Learner(BaseLearner):
         return None
 
     def opponent(self) -> OpponentFile:
-        game = self.settings.game
-        architecture = {"kind": KIND, "hidden": self.hidden}
-        version = self.features.VERSION
-        tensors = self._tensors_to_play()
-        file = OpponentFile(game, rules_of(*self.games), version, architecture, tensors)
+        file = afterstate_file(AFTERSTATE_VALUE, self.games, self._tensors_to_play())
         return file.with_search(ALWAYS if self.options.search else None)
 
     def checkpoint(self) -> Tensors:
@@ -197,17 +192,6 @@ IMITATION_RATE = 0.02
 GAMES_A_STEP = 16
 SHARPNESS = 10  # a move's logit for each unit of its value
 
-_ROW = np.dtype(
-    [
-        ("choice", np.int64),  # which of the positions this move is from
-        ("place", np.int64),  # among its useful moves
-        ("output", np.int64),  # the mover's, in the afterstate
-        ("result", np.float32),  # the mover's, if the move ends the game, and else NaN
-        ("taught", np.bool_),
-    ],
-    align=True,
-)
-
 
 def _imitate(
     model: ValueModel,
@@ -221,13 +205,13 @@ def _imitate(
     optimizer, done, number = Optimizer(model, weight_decay=0.01), 0, 0
     while done < steps:
         game, stream = games[number % len(games)], derive(derive(seed, -1), number)
-        states, actions, ends = _lesson(teacher, game, stream)
-        torch.autograd.backward(_loss(model, features, game, states, actions, ends))
+        positions, actions, ends = _lesson(teacher, game, stream)
+        torch.autograd.backward(_loss(model, features, positions, actions, ends))
         optimizer.step(IMITATION_RATE * (1 - done / steps))
         done, number = done + len(actions), number + 1
 
 
-def _lesson(teacher: PolicyAgent, game: Game, stream: int) -> list[np.ndarray]:
+def _lesson(teacher: PolicyAgent, game: Game, stream: int) -> tuple[GameArray, Any, GameArray]:
     """Each position of some games, the teacher's move in it, and that game's last state."""
     moves: list[list[np.ndarray]] = []
     ends = play_out(
@@ -238,56 +222,37 @@ def _lesson(teacher: PolicyAgent, game: Game, stream: int) -> list[np.ndarray]:
         lambda *batch: moves.append([array.copy() for array in batch]),
     )
     rows, states, actions = map(np.concatenate, zip(*moves, strict=True))
-    return [states.astype(ends.dtype), actions, ends[rows]]
+    return GameArray(states.astype(ends.dtype)), actions, GameArray(ends)[rows]
 
 
 def _loss(
-    model: ValueModel, features: Any, game: Game, states: Array, actions: Array, ends: Array
+    model: ValueModel, features: Any, games: GameArray, actions: np.ndarray, ends: GameArray
 ) -> torch.Tensor:
-    room = len(states) * len(game.MOVES)
-    levels, rows = np.empty((room, len(features.LEVELS)), np.uint8), np.empty(room, _ROW)
-    targets = np.empty((room, OUTPUTS), np.float32)
-    count = _list_afterstates(states, actions, ends, features.tables(), levels, rows, targets)
-    choice, place, output, ending, taught = (
-        torch.tensor(rows[name][:count].copy(), device=model.device) for name in _ROW.names or ()
-    )
-    logits, going = model(levels[:count]), ending.isnan()
-    values = torch.where(going, logits.softmax(1).gather(1, output[:, None])[:, 0], ending)
-    by_choice = values.new_full((len(states), int(place.max()) + 1), -torch.inf)
-    logs = by_choice.index_put((choice, place), SHARPNESS * values).log_softmax(1)
-    wanted = torch.from_numpy(targets[:count]).to(model.device)
-    errors = nn.functional.cross_entropy(logits, wanted, reduction="none")
-    # A move that is no candidate teaches nothing, so these sums may be of no terms.
-    return (errors[taught & going].sum() - logs[choice[taught], place[taught]].sum()) / len(states)
+    shown, masks = observe(games, move_features=features.VERSION)
+    seen = Seen.of({key: torch.from_numpy(array) for key, array in shown.items()})
+    logits = model(seen.moves[:, :MOVER].numpy())
+    mover, outcome = seen.moves[:, MOVER:].to(model.device).long().T
+    values = logits.softmax(1).gather(1, mover[:, None])[:, 0]
+    values = torch.where(outcome > 0, (outcome - 1) / OUTCOME_STEPS, values)
+    preferences = values.new_full(masks.shape, NEVER)
+    preferences = preferences.masked_scatter(seen.masks.to(model.device), SHARPNESS * values)
+
+    # A move that the mask leaves out teaches nothing, so these sums may be of no terms.
+    rows, moves = masks.nonzero()
+    taught = np.flatnonzero(moves == actions[rows])
+    rows, moves = rows[taught], moves[taught]
+    targets = _outputs_for(games[rows].afterstates(moves).seat, ends[rows]).to(model.device)
+    errors = nn.functional.cross_entropy(logits[taught], targets, reduction="none")
+    unlike = -preferences.log_softmax(1)[rows, moves]
+    loss: torch.Tensor = (errors[outcome[taught] == 0].sum() + unlike.sum()) / len(games)
+    return loss
 
 
-@kernel
-def _list_afterstates(
-    states: Array,
-    actions: Array,
-    ends: Array,
-    tables: Array,
-    levels: Array,
-    rows: Array,
-    targets: Array,
-) -> int:
-    moves, count = scratch(MAX_MOVES, np.int64), 0
-    for choice, state in enumerate(states):
-        for place in range(useful_moves(state, moves)):
-            after, row, target = clone(state), rows[count], targets[count]
-            begin(after, moves[place])
-            row.choice, row.place, row.taught = choice, place, moves[place] == actions[choice]
-            row.output = (state.seat - after.seat + state.players) % state.players
-            if after.ending == PLAYING:
-                row.result = np.nan
-                describe(after, tables, levels[count])
-            else:
-                row.result = result(after, state.seat)
-                levels[count].fill(0)
-            target.fill(0)
-            target[-1] = 1
-            for ahead in range(state.players):
-                target[ahead] = result(ends[choice], (after.seat + ahead) % state.players)
-                target[-1] -= target[ahead]
-            count += 1
-    return count
+def _outputs_for(seats: np.ndarray, ends: GameArray) -> torch.Tensor:
+    """The results of these finished games as a network gives them, from each of `seats` on."""
+    results, outputs = ends.results, np.zeros((len(ends), OUTPUTS), np.float32)
+    players = results.shape[1]
+    in_order = (seats[:, None] + np.arange(players)) % players
+    outputs[:, :players] = np.take_along_axis(results, in_order, axis=1)
+    outputs[:, -1] = 1 - outputs.sum(axis=1)
+    return torch.from_numpy(outputs)

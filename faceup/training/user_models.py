@@ -2,38 +2,43 @@
 
 import itertools
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
 from faceup import __version__
+from faceup.agents import mlp
 from faceup.agents.batch_agent import best_legal
-from faceup.agents.mlp import ACTIVATIONS, Layers
+from faceup.agents.features import FEATURES, describe_states, feature_versions, versions_for
+from faceup.agents.opponent_file import AFTERSTATE_POLICY, AFTERSTATE_VALUE, OpponentFile, rules_of
 from faceup.agents.policy_network import opponent_file
-from faceup.agents.sb3_agent import (
-    game_of_env,
-    is_sb3,
-    memory_of,
-    preferences,
-    require_raw_observations,
-)
-from faceup.envs import observe
-from faceup.errors import FaceupError, OpponentError, OptionError
+from faceup.agents.sb3_agent import from_env, is_sb3, preferences, require_raw_observations, view_of
+from faceup.agents.valuation import OUTPUTS, hopeful_moves
+from faceup.agents.value_network import afterstate_file, thermometer_inputs
+from faceup.agents.view import View
+from faceup.envs.move_network import MoveNetwork
+from faceup.errors import OpponentError, OptionError
 from faceup.files import StrPath, replacing
 from faceup.games import Game, game_name, game_spec, new_game
-from faceup.games.encoding import RECENT, observation_size
+from faceup.games.array import states_of
+from faceup.games.encoding import RECENT
+from faceup.games.kernels import listed
 from faceup.outputs import output_file
 from faceup.training.run_folder import write_and_play
-from faceup.values import brief, plain
+from faceup.training.tracing import CURE, called, trace
+from faceup.values import brief, combinations, plain
 
 POSITIONS = 200  # on which a file is checked against its model
 NEAR_TIES = 0.02  # the share of them in which rounding may rank two moves the other way
-_CURE = "export the model to ONNX instead"
+_UNLIKELY = -50.0  # the logit of an output that a user's value network lacks
+
+Converted = tuple[OpponentFile, np.ndarray | None]
+"""A file, and unless it values positions, the action that its model takes in each position."""
 
 
 def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
@@ -42,13 +47,16 @@ def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
     Any other network can be an opponent as an ONNX file.
 
     Args:
-        model: A torch module from a batch of observations to a logit for each action, or an SB3
-            model with an `MlpPolicy`. It may give a value too, or be compiled, and is left as it
-            was.
+        model: An SB3 model with an `MlpPolicy` or a `MovePolicy`; or a torch module from a batch of
+            observations to a logit for each action, and perhaps a value; or a value network with
+            ReLU, from `features(games, thermometer=True)` to one logit of the chance that the seat
+            to move wins, or to a logit for each seat from that one on. It may be compiled, and is
+            left as it was.
         path: The file to write. One that is already there is replaced, unless it is a run's.
         game: The game that the model plays.
-        **rules: Options of `new_game`. One that is not given is that of an SB3 model's env, or
-            else the default, and 13 is a duel. `memory=False` needs no mention: it shows in the
+        **rules: Options of `new_game`, or lists of them. One that is not given is that of an SB3
+            model's env, or else the default, and 13 is a duel. A model that reads the slice
+            `rules` is saved for one set of them. `memory=False` needs no mention: it shows in the
             size of the model's input.
     """
     name, rules = game_name(game), plain(rules)
@@ -58,155 +66,137 @@ def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
     said, known = rules.pop("memory", None), _rules_of_env(model, name)
     if "decks" in rules and rules["decks"] != known.get("decks"):
         known.pop("pair_limit", None)  # it follows from the decks
-    games = list(itertools.islice(_positions(name, known | rules), POSITIONS))
-    module, forward, memory = _network_of(model, games[0])
-    if said not in (None, memory):
-        raise OptionError(f"the model was trained with memory={memory}; leave `memory` out")
-    observations, masks = observe(games, memory)
-    layers, activation, logits = _trace(module, forward, observations, masks.shape[1])
+    games = [new_game(name, seed=0, **each) for each in combinations(known | rules)]
+    positions = list(itertools.islice(_positions(games), POSITIONS))
+    view = _view_of_sb3(model, games) if is_sb3(model) else _view_of_module(model, games)
+    if said not in (None, view.memory):
+        raise OptionError(f"the model was trained with memory={view.memory}; leave `memory` out")
+    convert = _policy_file
+    if view.features_version:
+        convert = _move_policy_file if is_sb3(model) else _value_file
+    file, actions = convert(model, view, games, positions)
     training = {"faceup": __version__, "by": type(model).__name__}
     training |= {"steps": model.num_timesteps} if hasattr(model, "num_timesteps") else {}
-    file = replace(opponent_file(games[0], layers, activation), training=training)
     with replacing(output_file(path, overwrite=True)) as scratch:
-        played = [game.MOVES.index(move) for game, move in write_and_play(file, scratch, games)]
-        if (differing := np.mean(played != best_legal(logits, masks))) > NEAR_TIES:
+        moves = write_and_play(replace(file, training=training), scratch, positions)
+        played = [game.MOVES.index(move) for game, move in moves]
+        if actions is not None and (differing := np.mean(played != actions)) > NEAR_TIES:
             raise OpponentError(
                 f"the file would differ from the model on {differing:.0%} of moves, so it was not "
-                f"saved; {_CURE}"
+                f"saved; {CURE}"
             )
 
 
-def _network_of(model: Any, game: Game) -> tuple[nn.Module, Any, bool]:
-    """The module, a function from observations to its output, and whether it reads memory."""
-    if is_sb3(model):
-        policy = getattr(model, "policy", model)
-        memory = memory_of(policy, game)
-        if memory == RECENT or hasattr(policy, "lstm_actor"):
-            raise OpponentError(f"an opponent file keeps nothing from move to move; {_CURE}")
-        if hasattr(policy.observation_space, "spaces"):
-            raise OpponentError(
-                "the model reads a dictionary; train it without mask_in_observation"
-            )
-        if policy is not model:
-            require_raw_observations(model)
-        return policy, partial(preferences, policy), memory
-    if any(isinstance(part, torch.jit.ScriptModule) for part in model.modules()):
-        raise OpponentError(f"TorchScript hides a model's layers; pass the original, or {_CURE}")
-    inputs = [layer.in_features for layer in model.modules() if isinstance(layer, nn.Linear)]
-    sizes = {observation_size(game.state, memory): memory for memory in (False, True)}
-    if not (size := next((each for each in inputs if each in sizes), None)):
-        wanted = " or ".join(map(str, sorted(sizes, reverse=True)))
-        raise OpponentError(
-            f"no linear layer of the model takes the {wanted} values that {game.name} shows; "
-            "check the game, or export the model to ONNX"
-        )
-    return model, partial(_called, model), sizes[size]
+def _rules_of_env(model: Any, name: str) -> dict[str, Any]:
+    if (own := from_env(model, "game_name")) is None:
+        return dict(game_spec(name).usual)
+    if own != name:
+        raise OpponentError(f"the model's env plays {own}, not {name}")
+    return dict(from_env(model, "rules"))
 
 
-def _positions(name: str, rules: dict[str, Any]) -> Iterator[Game]:
-    """Positions from the first moves of games played at random."""
+def _positions(games: Sequence[Game]) -> Iterator[Game]:
+    """Positions from the first moves of games played at random, by the rules of these."""
     choose = random.Random(0).choice
-    for seed in itertools.count():
-        game = new_game(name, seed=seed, **rules)
+    for seed, like in enumerate(itertools.cycle(games)):
+        game = new_game(like.name, seed=seed, **like.rules)
         while not game.over and len(game.history) < POSITIONS // 4:
             yield game.copy()
             game.play(choose(game.legal_actions()))
 
 
-def _rules_of_env(model: Any, name: str) -> dict[str, Any]:
-    if (game := game_of_env(model)) is None:
-        return dict(game_spec(name).usual)
-    if game.name != name:
-        raise OpponentError(f"the model's env plays {game.name}, not {name}")
-    return dict(game.rules)
+# What a model reads
 
 
-class _Call(NamedTuple):
-    layer: nn.Linear
-    input: torch.Tensor
-    output: torch.Tensor
+def _view_of_sb3(model: Any, games: Sequence[Game]) -> View:
+    policy = getattr(model, "policy", model)
+    view, *_ = [view_of(policy, game) for game in games]  # any of them may not fit it
+    if view.memory == RECENT or hasattr(policy, "lstm_actor"):
+        raise OpponentError(f"an opponent file keeps nothing from move to move; {CURE}")
+    if view.keys and not isinstance(getattr(policy, "network", None), MoveNetwork):
+        cure = "use MovePolicy" if view.features_version else "train it without mask_in_observation"
+        raise OpponentError(f"the model reads a dictionary; {cure}")
+    if policy is not model:
+        require_raw_observations(model)
+    return view
 
 
-def _called(module: nn.Module, observations: np.ndarray) -> Any:
-    return module(torch.from_numpy(observations).to(next(module.parameters())))
-
-
-def _trace(
-    module: nn.Module, forward: Callable[[np.ndarray], Any], observations: np.ndarray, moves: int
-) -> tuple[Layers, str, np.ndarray]:
-    """Watch a module run. Returns its layers up to the logits, their activation and the logits."""
-    if not all(parameter.isfinite().all() for parameter in module.parameters()):
-        raise OpponentError("the network's weights are not finite; lower the learning rate")
-    calls, output = _watch(module, forward, observations)
-    parts = tuple(output.values()) if isinstance(output, dict) else output
-    parts = parts if isinstance(parts, tuple | list) else [parts]
-    tensors = [getattr(each, "logits", each) for each in parts]  # a distribution has them too
-    shape = len(observations), moves
-    logits: list[Any] = [each for each in tensors if getattr(each, "shape", None) == shape]
-    if not logits:
-        raise OpponentError(f"the model must give {moves} logits for each observation")
-    for activation in ACTIVATIONS:
-        for end in reversed(range(len(calls))):
-            if calls[end].layer.out_features == moves and (
-                chain := _chain(calls, end, getattr(nn.functional, activation), observations)
-            ):
-                return [_arrays(layer) for layer in chain], activation, _array(logits[0])
+def _view_of_module(model: nn.Module, games: Sequence[Game]) -> View:
+    if any(isinstance(part, torch.jit.ScriptModule) for part in model.modules()):
+        raise OpponentError(f"TorchScript hides a model's layers; pass the original, or {CURE}")
+    spec = games[0].spec
+    views: dict[int, View] = {}
+    for view in View.every(spec):
+        if view.memory != RECENT and not view.keys:
+            views.setdefault(view.size, view)
+    for version in versions_for(games) if spec.name in FEATURES else ():
+        inputs = int(feature_versions(spec.name)[version].LEVELS.sum())
+        views.setdefault(inputs, View(spec, features_version=version))
+    for layer in model.modules():
+        if isinstance(layer, nn.Linear) and layer.in_features in views:
+            return views[layer.in_features]
     raise OpponentError(
-        "an opponent file holds linear layers that read the observation as it is, with one "
-        f"activation of {', '.join(ACTIVATIONS)} between them; {_CURE}"
+        f"no linear layer of the model takes the {View(spec).size} or {View(spec, False).size} "
+        f"values that {spec.name} shows, or its features for these rules as thermometers; check "
+        f"the game, or {CURE}"
     )
 
 
-def _watch(
-    module: nn.Module, forward: Callable[[np.ndarray], Any], observations: np.ndarray
-) -> tuple[list[_Call], Any]:
-    calls: list[_Call] = []
-
-    def note(layer: nn.Linear, inputs: tuple[torch.Tensor], output: torch.Tensor) -> None:
-        calls.append(_Call(layer, inputs[0].clone(), output.clone()))  # either may change in place
-
-    modes = {each: each.training for each in module.modules()}
-    hooks = [each.register_forward_hook(note) for each in modes if isinstance(each, nn.Linear)]
-    try:
-        module.eval()
-        with torch.no_grad(), torch.compiler.set_stance("force_eager"):  # or hooks may be skipped
-            return calls, forward(observations.copy())
-    except FaceupError:
-        raise
-    except Exception as error:
-        raise OpponentError(
-            f"the model can't be called with observations alone ({type(error).__name__}: {error}); "
-            f"pass the part of it that gives the logits, or {_CURE}"
-        ) from error
-    finally:
-        for hook in hooks:
-            hook.remove()
-        for each, training in modes.items():
-            each.training = training
+# A file of each kind
 
 
-def _chain(
-    calls: list[_Call], end: int, activate: Callable[..., Any], observations: np.ndarray
-) -> list[nn.Linear]:
-    """The layers up to this call, if each reads the one before it. Otherwise none."""
-    layer, given, _ = calls[end]
-    if _alike(given, torch.from_numpy(observations)):
-        return [layer]
-    for before in reversed(range(end)):
-        if _alike(given, activate(calls[before].output)):
-            earlier = _chain(calls, before, activate, observations)
-            return earlier and [*earlier, layer]
-    return []
+def _policy_file(
+    model: Any, view: View, games: Sequence[Game], positions: Sequence[Game]
+) -> Converted:
+    observations, masks = view.of(states_of(positions))
+    module = getattr(model, "policy", model) if is_sb3(model) else model
+    forward = partial(preferences if is_sb3(model) else called, module)
+    ((weight, bias), *later), activation, logits = trace(
+        module, forward, observations, len(masks[0])
+    )
+    if view.show_rules:
+        if varied := [rule for rule, values in rules_of(*games).items() if values[1:]]:
+            raise OptionError(f"a file has no inputs for the rules; give one value of {varied[0]}")
+        at = view.slices["rules"]  # under one set of rules these inputs are a bias
+        weight, bias = weight[:, : at.start], bias + weight[:, at] @ observations[0, at]
+    file = opponent_file(games[0], [(weight, bias), *later], activation)
+    return replace(file, rules=rules_of(*games)), best_legal(logits, masks)
 
 
-def _alike(one: torch.Tensor, other: torch.Tensor) -> bool:
-    return one.shape == other.shape and torch.allclose(one, other.to(one), atol=1e-6)
+def _move_policy_file(
+    model: Any, view: View, games: Sequence[Game], positions: Sequence[Game]
+) -> Converted:
+    policy = getattr(model, "policy", model)
+    file = afterstate_file(AFTERSTATE_POLICY, games, policy.network.tensors())
+    shown, masks = view.of(states_of(positions))
+    masks.fill(False)
+    for mask, game in zip(
+        masks, positions, strict=True
+    ):  # a file makes no move that is proved lost
+        mask[listed(hopeful_moves, game.state, view.features.tables())] = True
+    with torch.no_grad():
+        return file, best_legal(preferences(policy, shown).numpy(force=True), masks)
 
 
-def _arrays(layer: nn.Linear) -> list[np.ndarray]:
-    bias = torch.zeros(layer.out_features) if layer.bias is None else layer.bias
-    return [_array(layer.weight), _array(bias)]
-
-
-def _array(tensor: torch.Tensor) -> np.ndarray:
-    return tensor.float().numpy(force=True)
+def _value_file(
+    model: Any, view: View, games: Sequence[Game], positions: Sequence[Game]
+) -> Converted:
+    levels = describe_states(states_of(positions), view.features)
+    inputs = thermometer_inputs(levels, view.features.LEVELS).astype(np.float32)
+    outputs = [each.out_features for each in model.modules() if isinstance(each, nn.Linear)][-1]
+    players = max(game.players for game in games)
+    if not (players <= outputs <= OUTPUTS or (outputs, players) == (1, 2)):
+        raise OpponentError(f"a value network must end in a logit for each of the {players} seats")
+    layers, activation, logits = trace(model, partial(called, model), inputs, outputs)
+    *hidden, (weight, bias) = layers
+    if activation != "relu":
+        raise OpponentError(f"a value network must have ReLU between its layers; {CURE}")
+    added = np.full(OUTPUTS - outputs, _UNLIKELY)
+    if outputs == 1:  # the rest of the chance is the other player's, or nobody's
+        added[0 if players == 2 else -1] = 0
+    last = np.pad(weight, ((0, len(added)), (0, 0))), np.append(bias, added)
+    for own, own_bias in hidden:
+        inputs = (inputs @ own.T + own_bias).clip(0)
+    if not np.allclose(inputs @ weight.T + bias, logits, atol=0.01):
+        raise OpponentError("a value network must return its last layer's logits as they are")
+    return afterstate_file(AFTERSTATE_VALUE, games, mlp.named([*hidden, last])), None

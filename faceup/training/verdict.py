@@ -28,7 +28,7 @@ def strength(settings: Settings, policy: Policy, game: Game) -> str | None:
     if policy.searches:  # so many games would take longer than the run
         return None
     if game.players > 1 and plays_quickly(LEVELS[0], game):
-        deals = _deals(settings, game, LADDER_GAMES)
+        deals = _deals(settings, game, min(LADDER_GAMES, settings.check_games))
         text = placing(
             lambda level: bounded_mean(_wins(policy, level, game, deals)), 1 / game.players
         )

@@ -12,7 +12,7 @@ from faceup.arena import evaluate, held_out_deals
 from faceup.arena.deals import Variant
 from faceup.arena.named_agent import load_for
 from faceup.errors import IllegalMoveError, OpponentError
-from faceup.games import new_game
+from faceup.games import PatienceConfig, new_game
 from tests.arena.agents import First, Raises, Reseeded, Says, Stateful, Unseeded, untimed
 
 VARIANTS = [
@@ -210,7 +210,7 @@ def test_every_rule_can_be_given(cli, tmp_path, monkeypatch, command, flags):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "rules.toml").write_text('Hard = "Yes"\nlimit = 5\n')
     _, output, _ = cli(*f"{command} {flags} --games 2 --workers 1 --json".split())
-    assert json.loads(output)["rules"] == {"hard": True, "limit": 80, "shuffle": "random"}
+    assert json.loads(output)["rules"] == vars(PatienceConfig(hard=True, limit=80))
 
 
 @pytest.mark.parametrize("players", [1, 2])

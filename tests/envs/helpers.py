@@ -16,6 +16,11 @@ VARIANTS = {
     "patience": (PATIENCE, {"limit": 60}),
     "hard-elevens": (PATIENCE, {"hard": True, "shuffle": "elevens", "limit": 40}),
     "quicky": (QUICKY, {"memory": False}),
+    "choices": (PATIENCE, {"skip_forced": True, "limit": 60}),
+    "drawn-rules": (
+        DUEL,
+        {"players": [2, 3], "winner": ["last", "points"], "skip_forced": True, "memory": "recent"},
+    ),
 }
 
 each_id = pytest.mark.parametrize("env_id", [SOLO, DUEL, PATIENCE, QUICKY])

@@ -58,6 +58,12 @@ def test_the_batch_is_a_sync_vector_env_step_for_step(env_id, options, mode):
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
+def test_so_is_one_with_move_features(mode):
+    options = {"move_features": True, "skip_forced": True, "table_size": [12, 16]}
+    assert_in_step(native_and_sync(DUEL, mode, **options), 60)
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
 def test_a_step_limit_truncates_as_gymnasiums_does(mode):
     assert_in_step(native_and_sync(DUEL, mode, max_episode_steps=9), 60, seed=[3, 1, 4, 1, 5])
 
@@ -67,6 +73,12 @@ def test_a_step_limit_truncates_as_gymnasiums_does(mode):
 def test_threads_change_nothing(env_id, mode):
     batches = [gym.make_vec(env_id, 31, autoreset_mode=mode, threads=n) for n in (1, 3)]
     assert_in_step(batches, 110 if env_id in (SOLO, DUEL) else 250)
+    batches[1].close()
+
+
+def test_nor_do_they_with_forced_moves_and_drawn_rules():
+    options = {"skip_forced": True, "decks": [1, 2], "autoreset_mode": "SameStep"}
+    assert_in_step(batches := [gym.make_vec(DUEL, 31, threads=n, **options) for n in (1, 3)], 60)
     batches[1].close()
 
 

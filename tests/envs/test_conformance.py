@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 from stable_baselines3.common.env_checker import check_env as check_sb3_env
 
-from faceup.envs import thirteen_v1
+from faceup.envs import TASKS, thirteen_v1
 from faceup.registration import IDS
 
 from .helpers import each_id, every_id
@@ -58,7 +58,7 @@ def test_pettingzoos_checkers(players):
 )
 def test_the_ids_are_registered_in_any_order(imports):
     found = python(f"{imports}; print(*(i for i in gymnasium.registry if 'faceup' in i))")
-    assert found.split() == list(IDS)
+    assert found.split() == [*IDS, *TASKS]
 
 
 def test_the_command_line_starts_without_the_heavy_libraries():

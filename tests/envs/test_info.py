@@ -76,7 +76,7 @@ def test_the_points_are_the_records_own_item_by_item(env_id, options):
         items = {name: n for name, n in zip(env.point_names, info["points"], strict=True) if n}
         if info["illegal"]:
             assert not items
-        elif reward is not None and env.game_name == "thirteen":
+        elif reward is not None and env.game_name == "thirteen" and not env.skip_forced:
             own = [move for move in env.game.history if move.seat == info["seat"]][-1]
             labels = [label.split()[0].replace("the", "recall") for label, _ in own.points]
             assert {name.split("_")[0] for name in items} == set(labels)

@@ -44,6 +44,22 @@ def test_self_play_ppo(run, tmp_path):
     assert offered(tmp_path) == ["self-play"]
 
 
+def test_afterstate_td_learns_and_its_result_sits_at_the_table(run, tmp_path):
+    def against_expert(steps):
+        last = run("afterstate_td.py", "--steps", steps, "--games", 2000).splitlines()[-1]
+        return float(last.split("wins ")[1].split("%")[0])
+
+    assert against_expert(0) < 28 < against_expert(150_000)
+    assert offered(tmp_path) == ["td"]
+
+
+def test_recurrent_ppo_learns(run):
+    untrained, trained = (
+        won(run("recurrent_ppo.py", "--steps", steps, "--games", 4000)) for steps in (0, 800_000)
+    )
+    assert untrained < 46 < trained
+
+
 def test_sb3_league(run, tmp_path):
     run("sb3_league.py", "--steps", 16384, "--generations", 2, "--games", 20)
     logs = EventAccumulator(str(next((tmp_path / "runs/league").glob("*/")))).Reload()

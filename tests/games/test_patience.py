@@ -182,7 +182,7 @@ def test_losing_can_outscore_winning(records):
 
 def test_quicky_has_no_flip():
     game = patience(SAMPLE, moves=draws(25), game="quicky")
-    assert game.why_not("flip") == "quicky has only one pass through the pool"
+    assert game.why_not("flip") == "this game has only one pass through the pool"
 
 
 def test_quicky_goes_on_with_empty_columns_and_then_counts_as_won():

@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -103,6 +104,25 @@ def test_its_envs_conform_and_the_batch_matches_them():
     assert {-1, 1} < rewards
 
 
+def test_it_has_gymnasium_ids_whose_forced_moves_can_be_skipped():
+    for env_id in "faceup/Nim-v1", "faceup/NimDuel-v1", "faceup/NimSelfPlay-v1":
+        check_env(gym.make(env_id), skip_render_check=True)
+        choices, options = {}, {} if "SelfPlay" in env_id else {"opponent": "random"}
+        for skip in False, True:
+            batch = gym.make_vec(env_id, 32, skip_forced=skip, autoreset_mode="SameStep", **options)
+            masks = [batch.reset(seed=0)[1]["action_mask"]]
+            masks += [batch.step(np.zeros(32, int))[-1]["action_mask"] for _ in range(60)]
+            choices[skip] = np.sum(masks, axis=2).min()
+        assert choices == {False: 1, True: 2}
+    with pytest.raises(OptionError, match="nim has no features"):
+        gym.make("faceup/Nim-v1", move_features=True)
+
+
+def test_a_search_plays_it():
+    weak, strong = (evaluate("nim", f"mcts:{n}", "random", games=100).win_rate for n in (1, 300))
+    assert weak.high < 0.8 < strong.low
+
+
 def test_ppo_learns_it_and_the_arena_measures_that(tmp_path):
     def win_rate(steps):
         ppo = {
@@ -113,7 +133,8 @@ def test_ppo_learns_it_and_the_arena_measures_that(tmp_path):
             "entropy": 0.05,
             "opponents": ["random", "heuristic"],
         }
-        settings = settings_for("nim", overrides={"steps": steps, "checks": 2, "ppo": ppo})
+        run = {"checks": 2, "threads": 1, "ppo": ppo}  # two threads crawl on a busy machine
+        settings = settings_for("nim", overrides=run | {"steps": steps})
         train(settings, out := tmp_path / str(steps))
         return evaluate("nim", out / "opponent.safetensors", "heuristic", games=400).win_rate.value
 

@@ -112,6 +112,17 @@ def test_a_runs_settings_are_still_a_recipe(algo, tmp_path):
     assert all(now[key] == then[key] for key in now.keys() & then.keys())
 
 
+def test_a_run_whose_weights_were_shared_among_the_suits_goes_on_with_its_critic(tmp_path):
+    folder = shutil.copytree(RELEASE.with_name("a7422da") / "patience-ppo", tmp_path / "run")
+    before = stored(folder / CHECKPOINT)[0]
+    assert resume(folder).finished
+    after = stored(folder / CHECKPOINT)[0]
+    for name in "layers.0.weight", "critic.layers.0.weight":
+        assert 0.5 < np.corrcoef(before[name].ravel(), after[name].ravel())[0, 1] < 1
+    assert read_opponent_file(folder / "opponent.safetensors").architecture["kind"] == "policy-mlp"
+    assert not settings_for("patience", folder / "settings.toml").ppo.move_features
+
+
 @pytest.fixture
 def cup(tmp_path):
     return shutil.copytree(RELEASE / "cup", tmp_path / "cup")

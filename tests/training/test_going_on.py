@@ -65,22 +65,23 @@ def test_td_starts_from_a_runs_weights_and_resumes_without_it(done, cli, tmp_pat
     assert cli(*flags, "--steps", 2000, "--resume")[0] == 0
 
 
-def test_ppo_starts_from_its_own_kind_with_a_critic_and_resumes_without_it(tmp_path):
-    train(ppo(steps=4096, hidden=[24]), tmp_path / "first")
-    progress = train(ppo(start_from=tmp_path / "first", **STILL), tmp_path / "next")
+@pytest.mark.parametrize("move_features", [True, False])
+def test_ppo_starts_from_its_own_kind_and_resumes_without_it(tmp_path, move_features):
+    train(ppo(steps=4096, hidden=[24], move_features=move_features), tmp_path / "first")
+    later = ppo(start_from=tmp_path / "first", move_features=move_features, **STILL)
+    progress = train(later, tmp_path / "next")
     assert weights(tmp_path / "next") == pytest.approx(weights(tmp_path / "first"), abs=1e-6)
-    settings, _, tensors = RunFolder(tmp_path / "next").load()
+    settings = RunFolder(tmp_path / "next").load().settings
     assert (settings.ppo.hidden, progress.checks[0].steps) == ([24], 0)
-    assert np.abs(tensors["layers.1.weight"][-1]).max() > 0.01
     (tmp_path / "first").rename(tmp_path / "gone")
     assert resume(tmp_path / "next", steps=8192).steps == 8192
 
 
 def test_ppo_clones_expert(tmp_path):
-    for name, steps in ("untaught", 1), ("taught", 300_000):
-        train(ppo(start_from="expert", imitation_steps=steps, **STILL), tmp_path / name)
-    untaught, taught = (evaluate("13", tmp_path / name).win_rate for name in ("untaught", "taught"))
-    assert untaught.high < taught.low
+    train(ppo(**STILL), tmp_path / "untaught")
+    train(ppo(start_from="expert", imitation_steps=20_000, **STILL), tmp_path / "taught")
+    untaught, taught = (evaluate("13", tmp_path / n, "expert") for n in ("untaught", "taught"))
+    assert untaught.win_rate.high < 0.35 < taught.win_rate.low
 
 
 def test_td_clones_an_agent_that_has_no_values(tmp_path):

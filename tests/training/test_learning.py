@@ -42,8 +42,8 @@ def wins_with_no_mark(file, game, **rules):
 CASES = {
     "td-thirteen": ("td", "thirteen", {}, 200_000, wins_against_a_network, 0.33),
     "td-patience": ("td", "patience", {}, 120_000, wins_with_no_mark, 0.8),
-    "ppo-thirteen": ("ppo", "thirteen", {}, 450_000, wins, 0.58),
-    "ppo-patience": ("ppo", "patience", {"hard": True}, 700_000, wins_with_no_mark, 0.4),
+    "ppo-thirteen": ("ppo", "thirteen", {}, 150_000, wins_against_a_network, 0.33),
+    "ppo-patience": ("ppo", "patience", {"hard": True}, 400_000, wins_with_no_mark, 0.55),
 }
 
 

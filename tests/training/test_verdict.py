@@ -38,7 +38,7 @@ def test_a_place_on_the_ladder_is_as_sharp_as_the_intervals(level, reach, says):
 
 def test_a_level_is_placed_at_itself(monkeypatch):
     monkeypatch.setattr("faceup.training.verdict.LADDER_GAMES", 400)
-    (game,) = (settings := tiny()).games()
+    (game,) = (settings := tiny(check_games=1000)).games()
     assert "level:7" in strength(settings, load_opponent("level:7").policy(game), game)
 
 

@@ -15,6 +15,12 @@ from faceup.jit import count_bits, kernel, scratch
 
 VERSION = 1
 
+# Four cards go up, four go out, and two fit on each of seven columns: 22 moves. Any of 33 cards
+# that are not heads may legally go `alone` if seven are, and there are two moves of the pool.
+# Usefully, `alone` is only for each column's top run, four cards that cover one that is due up,
+# the waste's top card and its twin, and the pool has one move.
+MOST_MOVES = {"legal": 22 + 33 + 2, "useful": 22 + 13 + 1}
+
 _SLOTS = 8  # waste cards described one by one, from the top
 _AHEAD = 3  # cards described one by one above each foundation
 

@@ -17,9 +17,13 @@ from faceup.games.thirteen.rules import STATE
 
 _SPECIALISTS = {(1, 1): "thirteen-solo", (2, 1): "thirteen-duel-2"}  # by players and decks
 
+# One policy for all rules, so that an env whose rules are drawn asks it once for all its games.
+_GREEDY = KernelPolicy(act_greedily, state_type=STATE, deterministic=True)
+_HEURISTIC = KernelPolicy(act_by_heuristic, state_type=STATE, deterministic=True)
+
 AGENTS = {
-    "greedy": lambda _: KernelPolicy(act_greedily, state_type=STATE, deterministic=True),
-    "heuristic": lambda _: KernelPolicy(act_by_heuristic, state_type=STATE, deterministic=True),
+    "greedy": lambda _: _GREEDY,
+    "heuristic": lambda _: _HEURISTIC,
     "easy": lambda game: LevelPolicy(_expert(game), NAMED["easy"]),
     "medium": lambda game: LevelPolicy(_expert(game), NAMED["medium"]),
     "expert": lambda game: _expert(game),

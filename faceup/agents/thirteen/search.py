@@ -138,8 +138,9 @@ def searching(network: ValuePolicy, game: Game, always: bool) -> Expert:
 
 def _new_tree(nodes: int) -> Tree:
     keys, edges = new_keys(nodes + MAX_MOVES), EDGES_A_NODE * nodes
-    by_slot = np.empty((2, len(keys)), np.int32)
-    return Tree(keys, *by_slot, np.zeros(edges, np.int32), np.zeros(edges), np.zeros(1, np.int64))
+    first_edge, quick_edge = np.empty((2, len(keys)), np.int32)
+    visits, results = np.zeros(edges, np.int32), np.zeros(edges)
+    return Tree(keys, first_edge, quick_edge, visits, results, np.zeros(1, np.int64))
 
 
 # ---- The moves at hand

@@ -1,23 +1,17 @@
 """What a single env and a batch have in common."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
-import numpy as np
 
 from faceup.envs.core.env_core import EnvCore
 from faceup.envs.core.episodes import FORFEIT_STREAK, ILLEGAL_PENALTY
 from faceup.envs.core.options import NAMES, RENDER_MODES
 from faceup.envs.core.pool import Pool
 from faceup.errors import OptionError
-from faceup.games import Game, GameArray
-from faceup.games.array import states_of
-from faceup.games.encoding import Mask, checked_mask, observe_states
-from faceup.values import true_or_false
 
 if TYPE_CHECKING:
     from faceup.envs.render.screen import Screen
@@ -32,25 +26,6 @@ _FIXED = (
     *("rules", "game_name", "observation_space", "action_space", "observation_slices"),
     *("action_names", "num_envs", "autoreset_mode", "max_episode_steps", "threads", "copy"),
 )
-
-
-def observe(
-    game: Game | GameArray | Iterable[Game], memory: bool = True, *, mask: Mask = "useful"
-) -> tuple[np.ndarray, np.ndarray]:
-    """What the player to move sees, as in the envs, and the action mask as booleans.
-
-    Args:
-        game: One game; or a `GameArray` or a list of games, for which each array has a row.
-        memory: False leaves out what a player would have to remember.
-        mask: `"useful"` or `"legal"`, as in the envs.
-    """
-    memory, mask = true_or_false("memory", memory), checked_mask(mask)
-    one = isinstance(game, Game)
-    if isinstance(game, GameArray):
-        return observe_states(game._states, memory, game.spec, mask)
-    states = states_of([game] if one else game)
-    observations, masks = observe_states(states, memory, mask=mask)
-    return (observations[0], masks[0]) if one else (observations, masks)
 
 
 def info_of(
@@ -86,10 +61,11 @@ class EnvBase:
     def _take(self, core: EnvCore) -> None:
         self.core, self._options, options = core, core.options, core.options
         self.game_name, self.rules = options.game, dict(options.rules)
-        self.observation_slices, self.action_names = options.slices, options.moves
+        self.observation_slices, self.action_names = options.view.slices, options.moves
         self.potential, self.shaping_weight = options.potential, options.shaping_weight
         self.ending_names, self.point_names = options.endings, options.points
         self.render_mode, self._illegal_actions = options.render_mode, 0
+        self._view, self.skip_forced = options.view, options.view.skip_forced
 
     @property
     def opponent(self) -> Pool:
@@ -124,7 +100,7 @@ class EnvBase:
             value: The new value.
             force: Whether to make an attribute that does not exist yet.
         """
-        if name != "opponent" and name in (*NAMES, *self.rules, *_FIXED):
+        if name != "opponent" and name in (*NAMES, *self._options.spec.rules, *_FIXED):
             raise OptionError(f"{name} can't change; give it when you make the env")
         if not (force or hasattr(self, name)):
             return False

@@ -81,7 +81,7 @@ class GameBatch(EnvBase, VectorEnv):
         self._first_refused = Specialised(loops.first_refused)
         self._report_rows = Specialised(loops.report_rows)
 
-        self.single_observation_space = checked.observation_space()
+        self.single_observation_space = checked.view.space()
         self.single_action_space = checked.action_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -106,9 +106,9 @@ class GameBatch(EnvBase, VectorEnv):
         np.copyto(self._game_seeds, given, where=chosen & (seeds != loops.FOLLOW_ON))
         if seed is not None and np.ndim(seed) == 0:
             super().reset(seed=given[0])
-        self._on_every_share(self.core.reach_the_learner)
         report = Report(self.core) if self.copy else self._reused
         report.points.fill(0)
+        self._on_every_share(self.core.reach_the_learner, report.points)
         self._on_every_share(self._look, report)
         if self.render_mode == "human":
             self.render()

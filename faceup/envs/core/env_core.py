@@ -9,12 +9,13 @@ from faceup.agents.asking import SeatedAgent
 from faceup.agents.runner import Runner, Transcript
 from faceup.envs.core import loops
 from faceup.envs.core.episodes import SEAT, next_seed, open_episode
-from faceup.envs.core.openings import opening
+from faceup.envs.core.openings import opening, variant_of
 from faceup.envs.core.options import EnvOptions, ResetNeededError
 from faceup.envs.core.pool import NO_POOL, Pool, held, read_pool
 from faceup.errors import OptionError
 from faceup.games import Game, game_at
-from faceup.games.encoding import RECENT, watched, with_recent
+from faceup.games.encoding import RECENT, watched
+from faceup.games.state import MAX_SEATS
 from faceup.jit import Specialised
 from faceup.values import plain_number
 
@@ -32,26 +33,29 @@ class EnvCore:
         max_steps: int | None = None,
     ) -> None:
         self.options, self.transcribing, self.started = options, transcribe, False
-        self.states = np.zeros(count, options.blank.dtype)
-        self.states[:] = options.blank
+        self.states = np.zeros(count, options.blanks.dtype)
+        self.states[:] = options.blanks[0]
         self._blank = self.states[:1].copy()
         self.episodes = options.episodes(count, max_steps)
-        self.seats = np.zeros((count, options.players if self_play else 0), SEAT)
+        self.seats = np.zeros((count, max(options.players) if self_play else 0), SEAT)
         self.rows = np.arange(count)
         self._runner = Runner(self.states, self.episodes, [], len(options.moves))
-        self._weights = np.empty(0)
+        self._draws = options.draws()
         self._start_rows = Specialised(loops.start_rows)
         self._move_rows = Specialised(loops.move_rows)
         self._deal_again = Specialised(loops.deal_again)
+        self._force_rows = Specialised(loops.force_rows)
         self.transcripts = self._runner.transcripts
         self.noted: np.ndarray | None = None  # by game and seat, as of that seat's last step
-        if options.memory == RECENT:
-            self.noted = np.stack([watched(self.states, options.spec)] * options.players, axis=1)
+        if options.view.memory == RECENT:
+            self.noted = np.stack([watched(self.states, options.spec)] * MAX_SEATS, axis=1)
         if self_play and options.seat is not None:
             raise OptionError("the caller plays every seat here; `seat` is for a duel")
+        if self_play and len(options.players) > 1:
+            raise OptionError("self-play has one number of players; a duel can draw them")
         if options.opponent is not NO_POOL:
             self.set_opponents(options.opponent)
-        elif options.players > 1 and not self_play:
+        elif max(options.players) > 1 and not self_play:
             raise OptionError("this env is solo; use faceup/ThirteenDuel-v1 for more players")
 
     @property
@@ -62,10 +66,11 @@ class EnvCore:
     def set_opponents(self, pool: Pool) -> None:
         if self.seats.size:
             raise OptionError("the caller plays every seat here; opponents are for a duel")
-        if self.options.players == 1:
+        if 1 in self.options.players:
             raise OptionError("a duel has 2 to 4 players; use faceup/Thirteen-v1 for one")
         pool = held(pool)
-        agents, self._weights = read_pool(pool, self.options.new_game(0))
+        agents, weights, numbers = read_pool(pool, self.options.games())
+        self._draws = self._draws._replace(weights=weights, agents=numbers)
         self.options.opponent = pool
         if self.started:
             staying, places = np.unique(self.episodes["opponent"], return_inverse=True)
@@ -83,22 +88,21 @@ class EnvCore:
             raise ResetNeededError("reset every game once before resetting some")
         if asked and self._take_up(rows, seeds, asked):
             return
-        self._start_rows(self.states, self.episodes, rows, seeds, self._weights, self._blank)
+        self._start_rows(self.states, self.episodes, rows, seeds, self._draws, self._blank)
         self.started = True
-        self._forget(rows)
-        for row in rows.tolist() if self.transcribing else ():
-            self.transcripts[row] = Transcript(self.states[row : row + 1])
+        self._note_deals(rows)
 
     def move(self, rows: np.ndarray, actions: np.ndarray, points: np.ndarray) -> None:
         """Attempt checked actions, or deal where an episode is over, and let opponents answer."""
         if self.noted is not None:
             self.note(rows)
-        self._move_rows(self.states, self.episodes, rows, actions, self._weights, points)
-        if self.noted is not None or self._runner.memories:
-            self._forget(rows[self.episodes["steps"][rows] == 0])
-        if self.transcribing:
-            self._follow(rows, actions[rows])
-        self.reach_the_learner(rows)
+        self._move_rows(self.states, self.episodes, rows, actions, self._draws, points)
+        if self.noted is not None or self._runner.memories or self.transcribing:
+            dealt = self.episodes["steps"][rows] == 0
+            played = rows[~dealt & (self.episodes["streak"][rows] == 0)]
+            self._note_deals(rows[dealt])
+            self._note_moves(played, actions[played])
+        self.reach_the_learner(rows, points)
 
     def answer(self, rows: np.ndarray) -> None:
         """Play the opponents' moves, until each game is over or back with its learner."""
@@ -108,15 +112,25 @@ class EnvCore:
             self.started = False  # or the learner's next action would be played from another seat
             raise
 
-    def reach_the_learner(self, rows: np.ndarray) -> None:
-        """`answer`, and replace any game that ends before its learner's first move."""
-        while self._runner.agents and len(rows):
-            self.answer(rows)
+    def reach_the_learner(self, rows: np.ndarray, points: np.ndarray) -> None:
+        """Play on to the learner's next step, and replace any game that ends before its first."""
+        while len(rows) and (self._runner.agents or self.options.view.skip_forced):
+            self._play_on(rows, points)
             dealt = np.empty_like(rows)
-            count = self._deal_again(self.states, self.episodes, rows, self._weights, dealt)
-            rows = dealt[:count]
-            self._follow(rows, rows)
-            self._forget(rows)
+            count = self._deal_again(self.states, self.episodes, rows, self._draws, dealt)
+            self._note_deals(rows := dealt[:count])
+
+    def _play_on(self, rows: np.ndarray, points: np.ndarray) -> None:
+        """The opponents' moves, and with `skip_forced` any of the learner's that are no choice."""
+        while len(rows):
+            if self._runner.agents:
+                self.answer(rows)
+            if not self.options.view.skip_forced:
+                return
+            made = np.empty((2, len(rows)), np.int64)
+            count = self._force_rows(self.states, self.episodes, rows, points, made)
+            rows, actions = made[0, :count], made[1, :count]
+            self._note_moves(rows, actions)
 
     def note(self, rows: np.ndarray) -> None:
         """With `memory="recent"`: each of these games' movers is about to take a step."""
@@ -124,17 +138,25 @@ class EnvCore:
         movers = self.states["seat"][rows]
         self.noted[rows, movers] = watched(self.states, self.options.spec)[rows]
 
-    def shown(self, observations: np.ndarray, seats: Any) -> np.ndarray:
-        """What the kernels wrote of each game for these seats, with the recent part if any."""
-        if self.noted is None:
-            return observations
-        noted = self.noted[self.rows, seats]
-        return with_recent(observations, self.states, noted, self.options.spec)
+    def shown(
+        self,
+        observations: np.ndarray,
+        masks: np.ndarray,
+        seats: Any,
+        rows: np.ndarray | None = None,
+    ) -> Any:
+        """All that these seats are shown, given what the kernels wrote. By default, every game."""
+        view = self.options.view
+        if not view.adds:
+            return view.keyed(observations, masks)
+        states, rows = (self.states, self.rows) if rows is None else (self.states[rows], rows)
+        noted = None if self.noted is None else self.noted[rows, seats]
+        return view.completed(observations, masks, states, noted)
 
     def masks(self) -> np.ndarray:
         self.require_started()
         masks = np.empty((len(self.states), len(self.options.moves)), np.int8)
-        loops.write_masks(self.states, masks, self.options.mask == "useful")
+        loops.write_masks(self.states, masks, self.options.view.mask == "useful")
         return masks.view(np.bool_)
 
     def game(self, row: int) -> Game:
@@ -169,7 +191,8 @@ class EnvCore:
             if not (drawn and self._sit(row, game, seed, None)):
                 if not any_seat:
                     raise OptionError(f"that game ended before seat {self.options.seat} had a move")
-                self._sit(row, game, seed, game.seat)
+                if not self._sit(row, game, seed, game.seat):
+                    raise OptionError("that game has no choice left; leave out `skip_forced`")
             self.episodes["deal_given"][row] = isinstance(plain_number(asked.get("deal")), int)
         self.started = True
         return True
@@ -177,24 +200,27 @@ class EnvCore:
     def _sit(self, row: int, game: Game, seed: int, seat: int | None) -> bool:
         """Whether the game still goes on when the learner's turn comes."""
         self.states[row], self.transcripts[row] = game.state, Transcript(game.copy())
-        open_episode(self.states[row], self.episodes[row], seed, self._weights)
+        variant = variant_of(self.options, game)
+        open_episode(self.states[row], self.episodes[row], seed, self._draws, variant)
         self._forget(self.rows[row : row + 1])
         if seat is not None:
             self.episodes["seat"][row] = seat
         if self.opponents:
             self._runner.remind(row, game)
-            self.answer(self.rows[row : row + 1])
+        unread = np.zeros((row + 1, len(self.options.points)), np.int64)  # a reset reports none
+        self._play_on(self.rows[row : row + 1], unread)
         if not self.transcribing:
             del self.transcripts[row]
         return not self.states["ending"][row]
 
-    def _follow(self, rows: np.ndarray, actions: np.ndarray) -> None:
-        """Note in each row's transcript its new deal, or else its action if that was played."""
-        if not self.transcribing or not len(rows):
+    def _note_deals(self, rows: np.ndarray) -> None:
+        self._forget(rows)
+        for row in rows.tolist() if self.transcribing else ():
+            self.transcripts[row] = Transcript(self.states[row : row + 1])
+
+    def _note_moves(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        if not self.transcripts:
             return
-        steps, streaks = self.episodes["steps"], self.episodes["streak"]
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
-            if not steps[row]:
-                self.transcripts[row] = Transcript(self.states[row : row + 1])
-            elif not streaks[row] and row in self.transcripts:
-                self.transcripts[row].actions.append(action)
+            if transcript := self.transcripts.get(row):
+                transcript.actions.append(action)

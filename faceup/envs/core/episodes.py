@@ -1,5 +1,7 @@
 """An episode of any game: its deal, its moves, what the caller sees, and the rewards."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from faceup.games.kernels import (
@@ -7,6 +9,7 @@ from faceup.games.kernels import (
     dispatch,
     is_out,
     itemise,
+    masked_moves,
     observe,
     play,
     refusal,
@@ -16,8 +19,8 @@ from faceup.games.kernels import (
 )
 from faceup.games.rng import below, derive
 from faceup.games.spec import specs_with
-from faceup.games.state import ALLOWED, MAX_SEATS, NOBODY, PLAYING, Array, State
-from faceup.jit import by_game, clone, kernel, prefetch
+from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, NOBODY, PLAYING, Array, State
+from faceup.jit import by_game, clone, kernel, prefetch, scratch
 
 REWARDS = ("shaped", "win", "score")
 SHAPED, WIN, SCORE = range(3)
@@ -25,6 +28,7 @@ SHAPED, WIN, SCORE = range(3)
 ILLEGAL_PENALTY = 0.01
 FORFEIT_STREAK = 100  # illegal actions in a row
 ANY_SEAT = -1
+NO_MOVE = -1
 NO_ENTRY = -1  # in place of an index of the potential's lookup, or of what it holds there
 
 EPISODE = np.dtype(
@@ -59,7 +63,17 @@ SEAT = np.dtype([("rewarded", np.float64), ("reward", np.float64), ("done", np.b
 StepResult = tuple[float, bool, int, int, bool, bool, bool, int]
 """The reward, whether it is the last, and the info from `score` to `ending`, as in `info_of`."""
 
-_SEAT, _OPPONENT, _NEXT_DEAL = -2, -3, -4  # counters of a stream that nothing else uses
+_SEAT, _OPPONENT, _NEXT_DEAL, _VARIANT = -2, -3, -4, -5  # counters that nothing else uses
+
+
+class Draws(NamedTuple):
+    """What each episode draws its rules and its opponent from. A *variant* is one set of rules."""
+
+    settings: np.ndarray  # an `EPISODE` for each variant
+    rule_places: np.ndarray  # of the bytes in which the variants' states differ
+    rule_bytes: np.ndarray  # by variant, and then by those places
+    weights: np.ndarray  # the running sum of the pool's
+    agents: np.ndarray  # the runner's number for each place in the pool, and then each variant
 
 
 @kernel
@@ -98,26 +112,40 @@ def entry_at(lookup: Array, index: int) -> int:
 
 
 @kernel
-def open_episode(state: State, episode: Episode, seed: int, pool: Array) -> None:
-    """Take a seat and an opponent for the game in `state`. `pool` has the running weights."""
+def drawn_variant(seed: int, variants: int) -> int:
+    return below(derive(seed, 1), _VARIANT, variants) if variants > 1 else 0
+
+
+@kernel
+def open_episode(state: State, episode: Episode, seed: int, draws: Draws, variant: int) -> None:
+    """Take a seat, an opponent and the rewards' settings for the game in `state`."""
     episode.stream = derive(seed, 1)
     episode.seat = episode.wanted_seat
     if episode.seat == ANY_SEAT:
         episode.seat = below(episode.stream, _SEAT, state.players)
-    drawn = NOBODY
+    episode.opponent = episode.pool_place = NOBODY
+    pool = draws.weights
     if len(pool):
         point, drawn = (derive(episode.stream, _OPPONENT) >> 22) * 2.0**-40 * pool[-1], 0
         while pool[drawn] <= point:
             drawn += 1
-    episode.opponent = episode.pool_place = drawn
+        episode.opponent, episode.pool_place = draws.agents[drawn, variant], drawn
+    if len(draws.settings) > 1:
+        own = draws.settings[variant]
+        episode.potential, episode.shaping_weight = own.potential, own.shaping_weight
+        episode.gamma = own.gamma
     episode.rewarded = episode.steps = episode.streak = 0
     episode.over = episode.deal_given = False
 
 
 @kernel
-def start(state: State, episode: Episode, seed: int, pool: Array) -> None:
-    deal(state, seed)
-    open_episode(state, episode, seed, pool)
+def start(states: Array, episodes: Array, row: int, seed: int, draws: Draws) -> None:
+    """Only the rules are written over, since a deal may gather the last game's cards."""
+    variant, first = drawn_variant(seed, len(draws.settings)), np.int64(row) * states.itemsize
+    for number, place in enumerate(draws.rule_places):
+        states.view(np.uint8)[first + place] = draws.rule_bytes[variant, number]
+    deal(states[row], seed)
+    open_episode(states[row], episodes[row], seed, draws, variant)
 
 
 @kernel
@@ -136,6 +164,22 @@ def attempt(state: State, episode: Episode, action: int, points: Array) -> None:
     episode.streak, before = 0, clone(state)
     play(state, action)
     itemise(before, state, action, points)
+
+
+@kernel
+def play_if_forced(state: State, episode: Episode, points: Array) -> int:
+    """Make the move that is alone in the mask, and return it. Adds to the learner's `points`."""
+    moves, items = scratch(MAX_MOVES, np.int64), scratch(MAX_MOVES, np.int64)
+    if state.ending != PLAYING or masked_moves(state, moves, episode.useful_mask) != 1:
+        return NO_MOVE
+    before = clone(state)
+    play(state, moves[0])
+    if before.seat == episode.seat:
+        items[: len(points)].fill(0)
+        itemise(before, state, moves[0], items)
+        for item in range(len(points)):
+            points[item] += items[item]
+    return int(moves[0])
 
 
 @kernel

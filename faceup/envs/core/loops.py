@@ -6,11 +6,14 @@ import numpy as np
 
 from faceup.agents.runner import answer, waits_for_an_agent
 from faceup.envs.core.episodes import (
+    NO_MOVE,
+    Draws,
     StepResult,
     attempt,
     entry_at,
     lookup_index,
     next_seed,
+    play_if_forced,
     report,
     start,
 )
@@ -32,7 +35,7 @@ ILLEGAL, WON, IS_SUCCESS, TERMINATED, TRUNCATED = FLAGS = range(5)
 
 @kernel
 def start_rows(
-    states: Array, episodes: Array, rows: Array, seeds: Array, pool: Array, blank: Array
+    states: Array, episodes: Array, rows: Array, seeds: Array, draws: Draws, blank: Array
 ) -> None:
     for row in rows:
         state, seed = states[row], seeds[row]
@@ -40,7 +43,7 @@ def start_rows(
             seed = next_seed(state, episodes[row])
         else:  # a deal may gather the last game's cards, but a seed always gives the same one
             assign(state, blank[0])
-        start(state, episodes[row], seed, pool)
+        start(states, episodes, row, seed, draws)
 
 
 @kernel
@@ -61,7 +64,7 @@ def first_refused(
 
 @kernel
 def move_rows(
-    states: Array, episodes: Array, rows: Array, actions: Array, pool: Array, points: Array
+    states: Array, episodes: Array, rows: Array, actions: Array, draws: Draws, points: Array
 ) -> None:
     """Attempt each row's action, or deal again where an episode is over. `points` holds zeros."""
     order = scratch(_SORTED, np.uint32)
@@ -74,7 +77,7 @@ def move_rows(
                 prefetch(states.view(np.uint8), soon * states.itemsize + byte)
             state, episode = states[row], episodes[row]
             if episode.over:
-                start(state, episode, next_seed(state, episode), pool)
+                start(states, episodes, row, next_seed(state, episode), draws)
             else:
                 attempt(state, episode, actions[row], points[row])
 
@@ -169,14 +172,26 @@ def step_one(
 
 
 @kernel
-def deal_again(states: Array, episodes: Array, rows: Array, pool: Array, dealt: Array) -> int:
+def deal_again(states: Array, episodes: Array, rows: Array, draws: Draws, dealt: Array) -> int:
     """Replace the games that have ended before the learner's first move. Lists and counts them."""
     count = 0
     for row in rows:
         state, episode = states[row], episodes[row]
         if (episode.steps == 0) & (state.ending != PLAYING):
-            start(state, episode, next_seed(state, episode), pool)
+            start(states, episodes, row, next_seed(state, episode), draws)
             dealt[count] = row
+            count += 1
+    return count
+
+
+@kernel
+def force_rows(states: Array, episodes: Array, rows: Array, points: Array, made: Array) -> int:
+    """Make one forced move in each game that has one. Lists their rows and moves, and counts."""
+    count = 0
+    for row in rows:
+        move = play_if_forced(states[row], episodes[row], points[row])
+        if move != NO_MOVE:
+            made[0, count], made[1, count] = row, move
             count += 1
     return count
 

@@ -20,7 +20,7 @@ def opening(env: EnvOptions, asked: Mapping[str, Any] | None, seed: int) -> Game
     """The game that `reset` is asked for, if any. `seed` decides what a record leaves unseen."""
     if not asked or not (key := _key(env, asked)):
         return None
-    rules, given = env.rules, plain_number(asked[key])
+    given = plain_number(asked[key])
     if key == "deal" and isinstance(given, Integral):
         return env.new_game(int(given))
     game = _read(key, given, seed)
@@ -30,11 +30,10 @@ def opening(env: EnvOptions, asked: Mapping[str, Any] | None, seed: int) -> Game
         kernels.resample(game.state, seed)  # a record of patience names its unseen cards
     if game.name != env.game:
         raise OptionError(f"the {key} is of {game.name}, and this env plays {env.game}")
-    for rule, value in game.rules.items():
-        if not env.spec.rules[rule].variant:  # the env's own holds, unless the record sets one
-            game.state[rule] = game.state[rule] or env.blank[rule]
-        elif value != rules[rule]:
-            raise OptionError(f"the {key} has {rule}={value}, and this env {rule}={rules[rule]}")
+    blank = env.blanks[variant_of(env, game, key)]
+    for name, rule in env.spec.rules.items():
+        if not rule.variant:  # the env's own holds, unless the record sets one
+            game.state[name] = game.state[name] or blank[name]
     if game.over:
         raise OptionError(f"the {key}'s game is over; expected one with a move left to make")
     if (
@@ -46,12 +45,25 @@ def opening(env: EnvOptions, asked: Mapping[str, Any] | None, seed: int) -> Game
     return game
 
 
+def variant_of(env: EnvOptions, game: Game, key: str = "game") -> int:
+    """Which of the env's sets of rules a game has. An error calls the game by its `key`."""
+    fitting = list(range(len(env.variants)))
+    for name, value in game.rules.items():
+        if env.spec.rules[name].variant:
+            own = [env.variants[number][name] for number in fitting]
+            fitting = [number for number, its in zip(fitting, own, strict=True) if its == value]
+            if not fitting:
+                values = " or ".join(map(str, dict.fromkeys(own)))
+                raise OptionError(f"the {key} has {name}={value}, and this env {name}={values}")
+    return fitting[0]
+
+
 def _key(env: EnvOptions, asked: Mapping[str, Any]) -> str | None:
     """Other keys may be meant for a wrapper, so only ours are refused, misspelt or misplaced."""
     if not isinstance(asked, Mapping):
         raise OptionError(f"reset's options must be a dictionary, not {brief(asked)}")
     for key in asked:
-        if key in (*NAMES, *env.rules):
+        if key in (*NAMES, *env.spec.rules):
             raise OptionError(f"reset can't change {key!r}; give it when you make the env")
         if key in _MISNOMERS:
             raise OptionError(

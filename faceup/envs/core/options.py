@@ -4,26 +4,20 @@ import inspect
 import logging
 import operator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import error, spaces
 
-from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS, SHAPED
+from faceup.agents.view import View
+from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS, SHAPED, Draws, drawn_variant
 from faceup.envs.core.pool import NO_POOL, Pool, held
 from faceup.errors import FaceupError, IllegalMoveError, OptionError
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
-from faceup.games.encoding import (
-    Mask,
-    Memory,
-    checked_mask,
-    checked_memory,
-    observation_size,
-    observation_slices,
-)
+from faceup.games.encoding import Mask, Memory, observation_size
 from faceup.games.rng import checked_seed
 from faceup.games.state import State
-from faceup.values import brief, one_of, plain, true_or_false, whole_number
+from faceup.values import brief, combinations, one_of, one_or_all, plain, whole_number
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 MAX_WEIGHT = 1000
@@ -53,6 +47,11 @@ class EnvOptions:
             `"recent"` then adds what the seat has seen since its last step, for a learner to keep.
         mask: `"useful"` masks all but the game's `useful_moves`, and `"legal"` only illegal moves.
             `step` takes any legal move either way.
+        skip_forced: True makes any move that is alone in the mask, so that every step is a choice.
+            A step's reward and points then cover those moves too.
+        move_features: True observes a dictionary, which has the `features` of the position and
+            the `move_features` of each move in the mask. A number asks for that version of them,
+            where True is the latest that is for the rules.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
         mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair
@@ -62,7 +61,8 @@ class EnvOptions:
             pairs of one and its weight, or a mapping to weights. One is drawn for each episode,
             and takes all the other seats.
         seat: In a duel, the learner's, from 0. By default it is drawn for each episode.
-        **rules: Those of the game, as `new_game` takes them.
+        **rules: Those of the game, as `new_game` takes them. From a list of values, one is drawn
+            for each episode, and the observation then ends with the slice `rules`.
     """
 
     def __init__(
@@ -75,6 +75,8 @@ class EnvOptions:
         shaping_weight: float | None = None,
         memory: Memory = True,
         mask: Mask = "useful",
+        skip_forced: bool = False,
+        move_features: bool | int = False,
         illegal: str = "penalize",
         mask_in_observation: bool | tuple[str, str] = False,
         render_mode: str | None = None,
@@ -82,76 +84,102 @@ class EnvOptions:
         seat: int | None = None,
         **rules: Any,
     ) -> None:
-        self.spec, gamma = game_spec(game), plain(gamma)
-        self.game, self.rules = self.spec.name, dict(vars(self.spec.configure(rules, NAMES)))
-        self.blank = blank_state(self.game, **rules)
-        self.players = int(self.blank["players"])
-        self.moves = GAMES[self.game].MOVES
+        self.spec = game_spec(game)
+        self.game, self.moves = self.spec.name, GAMES[self.spec.name].MOVES
+        lists = self._read_rules(rules)
         self.endings = (*GAMES[self.game].ENDINGS, "forfeit")
         self.points = (*getattr(self.spec.load("kernels"), "POINTS", ["move"]), "start")
         self.render_mode = render_mode
         if render_mode is not None:
             one_of("render_mode", render_mode, RENDER_MODES)
         self.opponent = held(opponent)
-        self.mask = checked_mask(mask)
-        self.keys = _keys(mask_in_observation)
         self.strict = one_of("illegal", illegal, ["penalize", "raise"]) == "raise"
-        self.memory = checked_memory(memory, self.spec)
-        self.slices = observation_slices(self.blank, self.memory)
-        self.size = observation_size(self.blank, self.memory is True)  # the part that kernels write
+        self.view = View.checked(
+            self.games(),
+            memory=memory,
+            mask=mask,
+            show_rules=bool(lists),
+            move_features=move_features,
+            mask_in_observation=mask_in_observation,
+            skip_forced=skip_forced,
+        )
+        self.size = observation_size(self.blanks[0], self.view.memory is True)  # what kernels write
         self._reward = REWARDS.index(one_of("reward", reward, REWARDS))
-        if not isinstance(gamma, int | float) or isinstance(gamma, bool) or not 0 < gamma <= 1:
-            raise OptionError(f"gamma must be above 0 and at most 1, not {brief(gamma)}")
-        self._gamma = float(gamma)
-        self._read_shaping(plain(shaping_weight), potential)
-        self.seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        self._read_shaping(plain(gamma), plain(shaping_weight), potential)
+        self.seat = None if seat is None else whole_number("seat", seat, 0, min(self.players) - 1)
 
-    def _read_shaping(self, weight: Any, potential: str | None) -> None:
-        shaping, usual = self.spec.load("shaping"), ("points", 1.0)
+    def _read_rules(self, rules: dict[str, Any]) -> dict[str, list[Any]]:
+        """Returns those that are lists."""
+        self.variants = [vars(self.spec.configure(each, NAMES)) for each in combinations(rules)]
+        blanks = [blank_state(self.game, **each) for each in self.variants]
+        self.blanks = np.frombuffer(bytearray().join(map(np.void.tobytes, blanks)), blanks[0].dtype)
+        self.players: set[int] = set(self.blanks["players"].tolist())
+        lists = {name: values for name, values in plain(rules).items() if isinstance(values, list)}
+        # A rule that follows from one that is drawn is left out, and so follows from it again.
+        self.rules = {
+            name: lists.get(name, value)
+            for name, value in self.variants[0].items()
+            if name in lists or all(each[name] == value for each in self.variants)
+        }
+        return lists
+
+    def _read_shaping(self, gamma: Any, weight: Any, potential: str | None) -> None:
+        shaping = self.spec.load("shaping")
         self._potentials = {"points": None, **getattr(shaping, "OTHERS", {})}
-        if shaping:
-            usual = shaping.default(self.blank)
-        given = {"shaping_weight": weight, "potential": potential}
-        potential = usual[0] if potential is None else potential
-        self.potential = one_of("potential", potential, self._potentials)
-        if self.potential in getattr(shaping, "UNDISCOUNTED", ()):
-            self._gamma = 1.0
-        if weight is None:
-            weight = usual[1] if potential == usual[0] else 1
-        if type(weight) not in (int, float) or not 0 <= weight <= MAX_WEIGHT:
+        if type(gamma) not in (int, float) or not 0 < gamma <= 1:
+            raise OptionError(f"gamma must be above 0 and at most 1, not {brief(gamma)}")
+        if potential is not None:
+            one_of("potential", potential, self._potentials)
+        if weight is not None and not (type(weight) in (int, float) and 0 <= weight <= MAX_WEIGHT):
             raise OptionError(
                 f"shaping_weight must be from 0 to {MAX_WEIGHT:,}, not {brief(weight)}"
             )
-        self.shaping_weight = float(weight)
-        for name in given if self._reward != SHAPED else ():
-            if given[name] is not None:
+        for name, given in {"shaping_weight": weight, "potential": potential}.items():
+            if given is not None and self._reward != SHAPED:
                 logger.warning("%s does nothing with the reward %r", name, REWARDS[self._reward])
+        self._shapings: list[_Shaping] = []  # by variant
+        for blank in self.blanks:
+            usual, usual_weight = shaping.default(blank) if shaping else ("points", 1.0)
+            name = potential or usual
+            own_weight = (usual_weight if name == usual else 1) if weight is None else weight
+            own_gamma = 1 if name in getattr(shaping, "UNDISCOUNTED", ()) else gamma
+            self._shapings.append(_Shaping(name, float(own_weight), float(own_gamma)))
+        self.potential = one_or_all(each.potential for each in self._shapings)
+        self.shaping_weight = one_or_all(each.weight for each in self._shapings)
 
     @cached_property
     def lookup(self) -> np.ndarray:
         """What the potential reads. Envs share it, and a pickle leaves it out."""
-        make = self._potentials[self.potential] if self._reward == SHAPED else None
+        makers = (self._potentials[each.potential] for each in self._shapings)
+        make = next(filter(None, makers), None) if self._reward == SHAPED else None
         found: np.ndarray = make() if make else np.empty(0, np.uint8)
         return found
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "lookup"}
 
+    def games(self) -> list[Game]:
+        """A game by each set of rules that an episode may have."""
+        return [new_game(self.game, seed=0, **rules) for rules in self.variants]
+
     def new_game(self, seed: int) -> Game:
-        """The game that this `seed` deals."""
-        return new_game(self.game, seed=seed, **self.rules)
+        """The game that this `seed` deals, by the rules that it draws."""
+        rules = self.variants[drawn_variant(checked_seed(seed), len(self.variants))]
+        return new_game(self.game, seed=seed, **rules)
 
-    def observation_space(self) -> spaces.Space[Any]:
-        """That of one game."""
-        seen = spaces.Box(0, 1, (observation_size(self.blank, self.memory),), np.float32)
-        if not self.keys:
-            return seen
-        mask = spaces.Box(0, 1, (len(self.moves),), np.int8)
-        return spaces.Dict(list(self.keyed(seen, mask).items()))  # a list keeps the order
+    def draws(self) -> Draws:
+        """What episodes draw their rules from. It has no opponents yet."""
+        settings = self.episodes(len(self.variants))
+        for episode, shaping in zip(settings, self._shapings, strict=True):
+            self._shape(episode, shaping)
+        rows = self.blanks.view(np.uint8).reshape(len(self.blanks), -1)
+        places = np.flatnonzero((rows != rows[0]).any(axis=0))
+        differing = np.ascontiguousarray(rows[:, places])
+        return Draws(settings, places, differing, np.empty(0), np.empty((0, 0), np.int64))
 
-    def keyed(self, observation: Any, mask: Any) -> dict[str, Any]:
-        """An `observation` and its `mask` as `mask_in_observation` asks for them."""
-        return {self.keys[0]: observation, self.keys[1]: mask}
+    def _shape(self, episodes: np.ndarray, shaping: "_Shaping") -> None:
+        episodes["potential"] = list(self._potentials).index(shaping.potential)
+        episodes["shaping_weight"], episodes["gamma"] = shaping.weight, shaping.gamma
 
     def action_space(self) -> "spaces.Discrete[np.int64]":  # generic from Gymnasium 1.2.2
         """That of one game."""
@@ -160,10 +188,8 @@ class EnvOptions:
     def episodes(self, count: int, max_steps: int | None = None) -> np.ndarray:
         """Episodes with these settings, yet to be started."""
         episodes = np.zeros(count, EPISODE)
-        episodes["reward"], episodes["gamma"] = self._reward, self._gamma
-        episodes["shaping_weight"] = self.shaping_weight
-        episodes["potential"] = list(self._potentials).index(self.potential)
-        episodes["useful_mask"] = self.mask == "useful"
+        self._shape(episodes, self._shapings[0])
+        episodes["reward"], episodes["useful_mask"] = self._reward, self.view.mask == "useful"
         episodes["wanted_seat"] = ANY_SEAT if self.seat is None else self.seat
         episodes["forfeit"] = self.endings.index("forfeit")
         episodes["max_steps"] = _FOREVER
@@ -192,14 +218,10 @@ class EnvOptions:
 NAMES = tuple(inspect.signature(EnvOptions).parameters)[1:-1]
 
 
-def _keys(mask_in_observation: Any) -> tuple[str, ...]:
-    """Those of the observation and the mask, if they come in a dictionary."""
-    match plain(mask_in_observation):
-        case [str(seen), str(mask)] if seen != mask:
-            return seen, mask
-        case wanted:
-            wanted = true_or_false("mask_in_observation, if not two keys,", wanted)
-            return ("observation", "action_mask") if wanted else ()
+class _Shaping(NamedTuple):
+    potential: str
+    weight: float
+    gamma: float
 
 
 def usual_options(game: str, players: int | None, options: dict[str, Any]) -> dict[str, Any]:

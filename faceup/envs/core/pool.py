@@ -30,8 +30,12 @@ def held(pool: Any) -> Any:
     return [(_snapshot(each[0]), each[1]) if _is_pair(each) else _snapshot(each) for each in pool]
 
 
-def read_pool(pool: Any, like: Game) -> tuple[list[SeatedAgent], np.ndarray]:
-    """The agents of a `held` pool, ready for games like this, and their weights' running sum."""
+def read_pool(pool: Any, games: Sequence[Game]) -> tuple[list[SeatedAgent], np.ndarray, np.ndarray]:
+    """Seat the agents of a `held` pool by the rules of each of these games.
+
+    Returns them; their weights' running sum; and which of them plays for each place in the pool
+    and each game. One whose policy is the same for several games is seated once for them all.
+    """
     members = pool.items() if isinstance(pool, dict) else pool if _is_list(pool) else [pool]
     pairs = [each if _is_pair(each) else (each, 1) for each in members]
     for _, weight in pairs:
@@ -45,7 +49,16 @@ def read_pool(pool: Any, like: Game) -> tuple[list[SeatedAgent], np.ndarray]:
         raise OpponentError("the pool of opponents is empty; expected, say, ['random', 'greedy']")
     agents = [each if isinstance(each, Policy) else as_agent(each) for each, _ in pairs]
     weights = np.cumsum([float(weight / heaviest) for _, weight in pairs])
-    return [SeatedAgent(agent, like) for agent in agents], weights
+    seated: list[SeatedAgent] = []
+    numbers = np.empty((len(agents), len(games)), np.int64)
+    for place, agent in enumerate(agents):
+        by_policy: dict[Policy | None, int] = {}
+        for variant, game in enumerate(games):
+            candidate = SeatedAgent(agent, game)
+            numbers[place, variant] = by_policy.setdefault(candidate.policy, len(seated))
+            if numbers[place, variant] == len(seated):
+                seated.append(candidate)
+    return seated, weights, numbers
 
 
 def _is_list(pool: object) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from faceup.agents.view import row_of
 from faceup.envs.core import loops
 from faceup.envs.core.base import Info, info_of
 from faceup.envs.core.env_core import EnvCore
@@ -15,7 +16,7 @@ class Report:
 
     def __init__(self, core: EnvCore) -> None:
         count, options = len(core.rows), core.options
-        self._core, self._options = core, options
+        self._core = core
         self.observations = np.empty((count, options.size), np.float32)
         self.masks = np.empty((count, len(options.moves)), np.int8)
         self.points = np.empty((count, len(options.points)), np.int64)
@@ -45,18 +46,15 @@ class Report:
         self.info = marked(info, True, count)
 
     def seen(self) -> Any:
-        seen = self._core.shown(self.observations, self.info["seat"])
-        return self._options.keyed(seen, self.masks.copy()) if self._options.keys else seen
+        return self._core.shown(self.observations, self.masks, self.info["seat"])
 
     def last_seen(self, rows: np.ndarray) -> np.ndarray:
         """A copy of what these rows see, as Gymnasium's `final_obs`."""
         last = np.full(len(self.rewards), None, object)
-        seen = self._core.shown(self.observations, self.info["seat"])[rows]
-        if self._options.keys:
-            pairs = zip(seen, self.masks[rows], strict=True)
-            seen = np.array([self._options.keyed(*pair) for pair in pairs])
-        for row, observation in zip(rows.tolist(), seen, strict=True):
-            last[row] = observation
+        written = self.observations[rows], self.masks[rows]
+        seen = self._core.shown(*written, self.info["seat"][rows], rows)
+        for place, row in enumerate(rows.tolist()):
+            last[row] = row_of(seen, place)
         return last
 
     def info_for(self, chosen: np.ndarray) -> Info:

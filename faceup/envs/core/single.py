@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from faceup.agents.runner import LONGEST_ANSWER
+from faceup.agents.view import row_of
 from faceup.envs.core.base import METADATA, Env, EnvBase, Info, info_of
 from faceup.envs.core.env_core import EnvCore
 from faceup.envs.core.episodes import StepResult
@@ -42,10 +43,11 @@ class GameEnv(EnvBase, Env):
         observation_slices: Where each named part of the observation lies.
         ending_names: The name of each code in `info["ending"]`.
         point_names: What each number in `info["points"]` is for.
-        potential: The name of the one that shapes its rewards.
-        shaping_weight: What that is multiplied by.
+        potential: The name of the one that shapes its rewards, or a list if the rules decide.
+        shaping_weight: What that is multiplied by, likewise.
+        skip_forced: Whether it makes the forced moves itself.
         game_name: Which game it plays.
-        rules: The options with which `new_game` deals that game.
+        rules: The options with which `new_game` deals that game. Those that are drawn are lists.
     """
 
     metadata = METADATA
@@ -56,9 +58,10 @@ class GameEnv(EnvBase, Env):
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
         checked = EnvOptions(game, render_mode=render_mode, **options)
         self._take(EnvCore(checked, 1, transcribe=True, self_play=self._SELF_PLAY))
-        self.observation_space = checked.observation_space()
+        self.observation_space = checked.view.space()
         self.action_space = checked.action_space()
         self._moves, self._playing, self._pool_place = len(checked.moves), False, NOBODY
+        self._takes_longer = self.skip_forced or self.core.noted is not None
         self._played: list[int] = []
         self._replies = bytearray(LONGEST_ANSWER)
         self._make_ready()
@@ -87,6 +90,8 @@ class GameEnv(EnvBase, Env):
     def _start(self, seeds: np.ndarray, options: dict[str, Any] | None) -> tuple[Any, Info]:
         core = self.core
         core.start(core.rows, seeds, options)
+        if self.skip_forced:
+            core.reach_the_learner(core.rows, np.zeros((1, len(self.point_names)), np.int64))
         self._playing, self._played = True, core.transcripts[0].actions
         self._pool_place, self._step_one = core.episodes["pool_place"].item(), None
         observation, _, _, _, info = self._step(NONE)
@@ -103,14 +108,14 @@ class GameEnv(EnvBase, Env):
     def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
         seen, mask, points = next(self._arrays)
         step = self._step_one = self._step_one or self._code_for_episode()
-        recent = self.core.noted is not None
-        if recent and action != NONE:
-            self.core.note(self.core.rows)
-        result, replies, opponent_to_move = step(action, seen, mask, points)
+        unplayed = action
+        if self._takes_longer and action != NONE:
+            unplayed = self._prepare(action, points)
+        result, replies, opponent_to_move = step(unplayed, seen, mask, points)
         reward, last, score, seat, illegal, won, success, ending = result
         if illegal:
             self._count_illegal(1)
-        elif action != NONE:
+        elif unplayed != NONE:
             self._played.append(action)
         if replies:
             self._played += self._replies[:replies]
@@ -124,11 +129,20 @@ class GameEnv(EnvBase, Env):
             self._playing = False
         if self.render_mode == "human" and action != NONE:
             self.render()
-        if recent:
-            (seen,) = self.core.shown(seen[None], seat)
-        if self._options.keys:
-            return self._options.keyed(seen, mask.copy()), reward, last, False, info
+        if self._view.adds:
+            seen = row_of(self.core.shown(seen[None], mask[None], seat), 0)
+        elif self._view.keys:
+            seen = self._view.keyed(seen, mask)
         return seen, reward, last, False, info
+
+    def _prepare(self, action: int, points: np.ndarray) -> int:
+        """Do the part of a step that `step_one` can't. Returns the action, unless it is played."""
+        if not self.skip_forced:
+            self.core.note(self.core.rows)
+            return action
+        points.fill(0)
+        self.core.move(self.core.rows, np.array([action]), points[None])
+        return NONE
 
     def _code_for_episode(self) -> Step:
         """`step_one`, with all but its last four arguments given."""

@@ -13,6 +13,7 @@ class PatienceConfig(Config):
     Args:
         hard: Whether a waste card is barred from an empty column.
         limit: The moves allowed, up to 1,000,000, or None for no limit.
+        one_pass: Whether `flip` is barred, so that patience is won with no mark or not at all.
         shuffle: `"random"`, or `"elevens"` to gather the last game's cards in pairs.
     """
 
@@ -30,6 +31,12 @@ class PatienceConfig(Config):
         optional=True,
         variant=False,
         words=("a limit of {} moves",),
+    )
+    one_pass: bool = rule(
+        False,
+        "the waste is never turned over",
+        variant=False,
+        words=("any number of passes", "one pass through the pool"),
     )
     shuffle: str = rule(
         "random", "how to shuffle", choices=("random", "elevens"), variant=False, header=False

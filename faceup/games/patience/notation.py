@@ -115,7 +115,7 @@ _REASONS = {
     rules.POOL_EMPTY: "the pool is empty",
     rules.POOL_NOT_EMPTY: "the pool still has cards",
     rules.WASTE_EMPTY: "the waste is empty",
-    rules.NO_FLIP_IN_QUICKY: "quicky has only one pass through the pool",
+    rules.NO_FLIP: "this game has only one pass through the pool",
 }
 
 

@@ -3,24 +3,11 @@
 A slice of 40 has one value for each card: A to 10 of clubs, spades, diamonds and hearts.
 """
 
-import itertools
-
 import numpy as np
 
 from faceup.games.encoding import named_slices, starts_of, thermometer
 from faceup.games.patience import rules
-from faceup.games.patience.moves import (
-    ACTION,
-    ALONE,
-    CARD,
-    CARDS,
-    DRAW,
-    KIND,
-    MOVES,
-    ON_SUIT,
-    ON_TWIN,
-    OUT,
-)
+from faceup.games.patience.moves import ALONE, CARDS, DRAW, KIND, MOVES, ON_SUIT, ON_TWIN, OUT
 from faceup.games.state import ALLOWED, PLAYING, Array, State
 from faceup.jit import kernel, put_bits, scratch
 
@@ -59,33 +46,30 @@ _A_COLUMN, _A_COVER = np.float32(1 / rules.MAX_COLUMNS), np.float32(1 / (rules.M
 _LOWER = CARDS - 4  # all but the tens
 
 
-def symmetries() -> tuple[np.ndarray, np.ndarray]:
-    """For each of the eight swaps of suits and colours, where it takes each value and action."""
-    observations, actions = [], []
-    for colours, *twins in itertools.product((0, 1), repeat=3):
-        suits = np.array([suit ^ 2 * colours ^ twins[suit // 2] for suit in range(4)])
-        cards = (10 * suits[:, None] + np.arange(10)).ravel()
-        parts = {name: np.arange(at.stop - at.start) for name, at in SLICES.items()}
-        parts |= {name: cards for name, part in parts.items() if len(part) == CARDS}
-        parts["tens_out"] = suits
-        observations.append(np.concatenate([SLICES[name].start + parts[name] for name in parts]))
-        actions.append(np.r_[ACTION[KIND[:DRAW], cards[CARD[:DRAW]]], DRAW:MOVES])
-    return np.array(observations), np.array(actions)
-
-
 @kernel
 def observe(state: State, seat: int, out: Array) -> None:
     put_bits(out, _AT.up, CARDS, state.up)
     _observe_columns(state, out)
     put_bits(out, _AT.waste_top, CARDS, rules.waste_top(state))
     put_bits(out, _AT.tens_out, 4, _only_tens(state.out))
-    pool_size = state.stock_size - state.waste
-    out[_AT.pool_size], out[_AT.pool_size + 1] = min(pool_size, 1), pool_size / rules.POOL
-    out[_AT.waste_size], out[_AT.waste_size + 1] = min(state.waste, 1), state.waste / rules.POOL
+    _observe_sizes(state.stock_size - state.waste, state.waste, out)
     out[_AT.marks] = state.marks / (state.marks + 1)
     out[_AT.moves_left] = 1 if state.limit == rules.NO_LIMIT else 1 - state.moves / state.limit
     if len(out) > REMEMBERED:
         _observe_memory(state, out)
+
+
+@kernel
+def observe_pending(state: State, out: Array) -> None:
+    """The card that is being drawn lies face down on the waste."""
+    put_bits(out, _AT.waste_top, CARDS, 0)
+    _observe_sizes(state.stock_size - state.waste - 1, state.waste + 1, out)
+
+
+@kernel
+def _observe_sizes(pool: int, waste: int, out: Array) -> None:
+    out[_AT.pool_size], out[_AT.pool_size + 1] = min(pool, 1), pool / rules.POOL
+    out[_AT.waste_size], out[_AT.waste_size + 1] = min(waste, 1), waste / rules.POOL
 
 
 @kernel

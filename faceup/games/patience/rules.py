@@ -66,6 +66,7 @@ STATE = state_type(
     ("unseen", np.int8),
     ("quicky", np.bool_),
     ("hard", np.bool_),
+    ("one_pass", np.bool_),
     ("shuffle", np.int8),
 )
 
@@ -77,7 +78,7 @@ CLEARED, STUCK, STOPPED, TIME = 1, 2, 3, 4
 CardMoves = tuple[int, int, int, int, int]
 """For each kind of move from `UP` to `OUT`, the set of cards that make it."""
 
-CARD_CANT, POOL_EMPTY, POOL_NOT_EMPTY, WASTE_EMPTY, NO_FLIP_IN_QUICKY = range(1, 6)
+CARD_CANT, POOL_EMPTY, POOL_NOT_EMPTY, WASTE_EMPTY, NO_FLIP = range(1, 6)
 
 
 # ---- Reading the table
@@ -154,6 +155,11 @@ def movable(state: State, waste: int) -> CardMoves:
 
 
 @kernel
+def has_one_pass(state: State) -> bool:
+    return bool(state.quicky | state.one_pass)
+
+
+@kernel
 def any_of(card_moves: CardMoves) -> int:
     """The cards that make any of these moves."""
     up, on_suit, on_twin, alone, out = card_moves
@@ -173,8 +179,8 @@ def _pool_refusal(state: State, move: int) -> int:
     pool_empty = state.waste == state.stock_size
     if move == DRAW:
         return POOL_EMPTY if pool_empty else ALLOWED
-    if move == FLIP and state.quicky:
-        return NO_FLIP_IN_QUICKY
+    if move == FLIP and has_one_pass(state):
+        return NO_FLIP
     if not pool_empty:
         return POOL_NOT_EMPTY
     return WASTE_EMPTY if move == FLIP and state.waste == 0 else ALLOWED
@@ -372,7 +378,7 @@ def settle(state: State) -> None:
     """Score the position, and end the game if it is won, stuck or out of moves."""
     if not state.heads:  # the columns are newly laid out
         _survey_columns(state)
-    reachable = waste_top(state) | pool_cards(state) if state.quicky else state.in_stock
+    reachable = waste_top(state) | pool_cards(state) if has_one_pass(state) else state.in_stock
     if not state.quicky and not column_cards(state):
         end(state, CLEARED)
     elif not any_of(movable(state, reachable)):

@@ -65,7 +65,7 @@ def _useful(state: State) -> tuple[CardMoves, int]:
 def _pool_move(state: State) -> int:
     if state.waste < state.stock_size:
         return DRAW
-    if state.quicky or not state.waste:
+    if rules.has_one_pass(state) or not state.waste:
         return STOP
     if state.idle_passes < IDLE_PASSES:
         return FLIP

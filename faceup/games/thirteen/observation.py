@@ -5,8 +5,8 @@ import numpy as np
 from faceup.games.encoding import named_slices, starts_of, thermometer
 from faceup.games.state import MAX_SEATS, Array, State
 from faceup.games.thirteen import OVERDUE, rules
-from faceup.games.thirteen.moves import MOVES, RANKS, TARGET, WORD
-from faceup.jit import kernel, put_bits, put_levels, put_shares
+from faceup.games.thirteen.moves import FILL, MOVES, RANKS, TARGET, WORD
+from faceup.jit import clone, kernel, put_bits, put_levels, put_shares, take_from_last
 
 VERSION = 1
 
@@ -58,6 +58,19 @@ def observe(state: State, seat: int, out: Array) -> None:
     _observe_seats(state, seat, out)
     if len(out) > REMEMBERED:
         _observe_memory(state, out)
+
+
+@kernel
+def observe_pending(state: State, out: Array) -> None:
+    """The cards that are being turned lie face down: they take places, but have no rank yet."""
+    shown = clone(state)
+    if state.pending == FILL:
+        for _ in range(rules.cards_to_fill(state)):
+            take_from_last(shown.spaces)
+            shown.deck_size -= 1
+    else:
+        shown.recalls += 1
+    observe(shown, state.seat, out)
 
 
 @kernel

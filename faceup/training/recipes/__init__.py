@@ -136,6 +136,8 @@ def with_present_names(stored: Layer) -> Layer:
             section = values[algo] = dict(values[algo])
             if isinstance(section.get("discount_shaping"), bool):
                 section["discount_shaping"] = "gamma" if section["discount_shaping"] else 1.0
+            if section.pop("symmetric", None) is not None:  # its actor read the observation
+                section.setdefault("move_features", False)
             for old, new in names.items():
                 if old in section and new not in section:
                     section[new] = section.pop(old)

@@ -108,8 +108,8 @@ export interface FullPosition extends Rules, Required<Omit<Position, keyof Rules
  */
 export type Level = number | "easy" | "medium" | "expert";
 
-/** Which learner made a file: "afterstate-value" is from `td`, and "policy-mlp" from `ppo`. */
-export type Kind = "afterstate-value" | "policy-mlp";
+/** What a file's network gives. Only an "afterstate-value" has chances of winning; the others rank moves. */
+export type Kind = "afterstate-value" | "afterstate-policy" | "policy-mlp";
 
 export interface Advice {
   /** A legal move's name. */
@@ -203,7 +203,7 @@ export function play(position: Position, move: string, random?: () => number): F
 export function outcome(position: Position): { over: boolean; winner: number | null };
 
 /**
- * For checking a port: what an "afterstate-value" network sees after a move, or null if it ends the game.
+ * For checking a port: what an "afterstate" network sees after a move, or null if it ends the game.
  * @param version Of the features. By default it is the one that the exported opponent reads.
  * @throws {RangeError} If the move is not legal, or that version is not for this game.
  */

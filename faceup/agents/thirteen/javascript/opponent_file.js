@@ -89,7 +89,7 @@ function readArchitecture(metadata, rules) {
   if (search !== undefined && !(kind === "afterstate-value" && ["always", "where needed"].includes(search))) {
     refuseOpponent(`its search, ${brief(search)}, is unknown; export it again`);
   }
-  if (kind === "afterstate-value") {
+  if (kind === "afterstate-value" || kind === "afterstate-policy") {
     const version = readVersion(metadata, "observation_version", Object.keys(FEATURE_VERSIONS).length);
     const features = FEATURE_VERSIONS[version];
     for (const [name, value] of Object.entries(features.rules)) {
