@@ -136,6 +136,7 @@ def test_a_recipe_may_serve_either_learner(recipe):
 
 def test_a_solo_run_says_which_settings_it_has_no_use_for(caplog):
     settings_for("quicky", overrides={"algo": "ppo"})
+    settings_for("13", overrides={"algo": "ppo", "rules.players": 1})
     assert not caplog.text
     settings_for("quicky", overrides={"algo": "ppo", "ppo.opponents": ["expert"]})
     assert "ppo.opponents does nothing" in caplog.text

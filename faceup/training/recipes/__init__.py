@@ -90,11 +90,11 @@ def over(base: Layer, layers: Sequence[Layer]) -> Settings:
         start = {"start_from": values.pop("start_from")}
         values = merged(values, {one_of("algo", values.get("algo", "td"), LEARNERS): start})
     settings = checked(values)
-    _require_applied(settings, layers)
+    _require_applied(settings, base, layers)
     return settings
 
 
-def _require_applied(settings: Settings, layers: Sequence[Layer]) -> None:
+def _require_applied(settings: Settings, base: Layer, layers: Sequence[Layer]) -> None:
     """Refuse settings for a learner that doesn't run, and warn of those that a solo game skips.
 
     A recipe may have a section for each learner, or have its learner changed by a later layer.
@@ -108,7 +108,7 @@ def _require_applied(settings: Settings, layers: Sequence[Layer]) -> None:
                     f"{settings.algo}; set algo to {algo}, or leave it out"
                 )
     if all(game.players == 1 for game in settings.games()):
-        usual = checked({"game": settings.game, "algo": settings.algo})
+        usual = checked(merged(base, {"algo": settings.algo}))
         for key in changes(usual, settings).keys() & _OF_OTHER_SEATS:
             logger.warning("%s does nothing in a game for one player", key)
 
