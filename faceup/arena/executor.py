@@ -399,9 +399,9 @@ def _follow(interrupts: Any, lifeline: Any) -> None:
         connection.wait([interrupts])  # it is left unread, so that every worker sees it
         _interrupted.set()
         _thread.interrupt_main()
-        if os.name == "posix":  # only a real signal ends a sleep
-            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
-        connection.wait([lifeline])  # it closes when the parent ends, however that ends
+        while not connection.wait([lifeline], 0.05):  # it closes when the parent ends in any way
+            if os.name == "posix":  # only a real signal ends a sleep, and only once that has begun
+                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
         os._exit(1)
 
     for number in signal.SIGINT, *TERMINATING:
