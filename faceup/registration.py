@@ -85,8 +85,8 @@ QUICKY = replace(
 
 _ENVS = ("Thirteen", "ThirteenDuel", "Patience", "Quicky", "ThirteenSelfPlay")
 IDS = {f"faceup/{name}-v1": name for name in _ENVS}
-# Mean returns that our PPO reaches in 2 million steps: 25% won alone, and 70% in the duel. The
-# standard games of patience have none, since the mask nearly plays them by itself.
+# The mean returns of 25% won alone, and of 70% in the duel. The standard games of patience have
+# none, since the mask nearly plays them by itself.
 _REWARD_THRESHOLDS = {"Thirteen": 0.25, "ThirteenDuel": 0.4}
 
 

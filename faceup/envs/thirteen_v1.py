@@ -52,7 +52,7 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
         self.observation_slices, self.action_names = env.observation_slices, env.action_names
         self.ending_names, self.point_names = env.ending_names, env.point_names
         self.action_spaces = {agent: checked.action_space() for agent in self._seats}
-        self.observation_spaces = {agent: checked.view.space() for agent in self._seats}
+        self.observation_spaces = {agent: checked.observation_space() for agent in self._seats}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]

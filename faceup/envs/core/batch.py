@@ -81,7 +81,7 @@ class GameBatch(EnvBase, VectorEnv):
         self._first_refused = Specialised(loops.first_refused)
         self._report_rows = Specialised(loops.report_rows)
 
-        self.single_observation_space = checked.view.space()
+        self.single_observation_space = checked.observation_space()
         self.single_action_space = checked.action_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 

@@ -181,6 +181,14 @@ class EnvOptions:
         episodes["potential"] = list(self._potentials).index(shaping.potential)
         episodes["shaping_weight"], episodes["gamma"] = shaping.weight, shaping.gamma
 
+    def observation_space(self) -> spaces.Space[Any]:
+        """That of one game."""
+        return self.view.space()
+
+    def keyed(self, observation: Any, mask: Any) -> Any:
+        """An `observation` and its `mask` as `mask_in_observation` asks for them."""
+        return self.view.keyed(observation, mask)
+
     def action_space(self) -> "spaces.Discrete[np.int64]":  # generic from Gymnasium 1.2.2
         """That of one game."""
         return spaces.Discrete(len(self.moves))

@@ -58,7 +58,7 @@ class GameEnv(EnvBase, Env):
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
         checked = EnvOptions(game, render_mode=render_mode, **options)
         self._take(EnvCore(checked, 1, transcribe=True, self_play=self._SELF_PLAY))
-        self.observation_space = checked.view.space()
+        self.observation_space = checked.observation_space()
         self.action_space = checked.action_space()
         self._moves, self._playing, self._pool_place = len(checked.moves), False, NOBODY
         self._takes_longer = self.skip_forced or self.core.noted is not None
@@ -132,7 +132,7 @@ class GameEnv(EnvBase, Env):
         if self._view.adds:
             seen = row_of(self.core.shown(seen[None], mask[None], seat), 0)
         elif self._view.keys:
-            seen = self._view.keyed(seen, mask)
+            seen = self._options.keyed(seen, mask)
         return seen, reward, last, False, info
 
     def _prepare(self, action: int, points: np.ndarray) -> int:
