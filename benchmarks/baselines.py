@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from matplotlib.figure import Figure
 from sb3_contrib import MaskablePPO
 
 from benchmarks.measure import Effort, print_table
 from faceup.agents import BatchAgent
 from faceup.agents.loader import FileAgent
-from faceup.arena import Estimate, evaluate, plots
+from faceup.arena import evaluate
 from faceup.arena.intervals import mean
 from faceup.envs.sb3 import MovePolicy, make_vec_env
 from faceup.errors import OptionError
@@ -110,22 +111,42 @@ def scores(baseline: Baseline, task: str, seed: int, effort: Effort, out: Path) 
 
 
 def print_baselines(tasks: list[str], seeds: int, effort: Effort, out: Path) -> None:
-    names = [task.removeprefix("faceup/").removesuffix("-v1") for task in tasks]
-    panels: dict[str, list[plots.Curve]] = {name: [] for name in names}
-    rows = [[baseline.label, f"{effort.of(baseline.steps):,}"] for baseline in BASELINES]
-    for name, task in zip(names, tasks, strict=True):
-        for baseline, row in zip(BASELINES, rows, strict=True):
-            row.append("")
+    runs: dict[str, dict[Baseline, np.ndarray]] = {}  # by seed, check, and then steps or score
+    for task in tasks:
+        own = runs[task.removeprefix("faceup/").removesuffix("-v1")] = {}
+        for baseline in BASELINES:
             with suppress(OptionError):  # not every learner can take every task
-                runs = np.array(
-                    [scores(baseline, task, seed, effort, out) for seed in range(seeds)]
-                )
-                figures: list[Estimate] = list(map(mean, runs[:, :, 1].T))
-                millions = runs[:, :, 0].mean(axis=0) / 1e6
-                panels[name].append(plots.Curve(baseline.label, millions, figures))
-                row[-1] = f"{figures[-1]:.2f}"
-    print_table(["", "Steps", *names], rows)
-    plots.learning_curves(panels, "Steps, millions", "Normalised score").savefig(out / "curves.png")
+                by_seed = [scores(baseline, task, seed, effort, out) for seed in range(seeds)]
+                own[baseline] = np.array(by_seed)
+
+    def cell(own: np.ndarray | None) -> str:
+        score = None if own is None else mean(own[:, -1, 1])
+        return f"{score.value:z.2f} ± {score.high - score.value:.2f}" if score else ""
+
+    rows = (
+        [each.label, f"{effort.of(each.steps):,}", *(cell(own.get(each)) for own in runs.values())]
+        for each in BASELINES
+    )
+    print_table(["", "Steps", *runs], rows)
+    curves(runs).savefig(out / "curves.png")
+
+
+def curves(runs: dict[str, dict[Baseline, np.ndarray]]) -> Figure:
+    """The seeds' mean score at each check but the untrained one. Move features have solid lines."""
+    figure = Figure((7, 2.4 * (len(runs) // 2 + 1)), dpi=130, layout="constrained")
+    learners = list(dict.fromkeys(each.learner for each in BASELINES))
+    panels = list(figure.subplots(len(runs) // 2 + 1, 2).flat)
+    lines = {}
+    for (name, own), axes in zip(runs.items(), panels, strict=False):
+        for baseline, by_seed in own.items():
+            style = f"C{learners.index(baseline.learner)}{'-' if baseline.features else '--'}"
+            (lines[baseline.label],) = axes.plot(*by_seed.mean(axis=0)[1:].T, style)
+        axes.set(title=name, xscale="log", xlabel="Steps", ylabel="Normalised score")
+        axes.grid(alpha=0.3)
+    for axes in panels[len(runs) :]:
+        axes.set_axis_off()
+    panels[-1].legend(lines.values(), lines, loc="center", frameon=False)
+    return figure
 
 
 def random_useful(_: np.ndarray, masks: np.ndarray) -> np.ndarray:
