@@ -141,7 +141,7 @@ def curves(runs: dict[str, dict[Baseline, np.ndarray]]) -> Figure:
         for baseline, by_seed in own.items():
             style = f"C{learners.index(baseline.learner)}{'-' if baseline.features else '--'}"
             (lines[baseline.label],) = axes.plot(*by_seed.mean(axis=0)[1:].T, style)
-        axes.set(title=name, xscale="log", xlabel="Steps", ylabel="Normalised score")
+        axes.set(title=name, xscale="log", xlabel="Steps", ylabel="Score", ylim=(0, 1.25))
         axes.grid(alpha=0.3)
     for axes in panels[len(runs) :]:
         axes.set_axis_off()
