@@ -152,6 +152,7 @@ def summarise(
     summaries = np.zeros(len(deals), fields)
     uses = np.zeros((len(deals), len(spec.load("game").MOVES)), np.int32)
     leaders = np.full(len(deals), NOBODY)
+    counts_turns = has_turns(spec)
 
     def note_leaders(rows: np.ndarray, states: np.ndarray) -> None:
         scores = states["scores"][:, :players]
@@ -162,7 +163,7 @@ def summarise(
 
     def note(rows: np.ndarray, samples: np.ndarray, actions: np.ndarray) -> None:
         # Within a round the lead would only follow whoever made the last set.
-        turns = samples["turn"] if has_turns(spec) else samples["moves"] + 1
+        turns = samples["turn"] if counts_turns else samples["moves"] + 1
         new_round = (turns != summaries["turn"][rows]) & ((turns - 1) % players == 0)
         note_leaders(rows[new_round], samples[new_round])
         summaries["turn"][rows] = turns  # a final `end` would begin one that nobody plays

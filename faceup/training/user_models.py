@@ -169,10 +169,8 @@ def _move_policy_file(
     policy = getattr(model, "policy", model)
     file = afterstate_file(AFTERSTATE_POLICY, games, policy.network.tensors())
     shown, masks = view.of(states_of(positions))
-    masks.fill(False)
-    for mask, game in zip(
-        masks, positions, strict=True
-    ):  # a file makes no move that is proved lost
+    masks.fill(False)  # a file makes no move that is proved lost
+    for mask, game in zip(masks, positions, strict=True):
         mask[listed(hopeful_moves, game.state, view.features.tables())] = True
     with torch.no_grad():
         return file, best_legal(preferences(policy, shown).numpy(force=True), masks)
