@@ -47,15 +47,15 @@ test-interop: .venv-interop/installed
 
 # Short suites at both ends of the versions that we allow. Each keeps its kernels to itself.
 .PHONY: test-lowest test-newest-python
-SHORT := jit/test_cache.py games/test_commands.py games/test_render.py envs/test_info.py \
+SHORT := jit/test_cache.py cli/test_records_and_play.py envs/test_render.py envs/test_info.py \
 	envs/test_pettingzoo.py agents/test_opponent_file.py arena/test_tournament.py server
 short = NUMBA_CACHE_DIR="$(CURDIR)/$(1)/kernels" $(1)/bin/pytest --ignore tests/server/browser \
 	$(addprefix tests/,$(SHORT) $(2))
 
 test-lowest: .venv-lowest/installed
 	$(call short,.venv-lowest,envs/test_conformance.py envs/test_render_modes.py envs/test_sb3.py \
-		agents/test_onnx*.py arena/test_cluster.py interop/test_open_spiel.py ppo/test_save_module.py \
-		test_files.py ppo/test_learner.py::test_the_command_leaves_an_opponent \
+		agents/test_onnx*.py arena/test_cluster.py interop/test_open_spiel.py training/test_save_module.py \
+		test_files.py training/test_ppo.py::test_the_command_leaves_an_opponent \
 		training/test_runs.py::test_a_run_leaves_its_settings_curve_log_and_history)
 
 test-newest-python:

@@ -8,8 +8,7 @@ from faceup.agents.shipped import shipped_file, shipped_policy
 from faceup.errors import OpponentError
 from faceup.games import new_game, positions, replay_file
 from tests.agents.helpers import untrained_file
-
-from .helpers import along_a_game, clean, deals, each_variant, endings
+from tests.games.patience_deals import along_a_game, clean, deals, each_variant, endings
 
 AGENTS = ["greedy", "heuristic", "expert", "champion"]
 

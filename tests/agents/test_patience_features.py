@@ -7,8 +7,7 @@ from faceup.agents.patience import features
 from faceup.games import replay
 from faceup.games.patience import rules
 from faceup.games.patience.moves import DRAW
-
-from .helpers import along_a_game, each_variant
+from tests.games.patience_deals import along_a_game, each_variant
 
 
 def described(state, before=0):

@@ -16,7 +16,7 @@ from faceup.errors import FaceupError
 from faceup.games import GameArray, new_game
 from faceup.training import save_opponent
 from tests.envs.helpers import DUEL, PATIENCE, SOLO
-from tests.ppo.test_save_opponent import assert_plays_alike, stock
+from tests.training.test_save_opponent import assert_plays_alike, stock
 
 VS_EXPERT = "faceup/ThirteenVsExpert-v1"
 

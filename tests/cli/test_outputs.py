@@ -8,7 +8,7 @@ import pytest
 from faceup.games import new_game
 from tests.damage import contents, lay
 
-SWEEP = Path(__file__).parent / "released" / "9576d8e" / "sweep"
+SWEEP = Path(__file__).parents[1] / "released" / "9576d8e" / "sweep"
 RUN = "sweep/td.exploration=0.02/seed-0"
 SOLVE = "solve patience.txt --nodes 2000 --out"
 

@@ -9,9 +9,9 @@ from faceup.agents.patience.depth_first import most_up
 from faceup.agents.patience.solver import solve
 from faceup.errors import OptionError
 from faceup.games import new_game, replay, replay_file
+from tests.games.patience_deals import deals, each_variant, endings
 
 from .exhaustive import searched_positions
-from .helpers import deals, each_variant, endings
 
 
 @pytest.mark.parametrize(("name", "hard", "marks"), [("patience", True, 1), ("patience", False, 0)])

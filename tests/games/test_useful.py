@@ -15,8 +15,7 @@ from faceup.envs import observe
 from faceup.games import GameArray, new_game, positions, replay_file
 from faceup.games.patience.rules import POOL
 from faceup.games.patience.useful import IDLE_PASSES
-
-from .helpers import along_a_game, each_variant
+from tests.games.patience_deals import along_a_game, each_variant
 
 
 def positions_of_any_play(name, hard, games):
