@@ -13,27 +13,27 @@ theme:
 
 nav:
   - Home: index.md
-  - Your game:
-      - Publish 13, or add an opponent: your-game.md
-      - Try other rules: playtesting.md
-      - Advice on the rules: advice.md
-  - Training agents:
+  - Train an agent:
       - Tutorial: tutorial.md
       - Environments: environments.md
-      - Training: training.md
+      - Our learners: training.md
+      - Search and imitation: search.md
+  - Measure it:
       - Agents and evaluation: evaluation.md
       - Benchmark tasks: tasks.md
-      - Search and imitation: search.md
-  - Playing and hosting:
+      - Results: results.md
+  - Your game:
+      - Add an AI opponent: your-game.md
+      - Try other rules: playtesting.md
+      - Advice on the rules: advice.md
+  - Play and host:
       - Playing: playing.md
       - Hosting: hosting.md
-  - Contributing:
-      - Changing the code: architecture.md
   - Look-up:
       - The rules: rules.md
       - File formats: formats.md
-      - Results: results.md
       - API reference: api.md
+      - Changing the code: architecture.md
 
 validation:
   omitted_files: warn
