@@ -6,6 +6,7 @@ from typing import Protocol
 
 import pytest
 
+from faceup.envs import EnvOptions
 from tests.manual import PAGES, ROOT, blocks, name
 
 TUTORIAL = ROOT / "docs" / "tutorial.md"  # it trains, so it runs with the examples
@@ -34,6 +35,26 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in ROOT.glob("docs/*.md") if f"({name(page)}" not in readme] == []
+
+
+@pytest.mark.parametrize(
+    ("question", "page"),
+    [
+        ("opponent for my game", "your-game.md"),
+        ("add AI to my own game", "your-game.md"),
+        ("how do I train with stable baselines", "tutorial.md"),
+    ],
+)
+def test_a_newcomers_search_matches_the_opening_of_its_page(question, page):
+    """The site's search finds only a section that has every word of the question."""
+    opening = (ROOT / "docs" / page).read_text().lower().split("\n## ")[0]
+    assert set(question.lower().split()) <= set(re.findall(r"\w+", opening))
+
+
+def test_the_page_on_environments_lists_every_option():
+    section = (ROOT / "docs" / "environments.md").read_text().split("## Options")[1].split("##")[0]
+    options = set(inspect.signature(EnvOptions).parameters) - {"game", "rules"}
+    assert set(re.findall(r"`(\w+)=", section)) == options
 
 
 def test_the_reference_lists_every_export():

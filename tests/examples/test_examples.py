@@ -32,10 +32,10 @@ def won(output):
     return float(output.split("Against heuristic it wins ")[1].split("%")[0])
 
 
-def test_the_tutorial(tmp_path, monkeypatch):
+def test_the_tutorial(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(blocks(TUTORIAL, "python")), names := {})
-    assert names["result"].win_rate.value > 0.455  # an untrained network wins about 42%
+    exec("\n".join(blocks(TUTORIAL, "python")), {})
+    assert won(capsys.readouterr().out) > 70  # random play wins about 40%
     assert offered(tmp_path) == ["mine"]
 
 
