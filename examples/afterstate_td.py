@@ -28,14 +28,14 @@ args = parser.parse_args()
 ENVS, LEARNING_RATE, EXPLORATION = 256, 3e-3, 0.05
 
 torch.manual_seed(args.seed)
-chance = np.random.default_rng(args.seed)
+rng = np.random.default_rng(args.seed)
 envs = gym.make_vec("faceup/ThirteenSelfPlay-v1", ENVS, reward="win", autoreset_mode="SameStep")
 _, info = envs.reset(seed=args.seed * ENVS)
 batch = envs.unwrapped  # it has the games themselves, from which afterstates are made
 
 # Any stack of linear layers with ReLU between them can be saved as an opponent.
-inputs = features(batch.games, thermometer=True).shape[1]  # type: ignore[attr-defined]
-network = nn.Sequential(nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 1), nn.Flatten(0))
+input_size = features(batch.games, thermometer=True).shape[1]  # type: ignore[attr-defined]
+network = nn.Sequential(nn.Linear(input_size, 128), nn.ReLU(), nn.Linear(128, 1), nn.Flatten(0))
 optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
 
 updates, last_step = args.steps // ENVS, None
@@ -44,9 +44,9 @@ for update in range(updates):
     games = batch.games  # type: ignore[attr-defined]
     rows, actions = info["action_mask"].nonzero()
     afterstates, movers = games[rows].afterstates(actions), games.seat[rows]
-    seen = torch.from_numpy(features(afterstates, thermometer=True))
+    afterstate_features = torch.from_numpy(features(afterstates, thermometer=True))
     with torch.no_grad():
-        chances = network(seen).sigmoid().numpy()
+        chances = network(afterstate_features).sigmoid().numpy()
     chances = np.where(afterstates.seat == movers, chances, 1 - chances)
     results = afterstates.results[np.arange(len(rows)), movers]
     values = np.full(info["action_mask"].shape, -1.0)
@@ -54,23 +54,23 @@ for update in range(updates):
 
     # The last afterstates were worth as much as the best move now is, or as the game's result.
     if last_step:
-        last_seen, unfinished, ended, won = last_step
+        last_features, unfinished, ended, won = last_step
         targets = torch.from_numpy(np.where(ended, won, values.max(axis=1))).float()
         loss = nn.functional.binary_cross_entropy_with_logits(
-            network(last_seen[unfinished]), targets[unfinished]
+            network(last_features[unfinished]), targets[unfinished]
         )
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / updates)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
 
-    # Make the best move, or now and then any.
-    exploring = chance.random((ENVS, 1)) < EXPLORATION
-    at_random = info["action_mask"] * (1 + chance.random(values.shape))
-    chosen = np.where(exploring, at_random, values).argmax(axis=1)
+    # Epsilon-greedy: a game that explores gives its legal moves random values.
+    exploring = rng.random((ENVS, 1)) < EXPLORATION
+    random_values = info["action_mask"] * (1 + rng.random(values.shape))
+    chosen = np.where(exploring, random_values, values).argmax(axis=1)
     taken = actions == chosen[rows]
     _, rewards, terminated, _, info = envs.step(chosen)
-    last_step = seen[taken], ~afterstates.over[taken], terminated, rewards > 0
+    last_step = afterstate_features[taken], ~afterstates.over[taken], terminated, rewards > 0
 
 save_opponent(network, args.out, "thirteen")
 print(f"Wrote {args.out} after {updates * ENVS:,} steps.")

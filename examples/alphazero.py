@@ -32,7 +32,7 @@ VALUE_SCALE = 15  # logits for a whole win
 HIDDEN, BATCH, LEARNING_RATE, LAMBDA = (384, 384, 256), 2048, 0.02, 0.5
 ILLEGAL = -1e9
 
-chance = np.random.default_rng(0)
+rng = np.random.default_rng(0)
 
 
 class Network(nn.Sequential):
@@ -48,7 +48,8 @@ class Network(nn.Sequential):
         self.moves = moves
 
     @torch.no_grad()
-    def rate(self, observations: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, observations: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The masked logits, and the mover's expected result."""
         began = time.perf_counter()
         outputs = self(torch.from_numpy(observations))
         self.seconds += time.perf_counter() - began
@@ -56,7 +57,7 @@ class Network(nn.Sequential):
 
 
 def new_seed() -> int:
-    return int(chance.integers(2**61))  # the deals for evaluation start at 2**62
+    return int(rng.integers(2**61))  # the deals for evaluation start at 2**62
 
 
 def for_seat(seats: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -81,7 +82,7 @@ class Trees:
 
     def add(self, games: GameArray) -> np.ndarray:
         nodes, self.count = self.count + np.arange(len(games)), self.count + len(games)
-        self.logits[nodes], values = self.network.rate(*observe(games))
+        self.logits[nodes], values = self.network.predict(*observe(games))
         self.value[nodes] = np.where(games.over, games.results[:, 0], for_seat(games.seat, values))
         self.seat[nodes] = games.seat
         return nodes
@@ -109,17 +110,18 @@ class Trees:
         path, leaves, last_moves = [], [], []
         while len(games):
             path.append((trees, nodes, actions))
-            by_chance, games = games.afterstates(actions).pending, games.play(actions)
+            by_chance = games.afterstates(actions).pending
+            games = games.play(actions)
             children = self.child[nodes, actions]
-            stop = children == 0
-            leaves.append(games[stop])
-            last_moves.append(np.stack([trees, nodes, actions, by_chance | games.over])[:, stop])
-            games, trees, nodes = games[~stop], trees[~stop], children[~stop]
+            at_leaf = children == 0
+            leaves.append(games[at_leaf])
+            last_moves.append(np.stack([trees, nodes, actions, by_chance | games.over])[:, at_leaf])
+            games, trees, nodes = games[~at_leaf], trees[~at_leaf], children[~at_leaf]
             actions = self.select(nodes)
         added = self.add(GameArray(leaves))
         trees, parents, actions, childless = np.concatenate(last_moves, axis=1)
         self.child[parents, actions] = np.where(childless, 0, added)
-        values = self.value[added[np.argsort(trees)]]
+        values = self.value[added[np.argsort(trees)]]  # each tree's leaf, in the trees' order
         for trees, nodes, actions in path:
             self.visits[nodes, actions] += 1
             self.totals[nodes, actions] += values[trees]
@@ -130,7 +132,7 @@ def search(games: GameArray, network: Network, training: bool) -> tuple[np.ndarr
     phases, roots = IN_TRAINING if training else IN_PLAY, np.arange(len(games))
     trees = Trees(games, network, sum(visits for _, visits in phases))
     legal = trees.logits[roots] > ILLEGAL
-    gumbel = training * chance.gumbel(size=legal.shape).astype(np.float32)
+    gumbel = rng.gumbel(size=legal.shape).astype(np.float32) if training else 0  # to explore
 
     def best_of(actions: np.ndarray, count: int) -> np.ndarray:
         scores = np.take_along_axis(gumbel + trees.improved_logits(roots), actions, axis=1)
@@ -146,6 +148,13 @@ def search(games: GameArray, network: Network, training: bool) -> tuple[np.ndarr
     return best_of(tried, 1)[:, 0], policy, value
 
 
+def redeal_finished(games: GameArray) -> GameArray:
+    """The same games, with a new deal in the place of each that is over."""
+    deals = GameArray.new(games.spec.name, len(games), seed=new_seed(), **games.rules)
+    rows = np.arange(len(games))
+    return GameArray([games, deals])[np.where(games.over, len(games) + rows, rows)]
+
+
 def self_play(games: GameArray, network: Network) -> tuple[GameArray, list[torch.Tensor]]:
     """Play on. Gives the games, and observations and masks with their policy and value targets."""
     steps = []
@@ -153,13 +162,12 @@ def self_play(games: GameArray, network: Network) -> tuple[GameArray, list[torch
         actions, policy, value = search(games, network, training=True)
         after = games.play(actions)
         steps.append((*observe(games), policy, value, games.seat, after.results[:, 0]))
-        deals = GameArray.new(games.spec.name, len(games), seed=new_seed(), **games.rules)
-        games = GameArray([after, deals])[np.arange(len(games)) + len(games) * after.over]
+        games = redeal_finished(after)
     observations, masks, policies, values, seats, results = map(np.stack, zip(*steps, strict=True))
-    following = for_seat(games.seat, network.rate(*observe(games))[1])
+    returns = for_seat(games.seat, network.predict(*observe(games))[1])
     for step in reversed(range(ROLLOUT)):  # λ-returns, of the search's values and the results
-        following = np.where(np.isnan(results[step]), following, results[step])
-        following = values[step] = (1 - LAMBDA) * values[step] + LAMBDA * following
+        returns = np.where(np.isnan(results[step]), returns, results[step])
+        returns = values[step] = (1 - LAMBDA) * values[step] + LAMBDA * returns
     targets = observations, masks, policies, for_seat(seats, values)
     return games, [torch.from_numpy(array).flatten(0, 1) for array in targets]
 
@@ -173,20 +181,22 @@ class Optimizer:
         self.adam = torch.optim.Adam(p for p in network.parameters() if p not in self.momenta)
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
-        self.adam.param_groups[0]["lr"] = rate / 10
+    def step(self, learning_rate: float) -> None:
+        self.adam.param_groups[0]["lr"] = learning_rate / 10
         self.adam.step()
         for weight, momentum in self.momenta.items():
             assert weight.grad is not None
             update = weight.grad.lerp(momentum.lerp_(weight.grad, 0.05), 0.95)
             update /= update.norm() + 1e-12
-            for _ in range(4):  # brings its singular values near 1
+            for _ in range(4):  # Newton-Schulz steps, which bring its singular values near 1
                 gram = update @ update.T
                 update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
-            weight.mul_(1 - rate / 100).sub_(update, alpha=rate)
+            weight.mul_(1 - learning_rate / 100).sub_(update, alpha=learning_rate)
 
 
-def learn(network: Network, optimizer: Optimizer, targets: list[torch.Tensor], rate: float) -> None:
+def learn(
+    network: Network, optimizer: Optimizer, targets: list[torch.Tensor], learning_rate: float
+) -> None:
     began = time.perf_counter()
     for rows in torch.randperm(len(targets[0])).split(BATCH):
         observations, masks, policies, values = (each[rows] for each in targets)
@@ -195,14 +205,15 @@ def learn(network: Network, optimizer: Optimizer, targets: list[torch.Tensor], r
         loss += 4 * binary_cross_entropy_with_logits(outputs[:, -1], values)
         network.zero_grad()
         loss.backward()
-        optimizer.step(rate)
+        optimizer.step(learning_rate)
     network.seconds += time.perf_counter() - began
 
 
 def train(game: str, minutes: float) -> Network:
     torch.manual_seed(0)
     games = GameArray.new(game, GAMES, seed=0, **RULES[game])
-    network = Network(*(array.shape[1] for array in observe(games)))
+    observations, masks = observe(games)
+    network = Network(observations.shape[1], masks.shape[1])
     optimizer = Optimizer(network)
     self_play(games[:1], network)  # compiles, before the clock starts
     network.seconds = 0
@@ -215,7 +226,9 @@ def train(game: str, minutes: float) -> Network:
     return network
 
 
-class Searching(Policy):
+class SearchPolicy(Policy):
+    """The search as a policy, which `evaluate` asks about many games at once."""
+
     batched = True
 
     def __init__(self, network: Network) -> None:
@@ -230,12 +243,17 @@ def main() -> None:
     parser.add_argument("--game", choices=RULES, default="thirteen")
     parser.add_argument("--minutes", type=float, default=10, help="of training")
     parser.add_argument("--games", type=int, default=2000, help="for each evaluation")
-    asked = parser.parse_args()
-    network = train(asked.game, asked.minutes)
-    raw = BatchAgent(lambda *seen: network.rate(*seen)[0].argmax(axis=1), "raw policy")
-    searching = PolicyAgent("search", lambda _: Searching(network))
+    args = parser.parse_args()
+    network = train(args.game, args.minutes)
+
+    def likeliest_moves(observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        logits, _ = network.predict(observations, masks)
+        return np.asarray(logits.argmax(axis=1))
+
+    raw = BatchAgent(likeliest_moves, "raw policy")
+    searching = PolicyAgent("search", lambda _: SearchPolicy(network))
     for agent, other in (raw, "heuristic"), (searching, "heuristic"), (searching, raw):
-        result = evaluate(asked.game, agent, other, games=asked.games, **RULES[asked.game])
+        result = evaluate(args.game, agent, other, games=args.games, **RULES[args.game])
         print(f"{result.agent} wins {result.win_rate:.1%}", end=", ")
         print(f"and {result.vs.agent} {result.vs.win_rate:.1%}, of {result.games:,} games")
 

@@ -1,7 +1,9 @@
-"""Cloning `expert` from a dataset of its games.
+"""Behaviour cloning of `expert`, in plain torch.
 
-faceup dataset thirteen expert --games 10000 --out runs/expert.npz
-python examples/clone_expert.py runs/expert.npz
+    faceup dataset thirteen expert --games 10000 --out runs/expert.npz
+    python examples/clone_expert.py runs/expert.npz
+
+The network learns to prefer the moves that `expert` values most.
 """
 
 import argparse
@@ -22,9 +24,10 @@ parser.add_argument("--out", default="runs/clone.safetensors")
 args = parser.parse_args()
 
 with np.load(args.dataset) as data:
-    choices = data["action_masks"].sum(axis=1) > 1  # a forced move teaches nothing
+    has_choice = data["action_masks"].sum(axis=1) > 1  # a forced move teaches nothing
     observations, masks, values = (
-        torch.from_numpy(data[key][choices]) for key in ("observations", "action_masks", "values")
+        torch.from_numpy(data[key][has_choice])
+        for key in ("observations", "action_masks", "values")
     )
 
 # Many moves are nearly as good as the best, so their values teach more than the move made would.

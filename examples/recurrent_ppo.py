@@ -22,7 +22,7 @@ parser.add_argument("--games", type=int, default=10_000, help="for the final eva
 parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 
-TASK, OBSERVED, ACTIONS, MEMORY = "faceup/ThirteenMemory-v1", 127, 110, 64
+TASK, OBSERVATION_SIZE, ACTIONS, MEMORY = "faceup/ThirteenMemory-v1", 127, 110, 64
 ENVS, ROLLOUT, BATCH_ENVS = 512, 16, 64
 LEARNING_RATE, GAE_LAMBDA, CLIP, ENTROPY = 3e-3, 0.8, 0.2, 0.02
 
@@ -30,32 +30,38 @@ LEARNING_RATE, GAE_LAMBDA, CLIP, ENTROPY = 3e-3, 0.8, 0.2, 0.02
 class ActorCritic(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.eye = nn.Sequential(nn.Linear(OBSERVED, 128), nn.ReLU())
+        self.encoder = nn.Sequential(nn.Linear(OBSERVATION_SIZE, 128), nn.ReLU())
         self.memory = nn.GRUCell(128, MEMORY)
         self.head = nn.Linear(128 + MEMORY, ACTIONS + 1)
 
     def forward(
-        self, seen: Tensor, masks: Tensor, memories: Tensor
+        self, observation: Tensor, masks: Tensor, memories: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """One step: the log of each action's chance, the value, and the new memories."""
-        now = self.eye(seen)
-        memories = self.memory(now, memories)
-        outputs = self.head(torch.cat([now, memories], dim=1))
+        """One step: each action's log probability, the value, and the new memories."""
+        encoded = self.encoder(observation)
+        memories = self.memory(encoded, memories)
+        outputs = self.head(torch.cat([encoded, memories], dim=1))
         logits = outputs[:, :ACTIONS].masked_fill(~masks, -1e9)
         return logits.log_softmax(1), outputs[:, ACTIONS], memories
+
+
+def sample(log_probs: Tensor) -> Tensor:
+    """An action for each row, by the Gumbel-max trick, which is quicker than `multinomial`."""
+    gumbel = -torch.empty_like(log_probs).exponential_().log()
+    return (log_probs + gumbel).argmax(1, keepdim=True)
 
 
 torch.manual_seed(args.seed)
 network = ActorCritic()
 optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
 envs = gym.make_vec(TASK, ENVS, autoreset_mode="SameStep")
-seen, info = envs.reset(seed=args.seed * ENVS)
+observation, info = envs.reset(seed=args.seed * ENVS)
 memories = torch.zeros(ENVS, MEMORY)
 
-observations = torch.empty(ROLLOUT, ENVS, OBSERVED)
+observations = torch.empty(ROLLOUT, ENVS, OBSERVATION_SIZE)
 masks = torch.empty(ROLLOUT, ENVS, ACTIONS, dtype=torch.bool)
 actions = torch.empty(ROLLOUT, ENVS, 1, dtype=torch.long)
-old_logs, rewards, going_on, advantages = torch.empty(4, ROLLOUT, ENVS)
+old_log_probs, rewards, not_done, advantages = torch.empty(4, ROLLOUT, ENVS)
 values = torch.empty(ROLLOUT + 1, ENVS)
 
 rollouts = args.steps // (ROLLOUT * ENVS)
@@ -64,22 +70,21 @@ for rollout in range(rollouts):
     first_memories = memories
     with torch.no_grad():
         for t in range(ROLLOUT):
-            observations[t] = torch.from_numpy(seen)
+            observations[t] = torch.from_numpy(observation)
             masks[t] = torch.from_numpy(info["action_mask"])
-            logs, values[t], memories = network(observations[t], masks[t], memories)
-            gumbel = -torch.empty_like(logs).exponential_().log()  # quicker than multinomial
-            actions[t] = (logs + gumbel).argmax(1, keepdim=True)
-            old_logs[t] = logs.gather(1, actions[t])[:, 0]
-            seen, reward, terminated, _, info = envs.step(actions[t, :, 0].numpy())
-            rewards[t], going_on[t] = torch.from_numpy(reward), torch.from_numpy(~terminated)
-            memories = memories * going_on[t, :, None]
-        values[ROLLOUT] = network(torch.from_numpy(seen), masks[-1], memories)[1]
+            log_probs, values[t], memories = network(observations[t], masks[t], memories)
+            actions[t] = sample(log_probs)
+            old_log_probs[t] = log_probs.gather(1, actions[t])[:, 0]
+            observation, reward, terminated, _, info = envs.step(actions[t, :, 0].numpy())
+            rewards[t], not_done[t] = torch.from_numpy(reward), torch.from_numpy(~terminated)
+            memories = memories * not_done[t, :, None]
+        values[ROLLOUT] = network(torch.from_numpy(observation), masks[-1], memories)[1]
 
     # Generalized advantage estimation, with no discount.
     advantage = torch.zeros(ENVS)
     for t in reversed(range(ROLLOUT)):
-        error = rewards[t] + going_on[t] * values[t + 1] - values[t]
-        advantages[t] = advantage = error + GAE_LAMBDA * going_on[t] * advantage
+        td_error = rewards[t] + not_done[t] * values[t + 1] - values[t]
+        advantages[t] = advantage = td_error + GAE_LAMBDA * not_done[t] * advantage
     returns = advantages + values[:ROLLOUT]
 
     # A minibatch is the whole rollout of some games, run again from their first memories.
@@ -87,14 +92,14 @@ for rollout in range(rollouts):
     for games in torch.randperm(ENVS).split(BATCH_ENVS):
         memory, steps = first_memories[games], []
         for t in range(ROLLOUT):
-            logs, value, memory = network(observations[t, games], masks[t, games], memory)
-            memory = memory * going_on[t, games, None]
-            steps.append((logs, value))
-        logs, value = map(torch.stack, zip(*steps, strict=True))
-        ratio = (logs.gather(2, actions[:, games])[..., 0] - old_logs[:, games]).exp()
-        gain = (advantages[:, games] - advantages.mean()) / (advantages.std() + 1e-8)
-        objective = torch.min(ratio * gain, ratio.clamp(1 - CLIP, 1 + CLIP) * gain).mean()
-        entropy = -(logs.softmax(2) * logs).sum(2).mean()
+            log_probs, value, memory = network(observations[t, games], masks[t, games], memory)
+            memory = memory * not_done[t, games, None]
+            steps.append((log_probs, value))
+        log_probs, value = map(torch.stack, zip(*steps, strict=True))
+        ratio = (log_probs.gather(2, actions[:, games])[..., 0] - old_log_probs[:, games]).exp()
+        advantage = (advantages[:, games] - advantages.mean()) / (advantages.std() + 1e-8)
+        objective = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
+        entropy = -(log_probs.softmax(2) * log_probs).sum(2).mean()
         loss = (value - returns[:, games]).square().mean() - objective - ENTROPY * entropy
         optimizer.zero_grad()
         loss.backward()
@@ -104,8 +109,8 @@ for rollout in range(rollouts):
 
 @torch.no_grad()
 def act(observations: np.ndarray, masks: np.ndarray, memories: np.ndarray) -> tuple[Tensor, Tensor]:
-    logs, _, changed = network(*map(torch.from_numpy, (observations, masks, memories)))
-    return logs.argmax(1), changed
+    log_probs, _, new_memories = network(*map(torch.from_numpy, (observations, masks, memories)))
+    return log_probs.argmax(1), new_memories
 
 
 # The evaluation keeps a memory for each game, and shows the agent what the task's env would.

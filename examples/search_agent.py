@@ -1,53 +1,66 @@
-"""A small expectimax search on the public game interface, with `expert` to value its leaves.
+"""A small expectimax search on the public game interface.
 
-python examples/search_agent.py --depth 2
+    python examples/search_agent.py --depth 2
+
+It grows the tree a level at a time, so that `expert` can value all the leaves in one call.
 """
 
 import argparse
+
+import numpy as np
 
 from faceup.agents import load_opponent
 from faceup.arena import evaluate
 from faceup.games import Game
 
-Branches = list[tuple[float, bytes]]
+Level = dict[bytes, Game]
+"""The positions at one depth, by their keys, so that each is searched once."""
+
+Branches = dict[bytes, list[tuple[float, bytes]]]
+"""For each position of a level, the odds and the key of each of its children."""
 
 
 class Expectimax:
-    """Looks so many steps ahead. A step is a move, or one card that chance turns."""
+    """Looks `depth` steps ahead. A step is a move, or one card that chance turns."""
 
     def __init__(self, depth: int) -> None:
         self.name, self.depth = f"expectimax:{depth}", depth
         self.network = load_opponent("expert")
 
     def choose(self, game: Game) -> str:
-        # Grow the tree a level at a time. Positions with the same key are searched once.
-        levels: list[dict[bytes, Game]] = [{game.key(): game}]
-        branches: list[dict[bytes, Branches]] = []
-        for _ in range(self.depth):
-            level: dict[bytes, Game] = {}
-            ways = {}
-            for key, position in levels[-1].items():
-                children = [(odds, child.key(), child) for odds, child in following(position)]
-                ways[key] = [(odds, child_key) for odds, child_key, _ in children]
-                level |= {child_key: child for _, child_key, child in children}
-            levels.append(level)
-            branches.append(ways)
-
-        # Value all the leaves in one call. Then a mover takes its best, and chance the mean.
-        leaves = levels[-1]
-        values = dict(zip(leaves, self.network.values(leaves.values()), strict=True))
-        for level, ways in zip(levels[-2:0:-1], branches[:0:-1], strict=True):
-            above = {}
-            for key, position in level.items():
-                below = [odds * values[child] for odds, child in ways[key]]
-                best = max(below, key=lambda value: value[position.seat])
-                above[key] = sum(below) if position.pending else best
-            values = above
-        worth = [values[child][game.seat] for _, child in branches[0][game.key()]]
+        afterstates = [game.afterstate(move) for move in game.legal_moves()]
+        values = self.values({child.key(): child for child in afterstates}, self.depth - 1)
+        worth = [values[child.key()][game.seat] for child in afterstates]
         return game.legal_moves()[worth.index(max(worth))]
 
+    def values(self, level: Level, depth: int) -> dict[bytes, np.ndarray]:
+        """What each position is worth to each seat. A mover takes its best, and chance the mean."""
+        if depth == 0:
+            return dict(zip(level, self.network.values(level.values()), strict=True))
+        next_level, branches = expand(level)
+        next_values, values = self.values(next_level, depth - 1), {}
+        for key, game in level.items():
+            weighted = np.array([odds * next_values[child] for odds, child in branches[key]])
+            if game.pending:
+                values[key] = weighted.sum(axis=0)
+            else:
+                values[key] = weighted[weighted[:, game.seat].argmax()]
+        return values
 
-def following(game: Game) -> list[tuple[float, Game]]:
+
+def expand(level: Level) -> tuple[Level, Branches]:
+    """The level below, and the branches that lead to it."""
+    next_level: Level = {}
+    branches: Branches = {key: [] for key in level}
+    for key, game in level.items():
+        for odds, child in children(game):
+            child_key = child.key()
+            next_level[child_key] = child
+            branches[key].append((odds, child_key))
+    return next_level, branches
+
+
+def children(game: Game) -> list[tuple[float, Game]]:
     """The games one step on, with their odds. A finished game stays as it is."""
     if game.pending:
         return [(outcome.odds, outcome.game) for outcome in game.outcomes()]

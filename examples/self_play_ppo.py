@@ -1,6 +1,9 @@
-"""Self-play PPO in plain torch. It ends with a file that `faceup serve --opponents runs` offers.
+"""Self-play PPO in plain torch.
 
-python examples/self_play_ppo.py --minutes 10
+    python examples/self_play_ppo.py --minutes 10
+    faceup serve --opponents runs
+
+One network plays both seats, and reads the plain observation.
 """
 
 import argparse
@@ -43,58 +46,60 @@ def log_policy(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
     return logits.masked_fill(~masks, -1e9).log_softmax(1)
 
 
+def sample(log_probs: torch.Tensor) -> torch.Tensor:
+    """An action for each row, by the Gumbel-max trick, which is quicker than `multinomial`."""
+    gumbel = -torch.empty_like(log_probs).exponential_().log()
+    return (log_probs + gumbel).argmax(1, keepdim=True)
+
+
 network = ActorCritic()
 optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
 observations, masks = torch.empty(ROLLOUT, ENVS, 208), torch.empty(ROLLOUT, ENVS, 110).bool()
 actions = torch.empty(ROLLOUT, ENVS, 1).long()
-old_logs, rewards, carries, advantages = torch.empty(4, ROLLOUT, ENVS)
+old_log_probs, rewards, signs, advantages = torch.empty(4, ROLLOUT, ENVS)
 values = torch.empty(ROLLOUT + 1, ENVS)
 
-seen, info = envs.reset(seed=args.seed * ENVS)
+observation, info = envs.reset(seed=args.seed * ENVS)
 start, steps = time.monotonic(), 0
 while (progress := (time.monotonic() - start) / (60 * args.minutes)) < 1:
     # Play. The one network moves for whichever seat is to move in each game.
     with torch.no_grad():
         for t in range(ROLLOUT):
-            observations[t], masks[t] = (
-                torch.from_numpy(seen),
-                torch.from_numpy(info["action_mask"]),
-            )
+            observations[t] = torch.from_numpy(observation)
+            masks[t] = torch.from_numpy(info["action_mask"])
             logits, values[t] = network(observations[t])
-            logs = log_policy(logits, masks[t])
-            gumbel = -(
-                -torch.rand_like(logs).clamp(min=1e-9).log()
-            ).log()  # quicker than multinomial
-            actions[t] = (logs + gumbel).argmax(1, keepdim=True)
-            old_logs[t] = logs.gather(1, actions[t])[:, 0]
+            log_probs = log_policy(logits, masks[t])
+            actions[t] = sample(log_probs)
+            old_log_probs[t] = log_probs.gather(1, actions[t])[:, 0]
             mover = info["seat"]
-            seen, reward, terminated, _, info = envs.step(actions[t, :, 0].numpy())
-            # A value is the mover's, so it changes sign when the other seat is to move next.
-            carry = np.where(info["seat"] == mover, 1, -1) * ~terminated
-            rewards[t], carries[t] = torch.from_numpy(reward), torch.from_numpy(carry)
-        values[ROLLOUT] = network(torch.from_numpy(seen))[1]
+            observation, reward, terminated, _, info = envs.step(actions[t, :, 0].numpy())
+            # The next value is the next mover's. So it counts against this one if that is the
+            # other seat, and not at all once the game is over.
+            sign = np.where(info["seat"] == mover, 1, -1) * ~terminated
+            rewards[t], signs[t] = torch.from_numpy(reward), torch.from_numpy(sign)
+        values[ROLLOUT] = network(torch.from_numpy(observation))[1]
     steps += ROLLOUT * ENVS
 
     # Generalized advantage estimation, with no discount.
     advantage = torch.zeros(ENVS)
     for t in reversed(range(ROLLOUT)):
-        error = rewards[t] + carries[t] * values[t + 1] - values[t]
-        advantages[t] = advantage = error + GAE_LAMBDA * carries[t] * advantage
+        td_error = rewards[t] + signs[t] * values[t + 1] - values[t]
+        advantages[t] = advantage = td_error + GAE_LAMBDA * signs[t] * advantage
     returns = advantages + values[:ROLLOUT]
 
     # One pass of the clipped update. Steps are cheap, so none is used twice.
     optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - progress)
     for batch in torch.randperm(ROLLOUT * ENVS).split(BATCH):
-        inputs, mask, action, old_log, gain, target = (
+        inputs, mask, action, old_log_prob, advantage, target = (
             each.flatten(0, 1)[batch]
-            for each in (observations, masks, actions, old_logs, advantages, returns)
+            for each in (observations, masks, actions, old_log_probs, advantages, returns)
         )
         logits, value = network(inputs)
-        logs = log_policy(logits, mask)
-        ratio = (logs.gather(1, action)[:, 0] - old_log).exp()
-        gain = (gain - gain.mean()) / (gain.std() + 1e-8)
-        objective = torch.min(ratio * gain, ratio.clamp(1 - CLIP, 1 + CLIP) * gain).mean()
-        entropy = -(logs.exp() * logs).sum(1).mean()
+        log_probs = log_policy(logits, mask)
+        ratio = (log_probs.gather(1, action)[:, 0] - old_log_prob).exp()
+        advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+        objective = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
+        entropy = -(log_probs.exp() * log_probs).sum(1).mean()
         loss = (value - target).square().mean() - objective - ENTROPY * entropy
         optimizer.zero_grad()
         loss.backward()
