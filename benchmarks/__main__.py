@@ -31,18 +31,18 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default, all")
     parser.add_argument("--rounds", type=int, default=Effort.rounds, help="behind each median")
     parser.add_argument("--scale", type=float, default=Effort.scale, help="of a round's work")
-    asked = parser.parse_args(arguments)
-    if not set(asked.parts) <= PARTS.keys():
+    args = parser.parse_args(arguments)
+    if not set(args.parts) <= PARTS.keys():
         parser.error(f"the parts are {', '.join(PARTS)}")
-    if asked.rounds < 1 or not asked.scale > 0:
+    if args.rounds < 1 or not args.scale > 0:
         parser.error("--rounds and --scale must be above 0")
     print(f"{_processor()}, {os.cpu_count()} cores, Python {platform.python_version()}.", end=" ")
-    print(f"Medians of {asked.rounds} rounds.\n")
-    for name in asked.parts or PARTS:
+    print(f"Medians of {args.rounds} rounds.\n")
+    for name in args.parts or PARTS:
         module, function = PARTS[name]
         part = getattr(importlib.import_module(f"benchmarks.{module}"), function)
         print(f"## {name}\n\n{inspect.getdoc(part)}\n", flush=True)
-        part(Effort(asked.rounds, asked.scale))
+        part(Effort(args.rounds, args.scale))
 
 
 def _processor() -> str:

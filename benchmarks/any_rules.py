@@ -39,16 +39,16 @@ LARGEST_NUMBER = 300  # with more, one penalty would end most games
 
 def drawn_rules(seed: int) -> Rules:
     """A size, the table, the winner and a few other house rules, all at random."""
-    chance, declared = random.Random(seed), game_spec("thirteen").rules
-    rules: Rules = {"players": chance.choice([1, 2, 2, 2, 3, 4])}
-    rules["decks"] = chance.choice([1, 1, 1, 2, 2, 3, 4])
+    rng, declared = random.Random(seed), game_spec("thirteen").rules
+    rules: Rules = {"players": rng.choice([1, 2, 2, 2, 3, 4])}
+    rules["decks"] = rng.choice([1, 1, 1, 2, 2, 3, 4])
     others = [name for name in declared if name not in (*rules, "table_size", "winner")]
-    for name in ["table_size", "winner", *chance.sample(others, CHANGED)]:
+    for name in ["table_size", "winner", *rng.sample(others, CHANGED)]:
         rule = declared[name]
         if rule.kind is int:
-            rules[name] = chance.randint(max(rule.low, -1000), min(rule.high, LARGEST_NUMBER))
+            rules[name] = rng.randint(max(rule.low, -1000), min(rule.high, LARGEST_NUMBER))
         else:
-            rules[name] = chance.choice(rule.choices or [True, False])
+            rules[name] = rng.choice(rule.choices or [True, False])
     return rules
 
 
@@ -59,26 +59,26 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--games", type=int, default=240, help="under each set of rules")
     parser.add_argument("--rows", type=int, nargs="*", help="which sets, from 1; by default all")
     parser.add_argument("--workers", type=int)
-    asked = parser.parse_args(arguments)
-    every = [*GRID, *map(drawn_rules, range(DRAWN))]
-    with Executor(asked.workers) as executor:
+    args = parser.parse_args(arguments)
+    rule_sets = [*GRID, *map(drawn_rules, range(DRAWN))]
+    with Executor(args.workers) as executor:
         rows = (
-            [number, *_compared(asked.agent, asked.vs, asked.games, every[number - 1], executor)]
-            for number in asked.rows or range(1, len(every) + 1)
+            [number, *_row(args.agent, args.vs, args.games, rule_sets[number - 1], executor)]
+            for number in args.rows or range(1, len(rule_sets) + 1)
         )
         print_table(["", "Rules", "Won, %", "Even, %", "Time a move"], rows)
 
 
-def _compared(agent: str, vs: str, games: int, rules: Rules, executor: Executor) -> list[str]:
-    """Alone, even is what the search wins of the same deals. The time is a share of its time."""
-    found = evaluate("thirteen", agent, vs, games=games, workers=executor, **rules)
-    won, players = found.win_rate, rules.get("players", 2)
-    even = found.vs.win_rate.value if players == 1 else 1 / players
+def _row(agent: str, vs: str, games: int, rules: Rules, executor: Executor) -> list[str]:
+    """Even is a fair share, or in solo what `vs` wins. The time is a share of that of `vs`."""
+    result = evaluate("thirteen", agent, vs, games=games, workers=executor, **rules)
+    won, players = result.win_rate, rules.get("players", 2)
+    even = result.vs.win_rate.value if players == 1 else 1 / players
     return [
         ", ".join(f"{name} {value}" for name, value in rules.items()) or "the usual",
         f"{100 * won.value:.0f} ({100 * won.low:.0f} to {100 * won.high:.0f})",
         f"{100 * even:.0f}",
-        f"{found.ms_per_move / found.vs.ms_per_move:.2f}",
+        f"{result.ms_per_move / result.vs.ms_per_move:.2f}",
     ]
 
 

@@ -34,8 +34,9 @@ def own_network(effort: Effort) -> None:
         runs = [
             partial(evaluate, "thirteen", agent, games=games) for agent in (path, BatchAgent(act))
         ]
-        file, own = race([Contender("", 0, games, run) for run in runs], effort.rounds)
-    row = [f"{games:,}", f"{games / file:.2f}", f"{games / own:.2f}", f"{file / own:.2f}"]
+        rates = race([Contender("", 0, games, run) for run in runs], effort.rounds)
+    as_file, as_agent = (games / rate for rate in rates)
+    row = [f"{games:,}", f"{as_file:.2f}", f"{as_agent:.2f}", f"{as_agent / as_file:.2f}"]
     print_table(["Games", "Seconds as a file", "As a BatchAgent", "Ratio"], [row])
 
 
@@ -53,10 +54,10 @@ def growth(effort: Effort) -> None:
             with _cluster() if where == "Dask" else Executor(2) as executor:
                 tournament("thirteen", files[:3], games=games, workers=executor)  # to warm up
                 costs = []
-                for count, each in (3, 32 * games), (30, games):
+                for count, per_pairing in (3, 32 * games), (30, games):
                     began = time.perf_counter()
-                    tournament("thirteen", files[:count], games=each, workers=executor)
-                    played = each * count * (count - 1) // 2
+                    tournament("thirteen", files[:count], games=per_pairing, workers=executor)
+                    played = per_pairing * count * (count - 1) // 2
                     costs.append(1000 * (time.perf_counter() - began) / played)
             rows.append([where, *(f"{cost:.2f}" for cost in costs), f"{costs[1] / costs[0]:.2f}"])
     print_table(["Workers", "ms a game, 3 files", "30 files", "Ratio"], rows)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from sb3_contrib import MaskablePPO
 
 from benchmarks.measure import Effort, print_table
@@ -113,18 +114,22 @@ def scores(baseline: Baseline, task: str, seed: int, effort: Effort, out: Path) 
 def print_baselines(tasks: list[str], seeds: int, effort: Effort, out: Path) -> None:
     runs: dict[str, dict[Baseline, np.ndarray]] = {}  # by seed, check, and then steps or score
     for task in tasks:
-        own = runs[task.removeprefix("faceup/").removesuffix("-v1")] = {}
+        by_baseline = runs[task.removeprefix("faceup/").removesuffix("-v1")] = {}
         for baseline in BASELINES:
             with suppress(OptionError):  # not every learner can take every task
                 by_seed = [scores(baseline, task, seed, effort, out) for seed in range(seeds)]
-                own[baseline] = np.array(by_seed)
+                by_baseline[baseline] = np.array(by_seed)
 
-    def cell(own: np.ndarray | None) -> str:
-        score = None if own is None else mean(own[:, -1, 1])
+    def cell(by_seed: np.ndarray | None) -> str:
+        score = None if by_seed is None else mean(by_seed[:, -1, 1])
         return f"{score.value:z.2f} ± {score.high - score.value:.2f}" if score else ""
 
     rows = (
-        [each.label, f"{effort.of(each.steps):,}", *(cell(own.get(each)) for own in runs.values())]
+        [
+            each.label,
+            f"{effort.of(each.steps):,}",
+            *(cell(task.get(each)) for task in runs.values()),
+        ]
         for each in BASELINES
     )
     print_table(["", "Steps", *runs], rows)
@@ -132,20 +137,32 @@ def print_baselines(tasks: list[str], seeds: int, effort: Effort, out: Path) -> 
 
 
 def curves(runs: dict[str, dict[Baseline, np.ndarray]]) -> Figure:
-    """The seeds' mean score at each check but the untrained one. Move features have solid lines."""
-    figure = Figure((7, 2.4 * (len(runs) // 2 + 1)), dpi=130, layout="constrained")
-    learners = list(dict.fromkeys(each.learner for each in BASELINES))
-    panels = list(figure.subplots(len(runs) // 2 + 1, 2).flat)
-    lines = {}
-    for (name, own), axes in zip(runs.items(), panels, strict=False):
-        for baseline, by_seed in own.items():
-            style = f"C{learners.index(baseline.learner)}{'-' if baseline.features else '--'}"
-            (lines[baseline.label],) = axes.plot(*by_seed.mean(axis=0)[1:].T, style)
-        axes.set(title=name, xscale="log", xlabel="Steps", ylabel="Score", ylim=(0, 1.25))
+    """The seeds' mean score at each check but the untrained one.
+
+    It is four inches wide, so that its text can be read when a phone shows it whole.
+    """
+    rows = len(runs) // 2 + 1  # with a panel to spare for the legend
+    figure = Figure((4, 1.6 * rows), dpi=160, layout="constrained")
+    panels = figure.subplots(rows, 2, sharey=True).flatten()
+    learners = dict.fromkeys(each.learner for each in BASELINES)
+    colours = {learner: f"C{number}" for number, learner in enumerate(learners)}
+    for (task, by_baseline), axes in zip(runs.items(), panels, strict=False):
+        for baseline, by_seed in by_baseline.items():
+            steps, score = by_seed.mean(axis=0)[1:].T
+            axes.plot(steps, score, "-" if baseline.features else ":", c=colours[baseline.learner])
+        axes.set_title(task.removeprefix("Thirteen"), fontsize=11)
+        axes.set(xscale="log", ylim=(0, 1.25), yticks=[0, 0.5, 1])
+        axes.set_xticks([1e4, 1e5, 1e6], ["10k", "100k", "1M"])
         axes.grid(alpha=0.3)
     for axes in panels[len(runs) :]:
         axes.set_axis_off()
-    panels[-1].legend(lines.values(), lines, loc="center", frameon=False)
+    keys = [Line2D([], [], color=colour, label=learner) for learner, colour in colours.items()]
+    keys.append(Line2D([], [], color="black", linestyle="-", label="Move features"))
+    keys.append(Line2D([], [], color="black", linestyle=":", label="Observation"))
+    legend = panels[-1].legend(handles=keys, loc="center", frameon=False, handlelength=1)
+    legend.set_in_layout(False)  # or it would widen its column
+    figure.supxlabel("Steps", fontsize=11)
+    figure.supylabel("Normalised score", fontsize=11)
     return figure
 
 
@@ -171,14 +188,14 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--seeds", type=int, default=3, help="runs of each learner in each task")
     parser.add_argument("--scale", type=float, default=1.0, help="of the steps and the games")
     parser.add_argument("--anchors", action="store_true", help="measure the scales' ends instead")
-    asked = parser.parse_args(arguments)
-    if asked.seeds < 1 or not asked.scale > 0:
+    args = parser.parse_args(arguments)
+    if args.seeds < 1 or not args.scale > 0:
         parser.error("--seeds and --scale must be above 0")
     torch.set_num_threads(1)
-    if asked.anchors:
-        print_anchors(asked.tasks, Effort(scale=asked.scale))
+    if args.anchors:
+        print_anchors(args.tasks, Effort(scale=args.scale))
     else:
-        print_baselines(asked.tasks, asked.seeds, Effort(scale=asked.scale), asked.out)
+        print_baselines(args.tasks, args.seeds, Effort(scale=args.scale), args.out)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ const cpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000
 
 const { deal, legalMoves, loadOpponent, play } = await import(pathToFileURL(join(folder, "index.js")));
 const opponent = loadOpponent(readFileSync(join(folder, "opponent.safetensors")), { seed: 0 });
-let state = 1;
+let state = 1; // of a Park-Miller generator, so that every round plays the same games
 const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
 
 // Ready means that Node has started, the opponent has loaded, and it has made a move.

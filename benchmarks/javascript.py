@@ -11,6 +11,7 @@ from typing import Any
 from benchmarks.measure import Effort, print_table
 from faceup.agents.exporting import export_js, find_exported
 
+SCRIPT = Path(__file__).with_suffix(".js")
 RULES: list[dict[str, Any]] = [  # each network alone, and then the longest searches
     {"players": 2},
     {"players": 1},
@@ -40,11 +41,8 @@ def under_node(effort: Effort) -> None:
     for rules in RULES:
         with tempfile.TemporaryDirectory() as folder:
             export_js(find_exported("expert", None, rules), folder)
-            script, games = (
-                Path(__file__).with_suffix(".js"),
-                effort.of(5 if "table_size" in rules else 100),
-            )
-            command = ["node", *map(str, (script, folder, games))]
+            games = effort.of(5 if "table_size" in rules else 100)  # fewer where it searches
+            command = ["node", str(SCRIPT), folder, str(games)]
             rounds = [json.loads(subprocess.check_output(command)) for _ in range(effort.rounds)]
             size = sum(file.stat().st_size for file in Path(folder).iterdir())
         figures = [

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import statistics
 import tempfile
 import time
 from functools import partial
@@ -44,16 +43,19 @@ def ppo_speed(effort: Effort) -> None:
             settings = settings_for(game, None, overrides)
             learner = ppo.Learner(settings, executor)
             learner.start()
-            stock = _stock_ppo(learner, env_id, Path(folder))
+            sb3_model = _matching_sb3_model(learner, env_id, Path(folder))
             steps = learner.options.envs * learner.options.rollout
-            runs = partial(learner.learn, 0), partial(stock.learn, steps, reset_num_timesteps=False)
-            quick, slow = race([Contender(label, 0, steps, run) for run in runs], effort.rounds)
-            rows.append([label, f"{quick:,.0f}", f"{slow:,.0f}", f"{quick / slow:.2f}"])
+            runs = (
+                partial(learner.learn, 0),
+                partial(sb3_model.learn, steps, reset_num_timesteps=False),
+            )
+            ours, sb3 = race([Contender(label, 0, steps, run) for run in runs], effort.rounds)
+            rows.append([label, f"{ours:,.0f}", f"{sb3:,.0f}", f"{ours / sb3:.2f}"])
     print_table(["Game", "Steps a second, ours", "SB3", "Ratio"], rows)
 
 
 class _Trunk(BaseFeaturesExtractor):
-    """How stock SB3 shares layers between the actor and the critic."""
+    """How SB3 shares layers between the actor and the critic."""
 
     def __init__(self, space: gymnasium.spaces.Box, hidden: list[int]) -> None:
         super().__init__(space, hidden[-1])
@@ -65,7 +67,7 @@ class _Trunk(BaseFeaturesExtractor):
         return self.layers(observations)
 
 
-def _stock_ppo(learner: ppo.Learner, env_id: str, folder: Path) -> MaskablePPO:
+def _matching_sb3_model(learner: ppo.Learner, env_id: str, folder: Path) -> MaskablePPO:
     options, pool = learner.options, {}
     if learner.games[0].players > 1:
         learner.opponent().write(earlier := folder / "self.safetensors")
@@ -93,24 +95,21 @@ def time_to_strength(effort: Effort) -> None:
 
     It runs on two cores, with a warm cache. The clock stops while it is measured.
     """
-    rows = []
+    costs: dict[int | str, tuple[float, ...]] = {}
     with pinned(2):
         for seed in range(effort.rounds):
             settings = settings_for("thirteen", None, {"seed": seed, "check_games": 4000})
-            rows.append(_first_at_strength(settings))
-    print_table(
-        ["Seed", "Seconds", "Seconds of CPU", "Steps"],
-        [
-            [seed, f"{wall:.1f}", f"{cpu:.1f}", f"{steps:,.0f}"]
-            for seed, (wall, cpu, steps) in [
-                *enumerate(rows),
-                ("median", map(statistics.median, zip(*rows, strict=True))),
-            ]
-        ],
-    )
+            costs[seed] = _cost_of_strength(settings)
+    costs["median"] = tuple(np.median(list(costs.values()), axis=0))
+    rows = [
+        [seed, f"{wall:.1f}", f"{cpu:.1f}", f"{steps:,.0f}"]
+        for seed, (wall, cpu, steps) in costs.items()
+    ]
+    print_table(["Seed", "Seconds", "Seconds of CPU", "Steps"], rows)
 
 
-def _first_at_strength(settings: Settings) -> tuple[float, float, float]:
+def _cost_of_strength(settings: Settings) -> tuple[float, float, float]:
+    """The seconds, seconds of CPU and steps until a run first wins `STRENGTH` of its games."""
     spent, steps, budget = np.zeros(2), 0, 60 * (settings.minutes or 1)
     with prepared(settings) as (learner, _):
         learner.start()  # compiles, if need be

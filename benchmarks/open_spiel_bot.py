@@ -8,13 +8,13 @@ import numpy as np
 from faceup.arena import evaluate
 from faceup.games import Game
 
+UCT_C = 2  # the weight of exploration
+
 
 class OpenSpielMcts:
     def __init__(self, simulations: int) -> None:
-        self.name, self._simulations = (
-            f"OpenSpiel's MCTS with {simulations} simulations",
-            simulations,
-        )
+        self.name = f"OpenSpiel's MCTS with {simulations} simulations"
+        self._simulations = simulations
 
     def reseed(self, seed: int) -> None:
         self._random = np.random.RandomState(seed % 2**32)
@@ -28,7 +28,7 @@ class OpenSpielMcts:
             return legal[0]
         state, rollouts = state_of(game), mcts.RandomRolloutEvaluator(1, self._random)
         bot = mcts.MCTSBot(
-            state.get_game(), 2, self._simulations, rollouts, random_state=self._random
+            state.get_game(), UCT_C, self._simulations, rollouts, random_state=self._random
         )
         return bot.step(state)
 

@@ -10,17 +10,18 @@ from faceup.envs import observe
 from faceup.games import GameArray
 
 
-def random_legal(masks: np.ndarray, chance: np.random.Generator) -> np.ndarray:
-    """An action for a mask, or for each row of masks."""
-    actions: np.ndarray = (masks * (1 + chance.random(masks.shape, np.float32))).argmax(axis=-1)
+def random_legal(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """An action for a mask, or for each row of masks: the legal one with the highest random key."""
+    actions: np.ndarray = (masks * (1 + rng.random(masks.shape, np.float32))).argmax(axis=-1)
     return actions
 
 
 def single(name: str, env_id: str, steps: int) -> Contender:
-    env, chance, actions = gymnasium.make(env_id), np.random.default_rng(0), []
+    """One env. Each result is unpacked, as a user's loop would, since that takes time too."""
+    env, rng, actions = gymnasium.make(env_id), np.random.default_rng(0), []
     observation, info = env.reset(seed=0)
     for _ in range(steps):
-        actions.append(int(random_legal(info["action_mask"], chance)))
+        actions.append(int(random_legal(info["action_mask"], rng)))
         _, _, terminated, _, info = env.step(actions[-1])
         if terminated:
             _, info = env.reset()
@@ -36,10 +37,10 @@ def single(name: str, env_id: str, steps: int) -> Contender:
 
 
 def batch_actions(env_id: str, size: int, calls: int, **options: Any) -> list[np.ndarray]:
-    env, chance, actions = gymnasium.make_vec(env_id, size, **options), np.random.default_rng(0), []
+    env, rng, actions = gymnasium.make_vec(env_id, size, **options), np.random.default_rng(0), []
     _, info = env.reset(seed=0)
     for _ in range(calls):
-        actions.append(random_legal(info["action_mask"], chance))
+        actions.append(random_legal(info["action_mask"], rng))
         *_, info = env.step(actions[-1])
     return actions
 
@@ -51,14 +52,14 @@ def batch(name: str, env_id: str, actions: list[np.ndarray], **options: Any) -> 
     endings = [int(env.step(each)[2].sum()) for each in actions]
 
     def run() -> np.ndarray:
-        kept, _ = env.reset(seed=0)
+        latest, _ = env.reset(seed=0)
         for each in actions:
-            kept, rewards, terminated, truncated, info = env.step(each)  # noqa: RUF059
-        return np.asarray(kept)
+            latest, rewards, terminated, truncated, info = env.step(each)  # noqa: RUF059
+        return np.asarray(latest)
 
     steps = len(actions) * env.num_envs - sum(endings[:-1])
-    seen = observations["observation"] if isinstance(observations, dict) else observations
-    return Contender(name, seen.shape[1], steps, run)
+    flat = observations["observation"] if isinstance(observations, dict) else observations
+    return Contender(name, flat.shape[1], steps, run)
 
 
 def random_batch(name: str, env_id: str, size: int, calls: int, **options: Any) -> Contender:
@@ -72,22 +73,22 @@ def memory_limit(name: str, env_id: str, size: int, calls: int) -> Contender:
 
     def run() -> object:
         for _ in range(calls):
-            kept = [np.full(shape, 1, np.uint8) for shape in shapes]
-        return kept
+            latest = [np.full(shape, 1, np.uint8) for shape in shapes]
+        return latest
 
     return Contender(name, observations.shape[1], size * calls, run)
 
 
 def expanding(name: str, game: str, size: int, calls: int) -> Contender:
     """A search's step on a `GameArray`: gather some nodes, play a move in each, and observe."""
-    nodes, chance = _some_nodes(game, size), np.random.default_rng(0)
-    rows = [chance.integers(len(nodes), size=size) for _ in range(calls)]
-    actions = [random_legal(observe(nodes[each])[1], chance) for each in rows]
+    nodes, rng = _some_nodes(game, size), np.random.default_rng(0)
+    rows = [rng.integers(len(nodes), size=size) for _ in range(calls)]
+    actions = [random_legal(observe(nodes[each])[1], rng) for each in rows]
 
     def run() -> object:
         for parents, moves in zip(rows, actions, strict=True):
-            kept = observe(nodes[parents].play(moves))
-        return kept
+            latest = observe(nodes[parents].play(moves))
+        return latest
 
     return Contender(name, observe(nodes)[0].shape[1], size * calls, run)
 
@@ -108,8 +109,8 @@ def expanding_one_by_one(name: str, game: str, size: int) -> Contender:
 
 def _some_nodes(game: str, size: int) -> GameArray:
     """The unfinished positions of the first 16 moves of so many random games."""
-    levels, chance = [GameArray.new(game, size, seed=0)], np.random.default_rng(0)
+    levels, rng = [GameArray.new(game, size, seed=0)], np.random.default_rng(0)
     for _ in range(15):
-        after = levels[-1].play(random_legal(observe(levels[-1])[1], chance))
+        after = levels[-1].play(random_legal(observe(levels[-1])[1], rng))
         levels.append(after[~after.over])
     return GameArray(levels)

@@ -13,16 +13,21 @@ from benchmarks.measure import Contender
 from benchmarks.ours import random_legal
 
 
+def _solitaire() -> tuple[Any, Any]:
+    """OpenSpiel's game, and the buffer that it writes observations into."""
+    game = importlib.import_module("pyspiel").load_game("solitaire")
+    return game, importlib.import_module("open_spiel.python.observation").make_observation(game)
+
+
 def open_spiel(steps: int) -> Contender:
     """Its cards are drawn beforehand, and it gives a list of legal actions in place of a mask."""
-    game = importlib.import_module("pyspiel").load_game("solitaire")
-    observation = importlib.import_module("open_spiel.python.observation").make_observation(game)
-    chance, games, decisions = random.Random(0), [], 0
+    game, observation = _solitaire()
+    rng, games, decisions = random.Random(0), [], 0
     while decisions < steps:
         state, actions = game.new_initial_state(), []
         while not state.is_terminal():
             decisions += not state.is_chance_node()
-            action = chance.choice(state.legal_actions())
+            action = rng.choice(state.legal_actions())
             state.apply_action(action)
             actions.append((action, not state.is_chance_node()))
         games.append(actions)
@@ -41,12 +46,11 @@ def open_spiel(steps: int) -> Contender:
 
 def open_spiel_child(steps: int) -> Contender:
     """A search's step: `child`, and then the observation and the legal actions."""
-    game = importlib.import_module("pyspiel").load_game("solitaire")
-    observation = importlib.import_module("open_spiel.python.observation").make_observation(game)
-    chance, state, moves = random.Random(0), game.new_initial_state(), list[Any]()
+    game, observation = _solitaire()
+    rng, state, moves = random.Random(0), game.new_initial_state(), list[Any]()
     while len(moves) < steps:
         state = game.new_initial_state() if state.is_terminal() else state
-        action = chance.choice(state.legal_actions())
+        action = rng.choice(state.legal_actions())
         if not state.is_chance_node():
             moves.append((state, action))
         state = state.child(action)
@@ -62,11 +66,11 @@ def open_spiel_child(steps: int) -> Contender:
 def pgx_step(size: int, calls: int) -> Contender:
     """A search's step: gather some states, and `step`, which observes. All is one compiled call."""
     jax, env = importlib.import_module("jax"), importlib.import_module("pgx").make("leduc_holdem")
-    keys, chance = jax.random.split(jax.random.PRNGKey(0), 16 * size), np.random.default_rng(0)
+    keys, rng = jax.random.split(jax.random.PRNGKey(0), 16 * size), np.random.default_rng(0)
     nodes = jax.jit(jax.vmap(env.init))(keys)
-    rows = [chance.integers(len(keys), size=size) for _ in range(calls)]
+    rows = [rng.integers(len(keys), size=size) for _ in range(calls)]
     masks = np.asarray(nodes.legal_action_mask)
-    moves = jax.device_put([(each, random_legal(masks[each], chance)) for each in rows])
+    moves = jax.device_put([(each, random_legal(masks[each], rng)) for each in rows])
 
     def gather_and_step(nodes: Any, parents: Any, actions: Any) -> Any:
         gathered = jax.tree.map(lambda field: field[parents], nodes)
@@ -88,9 +92,9 @@ def pgx(size: int, calls: int) -> Contender:
     auto_reset = importlib.import_module("pgx.experimental").auto_reset
     start, step = jax.jit(jax.vmap(env.init)), jax.jit(jax.vmap(auto_reset(env.step, env.init)))
     first, *keys = jax.random.split(jax.random.PRNGKey(0), (calls + 1, size))
-    state, chance, actions = start(first), np.random.default_rng(0), []
+    state, rng, actions = start(first), np.random.default_rng(0), []
     for key in keys:
-        actions.append(jax.numpy.asarray(random_legal(np.asarray(state.legal_action_mask), chance)))
+        actions.append(jax.numpy.asarray(random_legal(np.asarray(state.legal_action_mask), rng)))
         state = step(state, actions[-1], key)
 
     def run() -> None:
@@ -109,11 +113,11 @@ def envpool(name: str, env_id: str, size: int, calls: int, runs: int) -> Contend
     """
     make = importlib.import_module("envpool").make_gymnasium
     env, *pools = (make(env_id, num_envs=size, num_threads=1, seed=0) for _ in range(runs + 1))
-    (observations, info), chance = env.reset(), np.random.default_rng(0)
+    (observations, info), rng = env.reset(), np.random.default_rng(0)
     actions, steps, over = [], 0, np.zeros(size, np.bool_)
     for _ in range(calls):
         masks = info.get("legal_action_mask", np.ones((size, env.action_space.n), np.bool_))
-        actions.append(random_legal(masks, chance).astype(np.int32))
+        actions.append(random_legal(masks, rng).astype(np.int32))
         steps += size - int(over.sum())
         _, _, over, _, info = env.step(actions[-1])
     unused = iter(pools)
@@ -138,12 +142,12 @@ def rlcard(steps: int) -> Contender:
                 state, _ = env.reset()
         return state
 
-    def note(_: int, state: Any) -> Any:
-        actions.append(chance.choice(list(state["legal_actions"])))
+    def choose_and_record(_: int, state: Any) -> Any:
+        actions.append(rng.choice(list(state["legal_actions"])))
         return actions[-1]
 
-    chance = random.Random(0)
-    floats = play(note)["obs"].size
+    rng = random.Random(0)
+    floats = play(choose_and_record)["obs"].size
     return Contender("RLCard uno", floats, steps, lambda: play(lambda number, _: actions[number]))
 
 
@@ -151,13 +155,13 @@ def pettingzoo(steps: int) -> Contender:
     """Without its wrappers."""
     env = importlib.import_module("pettingzoo.classic.rlcard_envs.texas_holdem").raw_env()
     games: list[list[int]] = []
-    chance, decisions = np.random.default_rng(0), 0
+    rng, decisions = np.random.default_rng(0), 0
     while decisions < steps:
         env.reset(seed=len(games))
         games.append(actions := [])
         while not any(env.terminations.values()):
             seen = env.observe(env.agent_selection)
-            actions.append(int(random_legal(seen["action_mask"], chance)))
+            actions.append(int(random_legal(seen["action_mask"], rng)))
             env.step(actions[-1])
         decisions += len(actions)
 

@@ -101,7 +101,7 @@ class ScriptedTable:
                 await self._rematch()
             while self._view["legal"] and self._view["seats"][self._view["to_move"]]["agent"]:
                 since = time.perf_counter()
-                await self._all_pass(self._view["state"])
+                await self._wait_for_state_after(self._view["state"])
                 timings.replies.append(time.perf_counter() - since)
                 if self._view["phase"] == "over":
                     await self._rematch()
@@ -117,7 +117,7 @@ class ScriptedTable:
         while await self._receive(mover) != "ack":
             pass
         self._acknowledged[len(self._log)] = move
-        await self._all_pass(state)
+        await self._wait_for_state_after(state)
 
     async def _rematch(self) -> None:
         self.count_lost()
@@ -125,9 +125,9 @@ class ScriptedTable:
         state = self._view["state"]
         for socket in self._views:
             await socket.send(json.dumps({"type": "rematch", "state": state}))
-        await self._all_pass(state)
+        await self._wait_for_state_after(state)
 
-    async def _all_pass(self, state: int) -> None:
+    async def _wait_for_state_after(self, state: int) -> None:
         for socket in self._views:
             while self._views[socket]["state"] <= state:
                 await self._receive(socket)

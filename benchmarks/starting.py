@@ -38,18 +38,19 @@ def start_up(effort: Effort) -> None:
     rows = []
     for use, arguments in USES.items():
         with tempfile.TemporaryDirectory() as cache:
-            cold, *warm = (_run(arguments, cache) for _ in range(effort.rounds + 1))
+            cold, *warm = (_time_python(arguments, cache) for _ in range(effort.rounds + 1))
         median = [statistics.median(seconds) for seconds in zip(*warm, strict=True)]
         rows.append([use, *(f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (median, cold))])
     print_table(["Use", "Warm cache", "No cache"], rows)
 
 
-def _run(arguments: list[str], cache: str) -> tuple[float, float]:
-    began, before = time.perf_counter(), os.times()
+def _time_python(arguments: list[str], cache: str) -> tuple[float, float]:
+    began, cpu_before = time.perf_counter(), _cpu_of_children()
     environment = os.environ | {"NUMBA_CACHE_DIR": cache}
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=environment)
-    after = os.times()
-    cpu = (
-        after.children_user + after.children_system - before.children_user - before.children_system
-    )
-    return time.perf_counter() - began, cpu
+    return time.perf_counter() - began, _cpu_of_children() - cpu_before
+
+
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system

@@ -2,17 +2,19 @@
 
 import time
 import tracemalloc
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Any
 
 import gymnasium
 import numpy as np
 
 from benchmarks import ours, peers
 from benchmarks.measure import Contender, Effort, pinned, print_table, race
-from faceup.registration import IDS
 
-SOLO, DUEL, PATIENCE, QUICKY, SELF_PLAY = IDS
+SOLO, DUEL, SELF_PLAY = "faceup/Thirteen-v1", "faceup/ThirteenDuel-v1", "faceup/ThirteenSelfPlay-v1"
+PATIENCE, QUICKY = "faceup/Patience-v1", "faceup/Quicky-v1"
 GAMES = {"solo 13": SOLO, "patience": PATIENCE, "quicky": QUICKY, "duel against heuristic": DUEL}
 IN_PLACE = {"solo 13": SOLO, "self-play": SELF_PLAY, "patience": PATIENCE}
 ENVPOOL = {"blackjack": "Blackjack-v1", "Leduc": "LeducHoldem-v1", "mahjong": "SparrowMahjong-v1"}
@@ -21,45 +23,16 @@ BATCH = 1024
 
 def against_peers(effort: Effort) -> None:
     """Steps a second on one core, beside other libraries' card games."""
+    envpools = [
+        partial(peers.envpool, name, env_id, BATCH, effort.of(40), effort.rounds + 1)
+        for name, env_id in ENVPOOL.items()
+    ]
+    slow_peers = [partial(peer, effort.of(2000)) for peer in (peers.rlcard, peers.pettingzoo)]
     with pinned(1):
         yardsticks = _installed(
             partial(peers.open_spiel, effort.of(20_000)), partial(peers.pgx, BATCH, effort.of(200))
         )
-        contenders = [
-            *yardsticks,
-            *_installed(
-                *(
-                    partial(peers.envpool, name, env_id, BATCH, effort.of(40), effort.rounds + 1)
-                    for name, env_id in ENVPOOL.items()
-                ),
-                *(partial(peer, effort.of(2000)) for peer in (peers.rlcard, peers.pettingzoo)),
-            ),
-            *(ours.single(f"{game}, one env", GAMES[game], effort.of(20_000)) for game in GAMES),
-            *(
-                ours.random_batch(f"{game}, batch of {BATCH:,}", env_id, BATCH, effort.of(400))
-                for game, env_id in GAMES.items()
-            ),
-            ours.random_batch(
-                f"duel against expert, batch of {BATCH:,}",
-                DUEL,
-                BATCH,
-                effort.of(40),
-                opponent="expert",
-            ),
-            ours.random_batch(
-                f"duel with move features, batch of {BATCH:,}",
-                DUEL,
-                BATCH,
-                effort.of(40),
-                move_features=True,
-            ),
-            *(
-                ours.random_batch(
-                    f"{game}, batch with copy=False", env_id, BATCH, effort.of(400), copy=False
-                )
-                for game, env_id in IN_PLACE.items()
-            ),
-        ]
+        contenders = [*yardsticks, *_installed(*envpools, *slow_peers), *_our_envs(effort)]
         rates = race(contenders, effort.rounds)
     print_table(
         ["Env", "Observation", "Steps a second", *(f"× {each.name}" for each in yardsticks)],
@@ -69,6 +42,21 @@ def against_peers(effort: Effort) -> None:
             for each, rate in zip(contenders, rates, strict=True)
         ],
     )
+
+
+def _our_envs(effort: Effort) -> Iterator[Contender]:
+    def batch(name: str, env_id: str, calls: int, **options: Any) -> Contender:
+        label = f"{name}, batch of {BATCH:,}"
+        return ours.random_batch(label, env_id, BATCH, effort.of(calls), **options)
+
+    for game, env_id in GAMES.items():
+        yield ours.single(f"{game}, one env", env_id, effort.of(20_000))
+    for game, env_id in GAMES.items():
+        yield batch(game, env_id, 400)
+    yield batch("duel against expert", DUEL, 40, opponent="expert")
+    yield batch("duel with move features", DUEL, 40, move_features=True)
+    for game, env_id in IN_PLACE.items():
+        yield batch(f"{game} with copy=False", env_id, 400, copy=False)
 
 
 def searching(effort: Effort) -> None:
@@ -130,7 +118,9 @@ def by_threads(effort: Effort) -> None:
             same = np.array_equal(*(each.run() for each in pair))  # type: ignore[arg-type]
             one, two = race(pair, 3 * effort.rounds, time.perf_counter)
             # In a race of its own, so that its arrays and threads can't disturb the first.
-            halves = [ours.random_batch(game, GAMES[game], 4 * BATCH, len(actions)) for _ in "ab"]
+            halves = [
+                ours.random_batch(game, GAMES[game], 4 * BATCH, len(actions)) for _ in range(2)
+            ]
             apart = Contender(game, 0, 2 * halves[0].steps, partial(_side_by_side, pool, halves))
             alone, limit = race([pair[0], apart], effort.rounds, time.perf_counter)
             ratios = f"{two / one:.2f}", f"{limit / alone:.2f}"
@@ -144,6 +134,7 @@ def _side_by_side(pool: ThreadPoolExecutor, contenders: list[Contender]) -> None
 
 
 def _installed(*makers: partial[Contender]) -> list[Contender]:
+    """The contenders whose libraries are installed."""
     found = []
     for make in makers:
         try:

@@ -56,8 +56,8 @@ def build_lowest(folder: Path) -> None:
 def build_newest(folder: Path) -> None:
     # Not pinned: a new Python has wheels only of new releases.
     needed = [line for line in requirements() if name_of(line) not in FOR_TRAINING]
-    offers = [*_from_micromamba(folder), *_installed(folder)]
-    for version, create in sorted(offers, key=lambda offer: offer[0], reverse=True):
+    pythons = [*_micromamba_pythons(folder), *_installed_pythons(folder)]
+    for version, create in sorted(pythons, key=lambda python: python[0], reverse=True):
         name = "Python " + ".".join(map(str, version))
         shutil.rmtree(folder, ignore_errors=True)
         try:
@@ -72,7 +72,7 @@ def build_newest(folder: Path) -> None:
     raise SystemExit("no Python could install the dependencies; see pip's errors above")
 
 
-def _from_micromamba(folder: Path) -> Iterator[tuple[Version, Command]]:
+def _micromamba_pythons(folder: Path) -> Iterator[tuple[Version, Command]]:
     """Each released minor version, from this Python's on."""
     options = ["--quiet", "--override-channels", "--channel", "conda-forge"]
     try:
@@ -87,7 +87,7 @@ def _from_micromamba(folder: Path) -> Iterator[tuple[Version, Command]]:
             yield version, ["micromamba", "create", *options, "-y", "-p", folder, python, "pip"]
 
 
-def _installed(folder: Path) -> Iterator[tuple[Version, Command]]:
+def _installed_pythons(folder: Path) -> Iterator[tuple[Version, Command]]:
     """One interpreter of each minor version on PATH or in pyenv, from this Python's on."""
     places = [Path(place) for place in os.get_exec_path()]
     if pyenv := _output(["pyenv", "root"]):

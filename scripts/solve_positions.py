@@ -32,26 +32,26 @@ DUEL = Variant.of("thirteen")
 
 def solve_game(deal: int) -> tuple[np.ndarray, np.ndarray]:
     """A game's late positions that offer a choice, and their values: all NaN if not solved."""
-    game, seen = DUEL.deal(deal), []
+    game, visited = DUEL.deal(deal), []
     seats = [load_opponent(name).policy(game) for name in SEATINGS[deal % len(SEATINGS)]]
-    play_out(game.state, seats, [deal], watch=lambda _, states, __: seen.append(states.copy()))
-    states = np.concatenate(seen).astype(game.state.dtype)
+    play_out(game.state, seats, [deal], watch=lambda _, states, __: visited.append(states.copy()))
+    states = np.concatenate(visited).astype(game.state.dtype)
     choices = np.array([len(listed(legal_moves, state)) for state in states])
     states = states[(states["deck_size"] <= DEEPEST) & (choices > 1)]
     values = np.full((len(states), len(game.MOVES)), np.nan, np.float32)
-    solved = endgame.new_table(NODES)
+    solver_table = endgame.new_table(NODES)
     for state, row in zip(states[::-1], values[::-1], strict=True):
         moves = listed(legal_moves, state)
-        row[moves] = endgame.exact_values(state, moves, solved) or np.nan
+        row[moves] = endgame.exact_values(state, moves, solver_table) or np.nan
     return states, values
 
 
 def solved_set(games: int, workers: int | None) -> SolvedPositions:
     with Executor(workers) as executor:
         work = executor.map(solve_game, held_out_deals(games, BLOCK))
-        found = list(tracked(work, games, "solving"))
-    states, values = (np.concatenate(arrays) for arrays in zip(*found, strict=True))
-    numbers = np.repeat(np.arange(games, dtype=np.int32), [len(each) for each, _ in found])
+        solved_games = list(tracked(work, games, "solving"))
+    states, values = (np.concatenate(arrays) for arrays in zip(*solved_games, strict=True))
+    numbers = np.repeat(np.arange(games, dtype=np.int32), [len(each) for each, _ in solved_games])
     solved = ~np.isnan(values).all(axis=1)
     about = {
         "command": "python -m scripts.solve_positions",
@@ -69,7 +69,10 @@ if __name__ == "__main__":
     parser.add_argument("--games", type=int, default=GAMES)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--out", type=Path, default=FOLDER / f"thirteen-{VERSION}.npz")
-    asked = parser.parse_args()
-    made = solved_set(asked.games, asked.workers)
-    write_atomically(asked.out, made.as_bytes())
-    print(f"Solved {len(made.states):,} positions, and not {sum(made.about['unsolved']):,} more.")
+    args = parser.parse_args()
+    positions = solved_set(args.games, args.workers)
+    write_atomically(args.out, positions.as_bytes())
+    unsolved = sum(positions.about["unsolved"])
+    print(
+        f"Solved {len(positions.states):,} positions, and left out {unsolved:,} too hard to solve."
+    )
