@@ -42,6 +42,8 @@ OUTCOME_STEPS = 254
 
 def feature_versions(game: str) -> dict[int, Any]:
     """The module of each version of a game's features, oldest first."""
+    if game not in FEATURES:
+        raise OptionError(f"{game} has no features; give its `GameSpec` some, or use observations")
     first = FEATURES[game]
     return {each.VERSION: each for each in (first, *getattr(first, "LATER_VERSIONS", ()))}
 
@@ -62,17 +64,15 @@ def _is_for(rules: Mapping[str, Any], game: Game | GameArray) -> bool:
     return not rules or game.spec.configure(game.rules).moot_rules().isdisjoint(rules)
 
 
-def chosen_version(option: str, wanted: object, games: Sequence[Game | GameArray]) -> int:
+def chosen_version(option: str, version: object, games: Sequence[Game | GameArray]) -> int:
     """The version that a caller's `option` asks for. True is the latest for all these games."""
-    if (name := games[0].spec.name) not in FEATURES:
-        raise OptionError(f"{name} has no features; give its `GameSpec` some, or use observations")
     versions = versions_for(games)
-    if wanted is True:
+    if version is True:
         return versions[-1]
-    if type(wanted) is int and wanted in versions:
-        return wanted
+    if type(version) is int and version in versions:
+        return version
     known = " or ".join(map(str, versions))
-    raise OptionError(f"{option} must be {known} for these rules, not {brief(wanted)}")
+    raise OptionError(f"{option} must be {known} for these rules, not {brief(version)}")
 
 
 def features_read(game: str, tensors: Mapping[str, np.ndarray]) -> Any:

@@ -36,7 +36,8 @@ class AfterstatePolicy(KernelPolicy):
     """Makes the move whose afterstate its network rates highest."""
 
     def __init__(self, game: str, tensors: Mapping[str, np.ndarray]) -> None:
-        self.tensors, self.network = tensors, value_network(game, tensors)
+        self.tensors, self.features = tensors, features_read(game, tensors)
+        self.network = value_network(game, tensors)
         super().__init__(
             act_by_value,
             self.network,
@@ -90,10 +91,17 @@ def afterstate_file(
 ) -> OpponentFile:
     """The file of a network that reads features, for the rules of these games."""
     require_room(tensors)
-    name = games[0].name
-    hidden = [len(tensors[f"layers.{number}.bias"]) for number in range(len(tensors) // 2 - 1)]
+    name, hidden = games[0].name, hidden_widths(tensors)
     version = features_read(name, tensors).VERSION
     return OpponentFile(name, rules_of(*games), version, {"kind": kind, "hidden": hidden}, tensors)
+
+
+def hidden_widths(tensors: Mapping[str, np.ndarray]) -> list[int]:
+    """Those of the network whose layers are among these tensors."""
+    widths: list[int] = []
+    while f"layers.{len(widths) + 1}.bias" in tensors:
+        widths.append(len(tensors[f"layers.{len(widths)}.bias"]))
+    return widths
 
 
 def build(file: OpponentFile) -> AfterstatePolicy:

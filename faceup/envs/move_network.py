@@ -34,8 +34,9 @@ class Seen(NamedTuple):
     moves: Tensor
 
     @classmethod
-    def of(cls, observations: Mapping[str, Tensor]) -> Self:
+    def of(cls, shown: Mapping[str, Tensor | np.ndarray]) -> Self:
         """From a batch of observations with move features, less their empty rows."""
+        observations = {key: torch.as_tensor(array) for key, array in shown.items()}
         masks, rows = observations["action_mask"].bool(), observations["move_features"]
         used = torch.arange(rows.shape[1], device=rows.device) < _counts(masks)[:, None]
         moves = rows.flatten(0, 1).index_select(0, used.flatten().nonzero()[:, 0])
@@ -61,6 +62,18 @@ def even_scales(highest_levels: np.ndarray) -> np.ndarray:
     return np.asarray(highest_levels.astype(float) ** -0.5)
 
 
+def linear_layers(*widths: int) -> nn.ModuleList:
+    return nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
+
+
+def last_hidden(layers: nn.ModuleList, units: Tensor, dtype: torch.dtype) -> Tensor:
+    """What the last of these layers reads. The others are worked in this `dtype`, with ReLU."""
+    with torch.autocast(units.device.type, torch.bfloat16, dtype == torch.bfloat16):
+        for layer in layers[:-1]:
+            units = layer(units).relu_()
+    return units
+
+
 class FeatureLayers(nn.Module):
     """A multilayer perceptron with ReLU, which reads each feature's level times its scale."""
 
@@ -69,18 +82,14 @@ class FeatureLayers(nn.Module):
     def __init__(self, scales: np.ndarray, hidden: Sequence[int], outputs: int) -> None:
         super().__init__()
         self.register_buffer("scales", torch.tensor(scales, dtype=torch.float32), persistent=False)
-        widths = [len(scales), *hidden, outputs]
-        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
+        self.layers = linear_layers(len(scales), *hidden, outputs)
 
     def outputs(self, levels: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
         """The last layer's, with the hidden layers worked in this `dtype`."""
         units, rows = levels, len(levels)
         if dtype == torch.bfloat16:
             units = nn.functional.pad(units, (0, 0, 0, -rows % _BLOCK))
-        units = units.to(dtype) * self.scales.to(dtype)
-        with torch.autocast(units.device.type, torch.bfloat16, dtype == torch.bfloat16):
-            for layer in self.layers[:-1]:
-                units = layer(units).relu_()
+        units = last_hidden(self.layers, units.to(dtype) * self.scales.to(dtype), dtype)
         outputs: Tensor = self.layers[-1](units[:rows].float())
         return outputs
 

@@ -16,4 +16,5 @@ from .run import train as train
 from .settings import PPOSettings as PPOSettings
 from .settings import Settings as Settings
 from .settings import TDSettings as TDSettings
+from .td_targets import afterstate_targets as afterstate_targets
 from .user_models import save_opponent as save_opponent

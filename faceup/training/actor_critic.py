@@ -1,6 +1,5 @@
 """PPO's network where it reads the env's observation, and not the features of each move."""
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from faceup.envs.move_network import NEVER, Critic, Seen
+from faceup.envs.move_network import NEVER, Critic, Seen, last_hidden, linear_layers
 from faceup.training.checkpoint import Tensors
 
 
@@ -31,21 +30,18 @@ class ActorCritic(nn.Module):
         super().__init__()
         units = torch.cat([torch.eye(len(moves)) / 2, _words_of(moves)], dim=1)
         self.register_buffer("folding", torch.block_diag(units, torch.ones(1, 1)), persistent=False)
-        widths = [inputs, *hidden, self.folding.shape[1]]
-        layers = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
-        for layer in layers:
-            nn.init.orthogonal_(layer.weight, 0.01 if layer is layers[-1] else 2**0.5)
-            nn.init.zeros_(layer.bias)
-        self.layers, self.inputs, self.critic = nn.ModuleList(layers), inputs, critic
+        self.layers = linear_layers(inputs, *hidden, self.folding.shape[1])
+        self.inputs, self.critic = inputs, critic
+        for layer in self.layers:
+            weight, bias = layer.parameters()
+            nn.init.orthogonal_(weight, 0.01 if layer is self.layers[-1] else 2**0.5)
+            nn.init.zeros_(bias)
 
     def forward(self, seen: Seen) -> tuple[Tensor, Tensor]:
         """Each position's logits, and its value."""
         units, features = seen.positions[:, : self.inputs], seen.positions[:, self.inputs :]
-        head = self._folded_head()
-        with torch.autocast(units.device.type, torch.bfloat16, self.quick_type == torch.bfloat16):
-            for layer in self.layers[:-1]:
-                units = layer(units).relu_()
-            outputs = nn.functional.linear(units, *head)
+        units = last_hidden(self.layers, units, self.quick_type)
+        outputs = nn.functional.linear(units, *(part.to(units) for part in self._folded_head()))
         logits, values = outputs.float().split([len(self.folding) - 1, 1], dim=1)
         values = self.critic(features) if self.critic else values[:, 0]
         return logits.masked_fill(~seen.masks, NEVER), values

@@ -1,15 +1,14 @@
 """What every learner has: the methods that the training loop calls, a device and an optimizer."""
 
-import itertools
 import logging
 from abc import ABC, abstractmethod
 from typing import Any
 
-import numpy as np
 import torch
 from torch.optim.adam import adam
 
 from faceup.agents.opponent_file import OpponentFile
+from faceup.agents.value_network import hidden_widths
 from faceup.arena.executor import Executor
 from faceup.errors import OptionError
 from faceup.training.checkpoint import Tensors
@@ -32,8 +31,8 @@ class BaseLearner(ABC):
     def __init__(
         self, settings: Settings, executor: Executor, saved: Tensors | None = None
     ) -> None:
-        self.settings = settings
-        self.executor = executor
+        self.settings, self.executor, self.games = settings, executor, settings.games()
+        self.rounds = 0
         try:
             self.device = find_device(settings.device)
         except OptionError:
@@ -42,23 +41,14 @@ class BaseLearner(ABC):
             logger.warning("There is no %s here, so the run goes on with the CPU.", settings.device)
             self.device = torch.device("cpu")
 
-    def hidden_layers(self, wanted: list[int], weights: Tensors | None) -> list[int]:
-        """The widths of these weights' layers, which then replace `hidden` in the settings."""
-        if not weights:
-            return wanted
-        biases = (weights.get(f"layers.{number}.bias") for number in itertools.count())
-        hidden = [len(bias) for bias in itertools.takewhile(np.ndim, biases)][:-1]  # type: ignore[arg-type]
+    def hidden_layers(self, weights: Tensors | None) -> list[int]:
+        """Their widths. Those of `weights` from `start_from` replace `hidden` in the settings."""
         algo, section = self.settings.algo, self.settings.learner
-        if hidden != wanted and section.start_from:
-            logger.warning("%s.hidden is %s, as in %s", algo, hidden, section.start_from)
-            used = section.model_copy(update={"hidden": hidden})
-            self.settings = self.settings.model_copy(update={algo: used})
-            return hidden
-        return wanted
-
-    def announce_imitation(self) -> None:
-        teacher, steps = self.settings.learner.start_from, self.settings.learner.imitation_steps
-        logger.info("Learning to play as %s does, from %s of its moves.", teacher, f"{steps:,}")
+        if weights and section.start_from and (widths := hidden_widths(weights)) != section.hidden:
+            logger.warning("%s.hidden is %s, as in %s", algo, widths, section.start_from)
+            section = section.model_copy(update={"hidden": widths})
+            self.settings = self.settings.model_copy(update={algo: section})
+        return list(section.hidden)
 
     def worth(self, check: Check) -> float:
         """What the learner pursues, and so what makes one opponent better than another."""
@@ -101,6 +91,14 @@ def find_device(name: str) -> torch.device:
         return torch.zeros(1, device=name).cpu().to(name).device
     except (RuntimeError, AssertionError, ImportError):
         raise OptionError(f"torch can't use the device {brief(name)} here; try cpu") from None
+
+
+def weights_of(network: torch.nn.Module) -> Tensors:
+    return {name: tensor.numpy(force=True).copy() for name, tensor in network.state_dict().items()}
+
+
+def load_weights(network: torch.nn.Module, tensors: Tensors) -> None:
+    network.load_state_dict({name: torch.tensor(tensors[name]) for name in network.state_dict()})
 
 
 class Optimizer:

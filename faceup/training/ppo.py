@@ -1,6 +1,6 @@
 """PPO on the native batch, against baselines and its own earlier selves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -9,29 +9,24 @@ import torch
 from torch import Tensor, nn
 
 from faceup.agents import Policy, load_opponent
-from faceup.agents.features import features_read
 from faceup.agents.opponent_file import AFTERSTATE_POLICY, OpponentFile
 from faceup.agents.policy_network import NetworkPolicy, opponent_file
-from faceup.agents.value_network import AfterstatePolicy, ValuePolicy, afterstate_file
+from faceup.agents.value_network import AfterstatePolicy, afterstate_file
 from faceup.arena.executor import Executor
-from faceup.envs import GameBatch, features
+from faceup.envs import GameBatch, features, observe
 from faceup.envs.move_network import Critic, MoveNetwork, Seen, even_scales
-from faceup.games import GameArray
 from faceup.games.encoding import observation_size
 from faceup.games.rng import derive
 from faceup.training.actor_critic import ActorCritic
 from faceup.training.checkpoint import Tensors, by_field, restore_fields
-from faceup.training.learner import BaseLearner, Optimizer, quick_type
+from faceup.training.imitation import Lesson, imitate, teachers_for
+from faceup.training.learner import BaseLearner, Optimizer, load_weights, quick_type, weights_of
 from faceup.training.progress import Check
 from faceup.training.settings import PPOSettings, Settings
 
 VALUE_WEIGHT = 0.5
 WEIGHT_DECAY = 0.01
 WARM_UP = 24  # rollouts from which a new critic learns alone, before the actor trusts it
-
-IMITATION_RATE = 0.02
-OWN_MOVES = 0.2  # the pupil's share, so that it also learns what to do after its mistakes
-TEMPERATURE = 0.02  # a move that is worth this much less is wanted a third as much
 
 
 class Steps(NamedTuple):
@@ -42,7 +37,6 @@ class Steps(NamedTuple):
     log_probs: Tensor
     advantages: Tensor
     returns: Tensor
-    taught: Tensor  # how much a teacher wants each move, if there is one
 
     def select(self, rows: Tensor) -> Self:
         return type(self)(self.seen.select(rows), *(part[rows] for part in self[1:]))
@@ -67,17 +61,15 @@ class Learner(BaseLearner):
     ) -> None:
         super().__init__(settings, executor, saved)
         options: PPOSettings = settings.learner
-        self.options, self.games, self.rounds = options, settings.games(), 0
+        self.options = options
         alone = self.games[0].players == 1
         self.selves = [_EarlierSelf() for _ in range(0 if alone else options.selves)]
         baselines = [] if alone else [load_opponent(name) for name in options.opponents]
-        self.teacher: Policy | None = None
-        if options.start_from and not saved:
-            teacher = load_opponent(options.start_from).policy(self.games[0])
-            self.teacher = getattr(teacher, "guide", teacher)  # the network of one that searches
+        self.teachers = teachers_for(settings) if not saved else []
 
         torch.set_num_threads(settings.threads)
         torch.manual_seed(settings.seed)
+        self.features = options.features_for(settings, saved)
         self.network = self._new_network(saved).to(self.device)
         self.network.quick_type = quick_type(self.device)
         self.optimizer = Optimizer(self.network, WEIGHT_DECAY)
@@ -101,16 +93,14 @@ class Learner(BaseLearner):
         self.observations, _ = self.batch.reset(seed=deals)
 
     def _new_network(self, saved: Tensors | None) -> MoveNetwork | ActorCritic:
-        """It takes the teacher's weights if they fit, and then needs no teaching."""
-        options, game, teacher = self.options, self.games[0], self.teacher
-        self.features = options.features_for(self.settings, saved)
+        """It notes a teacher's weights if they fit, and then needs no teaching."""
+        options, game, teacher = self.options, self.games[0], next(iter(self.teachers), None)
         self.first_weights = None
         if options.reads_moves:
-            if type(teacher) is AfterstatePolicy:  # a value network's weights differ by level
-                fits = features_read(game.name, teacher.tensors) is self.features
-                self.first_weights = dict(teacher.tensors) if fits else None
-            hidden = self.hidden_layers(options.hidden, saved or self.first_weights)
-            levels = self.features.LEVELS
+            # A value network's weights differ by level, so only a policy's fit.
+            if type(teacher) is AfterstatePolicy and teacher.features is self.features:
+                self.first_weights = dict(teacher.tensors)
+            hidden, levels = self.hidden_layers(saved or self.first_weights), self.features.LEVELS
             own_critic = Critic(levels, options.critic_hidden or hidden)
             return MoveNetwork(levels, even_scales(levels), hidden, own_critic)
         inputs, critic = observation_size(game.state, options.memory), None
@@ -118,16 +108,17 @@ class Learner(BaseLearner):
             self.first_weights = teacher.relu_tensors(inputs)
         if options.critic_hidden:
             critic = Critic(self.features.LEVELS, options.critic_hidden)
-        hidden = self.hidden_layers(options.hidden, saved or self.first_weights)
+        hidden = self.hidden_layers(saved or self.first_weights)
         return ActorCritic(inputs, hidden, game.MOVES, critic)
 
     def start(self) -> None:
         if self.first_weights:
             self.network.load_actor(self.first_weights)
-        elif self.teacher:
-            self._imitate(self.teacher)
+        elif self.teachers:
+            optimizer = Optimizer(self.network, WEIGHT_DECAY)
+            imitate(self.settings, self.teachers, optimizer, self._imitation_loss)
         self._renew_selves()
-        if self.first_weights or self.options.has_own_critic:
+        if self.teachers or self.options.has_own_critic:
             self._warm_up_critic()
 
     def learn(self, progress: float) -> tuple[int, dict[str, float]]:
@@ -142,24 +133,20 @@ class Learner(BaseLearner):
         return options.envs * options.rollout, figures
 
     @torch.no_grad()
-    def _play(self, teacher: Policy | None = None) -> Steps:
-        """A rollout. A `teacher` makes most of its moves."""
+    def _play(self) -> Steps:
+        """A rollout."""
         columns = []
         for _ in range(self.options.rollout):
-            seen = self._seen()
+            seen = self._seen_in_env()
             logits, values = self.network(seen)
-            actions, taught = _drawn(logits), logits[:, :0]
-            if teacher:
-                taught = _wanted_by(teacher, self.batch.games, seen.masks)
-                own = torch.rand_like(values) < OWN_MOVES
-                actions = torch.where(own, actions, taught.argmax(1))
+            actions = _sample_actions(logits)
             log_probs = logits.log_softmax(1).gather(1, actions[:, None])[:, 0]
             self.observations, rewards, over, _, _ = self.batch.step(actions.numpy(force=True))
             outcome = values.new_tensor(rewards), values.new_tensor(self.options.gamma * ~over)
-            columns.append((*seen, actions, log_probs, taught, values, *outcome))
+            columns.append((*seen, actions, log_probs, values, *outcome))
         *parts, values, rewards, discounts = zip(*columns, strict=True)
-        positions, masks, moves, actions, log_probs, taught = map(torch.cat, parts)
-        following = torch.stack([*values[1:], self.network(self._seen())[1]])
+        positions, masks, moves, actions, log_probs = map(torch.cat, parts)
+        following = torch.stack([*values[1:], self.network(self._seen_in_env())[1]])
         errors = torch.stack(rewards) + torch.stack(discounts) * following - torch.stack(values)
         gae_lambda, critic_lambda = self.options.gae_lambda, self.options.critic_lambda
         advantages = _summed_ahead(errors, discounts, gae_lambda)
@@ -167,18 +154,22 @@ class Learner(BaseLearner):
             advantages if critic_lambda is None else _summed_ahead(errors, discounts, critic_lambda)
         )
         returns = torch.cat(values) + gains
-        return Steps(Seen(positions, masks, moves), actions, log_probs, advantages, returns, taught)
+        return Steps(Seen(positions, masks, moves), actions, log_probs, advantages, returns)
 
-    def _seen(self) -> Seen:
-        shown = {key: torch.from_numpy(array) for key, array in self.observations.items()}
+    def _seen_in_env(self) -> Seen:
+        if self.options.has_own_critic and not self.options.reads_moves:
+            levels = features(self.batch.games, self.features.VERSION)
+            return self._seen(self.observations | {"features": levels})
+        return self._seen(self.observations)
+
+    def _seen(self, shown: Mapping[str, np.ndarray]) -> Seen:
         if self.options.reads_moves:
             seen = Seen.of(shown)
         else:
-            positions = shown["observation"]
+            positions = torch.from_numpy(shown["observation"])
             if self.options.has_own_critic:
-                levels = torch.from_numpy(features(self.batch.games, self.features.VERSION))
-                positions = torch.cat([positions, levels], dim=1)
-            seen = Seen(positions, shown["action_mask"].bool(), positions[:0])
+                positions = torch.cat([positions, torch.from_numpy(shown["features"])], dim=1)
+            seen = Seen(positions, torch.from_numpy(shown["action_mask"]).bool(), positions[:0])
         return Seen(*(part.to(self.device) for part in seen))
 
     def _fit(
@@ -216,13 +207,15 @@ class Learner(BaseLearner):
             self._fit(self._play(), options.learning_rate, lambda *_: {})
         self.network.requires_grad_(True)
 
-    def _imitate(self, teacher: Policy) -> None:
-        """Learn to make the teacher's moves, and to value its games."""
-        self.announce_imitation()
-        rollouts = -(-self.options.imitation_steps // (self.options.envs * self.options.rollout))
-        for done in range(rollouts):
-            rate = IMITATION_RATE * min(1, 2 - 2 * done / rollouts)
-            self._fit(self._play(teacher), rate, _imitation_loss)
+    def _imitation_loss(self, lesson: Lesson) -> Tensor:
+        games, options = lesson.positions, self.options
+        version = options.reads_moves and self.features.VERSION
+        shown, masks = observe(games, options.memory, move_features=version)
+        if not options.reads_moves:
+            shown = {"observation": shown, "action_mask": masks}
+            if options.has_own_critic:
+                shown["features"] = features(games, self.features.VERSION)
+        return lesson.move_loss(self.network(self._seen(shown))[0], masks)
 
     def worth(self, check: Check) -> float:
         return check.mean_score if self.options.reward == "score" else check.mean_result
@@ -237,8 +230,8 @@ class Learner(BaseLearner):
         return opponent_file(self.games[0], self.network.actor_layers(), "relu")
 
     def checkpoint(self) -> Tensors:
-        weights = {name: each.numpy(force=True) for name, each in self.network.state_dict().items()}
-        tensors: Tensors = weights | self.optimizer.tensors() | by_field(self._games_in_progress())
+        tensors = weights_of(self.network) | self.optimizer.tensors()
+        tensors |= by_field(self._games_in_progress())
         for number, earlier in enumerate(self.selves):
             tensors |= {
                 f"self.{number}.{name}": each for name, each in earlier.file.tensors.items()
@@ -246,8 +239,7 @@ class Learner(BaseLearner):
         return tensors | {"rounds": np.array([self.rounds])}
 
     def restore(self, tensors: Tensors) -> None:
-        names = self.network.state_dict()
-        self.network.load_state_dict({name: torch.tensor(tensors[name]) for name in names})
+        load_weights(self.network, tensors)
         self.optimizer.load(tensors)
         for number, earlier in enumerate(self.selves):
             saved = {name: tensors[f"self.{number}.{name}"] for name in earlier.file.tensors}
@@ -265,7 +257,7 @@ class Learner(BaseLearner):
         self.batch.close()
 
 
-def _drawn(logits: Tensor) -> Tensor:
+def _sample_actions(logits: Tensor) -> Tensor:
     """An action for each row, by its chances. `torch.multinomial` takes many times as long."""
     totals = logits.softmax(1).cumsum(1)
     whole = totals[:, -1:]
@@ -278,23 +270,3 @@ def _summed_ahead(errors: Tensor, discounts: Sequence[Tensor], decay: float) -> 
     for step in reversed(range(len(errors) - 1)):
         sums[step] += decay * discounts[step] * sums[step + 1]
     return sums.flatten()
-
-
-def _wanted_by(teacher: Policy, games: GameArray, masks: Tensor) -> Tensor:
-    """How much a teacher wants each move of each game."""
-    if not isinstance(teacher, ValuePolicy):
-        seeds = torch.randint(1 << 62, (len(games),)).numpy()
-        chosen = torch.from_numpy(teacher.act(games.sample(seeds[0]).states, seeds))
-        return torch.eye(masks.shape[1])[chosen].to(masks.device)
-    # Most choices are near ties, which no pupil could copy. Values say which ones matter.
-    rows, actions = masks.numpy(force=True).nonzero()
-    by_seat = teacher.values(games[rows].afterstates(actions).states)
-    own = torch.from_numpy(by_seat[np.arange(len(rows)), games.seat[rows]]).to(masks.device)
-    values = own.new_full(masks.shape, -torch.inf).masked_scatter(masks, own)
-    stakes = values.amax(1) - values.masked_fill(~masks, 1).amin(1) + TEMPERATURE
-    return (values / TEMPERATURE).softmax(1) * stakes[:, None]
-
-
-def _imitation_loss(log_probs: Tensor, steps: Steps) -> Losses:
-    wanted = steps.taught * steps.seen.masks  # a teacher's move may be one that the mask leaves out
-    return {"imitation_loss": -(wanted * log_probs).sum() / wanted.sum().clamp(min=1e-8)}

@@ -206,10 +206,9 @@ class PPOSettings(LearnerSettings):
 
     def _require_fit(self, settings: "Settings") -> None:
         game, *other_rules = settings.games()
-        if other_rules and (self.start_from or not self.reads_moves):
+        if other_rules and not self.reads_moves:
             raise OptionError(
-                "with ppo.start_from, or with no move features, ppo learns one set of rules; give "
-                "each rule one value, or use td"
+                "with no move features, ppo learns one set of rules; give each rule one value"
             )
         if (self.critic_hidden or self.reads_moves) and settings.game not in FEATURES:
             key = "move_features" if self.reads_moves else "critic_hidden"

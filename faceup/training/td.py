@@ -3,32 +3,32 @@
 Each round, compiled code plays the next games while torch fits the last ones.
 """
 
-import itertools
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from faceup.agents import PolicyAgent, load_opponent
+from faceup.agents import Policy
 from faceup.agents.features import MOVER, OUTCOME_STEPS, features_read, versions_for
 from faceup.agents.opponent_file import AFTERSTATE_VALUE, ALWAYS, OpponentFile
-from faceup.agents.runner import play_out
 from faceup.agents.valuation import OUTPUTS
 from faceup.agents.value_network import ValuePolicy, afterstate_file, rounded, thermometer_inputs
 from faceup.arena.executor import Executor
 from faceup.envs import observe
-from faceup.envs.move_network import NEVER, Seen
+from faceup.envs.move_network import NEVER, Seen, last_hidden, linear_layers
 from faceup.errors import OptionError
-from faceup.games import Game, GameArray
+from faceup.games import GameArray
 from faceup.games.rng import derive
 from faceup.training.checkpoint import Tensors
-from faceup.training.learner import BaseLearner, Optimizer, quick_type
+from faceup.training.imitation import Lesson, imitate, policies_of, teachers_for
+from faceup.training.learner import BaseLearner, Optimizer, load_weights, quick_type, weights_of
 from faceup.training.settings import Settings, TDSettings
-from faceup.training.td_targets import Hyperparameters, Shard, play_shard
+from faceup.training.td_targets import afterstate_targets
+
+IMITATION_SHARPNESS = 10  # a move's logit for each unit of its value
 
 
 class ValueModel(nn.Module):
@@ -39,25 +39,14 @@ class ValueModel(nn.Module):
     ) -> None:
         super().__init__()
         self._highest_levels = highest_levels
-        widths = [int(highest_levels.sum()), *hidden, OUTPUTS]
-        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(widths))
-        self.to(device)
+        self.layers = linear_layers(int(highest_levels.sum()), *hidden, OUTPUTS).to(device)
         self.device, self.quick_type = device, quick_type(device)
 
-    def forward(self, levels: np.ndarray) -> torch.Tensor:
+    def forward(self, levels: np.ndarray) -> Tensor:
         inputs = thermometer_inputs(levels, self._highest_levels).view(np.uint8)
         units = torch.from_numpy(inputs).to(self.device, self.quick_type)
-        with torch.autocast(self.device.type, torch.bfloat16, self.quick_type == torch.bfloat16):
-            for layer in self.layers[:-1]:
-                units = layer(units).relu_()
-        logits: torch.Tensor = self.layers[-1](units.float())
+        logits: Tensor = self.layers[-1](last_hidden(self.layers, units, self.quick_type).float())
         return logits
-
-    def tensors(self) -> Tensors:
-        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
-
-    def load(self, tensors: Tensors) -> None:
-        self.load_state_dict({name: torch.tensor(tensors[name]) for name in self.state_dict()})
 
 
 class Learner(BaseLearner):
@@ -67,12 +56,11 @@ class Learner(BaseLearner):
         super().__init__(settings, executor, saved)
         options: TDSettings = settings.learner
         self.options = options
-        self.games = settings.games()
         self.frozen = self._frozen_weights()
-        teacher = load_opponent(options.start_from) if options.start_from and not saved else None
-        start = self._weights_of(teacher, options.features) if teacher else None
+        self.teachers = teachers_for(settings) if not saved else []
+        start = self._weights_of(self.teachers, options.features)
         weights = saved or start
-        hidden = self.hidden_layers(options.hidden, weights)
+        hidden = self.hidden_layers(weights)
         self.features = (
             features_read(settings.game, weights) if weights else options.features_for(settings)
         )
@@ -81,23 +69,21 @@ class Learner(BaseLearner):
         torch.manual_seed(settings.seed)
         self.model = ValueModel(self.features.LEVELS, hidden, self.device)
         if start:
-            self.model.load(start)
-        self.teacher = None if start else teacher
+            load_weights(self.model, start)
+            self.teachers = []
         self.optimizer = Optimizer(self.model, options.weight_decay)
         self.player = ThreadPoolExecutor(1)
-        self.rounds = 0
 
     def start(self) -> None:
-        if self.teacher:
-            self.announce_imitation()
-            steps, seed = self.options.imitation_steps, self.settings.seed
-            _imitate(self.model, self.features, self.teacher, self.games, steps, seed)
+        if self.teachers:
+            optimizer = Optimizer(self.model, weight_decay=0.01)
+            imitate(self.settings, self.teachers, optimizer, self._imitation_loss)
         self._warm_workers()
-        self.levels, self.targets = self._play(self._next_shards())
+        self.levels, self.targets = self._play(self._tensors_to_play())
 
     def learn(self, progress: float) -> tuple[int, dict[str, float]]:
         self.rounds += 1
-        playing = self.player.submit(self._play, self._next_shards())
+        playing = self.player.submit(self._play, self._tensors_to_play())
         if self.settings.threads == 1:
             playing.result()
         steps, loss = len(self.levels), self._fit(self.options.learning_rate * (1 - progress))
@@ -106,34 +92,22 @@ class Learner(BaseLearner):
         return steps, {"loss": loss}
 
     def _tensors_to_play(self) -> Tensors:
-        tensors = self.model.tensors()
+        tensors = weights_of(self.model)
         return rounded(tensors) if getattr(self.features, "ROUNDED", False) else tensors
 
-    def _next_shards(self) -> list[Shard]:
-        options, tensors = self.options, self._tensors_to_play()
-        blanks = np.concatenate([game.states for game in self.games])
-        params = Hyperparameters(
-            options.td_lambda,
-            options.gamma,
-            options.exploration,
-            options.redraws,
-            options.solver_nodes,
-            options.exploring_starts,
-        )
+    def _play(self, weights: Tensors) -> tuple[np.ndarray, np.ndarray]:
+        """This round's shards of self-play."""
+        play = partial(afterstate_targets, self.games, weights, self.options, against=self.frozen)
         stream = derive(self.settings.seed, self.rounds)
-        game, steps = self.settings.game, options.shard_steps
-        return [
-            Shard(game, blanks, tensors, self.frozen, params, steps, derive(stream, shard))
-            for shard in range(options.shards)
-        ]
-
-    def _play(self, shards: list[Shard]) -> tuple[np.ndarray, np.ndarray]:
-        levels, targets = zip(*self.executor.map(play_shard, shards), strict=True)
+        seeds = [derive(stream, shard) for shard in range(self.options.shards)]
+        levels, targets = zip(*self.executor.map(play, seeds), strict=True)
         return np.concatenate(levels), np.concatenate(targets)
 
     def _warm_workers(self) -> None:
         """Have each start and compile now, since the run's clock can't see into other processes."""
-        self._play([replace(self._next_shards()[0], steps=1)] * self.executor.workers)
+        one_game = self.options.model_copy(update={"shard_steps": 1})
+        play = partial(afterstate_targets, self.games, self._tensors_to_play(), one_game)
+        list(self.executor.map(play, range(self.executor.workers)))
 
     def _fit(self, rate: float) -> float:
         """One pass over the latest games, in batches of one size so that torch reuses its plans."""
@@ -148,21 +122,36 @@ class Learner(BaseLearner):
             losses.append(loss.item())
         return float(np.mean(losses))
 
+    def _imitation_loss(self, lesson: Lesson) -> Tensor:
+        """The network learns to value the teacher's moves highest, and how its games end."""
+        shown, masks = observe(lesson.positions, move_features=self.features.VERSION)
+        seen = Seen.of(shown)
+        logits = self.model(seen.moves[:, :MOVER].numpy())
+        mover, outcome = seen.moves[:, MOVER:].to(self.device).long().T
+        values = logits.softmax(1).gather(1, mover[:, None])[:, 0]
+        values = torch.where(outcome > 0, (outcome - 1) / OUTCOME_STEPS, values)
+        preferences = values.new_full(masks.shape, NEVER)
+        preferences[seen.masks] = IMITATION_SHARPNESS * values
+
+        rows, actions = masks.nonzero()
+        played = np.flatnonzero((actions == lesson.actions[rows]) & (outcome == 0).cpu().numpy())
+        afterstates = lesson.positions[rows[played]].afterstates(actions[played])
+        results = _as_outputs(lesson.ends[rows[played]], afterstates.seat).to(self.device)
+        value_loss = nn.functional.cross_entropy(logits[played], results, reduction="sum")
+        return lesson.move_loss(preferences, masks) + value_loss / len(masks)
+
     def _frozen_weights(self) -> Tensors | None:
         if (agent := self.options.against) is None:
             return None
-        if not (weights := self._weights_of(load_opponent(agent))):
+        if not (weights := self._weights_of(policies_of(agent, self.games))):
             raise OptionError(f"{agent} is not a value network; use `expert` or a file made by td")
         return weights
 
-    def _weights_of(self, agent: PolicyAgent, version: int | None = None) -> Tensors | None:
-        """Those of its first value network whose features suit all of the run's games."""
-        for policy in [agent.policy(game) for game in self.games]:
-            policy = getattr(policy, "guide", policy)  # the network of one that searches
-            if not isinstance(policy, ValuePolicy):
-                return None
-            read = features_read(self.settings.game, policy.tensors).VERSION
-            if read in ([version] if version else versions_for(self.games)):
+    def _weights_of(self, policies: list[Policy], version: int | None = None) -> Tensors | None:
+        """Those of the first value network whose features suit all of the run's games."""
+        suitable = [version] if version else versions_for(self.games)
+        for policy in policies:
+            if isinstance(policy, ValuePolicy) and policy.features.VERSION in suitable:
                 return dict(policy.tensors)
         return None
 
@@ -172,10 +161,10 @@ class Learner(BaseLearner):
 
     def checkpoint(self) -> Tensors:
         games = {"rounds": np.array([self.rounds]), "levels": self.levels, "targets": self.targets}
-        return self.model.tensors() | self.optimizer.tensors() | games
+        return weights_of(self.model) | self.optimizer.tensors() | games
 
     def restore(self, tensors: Tensors) -> None:
-        self.model.load(tensors)
+        load_weights(self.model, tensors)
         self.optimizer.load(tensors)
         self.rounds = int(tensors["rounds"][0])
         self.levels, self.targets = tensors["levels"], tensors["targets"]
@@ -185,70 +174,7 @@ class Learner(BaseLearner):
         self.player.shutdown()
 
 
-# Starting as an agent that has no value network. The network learns how the teacher's games end,
-# and to value the teacher's move above the others.
-
-IMITATION_RATE = 0.02
-GAMES_A_STEP = 16
-SHARPNESS = 10  # a move's logit for each unit of its value
-
-
-def _imitate(
-    model: ValueModel,
-    features: Any,
-    teacher: PolicyAgent,
-    games: Sequence[Game],
-    steps: int,
-    seed: int,
-) -> None:
-    """Fit the model to about so many of the teacher's moves, under these games' rules."""
-    optimizer, done, number = Optimizer(model, weight_decay=0.01), 0, 0
-    while done < steps:
-        game, stream = games[number % len(games)], derive(derive(seed, -1), number)
-        positions, actions, ends = _lesson(teacher, game, stream)
-        torch.autograd.backward(_loss(model, features, positions, actions, ends))
-        optimizer.step(IMITATION_RATE * (1 - done / steps))
-        done, number = done + len(actions), number + 1
-
-
-def _lesson(teacher: PolicyAgent, game: Game, stream: int) -> tuple[GameArray, Any, GameArray]:
-    """Each position of some games, the teacher's move in it, and that game's last state."""
-    moves: list[list[np.ndarray]] = []
-    ends = play_out(
-        game.state,
-        [teacher.policy(game)] * game.players,
-        [derive(stream, deal) for deal in range(GAMES_A_STEP)],
-        stream,
-        lambda *batch: moves.append([array.copy() for array in batch]),
-    )
-    rows, states, actions = map(np.concatenate, zip(*moves, strict=True))
-    return GameArray(states.astype(ends.dtype)), actions, GameArray(ends)[rows]
-
-
-def _loss(
-    model: ValueModel, features: Any, games: GameArray, actions: np.ndarray, ends: GameArray
-) -> torch.Tensor:
-    shown, masks = observe(games, move_features=features.VERSION)
-    seen = Seen.of({key: torch.from_numpy(array) for key, array in shown.items()})
-    logits = model(seen.moves[:, :MOVER].numpy())
-    mover, outcome = seen.moves[:, MOVER:].to(model.device).long().T
-    values = logits.softmax(1).gather(1, mover[:, None])[:, 0]
-    values = torch.where(outcome > 0, (outcome - 1) / OUTCOME_STEPS, values)
-    preferences = values.new_full(masks.shape, NEVER)
-    preferences = preferences.masked_scatter(seen.masks.to(model.device), SHARPNESS * values)
-
-    # A move that the mask leaves out teaches nothing, so these sums may be of no terms.
-    rows, moves = masks.nonzero()
-    taught = np.flatnonzero(moves == actions[rows])
-    rows, moves = rows[taught], moves[taught]
-    targets = _outputs_for(games[rows].afterstates(moves).seat, ends[rows]).to(model.device)
-    errors = nn.functional.cross_entropy(logits[taught], targets, reduction="none")
-    unlike = -preferences.log_softmax(1)[rows, moves]
-    loss: torch.Tensor = (errors[outcome[taught] == 0].sum() + unlike.sum()) / len(games)
-    return loss
-
-
-def _outputs_for(seats: np.ndarray, ends: GameArray) -> torch.Tensor:
+def _as_outputs(ends: GameArray, seats: np.ndarray) -> Tensor:
     """The results of these finished games as a network gives them, from each of `seats` on."""
     results, outputs = ends.results, np.zeros((len(ends), OUTPUTS), np.float32)
     players = results.shape[1]

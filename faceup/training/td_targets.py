@@ -1,11 +1,11 @@
 """Self-play with a value network, and the TD(lambda) targets of its afterstates. No torch here."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from faceup.agents.features import describe, solve_if_near
+from faceup.agents.features import chosen_version, describe, features_read, solve_if_near
 from faceup.agents.hash_table import EMPTY, Solved, new_table
 from faceup.agents.valuation import (
     OUTPUTS,
@@ -16,56 +16,79 @@ from faceup.agents.valuation import (
     choose_by_value,
 )
 from faceup.agents.value_network import value_network
+from faceup.games import Game, game_at
+from faceup.games.array import states_of
 from faceup.games.kernels import begin, deal, finish, play, resample, useful_moves
-from faceup.games.rng import below, derive, uniform
+from faceup.games.rng import below, checked_seed, derive, uniform
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOBODY, NOTHING, PLAYING, Array, State
 from faceup.jit import assign, clone, kernel, scratch
+from faceup.training.settings import TDSettings
 
 LONGEST_GAME = 1024  # in moves; a longer one is cut off, and valued where it stands
 _LUCK_ROOM = LONGEST_GAME * MAX_SEATS
+_RULES, _MOVES, _WHETHER_TO_SKIP, _SKIP = -1, -2, -3, -4  # counters of a game's random stream
 
 
 class Hyperparameters(NamedTuple):
+    """Those of the `TDSettings` that kernels read."""
+
     td_lambda: float
     gamma: float
-    exploration: float  # the share of moves made at random
-    redraws: int  # how many other outcomes of chance are valued, to take luck out of the targets
-    solver_nodes: int = 0  # for each game's end
-    exploring_starts: float = 0.0  # the share of games that begin part of the way through
+    exploration: float
+    exploring_starts: float
+    redraws: int
+    solver_nodes: int
 
 
-@dataclass(frozen=True)
-class Shard:
-    """A piece of self-play, with all that a worker needs to play it."""
+def afterstate_targets(
+    games: Sequence[Game],
+    weights: Mapping[str, Any],
+    options: TDSettings,
+    seed: int | None = None,
+    against: Mapping[str, Any] | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Play whole games with a value network, in compiled code, and say what it should learn.
 
-    game: str
-    blanks: np.ndarray  # the rules to draw from
-    tensors: dict[str, np.ndarray]
-    opponent: dict[str, np.ndarray] | None  # a frozen network that takes the other seats
-    params: Hyperparameters
-    steps: int
-    seed: int
+    This is all the self-play of our `td` learner, which only fits its network to the answer.
 
+    Args:
+        games: Each game that is played is dealt anew, by the rules of one of these.
+        weights: Those of an `afterstate-value` network: arrays or tensors, named
+            `layers.0.weight`, `layers.0.bias` and so on, as in an opponent file.
+        options: How to explore and to make the targets. At least `shard_steps` moves are played.
+        seed: Decides the deals and every random choice. By default it is fresh.
+        against: The weights of another network, which takes all the seats but one.
 
-def play_shard(shard: Shard) -> tuple[np.ndarray, np.ndarray]:
-    """At least `steps` afterstates from whole games: their features, and their target outputs."""
-    network = value_network(shard.game, shard.tensors)
-    opponent = value_network(shard.game, shard.opponent) if shard.opponent else network
-    room = shard.steps + LONGEST_GAME
+    Returns:
+        A row for each move: its afterstate's `faceup.envs.features`, and the TD(lambda) target for
+        the softmax of the network's outputs.
+    """
+    blanks, options = states_of(games), TDSettings.model_validate(options)
+    network = _network(blanks, weights)
+    room = options.shard_steps + LONGEST_GAME
     levels = np.empty((room, len(network.first_input)), np.uint8)
     targets = np.zeros((room, OUTPUTS), np.float32)
     count = _play_games(
-        shard.blanks,
+        blanks,
         network,
-        opponent,
-        bool(shard.opponent),
-        shard.params,
-        new_table(shard.params.solver_nodes),
-        shard.seed,
+        _network(blanks, against) if against else network,
+        bool(against),
+        Hyperparameters(*(options[name] for name in Hyperparameters._fields)),
+        new_table(options.solver_nodes),
+        checked_seed(seed),
         levels,
         targets,
     )
     return levels[:count], targets[:count]
+
+
+def _network(blanks: np.ndarray, weights: Mapping[str, Any]) -> Network:
+    """Refuses one whose features are not for these rules, since kernels check no bounds."""
+    games = [game_at(blank) for blank in blanks]
+    tensors = {name: np.asarray(tensor, np.float32) for name, tensor in weights.items()}
+    version = features_read(games[0].name, tensors).VERSION
+    chosen_version("the version of the network's features", version, games)
+    return value_network(games[0].name, tensors)
 
 
 @kernel
@@ -83,10 +106,10 @@ def _play_games(
     count = games = 0
     while count + LONGEST_GAME < len(levels):
         stream = derive(seed, games)
-        state = clone(blanks[below(stream, -1, len(blanks))])
+        state = clone(blanks[below(stream, _RULES, len(blanks))])
         deal(state, stream)
-        if uniform(stream, -3) < params.exploring_starts:
-            skip_ahead(state, derive(stream, -4))
+        if uniform(stream, _WHETHER_TO_SKIP) < params.exploring_starts:
+            skip_ahead(state, derive(stream, _SKIP))
         learner = games % state.players if has_opponent else NOBODY
         count += _play_game(
             state,
@@ -95,7 +118,7 @@ def _play_games(
             learner,
             params,
             solved,
-            derive(stream, -2),
+            derive(stream, _MOVES),
             levels[count:],
             targets[count:],
         )

@@ -11,7 +11,7 @@ from faceup.envs import features, observe, thirteen_v1
 from faceup.errors import OptionError
 from faceup.games import GameArray, from_position, new_game
 from faceup.games.rng import derive
-from faceup.training.td_targets import Hyperparameters, Shard, play_shard
+from faceup.training import TDSettings, afterstate_targets
 from tests.agents.helpers import untrained_file
 from tests.games.positions import random_game
 
@@ -82,8 +82,7 @@ def test_the_unseen_cards_change_nothing(name, rules):
 def test_features_are_what_td_learns_from_and_what_its_network_reads():
     game = new_game("thirteen", players=2, seed=0)
     file = untrained_file(game, hidden=(), version=2)
-    shard = Shard("thirteen", game.states, file.tensors, None, Hyperparameters(1, 1, 0, 0), 1, 5)
-    first_afterstate = play_shard(shard)[0][0]
+    first_afterstate = afterstate_targets([game], file.tensors, TDSettings(shard_steps=1), 5)[0][0]
     games = GameArray.new("thirteen", 1, players=2, seed=derive(5, 0))
     moves = observe(games, move_features=True)[0]["move_features"][0, :, :-2]
     assert (moves == first_afterstate).all(axis=1).any()

@@ -46,7 +46,7 @@ def test_every_game_gives_a_file_that_plays_as_the_network_does(game, rules, rea
     after(trained, 3)
     trained.opponent().write(tmp_path / "opponent.safetensors")
     policy = load_opponent(tmp_path / "opponent.safetensors").policy(new_game(game, **rules))
-    logits = trained.network(trained._seen())[0].detach().numpy()
+    logits = trained.network(trained._seen_in_env())[0].detach().numpy()
     actions = policy.act(trained.batch.core.states, np.zeros(16, int))
     for game, row, action in zip(trained.batch.games, logits, actions, strict=True):
         assert row[action] == pytest.approx(row.max(), abs=1e-5) or game.rules.get("players") == 1
@@ -87,7 +87,7 @@ def test_a_minibatch_has_each_of_its_positions_own_moves():
 
 def test_it_draws_its_actions_by_their_chances():
     logits = torch.tensor([NEVER, 0, NEVER, 1, -1, NEVER])
-    drawn = ppo._drawn(logits.repeat(20_000, 1)).bincount(minlength=6) / 20_000
+    drawn = ppo._sample_actions(logits.repeat(20_000, 1)).bincount(minlength=6) / 20_000
     assert torch.allclose(drawn, logits.softmax(0), atol=0.02)
     assert not drawn[logits == NEVER].any()
 

@@ -1,17 +1,26 @@
 import numpy as np
+import pytest
+import torch
 
 from faceup.agents.shipped import shipped_file
 from faceup.agents.thirteen.duel_features import FEATURES
+from faceup.errors import FaceupError
 from faceup.games import new_game
-from faceup.training.td_targets import Hyperparameters, Shard, play_shard
+from faceup.training import TDSettings, afterstate_targets
 from tests.agents.helpers import untrained_file
+
+SOLO, DUEL = (new_game("13", players=players, seed=0) for players in (1, 2))
+
+
+def played(game, weights, steps, **options):
+    options = TDSettings(shard_steps=steps, exploration=0, **options)
+    return afterstate_targets([game], weights, options, seed=0)
 
 
 def test_redraws_take_luck_out_of_the_targets_and_leave_their_mean():
-    blanks, tensors = new_game("13", seed=0).states, dict(shipped_file("thirteen-solo").tensors)
+    weights = shipped_file("thirteen-solo").tensors
     (levels, lucky), (same_levels, steady) = (
-        play_shard(Shard("thirteen", blanks, tensors, None, params, 30_000, 0))
-        for params in (Hyperparameters(1.0, 1.0, 0.0, redraws) for redraws in (0, 8))
+        played(SOLO, weights, 30_000, td_lambda=1, redraws=redraws) for redraws in (0, 8)
     )
     assert np.array_equal(levels, same_levels)
     assert set(lucky[:, 0]) == {0, 1}
@@ -21,11 +30,9 @@ def test_redraws_take_luck_out_of_the_targets_and_leave_their_mean():
 
 
 def test_solved_endgames_give_exact_targets_whatever_the_network_says():
-    game = new_game("13", players=2, seed=0)
-    tensors = dict(untrained_file(game).tensors)
+    weights = untrained_file(DUEL).tensors
     (levels, guessed), (same_levels, solved) = (
-        play_shard(Shard("thirteen", game.states, tensors, None, params, 3000, 0))
-        for params in (Hyperparameters(0.0, 1.0, 0.0, 0, nodes) for nodes in (0, 2000))
+        played(DUEL, weights, 3000, td_lambda=0, solver_nodes=nodes) for nodes in (0, 2000)
     )
     assert np.array_equal(levels, same_levels)
     certain = [np.isin(targets[:, 0], (0, 1)).sum() for targets in (guessed, solved)]
@@ -33,12 +40,31 @@ def test_solved_endgames_give_exact_targets_whatever_the_network_says():
 
 
 def test_exploring_starts_reach_ends_with_both_recalls_left():
-    game, tensors = new_game("13", players=2, seed=0), dict(shipped_file("thirteen-duel-2").tensors)
+    weights = shipped_file("thirteen-duel-2").tensors
     first = dict(zip(FEATURES, np.cumsum([0, *map(len, FEATURES.values())]), strict=False))
     shares = []
     for starts in (0.0, 1.0):
-        params = Hyperparameters(0.7, 1.0, 0.0, 0, exploring_starts=starts)
-        levels, _ = play_shard(Shard("thirteen", game.states, tensors, None, params, 40_000, 0))
+        levels, _ = played(DUEL, weights, 40_000, exploring_starts=starts)
         late = levels[levels[:, first["sizes"] + 1] <= 4]
         shares.append(np.mean(late[:, first["uses"]] == 2))
     assert shares[1] > 2 * shares[0]
+
+
+def test_a_torch_modules_weights_play_as_arrays_do():
+    arrays = untrained_file(DUEL).tensors
+    tensors = {name: torch.tensor(array, dtype=torch.float64) for name, array in arrays.items()}
+    assert np.array_equal(played(DUEL, arrays, 100)[1], played(DUEL, tensors, 100)[1])
+
+
+@pytest.mark.parametrize(
+    ("games", "weights", "message"),
+    [
+        ([DUEL, SOLO], shipped_file("thirteen-duel-2").tensors, "must be 1 for these rules, not 2"),
+        ([DUEL], shipped_file("patience-hard").tensors, "don't fit"),
+        ([DUEL], {}, "don't fit"),
+        ([], {}, "one or more games"),
+    ],
+)
+def test_a_network_that_does_not_fit_the_games_is_refused(games, weights, message):
+    with pytest.raises(FaceupError, match=message):
+        afterstate_targets(games, weights, TDSettings())
