@@ -43,6 +43,17 @@ def card_under(state: State, card: int) -> int:
 
 
 @kernel
+def burial(state: State) -> int:
+    """How many cards cover those that the foundations are waiting for."""
+    due, covering = rules.next_up(state), 0
+    for column in range(state.open_columns):
+        for place in range(state.heights[column]):
+            if due >> state.columns[column, place] & 1:
+                covering += state.heights[column] - 1 - place
+    return covering
+
+
+@kernel
 def layout_key(state: State, more: int) -> int:
     """A hash of where the cards are, and of `more`. Columns and stock may be in any order."""
     key = derive(derive(derive(state.in_stock, 8 * more + state.open_columns), state.up), state.out)
@@ -76,7 +87,7 @@ def at_best(state: State, given: int, stock_used: int) -> tuple[int, int]:
         size += 1
         while size and place >= state.waste - 1:
             if changed:
-                placed = _build_on(placed | at_hand & ~state.up & openers, at_hand & ~state.up)
+                placed = build_on(placed | at_hand & ~state.up & openers, at_hand & ~state.up)
                 playable = guests(placed) | openers | (unbroken(at_hand) & ~TENS) << 1 | ACES
             changed = playable >> waste[size - 1] & 1 != 0
             if not changed:
@@ -87,7 +98,7 @@ def at_best(state: State, given: int, stock_used: int) -> tuple[int, int]:
 
 
 @kernel
-def _build_on(placed: int, cards: int) -> int:
+def build_on(placed: int, cards: int) -> int:
     """The placed cards, and all of `cards` that can be laid on them, one after another."""
     while cards & guests(placed) & ~placed:
         placed |= cards & guests(placed)

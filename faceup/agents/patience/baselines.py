@@ -4,7 +4,7 @@ Neither can loop. `greedy` never splits a run, so none of its moves can be undon
 splits one only when that is `advancing`; and both flip only for a card that they will then play.
 """
 
-from faceup.agents.patience.analysis import card_under, misplaced
+from faceup.agents.patience.analysis import burial, card_under, misplaced
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACTION,
@@ -126,21 +126,10 @@ def _merit(state: State) -> int:
         return 1 << 20
     empty = rules.survey(state)[3]
     merit = 10 * count_bits(state.up) - 12 * state.waste - 6 * count_bits(misplaced(state))
-    merit += 5 * empty + 4 * state.open_columns - _burial(state)
+    merit += 5 * empty + 4 * state.open_columns - burial(state)
     if state.quicky:
         merit -= 10 * count_bits(state.out)
     return int(merit)
-
-
-@kernel
-def _burial(state: State) -> int:
-    """How many cards cover those that the foundations are waiting for."""
-    wanted, covering = rules.next_up(state), 0
-    for column in range(state.open_columns):
-        for place in range(state.heights[column]):
-            if wanted >> state.columns[column, place] & 1:
-                covering += state.heights[column] - 1 - place
-    return covering
 
 
 @kernel

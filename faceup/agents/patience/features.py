@@ -6,6 +6,7 @@ a swap of suits or colours look alike. The pool counts as a set: its order is ne
 
 import numpy as np
 
+from faceup.agents.patience import count_features
 from faceup.agents.patience.analysis import SUIT, at_best, fits, lower_in_suit
 from faceup.games.patience import rules
 from faceup.games.patience.moves import CARDS, TENS
@@ -77,13 +78,21 @@ LEVELS = np.array(_highest, np.uint8)
 _FEATURES = len(LEVELS)
 
 
-def tables() -> np.ndarray:
-    return np.zeros(0, np.uint8)
+tables = count_features.tables  # neither version looks anything up
+LATER_VERSIONS = (count_features,)
 
 
 @kernel
 def describe(state: State, tables: Array, levels: Array) -> None:
-    """Write the level of every feature of a position, in which a draw may be pending."""
+    """Write the level of every feature, in the version that has so many. A draw may be pending."""
+    if len(levels) == _FEATURES:
+        _describe_cards(state, levels)
+    else:
+        count_features.describe(state, levels)
+
+
+@kernel
+def _describe_cards(state: State, levels: Array) -> None:
     for feature in range(_FEATURES):
         levels[feature] = 0
     pool = rules.pool_cards(state)
