@@ -3,17 +3,19 @@
 import json
 import os
 import shutil
-import stat
 import time
+import tomllib
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from faceup.errors import FileError
+from faceup.errors import FileError, OptionError
 from faceup.values import brief
 
 StrPath = str | os.PathLike[str]
+MAX_TOML_BYTES = 64 * 1024
 
 # Windows can't replace a file while another process has it open, but readers are soon done.
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2, 4) if os.name == "nt" else ()
@@ -28,28 +30,35 @@ def as_path(path: StrPath) -> Path:
 
 
 def read_bytes(path: StrPath, limit: int, what: str) -> bytes:
-    """Read a file, refusing one past `limit` bytes unread. `what` is, say, "a record"."""
-    source = as_path(path)
+    """Read a file, but never more than `limit` bytes of it. `what` is, say, "a record"."""
+    if os.path.isdir(source := as_path(path)):  # noqa: PTH112 - Path's raises for a long name
+        raise FileError(f"{path} is a folder; expected {what}")
     try:
-        status = source.stat()
-        if stat.S_ISDIR(status.st_mode):
-            raise FileError(f"{path} is a folder; expected {what}")
-        if status.st_size <= limit:
-            with source.open("rb") as file:
-                data = file.read(limit + 1)  # a pipe has no size until it is read
-            if len(data) <= limit:
-                return data
-    except FileError:
-        raise
+        with source.open("rb") as file:
+            data = file.read(limit + 1)
     except (OSError, ValueError) as error:
         raise FileError(f"can't read {path}: {cause_of(error)}") from None
-    raise FileError(f"{path} is too large: {what} may have at most {limit:,} bytes")
+    if len(data) > limit:
+        raise FileError(f"{path} is too large: {what} may have at most {limit:,} bytes")
+    return data
 
 
 def read_text(path: StrPath, limit: int, what: str) -> str:
     """Read a text file in UTF-8, UTF-16 or UTF-32. See `read_bytes`."""
     data = read_bytes(path, limit, what)
     return data.decode(json.detect_encoding(data), "replace")
+
+
+def read_toml(path: StrPath, what: str, example: str) -> dict[str, Any]:
+    """Read a small file of settings, whose lines are like the `example`."""
+    text = read_text(path, MAX_TOML_BYTES, what)
+    try:
+        if values := tomllib.loads(text):
+            return values
+        fault = "has no settings"
+    except (ValueError, RecursionError) as error:  # a number may also be too long to read
+        fault = f"is not valid TOML: {error}"
+    raise OptionError(f"{path} {fault}; expected lines like {example}")
 
 
 @contextmanager

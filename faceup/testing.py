@@ -1,6 +1,7 @@
 """Checking that a game keeps the promises that envs, agents and records rely on."""
 
 import copy
+import math
 import pickle
 import random
 from collections.abc import Callable, Iterator
@@ -39,11 +40,8 @@ def check_game(name: str, *, games: int = 4, seed: int = 0, **rules: Any) -> Non
     spec = game_spec(name)
     check_spec(spec)
     for deal in range(seed, seed + games):
-        game, choose = (
-            new_game(name, seed=deal, **{**spec.usual, **rules}),
-            random.Random(deal).choice,
-        )
-        positions = [game.copy()]
+        game = new_game(name, seed=deal, **{**spec.usual, **rules})
+        positions, choose = [game.copy()], random.Random(deal).choice
         _expect(not game.over, game, "a deal is over before its first move")
         while not game.over:
             _check_moves(game)
@@ -51,7 +49,8 @@ def check_game(name: str, *, games: int = 4, seed: int = 0, **rules: Any) -> Non
             positions.append(game.copy())
             _expect(len(positions) < _LONGEST, positions[0], "random play does not end")
         _check_whole_game(positions[0], game)
-        for position in [*positions[: -1 : -(-len(positions) // _POSITIONS)], game]:
+        stride = math.ceil(len(positions) / _POSITIONS)
+        for position in [*positions[:-1:stride], game]:
             for check in _check_refusals, _check_record, _check_hidden, _check_observation:
                 check(position)
         _check_copies(positions[len(positions) // 2], game)

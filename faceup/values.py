@@ -29,8 +29,8 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
     whole = isinstance(number, Integral) and not isinstance(number, bool)
     if whole and low <= int(number) and (high is None or int(number) <= high):
         return int(number)
-    wanted = f"{low} or more" if high is None else f"from {low} to {high}"
-    raise OptionError(f"{name} must be a whole number {wanted}, not {brief(value)}")
+    bounds = f"{low} or more" if high is None else f"from {low} to {high}"
+    raise OptionError(f"{name} must be a whole number {bounds}, not {brief(value)}")
 
 
 def true_or_false(name: str, value: object) -> bool:
@@ -59,6 +59,11 @@ def brief(value: object) -> str:
     """A user's value, short enough to quote in a one-line message."""
     text = repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
+
+
+def counted(count: object, things: str) -> str:
+    """Such as "1 deck" or "2 decks"."""
+    return f"{count} {things.removesuffix('s') if count == 1 else things}"
 
 
 def printable(text: str) -> str:

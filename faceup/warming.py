@@ -4,15 +4,16 @@ import importlib.util
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from faceup import training
 from faceup.agents import PolicyAgent, load_opponent
 from faceup.agents.base import KernelPolicy
 from faceup.agents.features import FEATURES, feature_versions, versions_for
-from faceup.agents.loader import built_in_names
+from faceup.agents.loader import built_in_agents
 from faceup.agents.policy_network import opponent_file
 from faceup.arena import Executor, evaluate
 from faceup.arena.deals import Variant
@@ -52,7 +53,7 @@ def _compile(task: Task) -> None:
 
 def _agents(variant: Variant) -> list[PolicyAgent]:
     """Each built-in agent, and a policy network."""
-    game, names = variant.deal(0), built_in_names(variant.game)
+    game, names = variant.deal(0), built_in_agents(variant.game)
     weight = np.zeros((len(game.MOVES), observe(game)[0].size))
     network = opponent_file(game, [(weight, np.zeros(len(weight)))], "relu")
     built_in = [load_opponent(name.replace(":N", ":1"), 0) for name in names]
@@ -69,17 +70,9 @@ def _opponents(variant: Variant) -> list[Any]:
     return list(dict(zip(kernels, agents, strict=True)).values())
 
 
-def _single_envs(variant: Variant) -> None:
-    _play(lambda **options: GameEnv(variant.game, **options, **variant.rules), variant)
-
-
-def _batches(variant: Variant) -> None:
-    _play(lambda **options: GameBatch(variant.game, 4, **options, **variant.rules), variant)
-
-
-def _play(make: Callable[..., Any], variant: Variant) -> None:
+def _play_envs(make: Callable[..., Any], variant: Variant) -> None:
     for opponent in _opponents(variant):
-        env = make(opponent=opponent)
+        env = make(variant.game, opponent=opponent, **variant.rules)
         env.reset(seed=0)
         env.step(env.action_masks().argmax(axis=-1))
         env.reset(options={"deal": 0})
@@ -105,14 +98,17 @@ def _play_agents(variant: Variant) -> None:
 def _train(variant: Variant) -> None:
     if not importlib.util.find_spec("torch"):  # an image that only plays needs none
         return
-    from faceup.training import settings_for, train
-
     small: dict[str, Any] = {"steps": 1, "check_games": 1, "threads": 1, "device": "cpu"}
     small["rules"] = {rule: value for rule, value in variant.rules.items() if value is not None}
     for algo in ("td", "ppo") if variant.spec.features else ("ppo",):
-        settings = settings_for(variant.game, overrides=small | {"algo": algo})
+        settings = training.settings_for(variant.game, overrides=small | {"algo": algo})
         with tempfile.TemporaryDirectory() as folder:
-            train(settings, Path(folder))
+            training.train(settings, folder)
 
 
-_PARTS = {"envs": _single_envs, "batches": _batches, "agents": _play_agents, "training": _train}
+_PARTS: dict[str, Callable[[Variant], None]] = {
+    "envs": partial(_play_envs, GameEnv),
+    "batches": partial(_play_envs, partial(GameBatch, num_envs=4)),
+    "agents": _play_agents,
+    "training": _train,
+}

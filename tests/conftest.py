@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from faceup.arena import Executor
 from faceup.cli import main
 
 settings.register_profile(
@@ -22,6 +23,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(scope="session")
 def records():
     return Path(__file__).parents[1] / "seeds" / "records"
+
+
+@pytest.fixture(scope="session")
+def pool():
+    """Two workers, which take seconds to start and to load their kernels."""
+    with Executor(2) as executor:
+        yield executor
 
 
 @pytest.fixture

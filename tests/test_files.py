@@ -117,12 +117,6 @@ def test_what_is_no_path_is_refused(path):
         files.write_atomically(path, "")
 
 
-@pytest.mark.parametrize("command", ["replay", "hint", "evaluate 13", "compare"])
-def test_a_files_name_reaches_the_terminal_as_text(cli, command):
-    status, _, errors = cli(*command.split(), "no/\x1b[2J\r.txt")
-    assert (status, errors.strip().isprintable()) == (2, True)
-
-
 def test_the_home_folder_is_understood_in_reading_and_writing(cli, home, monkeypatch):
     monkeypatch.setattr("builtins.input", lambda _: "quit")
     (home / "mine.safetensors").write_bytes(OPPONENT.read_bytes())
@@ -142,20 +136,6 @@ def test_the_home_folder_is_understood_in_reading_and_writing(cli, home, monkeyp
     (home / "mine.safetensors").write_bytes(OPPONENT.read_bytes()[:-4] + bytes(4))
     with pytest.raises(FaceupError, match="has changed"):
         tournament("13", ["random", "~/mine.safetensors"], games=2, out="~/cup", resume=True)
-
-
-def test_a_record_that_was_edited_during_play_is_left_alone(cli, tmp_path, monkeypatch):
-    def annotate_and_draw(_):
-        lay(tmp_path, "game.txt", "my notes")
-        return next(typed)
-
-    typed = iter(["draw", "quit"])
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("builtins.input", annotate_and_draw)
-    cli("play", "quicky", "--save", "game.txt")
-    assert (tmp_path / "game.txt").read_text() == "my notes"
-    (other,) = tmp_path.glob("faceup-quicky-*.txt")
-    assert len(replay_file(other).history) == 1
 
 
 @pytest.mark.parametrize("name", ["thirteen-solo-won.txt", "patience-sample.txt"])

@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -63,11 +62,11 @@ def test_all_that_the_package_imports_is_declared_with_a_lower_bound():
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
-    owners = packages_distributions() | {"pyspiel": ["open_spiel"]}  # it may not be installed
+    distributions = {"PIL": "pillow", "pyspiel": "open_spiel"}  # where the name is another
     declared = {name_of(lowest(line)) for line in requirements(*EXTRAS)}
     undeclared = {
         module
         for module in imported - sys.stdlib_module_names - {"faceup"}
-        if declared.isdisjoint(map(name_of, owners.get(module, [module])))
+        if name_of(distributions.get(module, module)) not in declared
     }
     assert undeclared == set()

@@ -1,12 +1,16 @@
-"""The one way to ask an agent: what it sees, how it is seeded, and what it may answer."""
+"""The one way to ask an agent: what it sees, how it is seeded and timed, and what it may answer."""
 
+import ctypes
 import operator
 import random
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +19,7 @@ from faceup.agents.base import Agent, KernelPolicy, Policy, PolicyAgent, Recurre
 from faceup.errors import FaceupError, IllegalChoiceError, OpponentError
 from faceup.games import Game
 from faceup.games.rng import derive
-from faceup.jit import kernel
+from faceup.jit import compilations, kernel
 from faceup.values import brief
 
 AGENTS = 0xA6E175  # the root of the seeds that agents meet on a deal; no deal draws on it
@@ -68,25 +72,82 @@ def seeded_generators(seed: int) -> Iterator[None]:
                 generator.set_state(state)
 
 
+@dataclass
+class Stopwatch:
+    """Times moves by the thread's CPU time, which other work on the machine hardly changes."""
+
+    seconds: float = 0.0
+    moves: int = 0
+
+    def time(self, moves: int, choose: Callable[..., Any], *arguments: Any) -> Any:
+        """Make a call that chooses so many moves. It is not counted if it had to compile."""
+        compiled, start = compilations(), time.thread_time()
+        choice = choose(*arguments)
+        if compiled == compilations():
+            self.seconds += time.thread_time() - start
+            self.moves += moves
+        return choice
+
+    @property
+    def ms_per_move(self) -> float:
+        return 1000 * self.seconds / max(1, self.moves)
+
+    def __add__(self, other: "Stopwatch") -> "Stopwatch":
+        return Stopwatch(self.seconds + other.seconds, self.moves + other.moves)
+
+
+class _TooSlow(Exception):
+    """A call has not returned in its time."""
+
+
+def _call_within(seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Make a call in a thread of its own, and raise `_TooSlow` rather than wait any longer."""
+    future: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(function(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    thread = threading.Thread(target=run, name="faceup-agent", daemon=True)
+    thread.start()
+    if wait([future], seconds).done:
+        return future.result()
+    # This ends a loop in Python. A thread that is blocked can't be ended, but costs no time.
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+        ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+    )
+    raise _TooSlow(f"took more than {seconds:g} s")
+
+
 def moves_by_policy(agent: object) -> bool:
     """Whether an agent's policy makes its very moves, so that it can move in batches."""
     return isinstance(agent, PolicyAgent) and agent.moves_by_policy
-
-
-def agent_name(agent: object) -> str:
-    return str(getattr(agent, "name", type(agent).__name__))
 
 
 class SeatedAgent:
     """An agent, ready to play by one set of rules. One that can't is refused at once.
 
     Whatever it does wrong raises an `OpponentError` that names it, and changes no game.
+
+    The arena gives it a `stopwatch`, and perhaps `move_seconds` as a limit. The arena also seeds
+    the global generators, once a game. Without a stopwatch they are seeded here for each move.
     """
 
-    def __init__(self, agent: Agent | Policy, like: Game, name: str | None = None) -> None:
+    def __init__(
+        self,
+        agent: Agent | Policy,
+        like: Game,
+        name: str | None = None,
+        stopwatch: Stopwatch | None = None,
+        move_seconds: float | None = None,
+    ) -> None:
         self.agent: Any = agent
-        self.name, self._like = name or agent_name(agent), like.sample(0)
-        _ = self.policy
+        self.name = name or str(getattr(agent, "name", type(agent).__name__))
+        self._like, self._stopwatch = like.sample(0), stopwatch
+        self._move_seconds = None if self.compiled else move_seconds  # a kernel can't be stopped
+        self._is_warm = self.compiled  # any other may load a model in its first call
 
     @cached_property
     def policy(self) -> Policy | None:
@@ -122,12 +183,9 @@ class SeatedAgent:
             choose = self.agent.choose
         else:
             return self.checked(game, self.act(sample.states, np.array([seeds.choice])).item())
-        try:
-            if seeds.game is not None and (reseed := getattr(self.agent, "reseed", None)):
-                reseed(seeds.game)
-            answer = self._call(seeds.choice, choose, sample)
-        except BaseException as error:
-            raise self._failure(error, game.state["moves"]) from error
+        if seeds.game is not None and (reseed := getattr(self.agent, "reseed", None)):
+            self._guarded(game.states, reseed, seeds.game)
+        answer = self._guarded(game.states, self._choose, 1, seeds.choice, choose, sample)
         return self.checked(game, answer)
 
     def act(self, samples: np.ndarray, seeds: np.ndarray, memories: Any = None) -> np.ndarray:
@@ -136,13 +194,11 @@ class SeatedAgent:
         A `RecurrentPolicy` updates its `memories`. Without them it plays only a first move.
         """
         policy: Any = self.policy
-        act, given = self.kernel.act_unchecked if self.kernel else policy.act, seeds
+        act, seeds_or_memories = self.kernel.act_unchecked if self.kernel else policy.act, seeds
         if memories is not None:
-            act, given = policy.act_and_remember, memories
-        try:
-            actions = np.asarray(self._call(seeds.item(0), act, samples, given))
-        except BaseException as error:
-            raise self._failure(error, samples["moves"][0]) from error
+            act, seeds_or_memories = policy.act_and_remember, memories
+        choose = partial(self._choose, len(seeds), seeds.item(0), act, samples, seeds_or_memories)
+        actions: np.ndarray = self._guarded(samples, lambda: np.asarray(choose()))
         if actions.shape != seeds.shape or actions.dtype.kind not in "iu":
             raise IllegalChoiceError(
                 f"{self.name} chose {brief(actions.tolist())} for a batch of {len(seeds)}, but "
@@ -150,14 +206,11 @@ class SeatedAgent:
             )
         return actions.astype(np.int64, order="C", copy=False)
 
-    def memory_of(self, game: Game, seat: int) -> np.ndarray:
+    def memory_of(self, game: Game, seat: int) -> Any:
         """What a `RecurrentPolicy` would remember by now, had it played this seat of a game."""
         assert isinstance(self.policy, RecurrentPolicy)
-        try:
-            memory: np.ndarray = self._call(0, self.policy.memory_after_history, game, seat)
-        except BaseException as error:
-            raise self._failure(error, game.state["moves"]) from error
-        return memory
+        recall = self.policy.memory_after_history
+        return self._guarded(game.states, self._choose, 1, 0, recall, game, seat)
 
     def checked(self, game: Game, answer: Any) -> int:
         """The action that an answer stands for. It may not pick its cards, as `fill 8 8` does."""
@@ -173,20 +226,30 @@ class SeatedAgent:
         where = f"at move {game.state['moves'] + 1}"
         raise IllegalChoiceError(f"{self.name} chose {brief(answer)}, but {reason}, {where}")
 
-    def _call(self, seed: int, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Every call that chooses goes through here, so that an agent that samples repeats."""
+    def _choose(self, games: int, seed: int, choose: Callable[..., Any], *arguments: Any) -> Any:
+        """Every call that chooses goes through here, to be timed or to have its luck seeded."""
+        if self._stopwatch:
+            # A batch makes a move look cheap, so it counts only for a policy that needs batches.
+            timed, self._is_warm = self._is_warm and (games == 1 or self.batched), True
+            return self._stopwatch.time(games, choose, *arguments) if timed else choose(*arguments)
         if self.compiled:
-            return function(*arguments)
+            return choose(*arguments)
         with seeded_generators(seed):
-            return function(*arguments)
+            return choose(*arguments)
 
-    def _failure(self, error: BaseException, moves: int) -> OpponentError:
-        if isinstance(error, KeyboardInterrupt):
-            raise error
-        message = " ".join(str(error).split())[:200]
-        raised = f"{type(error).__name__}: {message}" if message else type(error).__name__
-        return OpponentError(f"{self.name} raised {raised}, at move {moves + 1}")
+    def _guarded(self, states: np.ndarray, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Run the agent's own code, and blame it by name for an error or for being too slow."""
+        try:
+            if self._move_seconds is None:
+                return function(*arguments)
+            return _call_within(self._move_seconds, function, *arguments)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            message = " ".join(str(error).split())[:200]
+            raised = f"raised {type(error).__name__}: {message}".removesuffix(": ")
+            fault = message if isinstance(error, _TooSlow) else raised
+            raise OpponentError(f"{self.name} {fault}, at move {states['moves'][0] + 1}") from error
 
     def __getstate__(self) -> dict[str, Any]:
-        derived = "policy", "kernel"
-        return {key: value for key, value in vars(self).items() if key not in derived}
+        return {key: value for key, value in vars(self).items() if key not in ("policy", "kernel")}

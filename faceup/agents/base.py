@@ -233,7 +233,7 @@ class PolicyAgent:
         """The policy for the rules of `game`. Raises `OpponentError` if there is none."""
         key = (game.spec.name, *game.rules.values())
         if key not in self._policies:
-            like = game if isinstance(game, Game) else _like(game)
+            like = game if isinstance(game, Game) else new_game(key[0], seed=0, **game.rules)
             policy = self._policies[key] = self._find(like)
             if unlearnt := policy.unlearnt(like):
                 _warn_once(self.name, policy.file.source, unlearnt)
@@ -241,7 +241,7 @@ class PolicyAgent:
 
     def choose(self, game: Game) -> str:
         """The name of the move that this agent makes in `game`."""
-        policy, seed = self._ready(game)
+        policy, seed = self._policy_and_seed(game)
         if isinstance(policy, RecurrentPolicy):
             return game.name_of(policy.act_after_history(game.sample(seed)))
         (action,) = np.asarray(policy.act(game.sample(seed).states, np.array([seed]))).tolist()
@@ -260,7 +260,7 @@ class PolicyAgent:
 
     def advise(self, game: Game) -> list[Advice]:
         """Every legal move of `game` with its value, best first."""
-        policy, seed = self._ready(game)
+        policy, seed = self._policy_and_seed(game)
         return sorted(policy.advise(game, seed), key=lambda advice: -advice.value)
 
     def values(self, games: GameArray | Iterable[Game]) -> np.ndarray:
@@ -273,11 +273,10 @@ class PolicyAgent:
         values = self.policy(array).values(array.states)
         return values.reshape(array.scores.shape)  # an empty array has its seats too
 
-    def _ready(self, game: Game) -> tuple[Policy, int]:
+    def _policy_and_seed(self, game: Game) -> tuple[Policy, int]:
         if game.over or game.pending:
-            raise IllegalMoveError(
-                f"the game is {'over' if game.over else 'pending'}, so there is no move to choose"
-            )
+            stage = "over" if game.over else "pending"
+            raise IllegalMoveError(f"the game is {stage}, so there is no move to choose")
         policy = self.policy(game)
         self._choices += 1
         return policy, derive(self._seed, self._choices)
@@ -294,10 +293,6 @@ def _warn_once(agent: str, source: str, unlearnt: str) -> None:
     if (source, unlearnt) not in _warned and not multiprocessing.parent_process():
         _warned.append((source, unlearnt))
         logger.warning("%s %s. It may play these badly.", agent, unlearnt)
-
-
-def _like(games: GameArray) -> Game:
-    return new_game(games.spec.name, seed=0, **games.rules)
 
 
 def _inherits(thing: object, base: type, *methods: str) -> bool:
@@ -323,8 +318,8 @@ def as_batch(states: np.ndarray | GameArray) -> np.ndarray:
 def check_states(states: np.ndarray, state_type: Any = None) -> np.ndarray:
     """Return `states` if a kernel may choose a move in each."""
     states = as_batch(states)
-    ours = state_type is None or states.dtype == state_type
-    if states.ndim != 1 or not ours or not (specs := specs_with(states.dtype)):
+    right_type = state_type is None or states.dtype == state_type
+    if states.ndim != 1 or not right_type or not (specs := specs_with(states.dtype)):
         raise OpponentError("expected an array of states of the game that this policy plays")
     # A state that is yet to be dealt has no stream. In some games neither has the deal of seed 0.
     undealt = not states["stream"].all() and new_game(specs[0].name, seed=0).state["stream"]

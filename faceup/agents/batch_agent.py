@@ -62,7 +62,7 @@ class BatchAgent(PolicyAgent):
         if not callable(fn):
             raise OpponentError(f"expected a function of observations and masks, not {brief(fn)}")
         name = name or getattr(fn, "__name__", type(fn).__name__).replace("<lambda>", "BatchAgent")
-        state = None if initial_state is None else _numbers(initial_state)
+        state = None if initial_state is None else _as_array(initial_state)
         if state is not None and state.dtype.kind not in "biuf":
             raise OptionError(
                 f"initial_state must be an array of numbers, not {brief(initial_state)}"
@@ -104,7 +104,7 @@ class _Stateless(Policy):
     initial_state = None
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        return _numbers(self.function(*self.view.of(check_states(states))))
+        return _as_array(self.function(*self.view.of(check_states(states))))
 
 
 class _Recurrent(RecurrentPolicy):
@@ -125,29 +125,29 @@ class _Recurrent(RecurrentPolicy):
 
     def act_and_remember(self, states: np.ndarray, memories: np.ndarray) -> np.ndarray:
         if not self.view.skip_forced:
-            return self._ask(states, memories)
+            return self._call_function(states, memories)
         _, masks = observe_states(states, False, mask=self.view.mask)
         actions, choosing = masks.argmax(axis=1), masks.sum(axis=1) > 1
         if choosing.any():
-            theirs = memories[choosing]
-            chosen = self._ask(states[choosing], theirs)
-            if chosen.shape != theirs.shape or chosen.dtype.kind not in "iu":
+            their_memories = memories[choosing]
+            chosen = self._call_function(states[choosing], their_memories)
+            if chosen.shape != their_memories.shape or chosen.dtype.kind not in "iu":
                 raise OpponentError(f"expected a whole number for each game, not {brief(chosen)}")
-            actions[choosing], memories[choosing] = chosen, theirs
+            actions[choosing], memories[choosing] = chosen, their_memories
         return np.asarray(actions)
 
-    def _ask(self, states: np.ndarray, memories: np.ndarray) -> np.ndarray:
+    def _call_function(self, states: np.ndarray, memories: np.ndarray) -> np.ndarray:
         recent = self.view.memory == RECENT
         observations, masks = self.view.of(states, memories["noted"] if recent else None)
         if recent:
             memories["noted"] = watched(states, self.view.spec)
         if self.initial_state is None:
-            return _numbers(self.function(observations, masks))
+            return _as_array(self.function(observations, masks))
         kept = memories["state"]
         answer = self.function(observations, masks, kept.copy())
         if not isinstance(answer, tuple | list) or len(answer) != 2:
             raise OpponentError("with an initial_state, expected both actions and states")
-        actions, changed = map(_numbers, answer)
+        actions, changed = map(_as_array, answer)
         if changed.shape != kept.shape or not np.can_cast(changed.dtype, kept.dtype, "same_kind"):
             raise OpponentError(
                 f"its states are {changed.dtype} {list(changed.shape)}; expected {kept.dtype} "
@@ -176,7 +176,7 @@ class _Portable:
         return _Portable(copy.deepcopy(self._function, memo))
 
 
-def _numbers(given: Any) -> np.ndarray:
+def _as_array(given: Any) -> np.ndarray:
     """An array, a tensor or a list, as an array of our own."""
     if hasattr(given, "detach"):  # torch's may have a gradient, or be on a GPU
         given = given.detach().cpu()
@@ -188,6 +188,5 @@ def best_legal(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
     if np.isnan(logits[masks]).any():
         raise OpponentError("the network gave NaN for a legal move")
     lowest = np.finfo(np.float64).min  # so that a legal move rated -inf beats every illegal one
-    return np.array(
-        np.where(masks, np.maximum(logits, lowest, dtype=float), -np.inf).argmax(axis=1)
-    )
+    ratings = np.where(masks, np.maximum(logits, lowest, dtype=float), -np.inf)
+    return np.array(ratings.argmax(axis=1))

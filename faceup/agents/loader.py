@@ -52,9 +52,9 @@ class FileAgent(PolicyAgent):
         self.file = file
 
 
-def under_any_rules(agent: Agent) -> Agent:
+def under_any_rules(agent: Agent, any_rules: bool = True) -> Agent:
     """The same agent, which if it is a file's now plays all the rules that its inputs fit."""
-    if not isinstance(agent, FileAgent):
+    if not (any_rules and isinstance(agent, FileAgent)):
         return agent
     return PolicyAgent(agent.name, partial(agent.file.policy, any_rules=True))
 
@@ -143,11 +143,8 @@ def load_agent(source: StrPath, seed: int | None = None) -> Agent:
 
 def is_python_object(source: object) -> bool:
     """Whether this is a `module:name`."""
-    return (
-        isinstance(source, str)
-        and bool(_PYTHON_OBJECT.fullmatch(source))
-        and not Path(source).exists()
-    )
+    has_the_form = isinstance(source, str) and _PYTHON_OBJECT.fullmatch(source)
+    return bool(has_the_form) and not Path(str(source)).exists()
 
 
 def _is_agent(source: object) -> bool:
@@ -158,21 +155,17 @@ def as_agent(source: object) -> Agent:
     """The agent that a caller means, wherever one is taken."""
     if isinstance(source, str | os.PathLike):
         return load_agent(source)
-    if is_sb3(source) and not isinstance(source, Agent):
+    if not isinstance(source, Agent) and is_sb3(source):
         return sb3_agent(source)
     if isinstance(source, type) or not isinstance(source, Agent):
-        raise OpponentError(
-            f"expected an agent's name, a file or an object with `choose`, not {brief(source)}"
-            + "; wrap a network in BatchAgent" * (callable(source) and not isinstance(source, type))
-        )
+        fault = f"expected an agent's name, a file or an object with `choose`, not {brief(source)}"
+        is_function = callable(source) and not isinstance(source, type)
+        raise OpponentError(f"{fault}; wrap a network in BatchAgent" if is_function else fault)
     return source
 
 
-def built_in_names(game: str) -> list[str]:
-    return list(_roster(game))
-
-
-def _roster(game: str) -> dict[str, Callable[..., Policy]]:
+def built_in_agents(game: str) -> dict[str, Callable[..., Policy]]:
+    """What makes each one's policy for a game, by its name."""
     agents = {"random": lambda _: _RANDOM, **_ROSTERS.get(game, {})}
     agents.setdefault("mcts:N", lambda like, playouts: MctsPolicy(playouts, like.states.dtype))
     return agents
@@ -194,7 +187,7 @@ def plays_quickly(name: str, game: Game) -> bool:
 
 def _built_in(name: str, game: Game) -> Policy:
     stem, _, count = name.partition(":")
-    key, agents = f"{stem}:N" if count else name, _roster(game.name)
+    key, agents = f"{stem}:N" if count else name, built_in_agents(game.name)
     if key not in agents:
         raise OpponentError(f"{name} does not play {game.name}; use {', '.join(agents)}")
     return agents[key](game, int(count)) if count else agents[key](game)

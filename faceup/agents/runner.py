@@ -13,7 +13,7 @@ from faceup.games import Game, game_at
 from faceup.games.base import SAMPLES
 from faceup.games.kernels import deal, play, refusal, resample
 from faceup.games.rng import derive
-from faceup.games.state import ALLOWED, MAX_SEATS, NOBODY, PLAYING, Array, State
+from faceup.games.state import ALLOWED, MAX_SEATS, NOBODY, PLAYING, Array, State, copied
 from faceup.jit import Specialised, assign, batch_of, clone, kernel, scratch
 
 SEATING = np.dtype([("stream", np.int64), ("opponent", np.int32), ("seat", np.int8)], align=True)
@@ -28,6 +28,20 @@ _DONE, _REFUSED = -1, -2  # in place of an agent
 LONGEST_ANSWER = 256  # in moves; a longer one goes on by way of Python
 _LISTED = 256  # rows at a time
 _NO_ACTIONS = np.empty(0, np.int64)
+
+
+class MoveLog:
+    """A `Watcher` that keeps all that it is shown."""
+
+    def __init__(self) -> None:
+        self._batches: list[tuple[np.ndarray, ...]] = []
+
+    def __call__(self, rows: np.ndarray, samples: np.ndarray, actions: np.ndarray) -> None:
+        self._batches.append((rows.copy(), copied(samples), actions.copy()))
+
+    def columns(self) -> list[np.ndarray]:
+        """Every move's row, sample and action."""
+        return [np.concatenate(column) for column in zip(*self._batches, strict=True)]
 
 
 class Transcript:
@@ -101,7 +115,7 @@ class Runner:
                 actions = agent.act(samples[:count], queue[_CHOICE_SEEDS, :count])
             if watch:
                 watch(queue[_ROWS, :count], samples[:count], actions)
-            for place in range(count if transcripts else 0):
+            for place in range(count) if transcripts else ():
                 if transcript := transcripts.get(queue.item(place)):
                     transcript.actions.append(actions.item(place))
             due, count = advance(states, seating, rows, queue, samples, actions, self._moves)
@@ -139,10 +153,10 @@ class Runner:
         return self.memories[agent]
 
     def _act_and_remember(self, agent: SeatedAgent, samples: Array, queue: Array) -> np.ndarray:
-        theirs = queue[_ROWS], samples["seat"]
-        memories = self._memories_of(agent)[theirs]
+        games_and_seats = queue[_ROWS], samples["seat"]
+        memories = self._memories_of(agent)[games_and_seats]
         actions = agent.act(samples, queue[_CHOICE_SEEDS], memories)
-        self.memories[agent][theirs] = memories
+        self.memories[agent][games_and_seats] = memories
         return actions
 
     def _ask(self, agent: SeatedAgent, row: int, sample_seed: int, choice_seed: int) -> int:
@@ -159,7 +173,7 @@ def dealt(blank: State, agents: Sequence[SeatedAgent], deals: Array, seed: int =
     states, seating = np.full(len(deals), blank), np.empty(len(deals), SEATING)
     _deal_all(states, seating, np.array(deals, np.int64), seed)
     runner = Runner(states, seating, agents, len(game_at(blank).MOVES))
-    for row in range(len(deals) if runner.needs_transcripts else 0):
+    for row in range(len(deals)) if runner.needs_transcripts else ():
         runner.transcripts[row] = Transcript(states[row : row + 1])
     return runner
 

@@ -100,11 +100,8 @@ def require_raw_observations(model: Any) -> None:
     """
     from gymnasium import ObservationWrapper
 
-    space, last, normalizer = (
-        model.observation_space,
-        model._last_obs,
-        model.get_vec_normalize_env(),
-    )
+    space, last = model.observation_space, model._last_obs
+    normalizer = model.get_vec_normalize_env()
     if "observation" in getattr(space, "spaces", {}):
         space, last = space["observation"], last and last["observation"]
     if (

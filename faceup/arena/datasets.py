@@ -10,10 +10,11 @@ import numpy as np
 from faceup.agents import Policy
 from faceup.agents.asking import AGENTS, seeds_at
 from faceup.agents.loader import AgentLike
+from faceup.agents.runner import MoveLog
 from faceup.arena.deals import Variant, in_shards
+from faceup.arena.entrants import Entrant, line_up
 from faceup.arena.executor import Executor, map_shards
 from faceup.arena.matches import play_deals, repeats
-from faceup.arena.named_agent import NamedAgent, line_up
 from faceup.envs.core.episodes import NO_ENTRY, entry_at, lookup_index, reward
 from faceup.envs.core.options import EnvOptions
 from faceup.errors import OpponentError, OptionError
@@ -69,6 +70,7 @@ def dataset(
         `action_names` and `format_version`.
     """
     variant, agents = line_up(game, [agent] if vs is None else [agent, vs], rules)
+    memory, values = true_or_false("memory", memory), true_or_false("values", values)
     env = EnvOptions(variant.game, reward, memory=memory, mask=mask, **variant.rules)
     if vs is not None and variant.players == 1:
         raise OptionError(f"{variant} is played alone; leave out `vs=`")
@@ -76,13 +78,11 @@ def dataset(
     for each in agents:
         repeats(variant, each, len(numbers))
     shards = in_shards(numbers, large=any(each.batched for each in agents))
-    values = true_or_false("values", values)
-    options = checked_seed(seed), reward, bool(memory), env.view.mask, values
-    play = partial(_play, variant, agents, *options)
+    play = partial(_play_shard, variant, agents, env, checked_seed(seed), values)
     with closing(map_shards(workers, play, shards, agents[0].name)) as results:
         parts = next(results)
         _require_memory(parts, len(shards[0]), len(numbers))
-        parts += [part for some in results for part in some]
+        parts += [part for shard in results for part in shard]
     if not parts:
         raise OptionError(f"{agents[0].name} had no move in {games} games; play more")
     order = np.argsort(np.concatenate([part["games"] for part in parts]), kind="stable")
@@ -119,46 +119,34 @@ def _free_memory() -> int:
     return min(free)
 
 
-def _play(
-    variant: Variant,
-    agents: list[NamedAgent],
-    seed: int,
-    reward: str,
-    memory: bool,
-    mask: Mask,
-    values: bool,
-    numbers: range,
+def _play_shard(
+    variant: Variant, agents: list[Entrant], env: EnvOptions, seed: int, values: bool, shard: range
 ) -> list[Arrays]:
-    env, parts = EnvOptions(variant.game, reward, **variant.rules), []
-    for own in range(variant.players) if len(agents) > 1 else [None]:
-        games = np.array([n for n in numbers if own in (None, n % variant.players)], np.int64)
+    """Against another agent, game n has the agent in seat n, counting round the table."""
+    parts, players = [], variant.players
+    for own in range(players) if len(agents) > 1 else [None]:  # None is every seat
+        games = np.array([number for number in shard if own in (None, number % players)], np.int64)
         if not len(games):
             continue
-        deals = [derive(seed, number) for number in games]
-        seats = [agents[own not in (None, seat)].seated(variant) for seat in range(variant.players)]
-        seen: list[list[np.ndarray]] = []
-        watch = partial(_note, seen)
-        finals, _ = play_deals(variant, seats, deals, watch=watch)
-        rows, states, actions = (np.concatenate(column) for column in zip(*seen, strict=True))
+        deals, log = [derive(seed, number) for number in games], MoveLog()
+        seats = [agents[0 if own in (None, at) else 1].seated(variant) for at in range(players)]
+        finals, _ = play_deals(variant.blank(), seats, deals, watch=log)
+        rows, states, actions = log.columns()
         kept = np.lexsort((states["seat"], rows))
         if not len(kept := kept if own is None else kept[states["seat"][kept] == own]):
             continue
-        rows, states = rows[kept], states[kept]
+        rows, states, actions = rows[kept], states[kept], actions[kept]
         rewards, last = np.empty(len(kept), np.float32), np.empty(len(kept), np.bool_)
         _reward_all(states, rows, finals, env.episodes(1), env.lookup, rewards, last)
-        observations, masks = observe_states(states, memory, mask=mask)
-        masks[np.arange(len(kept)), actions[kept]] = True  # or cloning it would cost infinitely
-        part = {"observations": observations, "action_masks": masks, "actions": actions[kept]}
+        observations, masks = observe_states(states, bool(env.view.memory), mask=env.view.mask)
+        masks[np.arange(len(kept)), actions] = True  # or imitating it would have an infinite loss
+        part = {"observations": observations, "action_masks": masks, "actions": actions}
         part |= {"rewards": rewards, "terminations": last}
         part |= {"games": games[rows], "seats": states["seat"].astype(np.int64)}
         if values and (policy := seats[own or 0].policy):
             part |= _values(policy, states, [deals[row] for row in rows])
         parts.append(part)
     return parts
-
-
-def _note(seen: list[list[np.ndarray]], *arrays: np.ndarray) -> None:
-    seen.append([array.copy() for array in arrays])
 
 
 def _values(policy: Policy, states: np.ndarray, deals: list[int]) -> Arrays:

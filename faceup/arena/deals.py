@@ -6,8 +6,8 @@ from typing import Any, Self
 from faceup.games import Game, GameSpec, blank_state, game_spec, new_game
 from faceup.games.base import stated_rules
 from faceup.games.rng import HELD_OUT
-from faceup.games.state import State
-from faceup.values import whole_number
+from faceup.games.state import PLAYING, State
+from faceup.values import counted, whole_number
 
 BLOCK = 1 << 24
 MAX_BLOCK = HELD_OUT // BLOCK - 1
@@ -27,6 +27,14 @@ class Variant:
         spec = game_spec(game)
         return cls(spec.name, dict(vars(spec.configure({**spec.usual, **rules}))))
 
+    @classmethod
+    def like(cls, played: Game, /, **rules: Any) -> Self:
+        """The variant of a game, but for these `rules`."""
+        stated = stated_rules(played.name, played.rules, {})
+        # An env may have no move limit, but then an agent's game might never end.
+        own = {rule: value for rule, value in stated.items() if value is not None}
+        return cls.of(played.name, **own | rules)
+
     @property
     def spec(self) -> GameSpec:
         return game_spec(self.game)
@@ -34,6 +42,12 @@ class Variant:
     @property
     def players(self) -> int:
         return int({**self.spec.fixed, **self.rules}["players"])
+
+    @property
+    def endings(self) -> dict[int, str]:
+        """The ways in which a game may end, by their codes in its state."""
+        names = self.spec.load("game").ENDINGS
+        return {code: name for code, name in enumerate(names) if code != PLAYING}
 
     def blank(self) -> State:
         return blank_state(self.game, **self.rules)
@@ -46,7 +60,7 @@ class Variant:
         words = [self.game]
         for name, value in stated_rules(self.game, self.rules, {}).items():
             if self.spec.rules[name].size:
-                words.append(f"{value} {name.removesuffix('s') if value == 1 else name}")
+                words.append(counted(value, name))
             else:
                 words.append(name if value is True else f"{name} {value}")
         return ", ".join(words)

@@ -1,7 +1,7 @@
 """Measuring one agent on held-out deals: against others, and against the solver."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
@@ -10,25 +10,17 @@ import numpy as np
 from faceup.agents.loader import AgentLike
 from faceup.agents.patience.solver import MAX_NODES, NODES
 from faceup.agents.sb3_agent import sampling_agent
+from faceup.arena import intervals
 from faceup.arena.deals import Variant, held_out_deals, in_shards
+from faceup.arena.entrants import line_up, line_up_task, task_id, usual_rival
 from faceup.arena.executor import Executor, executor_for, map_shards
-from faceup.arena.intervals import (
-    Estimate,
-    as_json,
-    bounded_mean,
-    mean_count,
-    mean_difference,
-    mean_score,
-    rate,
-)
-from faceup.arena.matches import Match, play_match, repeats
-from faceup.arena.named_agent import NamedAgent, line_up
-from faceup.arena.tasks import line_up_task, summary_of, task_id, usual_rival
+from faceup.arena.intervals import Estimate, bounded_mean, mean_score, rate
+from faceup.arena.json_form import as_json
+from faceup.arena.matches import Match, play_match, repeats, solo_figures
 from faceup.errors import OptionError
-from faceup.games.spec import SPECS, Parts
-from faceup.games.state import PLAYING
+from faceup.games.spec import Parts
 from faceup.tasks import TASKS
-from faceup.values import brief, true_or_false, whole_number
+from faceup.values import brief, one_or_all, true_or_false, whole_number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,12 +58,8 @@ class Performance:
 
     def as_dict(self) -> dict[str, Any]:
         """The figures, fit for JSON."""
-        keys = {metric.name: metric.interval for spec in SPECS.values() for metric in spec.metrics}
-        keys |= {"win_rate": "interval", "mean_score": "score_interval"}
-        figures: dict[str, Any] = {"agent": self.agent}
-        for name, estimate in self.estimates.items():
-            figures |= {name: estimate.value, keys[name]: estimate.interval}
-        return figures | {"endings": self.endings, "ms_per_move": self.ms_per_move}
+        others = {"endings": self.endings, "ms_per_move": self.ms_per_move}
+        return as_json({"agent": self.agent, **self.estimates, **others}, flat=True)
 
 
 @dataclass(frozen=True)
@@ -91,7 +79,7 @@ class Winnability:
 
     def as_dict(self) -> dict[str, Any]:
         """What `faceup winnability --json` prints."""
-        return {name: value for name, value in as_json(self).items() if value is not None}
+        return as_json({name: value for name, value in vars(self).items() if value is not None})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,20 +118,13 @@ class Evaluation(Performance):
 
     def as_dict(self) -> dict[str, Any]:
         """What `faceup evaluate --json` prints."""
-        variant = self.variant
-        played = {"games": self.games, "deals": self.games // variant.players, "seed": self.seed}
-        figures = {"game": variant.game, "rules": variant.rules} | played | super().as_dict()
+        players = self.variant.players
+        played = {"games": self.games, "deals": self.games // players, "seed": self.seed}
+        figures = vars(self.variant) | played | super().as_dict()
         figures |= {"repeats": self.repeats, "vs": played | self.vs.as_dict()}
-        if variant.players > 1:
-            figures["win_rate_by_seat"] = as_json(self.win_rate_by_seat)
-        else:
-            figures["difference"] = as_json(self.difference)
-        if score := self.normalized_score:
-            figures |= {"task": self.task, "normalized_score": score.value}
-            figures["normalized_interval"] = score.interval
-        if self.ceiling:
-            figures["ceiling"] = self.ceiling.as_dict()
-        return figures
+        optional = ["win_rate_by_seat" if players > 1 else "difference", "task", "normalized_score"]
+        more = {name: value for name in [*optional, "ceiling"] if (value := getattr(self, name))}
+        return figures | as_json(more, flat=True)
 
 
 def evaluate(
@@ -225,107 +206,75 @@ def evaluate_each(
     if not true_or_false("deterministic", deterministic):
         agent = sampling_agent(agent)
     if task := task_id(game):
-        variants, loaded = line_up_task(task, agent, rivals, rules, move_seconds, any_rules)
+        variants, entrants = line_up_task(task, agent, rivals, rules, move_seconds, any_rules)
     else:
-        variant, loaded = line_up(game, [agent, *rivals], rules, move_seconds, any_rules)
+        variant, entrants = line_up(game, [agent, *rivals], rules, move_seconds, any_rules)
         variants = [variant]
-    variant, (named, *others) = variants[0], loaded
+    variant, (player, *others) = variants[0], entrants
     deals = held_out_deals(games, seed, variant.players)
+    played_rules = {rule: one_or_all(at.rules[rule] for at in variants) for rule in variant.rules}
+    player_repeats = cache(partial(repeats, variant, player, len(deals)))
 
     with executor_for(workers) as executor:
-
-        def play(player: NamedAgent, vs: NamedAgent) -> Match:
-            label = player.name if variant.players == 1 else f"{player.name} against {vs.name}"
-            shards = [
-                (own, shard)
-                for number, own in enumerate(variants)
-                for shard in in_shards(deals[number :: len(variants)], player.batched or vs.batched)
-            ]
-            return Match.joined(map_shards(executor, partial(_play, player, vs), shards, label))
-
         solved = None
         if ceiling:
             solved = winnability(
                 variant.game, games=games, seed=seed, nodes=nodes, workers=executor, **variant.rules
             )
-        alone = play(named, named) if variant.players == 1 else None
-        agent_repeats = cache(partial(repeats, variant, named, len(deals)))
+        play = partial(play_match, executor, variants, deals=deals)
+        solo = play(player, player) if variant.players == 1 else None
         for other in others:
-            match = alone or play(named, other)
-            others_match = play(other, other) if alone else match
-            if alone:
-                own, theirs, difference = _side_by_side(alone, others_match)
+            match, difference = solo or play(player, other), {}
+            own = _performance(player.name, variant, match)
+            if solo:
+                others_solo = play(other, other)
+                theirs = _performance(other.name, variant, others_solo)
+                for name in solo_figures(variant):
+                    paired = solo.outcomes[name][:, 0], others_solo.outcomes[name][:, 0]
+                    difference[name] = intervals.mean_difference(*paired)
             else:
-                own, theirs, difference = *_face_to_face(match), {}
+                theirs = _in_the_other_seats(other.name, own, match)
+            won = match.outcomes["win_rate"]
             yield Evaluation(
-                agent=named.name,
-                **own,
-                endings=_endings(variant, match),
-                variant=summary_of(variants),
-                games=match.outcomes.size,
+                **vars(own),
+                variant=Variant(variant.game, played_rules),
+                games=won.size,
                 seed=int(seed),
-                vs=Performance(agent=other.name, **theirs, endings=_endings(variant, others_match)),
-                win_rate_by_seat=[rate(won) for won in match.outcomes["won"].T],
+                vs=theirs,
+                win_rate_by_seat=[rate(from_a_seat) for from_a_seat in won.T],
                 difference=difference,
                 ceiling=solved,
-                repeats=repeats(variant, other, len(deals)) & agent_repeats(),
+                repeats=repeats(variant, other, len(deals)) & player_repeats(),
                 task=task,
             )
 
 
-Figures = dict[str, Any]
-
-
-def _play(player: NamedAgent, vs: NamedAgent, shard: tuple[Variant, range]) -> Match:
-    variant, deals = shard
-    return play_match(variant, player, vs, deals)
-
-
-def _endings(variant: Variant, match: Match) -> dict[str, int]:
-    names, codes = variant.spec.load("game").ENDINGS, match.outcomes["ending"]
-    return {name: int(np.sum(codes == code)) for code, name in enumerate(names) if code != PLAYING}
-
-
-def _face_to_face(match: Match) -> tuple[Figures, Figures]:
-    outcomes = match.outcomes
-    won, others = outcomes["won"].mean(axis=1), outcomes.shape[1] - 1
-    own = {
-        "win_rate": bounded_mean(won),
-        "mean_score": mean_score(outcomes["score"].mean(axis=1)),
-        "ms_per_move": match.stopwatch.ms_per_move,
-    }
-    theirs = {
-        "win_rate": bounded_mean((1 - won) / others, 0, 1 / others),
-        "mean_score": mean_score(outcomes["others_score"].mean(axis=1, dtype=float)),
-        "ms_per_move": match.vs_stopwatch.ms_per_move,
-    }
-    return own, theirs
-
-
-def _side_by_side(*matches: Match) -> tuple[Figures, Figures, Figures]:
-    first, second = (
-        {
-            "win_rate": match.outcomes["won"][:, 0],
-            **match.metrics,
-            "mean_score": match.outcomes["score"][:, 0],
-        }
-        for match in matches
+def _performance(agent: str, variant: Variant, match: Match) -> Performance:
+    outcomes, won, metrics = match.outcomes, match.outcomes["win_rate"], {}
+    for name, *_ in variant.spec.metrics if variant.players == 1 else ():
+        values = outcomes[name][:, 0]
+        metrics[name] = rate(values) if values.dtype == bool else intervals.mean_count(values)
+    endings = outcomes["ending"]
+    return Performance(
+        agent=agent,
+        win_rate=rate(won) if variant.players == 1 else bounded_mean(won.mean(axis=1)),
+        mean_score=mean_score(outcomes["mean_score"].mean(axis=1)),
+        ms_per_move=match.stopwatch.ms_per_move,
+        endings={name: int(np.sum(endings == code)) for code, name in variant.endings.items()},
+        metrics=metrics,
     )
-    difference = {name: mean_difference(values, second[name]) for name, values in first.items()}
-    return _alone(matches[0]), _alone(matches[1]), difference
 
 
-def _alone(match: Match) -> Figures:
-    outcomes = match.outcomes[:, 0]
-    return {
-        "win_rate": rate(outcomes["won"]),
-        "mean_score": mean_score(outcomes["score"]),
-        "ms_per_move": match.stopwatch.ms_per_move,
-        "metrics": {
-            name: rate(values) if values.dtype == bool else mean_count(values)
-            for name, values in match.metrics.items()
-        },
-    }
+def _in_the_other_seats(agent: str, own: Performance, match: Match) -> Performance:
+    won = match.outcomes["win_rate"]
+    others = won.shape[1] - 1
+    return replace(
+        own,
+        agent=agent,
+        win_rate=bounded_mean((1 - won.mean(axis=1)) / others, 0, 1 / others),
+        mean_score=mean_score(match.outcomes["others_score"].mean(axis=1)),
+        ms_per_move=match.vs_stopwatch.ms_per_move,
+    )
 
 
 def winnability(

@@ -68,10 +68,8 @@ class Executor:
                 raise OptionError("a cluster has its own workers; give `workers` or `cluster`")
             self._remote = _Cluster(cluster)
             return
-        count = whole_number(
-            "workers", loky.cpu_count() if workers is None else workers, 1, MAX_WORKERS
-        )
-        if count > 1:
+        workers = loky.cpu_count() if workers is None else workers
+        if (count := whole_number("workers", workers, 1, MAX_WORKERS)) > 1:
             self._remote = _Processes(count)
 
     @property
@@ -166,7 +164,10 @@ class _Processes:
             interrupts, self._interrupts = Pipe(duplex=False)
             lifeline, self._lifeline = Pipe(duplex=False)
             self._pool = loky.ProcessPoolExecutor(
-                self.workers, initializer=_follow, initargs=(interrupts, lifeline), env=_WORKER_ENV
+                self.workers,
+                initializer=_follow_parent,
+                initargs=(interrupts, lifeline),
+                env=_WORKER_ENV,
             )
         sent: bytes | Path = function
         folder = None
@@ -174,7 +175,7 @@ class _Processes:
             folder = tempfile.TemporaryDirectory(prefix="faceup-", ignore_cleanup_errors=True)
             write_atomically(sent := Path(folder.name, job[0]), function)
         with _interrupts_held():
-            futures = [self._pool.submit(_run_locally, shard, sent, job) for shard in shards]
+            futures = [self._pool.submit(_run_shard, shard, sent, job) for shard in shards]
             self._unfinished.update(futures)
         return self._collect({future: index for index, future in enumerate(futures)}, folder)
 
@@ -214,7 +215,7 @@ class _Processes:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Workers inherit this, so each is interrupted once, and only by `_follow`."""
+    """Workers inherit this, so each is interrupted once, and only by `_follow_parent`."""
     if os.name != "posix":
         yield
         return
@@ -267,7 +268,7 @@ class _Cluster:
             warnings.filterwarnings("ignore", "Sending large graph")
             sent = self._client.submit(bytes, function, pure=False)
         shared = {"function": sent, "job": job, "client": self._name}
-        futures = self._client.map(_delegate, shards, **shared, pure=False)
+        futures = self._client.map(_delegate_shard, shards, **shared, pure=False)
         return self._collect({future: index for index, future in enumerate(futures)})
 
     def _collect(self, waiting: dict[Any, int]) -> Finished:
@@ -295,7 +296,7 @@ class _Cluster:
         name, self._name = self._name, uuid.uuid4().hex
         if self._client.status == "running":
             with suppress(OSError):  # the scheduler may have only just gone
-                self._client.run(_dismiss, name, on_error="ignore")
+                self._client.run(_end_processes_of, name, on_error="ignore")
 
     def _lost(self) -> WorkerError:
         return WorkerError(f"lost the Dask scheduler at {self._address}; see its log")
@@ -313,12 +314,11 @@ class _Cluster:
 
 def _pack(work: object) -> bytes:
     try:
-        packed: bytes = cloudpickle.dumps(work)
+        return bytes(cloudpickle.dumps(work))
     except Exception as error:
         raise WorkerError(
             f"can't send this to other processes ({error}); use one worker, or `module:name`"
         ) from error
-    return packed
 
 
 def unpack(packed: bytes) -> Any:
@@ -332,13 +332,13 @@ def unpack(packed: bytes) -> Any:
 
 _delegates: dict[int, tuple[str, _Processes]] = {}  # by thread: a client's name, and its process
 _dismissed: set[str] = set()
-_delegating = threading.Lock()
+_delegates_lock = threading.Lock()
 
 
-def _delegate(shard: bytes, function: bytes, job: _Job, client: str, attempt: int = 1) -> Any:
-    current_process().daemon = False  # or it may have no child; `_follow` leaves no orphan
+def _delegate_shard(shard: bytes, function: bytes, job: _Job, client: str, attempt: int = 1) -> Any:
+    current_process().daemon = False  # a daemon may have no child, and ours leaves no orphan
     with suppress(KeyboardInterrupt):  # for which Dask would close the worker
-        with _delegating:
+        with _delegates_lock:
             if client in _dismissed:
                 raise KeyboardInterrupt
             owner, process = _delegates.get(threading.get_ident(), (client, _Processes(1)))
@@ -353,12 +353,12 @@ def _delegate(shard: bytes, function: bytes, job: _Job, client: str, attempt: in
         except WorkerError as error:
             if attempt == _ATTEMPTS or not isinstance(error.__cause__, BrokenExecutor):
                 raise
-            return _delegate(shard, function, job, client, attempt + 1)
+            return _delegate_shard(shard, function, job, client, attempt + 1)
     raise WorkerError("the shard was interrupted")
 
 
-def _dismiss(client: str) -> None:
-    with _delegating:
+def _end_processes_of(client: str) -> None:
+    with _delegates_lock:
         _dismissed.add(client)
         for owner, process in _delegates.values():
             if owner == client:
@@ -371,28 +371,25 @@ _received: dict[str, Any] = {}  # the latest job's function
 _interrupted = threading.Event()
 
 
-def _run(shard: bytes, function: bytes | Path, job: _Job) -> Any:
+def _run_shard(shard: bytes, function: bytes | Path, job: _Job) -> Any:
+    """Only while this runs may the worker be interrupted."""
     name, version, reuse = job
     if version != __version__:
         raise WorkerError(f"a worker has faceup {__version__}; install {version} on every machine")
-    if name not in _received:
-        packed = function.read_bytes() if isinstance(function, Path) else function
-        _received.clear()
-        _received[name] = unpack(packed) if reuse else packed
-    return (_received[name] if reuse else unpack(_received[name]))(unpack(shard))
-
-
-def _run_locally(shard: bytes, function: bytes | Path, job: _Job) -> Any:
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if _interrupted.is_set():
             raise KeyboardInterrupt
-        return _run(shard, function, job)
+        if name not in _received:
+            packed = function.read_bytes() if isinstance(function, Path) else function
+            _received.clear()
+            _received[name] = unpack(packed) if reuse else packed
+        return (_received[name] if reuse else unpack(_received[name]))(unpack(shard))
     finally:
         signal.signal(signal.SIGINT, lambda *_: None)
 
 
-def _follow(interrupts: Any, lifeline: Any) -> None:
+def _follow_parent(interrupts: Any, lifeline: Any) -> None:
     """A local worker's first act: take its parent's interrupt, and never outlive it."""
 
     def listen() -> None:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any, SupportsFloat
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -57,20 +57,6 @@ class Estimate:
         """`f"{estimate:.1%}"` is, say, "61.0% (58.9% to 63.1%)"."""
         value, low, high = (format(at, spec or ".3g") for at in (self.value, self.low, self.high))
         return value if None in self.interval else f"{value} ({low} to {high})"
-
-
-def as_json(result: Any) -> Any:
-    """A result in JSON's own types. Its `variant` becomes its `game` and `rules`."""
-    if isinstance(result, Estimate):
-        return result.as_dict()
-    if isinstance(result, list):
-        return [as_json(each) for each in result]
-    if isinstance(result, dict):
-        return {key: as_json(each) for key, each in result.items()}
-    if is_dataclass(result):
-        fields = as_json(vars(result))
-        return fields.pop("variant", {}) | fields
-    return result
 
 
 def wilson(successes: float, trials: float) -> Estimate:

@@ -4,30 +4,28 @@ import copy
 import hashlib
 import logging
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
-from faceup.agents.asking import (
-    AGENTS,
-    BEFORE_THE_GAME,
-    moves_by_policy,
-    seeded_generators,
-    seeds_at,
-)
+from faceup.agents import Policy, asking
+from faceup.agents.asking import SeatedAgent, Stopwatch
 from faceup.agents.runner import Watcher, dealt, play_out
-from faceup.arena.deals import Variant, held_out_deals
-from faceup.arena.named_agent import NamedAgent, Stopwatch, TimedAgent, load_for
+from faceup.arena.deals import Variant, held_out_deals, in_shards
+from faceup.arena.entrants import Entrant, load_for
+from faceup.arena.executor import Executor, map_shards
 from faceup.errors import OpponentError
-from faceup.games.kernels import results
+from faceup.games.kernels import results, successes
 from faceup.games.rng import derive
+from faceup.games.state import NOBODY, State
 
-OUTCOME = np.dtype(
-    [("won", "?"), ("score", "i4"), ("others_score", "f4"), ("result", "f8"), ("ending", "i1")]
-)
+Samples = dict[str, np.ndarray]
+"""By a figure's name, its value in each game: a row for each deal, and any columns for seats."""
+
 TRIAL_GAMES = 16
 
 logger = logging.getLogger(__name__)
@@ -46,52 +44,97 @@ class Forfeit:
 
 @dataclass(frozen=True)
 class Match:
-    outcomes: np.ndarray  # of the agent, by deal and then by its seat
+    outcomes: Samples  # the agent's, from each seat
     stopwatch: Stopwatch
     vs_stopwatch: Stopwatch
     forfeits: list[Forfeit]
-    metrics: dict[str, np.ndarray] = field(default_factory=dict)  # of a solo game, by deal
 
     @classmethod
     def joined(cls, shards: Iterable[Self]) -> Self:
         parts = list(shards)
         return cls(
-            np.concatenate([part.outcomes for part in parts]),
+            concatenated(part.outcomes for part in parts),
             sum((part.stopwatch for part in parts), Stopwatch()),
             sum((part.vs_stopwatch for part in parts), Stopwatch()),
             [forfeit for part in parts for forfeit in part.forfeits],
-            {
-                key: np.concatenate([part.metrics[key] for part in parts])
-                for key in parts[0].metrics
-            },
         )
 
 
-def play_match(
-    variant: Variant, agent: NamedAgent, vs: NamedAgent, deals: range, *, forfeits: bool = False
-) -> Match:
-    """Play one shard. An agent's fault raises, or with `forfeits` loses a duel."""
-    player, others = agent.seated(variant), [vs.seated(variant) for _ in range(1, variant.players)]
-    outcomes = np.zeros((len(deals), variant.players), OUTCOME)
-    forfeited = []
+def concatenated(shards: Iterable[Samples]) -> Samples:
+    parts = list(shards)
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def play_every_seat(
+    variant: Variant,
+    agent: SeatedAgent | Policy,
+    others: Sequence[SeatedAgent | Policy],
+    deals: Sequence[int],
+    play: Callable[[State, Any, Any], np.ndarray] = play_out,
+) -> Samples:
+    """An agent's `outcomes_of` each deal from each seat, with the `others` in the rest."""
+    by_seat = []
     for seat in range(variant.players):
-        seats = [*others[:seat], player, *others[seat:]]
-        finals, faults = play_deals(variant, seats, deals, forfeits)
+        finals = play(variant.blank(), [*others[:seat], agent, *others[seat:]], deals)
+        by_seat.append(outcomes_of(variant, finals, seat))
+    return {name: np.stack([each[name] for each in by_seat], axis=1) for name in by_seat[0]}
+
+
+def outcomes_of(variant: Variant, finals: np.ndarray, seat: int) -> Samples:
+    """What one seat made of some finished games."""
+    scores, winners, others = finals["scores"], finals["winner"], max(1, variant.players - 1)
+    return {metric.name: np.array(metric.measure(finals)) for metric in variant.spec.metrics} | {
+        "win_rate": winners == seat,
+        "mean_score": scores[:, seat],
+        "mean_result": results(finals, seat),
+        "success_rate": successes(finals, seat),
+        "others_win_rate": ((winners != seat) & (winners != NOBODY)) / others,
+        "others_score": (scores.sum(axis=1) - scores[:, seat]) / others,
+        "ending": finals["ending"],
+    }
+
+
+def solo_figures(variant: Variant) -> list[str]:
+    """The outcomes that are reported of a game for one."""
+    return ["win_rate", *(metric.name for metric in variant.spec.metrics), "mean_score"]
+
+
+def play_match(
+    executor: Executor, variants: Sequence[Variant], agent: Entrant, vs: Entrant, deals: range
+) -> Match:
+    """Share a match among the workers. Its deals go to the `variants` in turn."""
+    shards = [
+        (variant, shard)
+        for number, variant in enumerate(variants)
+        for shard in in_shards(deals[number :: len(variants)], agent.batched or vs.batched)
+    ]
+    label = agent.name if variants[0].players == 1 else f"{agent.name} against {vs.name}"
+    return Match.joined(map_shards(executor, partial(play_shard, agent, vs), shards, label))
+
+
+def play_shard(
+    agent: Entrant, vs: Entrant, shard: tuple[Variant, range], *, may_forfeit: bool = False
+) -> Match:
+    """Play some deals of a match. An agent's fault raises, or with `may_forfeit` loses a duel."""
+    variant, deals = shard
+    stopwatch, vs_stopwatch, forfeits = Stopwatch(), Stopwatch(), []
+
+    def play(blank: State, seats: list[SeatedAgent], deals: range) -> np.ndarray:
+        finals, faults = play_deals(blank, seats, deals, past_faults=may_forfeit)
         for row, reason in faults.items():
             loser = int(finals["seat"][row])
-            finals["winner"][row] = 1 - loser
-            names = seats[loser].name, seats[1 - loser].name
-            forfeited.append(Forfeit(*names, deals[row], loser, reason))
-        scores, outcome = finals["scores"], outcomes[:, seat]
-        outcome["won"], outcome["score"] = finals["winner"] == seat, scores[:, seat]
-        outcome["result"], outcome["ending"] = results(finals, seat), finals["ending"]
-        outcome["others_score"] = (scores.sum(axis=1) - scores[:, seat]) / max(1, len(others))
-    metrics = {each.name: np.array(each.measure(finals)) for each in variant.spec.metrics}
-    others_time = sum((other.stopwatch for other in others), Stopwatch())
-    return Match(outcomes, player.stopwatch, others_time, forfeited, metrics)
+            finals["winner"][row] = winner = 1 - loser
+            names = seats[loser].name, seats[winner].name
+            forfeits.append(Forfeit(*names, deals[row], loser, reason))
+        return finals
+
+    player = agent.seated(variant, stopwatch)
+    others = [vs.seated(variant, vs_stopwatch) for _ in range(1, variant.players)]
+    outcomes = play_every_seat(variant, player, others, deals, play)
+    return Match(outcomes, stopwatch, vs_stopwatch, forfeits)
 
 
-def repeats(variant: Variant, agent: NamedAgent, games: int) -> bool:
+def repeats(variant: Variant, agent: Entrant, games: int) -> bool:
     """Whether an agent plays a deal the same way twice, by a trial that is small beside `games`."""
     seated = agent.seated(variant)
     if seated.compiled or (seated.policy is None and hasattr(seated.agent, "reseed")):
@@ -99,15 +142,15 @@ def repeats(variant: Variant, agent: NamedAgent, games: int) -> bool:
     return bool(digest_of_play(variant, agent, min(TRIAL_GAMES, -(-games // 8))))
 
 
-def digest_of_play(variant: Variant, agent: NamedAgent, games: int = TRIAL_GAMES) -> str:
+def digest_of_play(variant: Variant, agent: Entrant, games: int = TRIAL_GAMES) -> str:
     """Of some games against `random`. It is empty, with a warning, if they differ when replayed."""
-    if not moves_by_policy(agent.agent):
+    if not asking.moves_by_policy(agent.agent):
         with suppress(Exception):  # where it can be copied, the trial leaves no trace in it
             agent = replace(agent, agent=copy.deepcopy(agent.agent))
     others, plays = [load_for("random", variant)] * (variant.players - 1), []
     seats = [each.seated(variant) for each in (*others, agent)]
     for _ in range(2):
-        finals, _ = play_deals(variant, seats, held_out_deals(games), past_faults=True)
+        finals, _ = play_deals(variant.blank(), seats, held_out_deals(games), past_faults=True)
         plays.append([finals[figure].tolist() for figure in ("moves", "scores", "winner")])
     if plays[0] == plays[1]:
         return hashlib.sha256(repr(plays[0]).encode()).hexdigest()
@@ -120,49 +163,39 @@ def digest_of_play(variant: Variant, agent: NamedAgent, games: int = TRIAL_GAMES
 
 
 def play_deals(
-    variant: Variant,
-    seats: Sequence[TimedAgent],
+    blank: State,
+    seats: Sequence[SeatedAgent],
     deals: Sequence[int],
     past_faults: bool = False,
     watch: Watcher | None = None,
 ) -> tuple[np.ndarray, dict[int, str]]:
-    """The last state of each deal's game, and by row the faults that cut any short."""
+    """`play_out` for users' agents. Also returns, by row, the faults that cut any game short."""
+    one_at_a_time = partial(_one_at_a_time, blank, seats, deals, past_faults)
     if any(seat.policy is None for seat in seats):
-        return _one_at_a_time(variant, seats, deals, past_faults, watch)
+        return one_at_a_time(watch)
+    # A move is timed in a game by itself, so the first deal is played alone.
+    batches = [deals] if watch or any(seat.batched for seat in seats) else [deals[:1], deals[1:]]
     try:
         compiled = all(seat.compiled for seat in seats)
-        with nullcontext() if compiled else repeatable(derive(AGENTS, deals[0])):
-            return _in_a_batch(variant, seats, deals, watch), {}
+        with nullcontext() if compiled else repeatable(derive(asking.AGENTS, deals[0])):
+            finals = [play_out(blank, seats, batch, watch=watch) for batch in batches]
+        return np.concatenate(finals), {}
     except OpponentError as error:
-        finals, faults = _one_at_a_time(variant, seats, deals, past_faults)  # to find the deals
+        states, faults = one_at_a_time(None)  # to find the deals
         if not faults:
             raise type(error)(f"{error}; it fails only in a batch of games") from error
-        return finals, faults
-
-
-def _in_a_batch(
-    variant: Variant, seats: Sequence[TimedAgent], deals: Sequence[int], watch: Watcher | None
-) -> np.ndarray:
-    blank, finals = variant.blank(), []
-    if watch or any(seat.batched for seat in seats):
-        return play_out(blank, seats, deals, watch=watch)
-    # A batch makes a move look cheap, so the first deal is played alone and only it is timed.
-    for timing, some in (True, deals[:1]), (False, deals[1:]):
-        for seat in seats:
-            seat.timing = timing
-        finals.append(play_out(blank, seats, some))
-    return np.concatenate(finals)
+        return states, faults
 
 
 def _one_at_a_time(
-    variant: Variant,
-    seats: Sequence[TimedAgent],
+    blank: State,
+    seats: Sequence[SeatedAgent],
     deals: Sequence[int],
     past_faults: bool,
-    watch: Watcher | None = None,
+    watch: Watcher | None,
 ) -> tuple[np.ndarray, dict[int, str]]:
-    """An agent may keep a game's state, or draw on the global generators."""
-    runner, faults = dealt(variant.blank(), seats, deals), {}
+    """For an agent that may keep a game's state, or draw on the global generators."""
+    runner, faults = dealt(blank, seats, deals), {}
     for row, deal in enumerate(deals):
         try:
             with repeatable(runner.seating["stream"][row]):
@@ -177,6 +210,6 @@ def _one_at_a_time(
 @contextmanager
 def repeatable(stream: int) -> Iterator[None]:
     """Seed the global generators for the agents, and keep their prints out of our JSON."""
-    seed, _ = seeds_at(stream, BEFORE_THE_GAME)
-    with seeded_generators(seed), redirect_stdout(sys.stderr):
+    seed, _ = asking.seeds_at(stream, asking.BEFORE_THE_GAME)
+    with asking.seeded_generators(seed), redirect_stdout(sys.stderr):
         yield

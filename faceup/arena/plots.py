@@ -2,17 +2,17 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from faceup.arena.intervals import Estimate
 from faceup.errors import OptionError
-from faceup.files import StrPath
+from faceup.files import StrPath, replacing
 from faceup.outputs import output_file
 
 # Importing matplotlib fails if this names a backend that isn't installed, as a notebook's may.
@@ -20,7 +20,7 @@ _backend = None if "matplotlib" in sys.modules else os.environ.pop("MPLBACKEND",
 try:
     from matplotlib import rcParams
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure as Figure
     from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 finally:
     if _backend:
@@ -29,6 +29,7 @@ finally:
             rcParams["backend"] = _backend
 
 BLUE, GREY = "#2b7bba", "#8a94a3"
+_DOTS: dict[str, Any] = {"fmt": "o", "color": BLUE, "capsize": 3}
 PICTURES = (".png", ".svg", ".pdf")
 
 
@@ -38,10 +39,15 @@ def picture_path(path: StrPath, overwrite: bool = True) -> Path:
     return output_file(path, overwrite)
 
 
+def save(figure: Figure, path: StrPath) -> None:
+    with replacing(picture_path(path)) as scratch:
+        figure.savefig(scratch)
+
+
 def ratings(names: Sequence[str], estimates: Sequence[Estimate]) -> Figure:
     figure, axes = _canvas(8, 0.9 + 0.35 * len(names))
     values, reaches = _error_bars(estimates)
-    axes.errorbar(values, range(len(names)), xerr=reaches, fmt="o", color=BLUE, capsize=3)
+    axes.errorbar(values, range(len(names)), xerr=reaches, **_DOTS)
     axes.set_yticks(range(len(names)), [_label(name) for name in names])
     axes.set(xlabel="Rating", ylim=(len(names) - 0.5, -0.5))
     return figure
@@ -62,23 +68,12 @@ def ratings_by_time(
     return figure
 
 
-def calibration(
-    agent: str, played: str, predicted: Sequence[float], observed: Sequence[Estimate]
-) -> Figure:
+def calibration(agent: str, played: str, observed: Mapping[float, Estimate]) -> Figure:
+    """`observed` has the share of games won after each predicted win chance."""
     figure, axes = _canvas(5, 5)
-    values, reaches = _error_bars(observed)
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=1, label="Perfect calibration")
-    axes.errorbar(
-        predicted,
-        values,
-        reaches,
-        fmt="o",
-        ms=4,
-        color=BLUE,
-        capsize=3,
-        label="95% interval",
-        clip_on=False,
-    )
+    points = list(observed), *_error_bars(observed.values())
+    axes.errorbar(*points, ms=4, label="95% interval", clip_on=False, **_DOTS)
     axes.set(xlabel="Win chance given", ylabel="Games then won", xlim=(0, 1), ylim=(0, 1))
     axes.set_title(f"{_label(agent)} against itself\n{played}", fontsize=10)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -104,7 +99,7 @@ def learning_curves(panels: Mapping[str, Sequence[Curve]], x_label: str, y_label
         for place, (label, x, rates) in enumerate(curves):
             values, lows, highs = np.array([astuple(rate) for rate in rates]).T
             style, label = ("-", "--", ":")[place // 10 % 3], _label(label, longest=90)
-            (line,) = axes.plot(x, values, style, marker="." * (len(x) == 1), label=label)
+            (line,) = axes.plot(x, values, style, marker="." if len(x) == 1 else "", label=label)
             if np.isfinite(highs).all():
                 band = lows.clip(0, 1), highs.clip(0, 1)
                 axes.fill_between(x, *band, color=line.get_color(), alpha=0.15, linewidth=0)
@@ -138,11 +133,6 @@ def matrix(rows: Mapping[str, Mapping[str, Estimate | None]], title: str) -> Fig
     return figure
 
 
-def pair() -> tuple[Figure, Sequence[Axes]]:
-    figure = Figure((9, 3.5), layout="constrained")
-    return figure, figure.subplots(1, 2)
-
-
 def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
     figure = Figure((width, height), dpi=130, layout="constrained")
     return figure, _styled(figure.add_subplot())
@@ -154,8 +144,8 @@ def _styled(axes: Axes) -> Axes:
     return axes
 
 
-def _error_bars(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
-    values, lows, highs = np.array([(each.value, each.low, each.high) for each in estimates]).T
+def _error_bars(estimates: Iterable[Estimate]) -> tuple[np.ndarray, np.ndarray]:
+    values, lows, highs = np.array([astuple(each) for each in estimates]).T
     return values, np.maximum(0, [values - lows, highs - values])
 
 

@@ -13,10 +13,11 @@ from faceup.agents.asking import AGENTS, Seeds
 from faceup.agents.base import RecurrentPolicy
 from faceup.agents.loader import AgentLike
 from faceup.arena.deals import Variant, in_shards
+from faceup.arena.entrants import Entrant, load_for
 from faceup.arena.executor import Executor, map_shards
 from faceup.arena.intervals import Estimate, clustered_mean, clustered_rate
+from faceup.arena.json_form import as_json
 from faceup.arena.matches import repeatable, repeats
-from faceup.arena.named_agent import NamedAgent, load_for
 from faceup.errors import FileError, OpponentError, OptionError
 from faceup.games import game_at, game_name
 from faceup.games.rng import derive
@@ -68,11 +69,12 @@ class SolvedPositions:
 @cache
 def solved_positions(game: str) -> SolvedPositions:
     """The newest set that ships for a game."""
-    if not (paths := sorted(FOLDER.glob(f"{game}-*.npz"), key=lambda path: (len(path.name), path))):
+    if not (paths := list(FOLDER.glob(f"{game}-*.npz"))):
         games = sorted({path.stem.rpartition("-")[0] for path in FOLDER.glob("*.npz")})
         raise OptionError(f"{game} has no solved positions; try {', '.join(games)}")
+    newest = max(paths, key=lambda path: int(path.stem.rpartition("-")[2]))
     try:
-        with np.load(paths[-1]) as arrays:
+        with np.load(newest) as arrays:
             head = json.loads(arrays["head"].item())
             variant, legal = Variant.of(head["game"], **head["rules"]), arrays["legal"]
             states = np.full(len(legal), variant.deal(0).state)
@@ -82,7 +84,7 @@ def solved_positions(game: str) -> SolvedPositions:
             values = np.full(legal.shape, np.nan, np.float32)
             values[legal], games = arrays["values"], arrays["games"]
     except Exception as error:  # a damaged zip raises many kinds
-        raise FileError(f"{paths[-1]} is damaged; install faceup again") from error
+        raise FileError(f"{newest} is damaged; install faceup again") from error
     return SolvedPositions(head["version"], variant, states, np.array(games), values, head["about"])
 
 
@@ -101,14 +103,8 @@ class RegretPart:
     mistake_rate: Estimate
 
     def as_dict(self) -> dict[str, Any]:
-        """The figures, fit for JSON."""
-        return {
-            "positions": self.positions,
-            "regret": self.regret.value,
-            "interval": self.regret.interval,
-            "mistake_rate": self.mistake_rate.value,
-            "mistake_interval": self.mistake_rate.interval,
-        }
+        """The figures, as `faceup regret --json` prints them."""
+        return as_json(vars(self), flat=True)
 
 
 @dataclass(frozen=True)
@@ -154,21 +150,6 @@ class Regret(RegretPart):
     by_move: dict[str, RegretPart]
     worst: list[Mistake]
 
-    def as_dict(self) -> dict[str, Any]:
-        """What `faceup regret --json` prints."""
-        return {
-            "game": self.variant.game,
-            "rules": self.variant.rules,
-            "agent": self.agent,
-            "version": self.version,
-            "set_size": self.set_size,
-            **super().as_dict(),
-            "regret_a_game": self.regret_a_game.as_dict(),
-            "by_deck_size": {size: part.as_dict() for size, part in self.by_deck_size.items()},
-            "by_move": {kind: part.as_dict() for kind, part in self.by_move.items()},
-            "worst": [vars(mistake) for mistake in self.worst],
-        }
-
 
 def regret(
     game: str,
@@ -193,18 +174,18 @@ def regret(
     """
     solved, worst = solved_positions(game_name(game)), whole_number("worst", worst, 0)
     variant, size = solved.variant, len(solved.states)
-    named = load_for(agent, variant, move_seconds)
-    if isinstance(policy := named.seated(variant).policy, RecurrentPolicy):
+    entrant = load_for(agent, variant, move_seconds)
+    if isinstance(entrant.seated(variant).policy, RecurrentPolicy):
         raise OpponentError(
-            f"{named.name} has a memory, and solved positions have no history; use `evaluate`"
+            f"{entrant.name} has a memory, and solved positions have no history; use `evaluate`"
         )
     if positions is None:
-        positions = min(size, SEARCH_SAMPLE) if policy and policy.searches else size
+        positions = min(size, SEARCH_SAMPLE) if entrant.searches else size
     rows = np.arange(whole_number("positions", positions, 1, size))
-    shards = in_shards(range(len(rows)), large=named.batched)
-    answers = map_shards(workers, partial(_ask, variant, named), shards, named.name)
+    shards = in_shards(range(len(rows)), large=entrant.batched)
+    answers = map_shards(workers, partial(_choose_moves, variant, entrant), shards, entrant.name)
     actions = np.concatenate(list(answers))
-    repeats(variant, named, len(np.unique(solved.games[rows])))
+    repeats(variant, entrant, len(np.unique(solved.games[rows])))
 
     losses = np.nanmax(solved.values[rows], axis=1) - solved.values[rows, actions].astype(float)
     losses[losses < _ROUNDING] = 0
@@ -226,7 +207,7 @@ def regret(
     largest = [row for row in np.argsort(-losses, kind="stable")[:worst] if losses[row]]
     return Regret(
         **figures(rows),
-        agent=named.name,
+        agent=entrant.name,
         variant=variant,
         version=solved.version,
         set_size=size,
@@ -239,8 +220,8 @@ def regret(
     )
 
 
-def _ask(variant: Variant, named: NamedAgent, rows: range) -> np.ndarray:
-    solved, agent = solved_positions(variant.game), named.seated(variant)
+def _choose_moves(variant: Variant, entrant: Entrant, rows: range) -> np.ndarray:
+    solved, agent = solved_positions(variant.game), entrant.seated(variant)
     streams = [derive(AGENTS, row) for row in rows]
     with repeatable(streams[0]):
         if agent.policy is None:

@@ -48,7 +48,8 @@ def bullets(texts: Iterable[str]) -> str:
 
 def within(tag: str, *pieces: str, kind: str = "") -> str:
     """An element round pieces that are already HTML."""
-    return f"<{tag}{f' class={kind}' * bool(kind)}>{''.join(pieces)}</{tag}>"
+    opening = f"{tag} class={kind}" if kind else tag
+    return f"<{opening}>{''.join(pieces)}</{tag}>"
 
 
 class Bar(NamedTuple):

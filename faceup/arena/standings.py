@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from faceup.agents.asking import Stopwatch
 from faceup.arena import report
 from faceup.arena.deals import Variant
-from faceup.arena.intervals import Estimate, as_json, bounded_mean
+from faceup.arena.intervals import Estimate, bounded_mean
+from faceup.arena.json_form import as_json
 from faceup.arena.matches import Forfeit, Match
-from faceup.arena.named_agent import Stopwatch
 from faceup.arena.report import element
 
 FORMAT_VERSION = 1
@@ -60,11 +61,11 @@ class Standings:
     def of(cls, variant: Variant, seed: int, matches: Mapping[tuple[str, str], Match]) -> Self:
         """The standings after the `matches` of a `variant`, on the deals of this `seed`."""
         names = sorted({name for pairing in matches for name in pairing})
-        deals = len(next(iter(matches.values())).outcomes)
+        deals = len(next(iter(matches.values())).outcomes["win_rate"])
         won = np.zeros((len(names), len(names), deals), np.int8)
         stopwatches = {name: Stopwatch() for name in names}
         for (agent, vs), match in matches.items():
-            wins = match.outcomes["won"].sum(axis=1)
+            wins = match.outcomes["win_rate"].sum(axis=1)
             won[names.index(agent), names.index(vs)] = wins
             won[names.index(vs), names.index(agent)] = 2 - wins
             stopwatches[agent] += match.stopwatch
@@ -87,7 +88,7 @@ class Standings:
 
     def as_dict(self) -> dict[str, Any]:
         """What `results.json` holds."""
-        return {"format_version": FORMAT_VERSION, **as_json(self)}
+        return {"format_version": FORMAT_VERSION, **as_json(vars(self))}
 
     def html(self) -> str:
         """A report with plots, as one page that needs no other file."""

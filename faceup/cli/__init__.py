@@ -1,6 +1,7 @@
 """The `faceup` command. Its commands only parse and print.
 
-They import the rest of the package inside their functions, so that `--help` is quick.
+So that `--help` is quick, they import the heavier parts of the package inside their functions.
+`arena` and `training` import their own parts on first use.
 """
 
 import importlib
@@ -10,48 +11,58 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import NoReturn
+from itertools import chain
+from typing import Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from faceup.cli import compare, deploying, measuring, play, playtest, records, serve, train
 from faceup.cli._options import in_flags, with_rule_flags
+from faceup.cli.compare import compare
+from faceup.cli.dataset import dataset
+from faceup.cli.deploying import export, warmup
+from faceup.cli.diagnosing import calibrate, regret
+from faceup.cli.evaluate import evaluate
+from faceup.cli.play import play
+from faceup.cli.playtest import playtest
+from faceup.cli.records import hint, replay, review, solve
+from faceup.cli.serve import serve
+from faceup.cli.surveying import stats, winnability
+from faceup.cli.tournament import tournament
+from faceup.cli.train import train
 from faceup.errors import FaceupError, OptionError
 from faceup.interrupts import termination_as_ctrl_c
 from faceup.values import escape_log, printable
 
-_COMMANDS: list[Callable[..., None]] = [
-    train.train,
-    compare.compare,
-    playtest.playtest,
-    measuring.evaluate,
-    measuring.tournament,
-    measuring.regret,
-    measuring.stats,
-    measuring.calibrate,
-    measuring.winnability,
-    measuring.dataset,
-    play.play,
-    serve.serve,
-    records.replay,
-    records.hint,
-    records.review,
-    records.solve,
-    deploying.export,
-    deploying.warmup,
-]
-_ONLY_FOR = dict.fromkeys(["stats", "calibrate"], "thirteen")
-_ONLY_FOR["winnability"] = "patience"
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Train an agent": [train, compare, dataset],
+    "Measure an agent": [evaluate, tournament, regret, calibrate],
+    "Put an opponent to use": [export, warmup],
+    "Play": [play, serve],
+    "Look at one game": [replay, hint, review, solve],
+    "Study the rules": [playtest, stats, winnability],
+}
+_ONLY_FOR = {"stats": "thirteen", "calibrate": "thirteen", "winnability": "patience"}
+
+
+class _GroupedHelp(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """List the commands under their headings, each with the whole of its first line."""
+        width = max(map(len, self.commands))
+        for heading, commands in _COMMANDS.items():
+            rows = [(at.__name__.ljust(width), str(at.__doc__).splitlines()[0]) for at in commands]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
 
 def build_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-    @app.callback()
+    @app.callback(cls=_GroupedHelp)
     def faceup() -> None:
         """Train, measure and play opponents for 13 and a plannable patience."""
 
-    for command in _COMMANDS:
+    for command in chain(*_COMMANDS.values()):
         app.command()(with_rule_flags(command, _ONLY_FOR.get(command.__name__)))
     return app
 

@@ -2,48 +2,48 @@
 
 import functools
 import inspect
+import json
 import os
 import re
 import shlex
 import subprocess
-import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn, TextIO
 
-import typer
+from typer import Argument, Exit, Option
 
+from faceup.cli._assignments import as_rule, split
 from faceup.errors import OptionError
-from faceup.files import read_text
+from faceup.files import read_toml
 from faceup.games.config import Rule
 from faceup.games.spec import SPECS, game_spec
 from faceup.values import brief, nested, one_of
 
-GameName = Annotated[
-    str, typer.Argument(metavar="GAME", help="thirteen (or 13), patience or quicky")
-]
-DealBlock = Annotated[int, typer.Option(help="Which block of held-out deals to play.")]
+GameName = Annotated[str, Argument(metavar="GAME", help="thirteen (or 13), patience or quicky")]
+AgentName = Annotated[str, Argument(metavar="AGENT", help="A name, a file, a run or module:name.")]
+Thirteen = Annotated[str, Argument(metavar="GAME", help="thirteen (or 13)")]
+DealBlock = Annotated[int, Option(help="Which block of held-out deals to play.")]
 MoveSeconds = Annotated[
-    float | None, typer.Option(help="The most that a Python agent may take for a move.")
+    float | None, Option(help="The most that a Python agent may take for a move.")
 ]
 AnyRules = Annotated[
-    bool, typer.Option("--any-rules", help="Let a file play rules that it wasn't trained for.")
+    bool, Option("--any-rules", help="Let a file play rules that it wasn't trained for.")
 ]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Workers = Annotated[int | None, typer.Option(help="Processes to use.  [default: every core]")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Workers = Annotated[int | None, Option(help="Processes to use.  [default: every core]")]
 Cluster = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]
 Nodes = Annotated[
-    int | None, typer.Option(help="Positions that the solver may visit.  [default: 1000000]")
+    int | None, Option(help="Positions that the solver may visit.  [default: 1000000]")
 ]
 _RulesFile = Annotated[
-    Path | None, typer.Option("--rules", metavar="FILE", help="Rules in TOML. Flags beat them.")
+    Path | None, Option("--rules", metavar="FILE", help="Rules in TOML. Flags beat them.")
 ]
 
-MAX_RULES_BYTES = 64 * 1024
-_WORDS = {"yes": True, "true": True, "no": False, "false": False, "none": None}
+_RULE_USAGE = "--rule expects KEY=VALUE, such as decks=2"
 
 
 def with_rule_flags(command: Callable[..., None], game: str | None) -> Callable[..., None]:
@@ -58,18 +58,18 @@ def with_rule_flags(command: Callable[..., None], game: str | None) -> Callable[
     declared = {name: rule for spec in specs for name, rule in spec.rules.items()}
     flagged = [name for name in declared if name not in [each.name for each in own]]
     added = {name: _flag(name, declared[name]) for name in flagged}
-    added |= {"rule_assignments": _assignments(declared), "rules_file": _RulesFile}
+    added |= {"rule_assignments": _rule_flag(declared), "rules_file": _RulesFile}
 
     @functools.wraps(command)
     def run(rule_assignments: list[str] | None, rules_file: Path | None, **arguments: Any) -> None:
-        flags = {name: arguments.pop(name) for name in flagged}
-        rules = {name: value for name, value in flags.items() if value is not None}
-        for name, value in map(_assigned, rule_assignments or []):
+        rules = {name: value for name in flagged if (value := arguments.pop(name)) is not None}
+        for assignment in rule_assignments or []:
+            name, value = as_rule(*split(assignment, _RULE_USAGE))
             if rules.setdefault(name, value) != value:
                 raise OptionError(f"the rule {brief(name)} is given twice; give it once")
         for name, value in {**(_read_rules(rules_file) if rules_file else {}), **rules}.items():
             if name not in declared:
-                named = arguments.get("game") or arguments.get("name")
+                named = arguments.get("game")
                 one_of("rule", name, game_spec(named).rules if named else declared)
             if name in flagged:
                 arguments[name] = value
@@ -87,68 +87,58 @@ def with_rule_flags(command: Callable[..., None], game: str | None) -> Callable[
 
 def _flag(name: str, rule: Rule) -> Any:
     games = ", ".join(spec.name for spec in SPECS.values() if name in spec.rules)
-    flag = typer.Option(
-        f"--{name.replace('_', '-')}" + f"/--no-{name.replace('_', '-')}" * (rule.default is True),
-        help=f"{games.capitalize()}: {rule.help}{f', {rule.values}' * (rule.kind is int)}.",
-        metavar="|".join(rule.choices) or None,
-        hidden=bool(rule.group),
-    )
+    names = f"{flag_for(name)}/{flag_for(f'no_{name}')}" if rule.default is True else flag_for(name)
+    text = f"{rule.help}, {rule.values}" if rule.kind is int else rule.help
+    metavar, hidden = "|".join(rule.choices) or None, bool(rule.group)
+    flag = Option(names, help=f"{games.capitalize()}: {text}.", metavar=metavar, hidden=hidden)
     kind: Any = rule.kind | None
     return Annotated[kind, flag]
 
 
-def _assignments(declared: dict[str, Rule]) -> Any:
+def _rule_flag(declared: dict[str, Rule]) -> Any:
     unlisted = ", ".join(name for name, rule in declared.items() if rule.group)
     text = f"Any rule; repeatable. Those with no flag here are {unlisted}."
-    flag = typer.Option("--rule", metavar="KEY=VALUE", help=text if unlisted else "Any rule.")
+    flag = Option("--rule", metavar="KEY=VALUE", help=text if unlisted else "Any rule.")
     return Annotated[list[str] | None, flag]
-
-
-def _assigned(assignment: str) -> tuple[str, Any]:
-    name, equals, text = assignment.partition("=")
-    if not equals:
-        raise OptionError(f"--rule expects KEY=VALUE, such as decks=2, not {brief(assignment)}")
-    return meant(name, text)
 
 
 def _read_rules(path: Path) -> dict[str, Any]:
     """The rules in a file of their own, or in a recipe."""
     from faceup.training.settings import Settings
 
-    cure = "expected lines like decks = 2"
-    try:
-        rules = tomllib.loads(read_text(path, MAX_RULES_BYTES, "rules in TOML"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise OptionError(f"can't read {path}: {error}; {cure}") from None
-    if "rules" in rules:
+    if "rules" in (rules := read_toml(path, "rules in TOML", "decks = 2")):
         beside = rules.keys() - {*Settings.model_fields, "start_from"}
         rules = {name: rules[name] for name in beside} | nested("[rules]", rules["rules"])
     if not rules:
-        raise OptionError(f"{path} has no rules; {cure}")
-    return dict(meant(name, value) for name, value in rules.items())
-
-
-def meant(name: str, value: Any) -> tuple[str, Any]:
-    """A rule and its value, from the ways in which people type them."""
-    if isinstance(value, str):
-        text = value.strip().lower()
-        value = int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else _WORDS.get(text, text)
-    return name.strip().lower().replace("-", "_"), value
+        raise OptionError(f"{path} has no rules; expected lines like decks = 2")
+    return dict(as_rule(name, value) for name, value in rules.items())
 
 
 def in_flags(message: str) -> str:
     """A message for the command line. `out=`, `resume=True` and `resume()` become flags."""
-    return re.sub(r"`(\w+=|\w+=True|resume\(\))`", _as_flag, message)
+    message = message.replace("`resume()`", "--resume")
+    return re.sub(r"`(\w+)=(True)?`", lambda found: flag_for(found[1]), message)
 
 
-def _as_flag(found: re.Match[str]) -> str:
-    return "--" + re.split("[=(]", found[1])[0].replace("_", "-")
+def flag_for(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def quoted(*words: str | Path) -> str:
     """Part of a command, as this system's shell would take it."""
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     return join(map(str, words))
+
+
+def json_lines(results: Iterable[Any]) -> str:
+    return "\n".join(json.dumps(result.as_dict()) for result in results)
+
+
+def stop_early(command: str, game: str, out: Path, file: TextIO) -> NoReturn:
+    """End a job that Ctrl-C has stopped, and say how to carry it on."""
+    again = quoted("faceup", command, game, "--out", out, "--resume")
+    print(f"Stopped early. To carry on: {again}", file=file)
+    raise Exit(130)
 
 
 def given(**flags: Any) -> dict[str, Any]:

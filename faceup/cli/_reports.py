@@ -10,6 +10,7 @@ from faceup.cli._tables import columns
 from faceup.envs.render.base import renderer_for, seat_name
 from faceup.envs.render.text import render_text
 from faceup.games import Game, Played, positions
+from faceup.values import counted
 
 if TYPE_CHECKING:  # `faceup replay` starts sooner without the agents
     from faceup.agents import Advice
@@ -41,7 +42,7 @@ def facts(game: Game) -> dict[str, Any]:
 def standing(game: Game) -> str:
     """One line on how a game stands."""
     scores = f"Score{'s' if game.players > 1 else ''} {', '.join(map(str, game.scores))}"
-    start = f"{game.name}, {_counted(len(game.history))}."
+    start = f"{game.name}, {counted(len(game.history), 'moves')}."
     if game.over:
         return f"{start} {renderer_for(game).outcome()}. {scores}."
     mover = seat_name(game.seat) if game.players > 1 else "Unfinished, and"
@@ -64,7 +65,7 @@ def worst_moves(game: Game, reviewed: "list[Reviewed]", top: int) -> str:
     """The costliest moves, each beside the best one and under the table as it then stood."""
     costly = [move for move in reviewed if move.loss >= _WORTH_LISTING]
     if not costly:
-        return f"Nothing was lost in {_counted(len(reviewed))}."
+        return f"Nothing was lost in {counted(len(reviewed), 'moves')}."
     worst = sorted(costly, key=lambda move: -move.loss)[:top]
     earlier = list(positions(game))
     return "\n\n".join(_mistake(earlier[move.number - 1], move) for move in worst)
@@ -89,15 +90,12 @@ def steps(game: Game) -> Iterator[str]:
 
 def _explained(game: Game, move: str, value: float, exact: bool) -> tuple[str, ...]:
     renderer = renderer_for(game)
-    return move, _value(game, value), "exact" * exact, renderer.points(move), renderer.reason(move)
+    certainty = "exact" if exact else ""
+    return move, _value(game, value), certainty, renderer.points(move), renderer.reason(move)
 
 
 def _moment(game: Game) -> str:
-    return renderer_for(game).moment() + f", {seat_name(game.seat)}" * (game.players > 1)
-
-
-def _counted(moves: int) -> str:
-    return "1 move" if moves == 1 else f"{moves} moves"
+    return renderer_for(game).moment() + (f", {seat_name(game.seat)}" if game.players > 1 else "")
 
 
 def _value_name(game: Game) -> str:

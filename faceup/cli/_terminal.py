@@ -36,16 +36,18 @@ class OutOfTime(Exception):
 
 
 class Session:
+    """One sitting at a saved game, in which people and agents take their turns."""
+
     def __init__(self, saved: SavedGame, seed: int | None) -> None:
         self._saved, self._players = saved, _players(saved.game, saved.setup)
         self._adviser = load_opponent(saved.setup.hints, seed)
         self._stream = derive(AGENTS, checked_seed(seed))  # as in the arena, on that deal
-        self._asked: set[int] = set()
+        self._reseeded_seats: set[int] = set()
         self._first_move = len(self._game.history)
         self._moved = self._prompted = False
         self._people = self._players.count(None)
-        self._hides = self._renderer.FACE_DOWN and not saved.setup.open_discards
-        self._redraws = self._hides and self._people > 0 and can_redraw()
+        self._hides_discards = self._renderer.FACE_DOWN and not saved.setup.open_discards
+        self._redraws = self._hides_discards and self._people > 0 and can_redraw()
         self._before_moves: list[Game] = []  # copies, so they have the same cards to come
 
     @property
@@ -74,7 +76,7 @@ class Session:
         except (EOFError, KeyboardInterrupt):
             print()
         finally:
-            self._leave()
+            self._save_on_leaving()
 
     def _take_turns(self) -> None:
         while not self._game.over:
@@ -85,7 +87,7 @@ class Session:
 
     def _introduce(self) -> None:
         if self._game.players > 1:
-            print(", ".join(self._name(seat) for seat in range(self._game.players)))
+            print(", ".join(self._seat_label(seat) for seat in range(self._game.players)))
             if self._people and not self._saved.setup.vs and plays(LEVELS[0], self._game):
                 print(f"Opponents go from --vs {LEVELS[0]}, the easiest, to --vs {LEVELS[-1]}.")
         if self._people:
@@ -99,11 +101,11 @@ class Session:
         unlimited = clock and game.rules[clock.rule] is None
         moves = len(game.history) - self._first_move
         if clock and unlimited and moves == game.spec.rules[clock.rule].default:
-            self._play("time")
+            self._play_move("time")
             return
-        seeds = Seeds.of(game, self._stream, first=game.seat not in self._asked)
-        self._asked.add(game.seat)
-        self._play(game.MOVES[agent.ask(game, seeds)])
+        seeds = Seeds.of(game, self._stream, first=game.seat not in self._reseeded_seats)
+        self._reseeded_seats.add(game.seat)
+        self._play_move(game.MOVES[agent.ask(game, seeds)])
 
     def _person_moves(self) -> bool:
         """Ask until a move is made or taken back. False if the person quits."""
@@ -119,15 +121,15 @@ class Session:
                 self._saved.write()
         while True:
             try:
-                line = self._ask()
+                line = self._read_line()
                 if line.lower() in ("quit", "q", "exit"):
                     return False
                 if line.lower() in ("undo", "u"):
                     self._undo()
                     return True
-                if line and not self._obey(line):
+                if line and not self._run_command(line):
                     before = self._game.copy()
-                    self._play(self._renderer.meant_by(line))
+                    self._play_move(self._renderer.meant_by(line))
                     self._before_moves.append(before)
                     return True
             except OutOfTime:
@@ -140,22 +142,22 @@ class Session:
             except UnicodeDecodeError:
                 print("that line is not in the terminal's encoding; type it in plain letters")
 
-    def _ask(self) -> str:
+    def _read_line(self) -> str:
         saved = self._saved
-        prompt = f"{self._name(self._game.seat)}> " if self._game.players > 1 else "> "
+        prompt = f"{self._seat_label(self._game.seat)}> " if self._game.players > 1 else "> "
         if saved.seconds_left is None:
             return input(prompt).strip()
-        asked = time.monotonic()
+        began = time.monotonic()
         try:
             with _alarm(saved.seconds_left):
                 line = input(f"{clock_face(saved.seconds_left)} {prompt}")
         finally:
-            saved.seconds_left = max(0, saved.seconds_left - (time.monotonic() - asked))
+            saved.seconds_left = max(0, saved.seconds_left - (time.monotonic() - began))
         if not saved.seconds_left:
             raise OutOfTime
         return line.strip()
 
-    def _obey(self, line: str) -> bool:
+    def _run_command(self, line: str) -> bool:
         """Carry out a command. False if the line is none."""
         command, *arguments = line.split(maxsplit=1)
         match command.lower(), arguments:
@@ -196,26 +198,28 @@ class Session:
         print(f"Taken back: {self._game.history[len(before.history)].name}")
         self._saved.game, self._saved.practice = before, True
 
-    def _play(self, name: str) -> None:
-        print(self._told(self._game.play(name)))
+    def _play_move(self, name: str) -> None:
+        print(self._move_line(self._game.play(name)))
         self._moved = True
 
     def _log(self) -> str:
         history = self._game.history
-        hidden = self._renderer.moves_face_down() if self._hides else 0
+        hidden = self._renderer.moves_face_down() if self._hides_discards else 0
         note = ["Earlier cards are face down until the game is over."] if hidden else []
-        return "\n".join([*note, *map(self._told, history[hidden:])]) or "No move has been made."
+        return (
+            "\n".join([*note, *map(self._move_line, history[hidden:])]) or "No move has been made."
+        )
 
-    def _told(self, played: Played) -> str:
-        mover = f"{self._name(played.seat)}: " if self._game.players > 1 else ""
+    def _move_line(self, played: Played) -> str:
+        mover = f"{self._seat_label(played.seat)}: " if self._game.players > 1 else ""
         return reports.move_made(played, mover)
 
-    def _name(self, seat: int) -> str:
+    def _seat_label(self, seat: int) -> str:
         agent = self._players[seat]
         name = agent.name if agent else "you" if self._people == 1 else None
         return f"{seat_name(seat)} ({name})" if name else seat_name(seat)
 
-    def _leave(self) -> None:
+    def _save_on_leaving(self) -> None:
         if not self._moved and not self._saved.path:
             return
         try:

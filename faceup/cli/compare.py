@@ -1,19 +1,16 @@
-"""`faceup compare`"""
+"""`faceup compare`."""
 
-import json
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
+from faceup import arena, training
 from faceup.cli import _options as shared
 from faceup.cli._tables import markdown
 from faceup.errors import OptionError
 from faceup.values import one_of
-
-if TYPE_CHECKING:
-    from faceup.training import Comparison, Group
 
 _ONE_RUN = (
     "One run says nothing about other seeds: its interval covers only the deals, and "
@@ -23,20 +20,19 @@ _ONE_RUN = (
 
 def compare(
     folders: Annotated[
-        list[Path], typer.Argument(metavar="DIR...", help="Runs, or folders that hold runs.")
+        list[Path], Argument(metavar="DIR...", help="Runs, or folders that hold runs.")
     ],
-    vs: Annotated[str, typer.Option(metavar="AGENT", help="The other agent.")] = "heuristic",
-    games: Annotated[int, typer.Option(help="For each run.")] = 2000,
+    vs: Annotated[str, Option(metavar="AGENT", help="The other agent.")] = "heuristic",
+    games: Annotated[int, Option(help="For each run.")] = 2000,
     seed: shared.DealBlock = 0,
     plot: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Draw the curves or the matrix: .png, .svg, .pdf."),
+        Path | None, Option(metavar="FILE", help="Draw the curves or the matrix: .png, .svg, .pdf.")
     ] = None,
     overwrite: shared.Overwrite = False,
-    by: Annotated[str | None, typer.Option(help="steps or time.  [default: steps]")] = None,
+    by: Annotated[str | None, Option(help="steps or time.  [default: steps]")] = None,
     any_rules: shared.AnyRules = False,
     matrix: Annotated[
-        bool, typer.Option("--matrix", help="Play each group by the rules of every group.")
+        bool, Option("--matrix", help="Play each group by the rules of every group.")
     ] = False,
     workers: shared.Workers = None,
     cluster: shared.Cluster = None,
@@ -44,31 +40,20 @@ def compare(
     **rules: Any,
 ) -> None:
     """Compare groups of runs on the same held-out deals, over their seeds."""
-    from faceup.arena import Executor
-    from faceup.arena.intervals import as_json as in_json_types
     from faceup.arena.plots import picture_path
-    from faceup.training import comparison
+    from faceup.training.comparison import AXES
 
     if by and not plot:
         raise OptionError("--by is the axis of the curves; add --plot FILE")
     if by and matrix:
         raise OptionError("--by is the axis of the curves, and --matrix draws none; give one")
     picture = plot and picture_path(plot, overwrite)
-    by = one_of("--by", by or "steps", comparison.AXES)
-    with Executor(workers, cluster) as executor:
-        found = comparison.compare(
-            folders,
-            vs,
-            games=games,
-            seed=seed,
-            workers=executor,
-            any_rules=any_rules,
-            matrix=matrix,
-            **rules,
-        )
+    by = one_of("--by", by or "steps", AXES)
+    options = shared.given(games=games, seed=seed, any_rules=any_rules, matrix=matrix)
+    with arena.Executor(workers, cluster) as executor:
+        found = training.compare(folders, vs, workers=executor, **options, **rules)
     if as_json:
-        lines = [group.as_dict() for group in found.groups] + in_json_types(found.refusals)
-        print(*map(json.dumps, lines), sep="\n", flush=True)
+        print(shared.json_lines([*found.groups, *found.refusals]), flush=True)
     elif matrix:
         print(_matrix_text(found), flush=True)
     else:
@@ -80,7 +65,7 @@ def compare(
         found.plot(picture, by)
 
 
-def _matrix_text(found: "Comparison") -> str:
+def _matrix_text(found: "training.Comparison") -> str:
     matrix, groups = found.matrix(), found.groups
     runs = {group.name: len(group.folders) for group in groups}
     rows = [["Trained with", "Runs", *next(iter(matrix.values()))]]
@@ -95,27 +80,28 @@ def _matrix_text(found: "Comparison") -> str:
         "seeds and deals"
     )
     reasons = {refusal.name: shared.in_flags(refusal.error) for refusal in found.refusals}
-    return "\n\n".join(
-        [heading, markdown(rows), *reasons.values(), *[_ONE_RUN] * (1 in runs.values())]
-    )
+    return "\n\n".join([heading, markdown(rows), *reasons.values()]) + _caveat(groups)
 
 
-def _text(groups: list["Group"]) -> str:
+def _text(groups: list["training.Group"]) -> str:
     best, places = groups[0], {group.name: str(n) for n, group in enumerate(groups, start=1)}
-    result = ["Mean result"] * any(group.mean_result != group.win_rate for group in groups)
-    rows = [["", "Group", "Runs", "Documented score", "Win rate", *result, "Less the first"]]
-    rows[0].append("Can't be told apart from")
+    only_wins, rows = all(group.mean_result == group.win_rate for group in groups), []
     for group in groups:
-        gap = group.differences.get(best.name)
-        figures = [str(len(group.folders)), f"{group.mean_score:.1f}", f"{group.win_rate:.1%}"]
-        figures += [f"{group.mean_result:.1%}"] * len(result) + [f"{gap:+.1%}" if gap else ""]
-        ties = ", ".join(places[name] for name in group.tied_with)
-        rows.append([places[group.name], group.name, *figures, ties])
+        row = {"Group": group.name, "Runs": str(len(group.folders))}
+        row |= {"Documented score": f"{group.mean_score:.1f}", "Win rate": f"{group.win_rate:.1%}"}
+        if not only_wins:
+            row["Mean result"] = f"{group.mean_result:.1%}"
+        if len(groups) > 1:
+            gap = group.differences.get(best.name)
+            row = {"": places[group.name], **row, "Less the first": f"{gap:+.1%}" if gap else ""}
+            row["Can't be told apart from"] = ", ".join(places[name] for name in group.tied_with)
+        rows.append(list(row.values()))
     against = f" against {best.vs}" if best.vs else ""
-    text = (
+    return (
         f"{best.variant}: the same {best.games:,} games for every run{against}; 95% intervals, "
-        f"over seeds and deals\n\n{markdown(rows if groups[1:] else [row[1:-2] for row in rows])}"
+        f"over seeds and deals\n\n{markdown([list(row), *rows])}{_caveat(groups)}"
     )
-    if any(len(group.folders) == 1 for group in groups):
-        text += f"\n\n{_ONE_RUN}"
-    return text
+
+
+def _caveat(groups: list["training.Group"]) -> str:
+    return f"\n\n{_ONE_RUN}" if any(len(group.folders) == 1 for group in groups) else ""

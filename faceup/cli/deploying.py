@@ -4,8 +4,9 @@ import time
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
+from faceup import arena
 from faceup.cli._options import Workers, quoted
 from faceup.errors import OptionError
 from faceup.files import as_path
@@ -16,28 +17,24 @@ from faceup.outputs import output_file
 def export(
     agent: Annotated[
         str,
-        typer.Argument(
+        Argument(
             metavar="AGENT",
             help="A level such as level:3, expert, a run, an opponent file or an ONNX model.",
         ),
     ],
     site: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The site to write: the whole game of 13.")
+        Path | None, Option(metavar="DIR", help="The site to write: the whole game of 13.")
     ] = None,
-    title: Annotated[
-        str | None, typer.Option(help="The site's title.  [default: Thirteen]")
-    ] = None,
+    title: Annotated[str | None, Option(help="The site's title.  [default: Thirteen]")] = None,
     js: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The JavaScript package to write.")
+        Path | None, Option(metavar="DIR", help="The JavaScript package to write.")
     ] = None,
-    onnx: Annotated[
-        Path | None, typer.Option(metavar="OUT", help="The ONNX model to write.")
-    ] = None,
+    onnx: Annotated[Path | None, Option(metavar="OUT", help="The ONNX model to write.")] = None,
     game: Annotated[
-        str | None, typer.Option(help="The game that it is to play.  [default: thirteen]")
+        str | None, Option(help="The game that it is to play.  [default: thirteen]")
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an earlier export, and any edits to it.")
+        bool, Option("--overwrite", help="Replace an earlier export, and any edits to it.")
     ] = False,
     **rules: Any,
 ) -> None:
@@ -91,16 +88,15 @@ def export(
 
 def warmup(
     games: Annotated[
-        list[str] | None, typer.Argument(metavar="[GAME]...", help="By default, every game.")
+        list[str] | None, Argument(metavar="[GAME]...", help="By default, every game.")
     ] = None,
     workers: Workers = None,
 ) -> None:
     """Compile now, so that nothing has to wait for it later."""
-    from faceup.arena import Executor
     from faceup.warming import warm_up
 
     began = time.monotonic()
-    with Executor(workers) as executor:
+    with arena.Executor(workers) as executor:
         for variant, part in warm_up(games or SPECS, executor):
             print(f"{time.monotonic() - began:4.0f} s  {variant}: {part}", flush=True)
     print("Ready.")

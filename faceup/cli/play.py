@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option
 
-from faceup.cli._options import given
+from faceup.cli._options import flag_for, given
 from faceup.errors import OptionError
 from faceup.files import as_path
 from faceup.games.spec import SPECS, game_name, game_spec
@@ -18,37 +18,36 @@ MAX_MINUTES = 24 * 60
 
 
 def play(
-    name: Annotated[
-        str | None, typer.Argument(metavar="GAME", help="thirteen (or 13), patience or quicky")
+    game: Annotated[
+        str | None, Argument(metavar="GAME", help="thirteen (or 13), patience or quicky")
     ] = None,
     vs: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="AGENT",
             help="13: level:1 to level:10, another agent's name or file, or `human`. "
             "Repeat for more seats.  [default: level:3]",
         ),
     ] = None,
     you: Annotated[
-        str | None, typer.Option("--as", metavar="AGENT", help="Watch this agent play your seat.")
+        str | None, Option("--as", metavar="AGENT", help="Watch this agent play your seat.")
     ] = None,
-    seat: Annotated[int | None, typer.Option(help="13: your place in the order of turns.")] = None,
+    seat: Annotated[int | None, Option(help="13: your place in the order of turns.")] = None,
     minutes: Annotated[
-        float | None, typer.Option(help="Patience, quicky: the clock; 0 for none.  [default: 4]")
+        float | None, Option(help="Patience, quicky: the clock; 0 for none.  [default: 4]")
     ] = None,
     hints: Annotated[
-        str | None, typer.Option(metavar="AGENT", help="Who answers `hint`.  [default: champion]")
+        str | None, Option(metavar="AGENT", help="Who answers `hint`.  [default: champion]")
     ] = None,
     open_discards: Annotated[
-        bool, typer.Option("--open-discards", help="13: keep every move's cards on show.")
+        bool, Option("--open-discards", help="13: keep every move's cards on show.")
     ] = False,
-    seed: Annotated[int | None, typer.Option(help="Repeats the deal and the agents.")] = None,
+    seed: Annotated[int | None, Option(help="Repeats the deal and the agents.")] = None,
     resume: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Go on from a record, with its players.")
+        Path | None, Option(metavar="FILE", help="Go on from a record, with its players.")
     ] = None,
     save: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Keep the record here.  [default: a new file]"),
+        Path | None, Option(metavar="FILE", help="Keep the record here.  [default: a new file]")
     ] = None,
     **rules: Any,
 ) -> None:
@@ -63,32 +62,30 @@ def play(
         saved = SavedGame.resume(resume, seed)
         if saved.game.over:
             raise OptionError(f"the game in {resume} is over; `faceup replay` scores it")
-        if name and game_name(name) != saved.game.name:
-            raise OptionError(f"{resume} is a game of {saved.game.name}, not of {name}")
-        for flag, value in rules.items():
-            if saved.game.rules.get(flag) != value:
-                raise OptionError(
-                    f"{resume} has its own rules; leave out --{flag.replace('_', '-')}"
-                )
+        if game and game_name(game) != saved.game.name:
+            raise OptionError(f"{resume} is a game of {saved.game.name}, not of {game}")
+        for rule, value in rules.items():
+            if saved.game.rules.get(rule) != value:
+                raise OptionError(f"{resume} has its own rules; leave out {flag_for(rule)}")
         kept = ([] if vs else saved.setup.vs) + ([] if you else [saved.setup.you])
         if code := next(filter(is_python_object, kept), None):  # the file may be a stranger's
             raise OptionError(
                 f"{resume} was played with {code}, and a file is not trusted to name code to run; "
                 f"if you trust it, add {saved.setup.flags()}"
             )
-    elif not name:
+    elif not game:
         raise OptionError(f"name a game ({', '.join(SPECS)}), or give --resume FILE")
     else:
-        spec = game_spec(name)
+        spec = game_spec(game)
         if vs and "players" in spec.rules:
             rules.setdefault("players", min(len(vs) + 1, spec.rules["players"].high))
-        saved = SavedGame(new_game(name, seed=seed, **{**spec.usual, **spec.untimed, **rules}))
+        saved = SavedGame(new_game(game, seed=seed, **{**spec.usual, **spec.untimed, **rules}))
         saved.seconds_left = spec.clock and spec.clock.seconds
 
     if open_discards and not renderer_for(saved.game).FACE_DOWN:
         raise OptionError(f"{saved.game.name} hides no discards; leave out --open-discards")
-    flags = given(you=you and _anywhere(you), hints=hints and _anywhere(hints), seat=seat)
-    flags |= given(vs=[*map(_anywhere, vs)] if vs else None, open_discards=open_discards)
+    flags = given(you=you and _absolute(you), hints=hints and _absolute(hints), seat=seat)
+    flags |= given(vs=[*map(_absolute, vs)] if vs else None, open_discards=open_discards)
     saved.setup = saved.setup.model_copy(update=flags)
     session = Session(saved, seed)
     seconds = _clock_for(saved.game, minutes, saved.seconds_left)
@@ -98,7 +95,7 @@ def play(
     session.run()
 
 
-def _anywhere(agent: str) -> str:
+def _absolute(agent: str) -> str:
     """An agent as it can be named from any folder."""
     from faceup.agents import BUILT_IN
 
@@ -108,11 +105,9 @@ def _anywhere(agent: str) -> str:
 
 def _clock_for(game: "Game", minutes: float | None, usual: float | None) -> float | None:
     """The seconds that `--minutes` gives a person, or else the usual. None is no clock."""
+    if minutes and not game.spec.clock:
+        raise OptionError(f"{(*game.spec.aliases, game.name)[0]} has no clock; leave out --minutes")
     if not game.spec.clock:
-        if minutes:
-            raise OptionError(
-                f"{(*game.spec.aliases, game.name)[0]} has no clock; leave out --minutes"
-            )
         return None
     if minutes is None:
         return usual

@@ -6,10 +6,11 @@ import textwrap
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from typer import Option
 
+from faceup import arena, training
 from faceup.cli import _options as shared
+from faceup.cli._assignments import as_rule, lists
 from faceup.cli._tables import markdown
 from faceup.files import as_path
 
@@ -33,38 +34,26 @@ def playtest(
     **rules: Any,
 ) -> None:
     """Play each variant of a game's rules well, and say which make the better game."""
-    from faceup.arena import Executor
-    from faceup.training import experiments, playtesting
+    from faceup.training.plan import mark_of
+    from faceup.training.playtesting import REPORT_FILE
 
-    values = _values_of(vary or [])
-    options = shared.given(
-        steps=steps, seeds=seeds, games=games, resume=resume, overwrite=overwrite
-    )
+    values = lists(vary or [], "--vary expects KEY=A,B, such as decks=1,2", as_rule)
+    options = shared.given(steps=steps, seeds=seeds, games=games)
+    options |= shared.given(resume=resume, overwrite=overwrite)
     try:
-        with Executor(workers, cluster) as executor:
-            found = playtesting.playtest(game, out, values, workers=executor, **options, **rules)
+        with arena.Executor(workers, cluster) as executor:
+            found = training.playtest(game, out, values, workers=executor, **options, **rules)
     except KeyboardInterrupt:
-        if experiments.mark_of(as_path(out)):
-            again = f"faceup playtest {shared.quoted(game, '--out', out)} --resume"
-            print(f"Stopped early. To carry on: {again}", file=sys.stderr)
-        raise typer.Exit(130) from None
+        if mark_of(as_path(out)):
+            shared.stop_early("playtest", game, out, sys.stderr)
+        raise
     if as_json:
         print(*map(json.dumps, found.as_dicts()), sep="\n")
         return
     *sentences, heading = map(_wrapped, [*found.sentences(), found.heading()])
-    report = f"The report, with charts and what each row means, is {out / playtesting.REPORT_FILE}"
+    report = f"The report, with charts and what each row means, is {out / REPORT_FILE}"
     print(*sentences, markdown(found.rows()), heading, report, sep="\n\n")
 
 
 def _wrapped(text: str) -> str:
     return "\n".join(textwrap.fill(line, 100, break_on_hyphens=False) for line in text.split("\n"))
-
-
-def _values_of(texts: list[str]) -> dict[str, list[Any]]:
-    """As `--sweep` reads its lists, with each rule and value as `--rule` reads them."""
-    from faceup.training.recipes import parse_sweeps
-
-    parts = (text.partition("=") for text in texts)
-    sweeps = ["=".join([shared.meant(key, None)[0], listed]) for key, _, listed in parts]
-    values = parse_sweeps(sweeps, example="decks=1,2")
-    return {name: [shared.meant(name, each)[1] for each in values[name]] for name in values}

@@ -6,28 +6,28 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
 from faceup.cli._options import Json, Nodes, Overwrite, given
 from faceup.errors import FaceupError, OptionError
 from faceup.files import write_atomically
 from faceup.outputs import output_file
-from faceup.values import printable, whole_number
+from faceup.values import counted, printable, whole_number
 
 if TYPE_CHECKING:
     from faceup.agents.patience.solver import Solution
 
-Adviser = Annotated[str, typer.Option(help="A name or an opponent file.")]
-SearchSeed = Annotated[int, typer.Option(help="Seeds the agent's search.")]
+Adviser = Annotated[str, Option(help="A name or an opponent file.")]
+SearchSeed = Annotated[int, Option(help="Seeds the agent's search.")]
 
 
 def replay(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Records of any game.")],
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Records of any game.")],
     as_json: Json = False,
-    show: Annotated[bool, typer.Option("--show", help="Draw the last position.")] = False,
-    step: Annotated[bool, typer.Option("--step", help="Go through it, move by move.")] = False,
+    show: Annotated[bool, Option("--show", help="Draw the last position.")] = False,
+    step: Annotated[bool, Option("--step", help="Go through it, move by move.")] = False,
     gif: Annotated[
-        Path | None, typer.Option(metavar="OUT", help="Animate the game, a frame a move.")
+        Path | None, Option(metavar="OUT", help="Animate the game, a frame a move.")
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -65,7 +65,7 @@ def replay(
         if show:
             print(reports.table(game))
     if failed:
-        raise typer.Exit(2)
+        raise Exit(2)
 
 
 def _step_through(steps: list[str]) -> None:
@@ -89,7 +89,7 @@ def _step_through(steps: list[str]) -> None:
 
 def hint(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="An unfinished game: a record or a JSON position.")
+        str, Argument(metavar="FILE", help="An unfinished game: a record or a JSON position.")
     ],
     agent: Adviser = "champion",
     seed: SearchSeed = 0,
@@ -114,10 +114,10 @@ def hint(
 
 
 def review(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="The record of a game.")],
+    file: Annotated[str, Argument(metavar="FILE", help="The record of a game.")],
     agent: Adviser = "champion",
-    top: Annotated[int, typer.Option(help="How many moves to list.")] = 5,
-    player: Annotated[int | None, typer.Option(help="Only this player's moves, from 1.")] = None,
+    top: Annotated[int, Option(help="How many moves to list.")] = 5,
+    player: Annotated[int | None, Option(help="Only this player's moves, from 1.")] = None,
     seed: SearchSeed = 0,
     as_json: Json = False,
 ) -> None:
@@ -142,13 +142,13 @@ def review(
 
 
 def solve(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A record of patience or quicky.")],
+    file: Annotated[str, Argument(metavar="FILE", help="A record of patience or quicky.")],
     nodes: Nodes = None,
     max_marks: Annotated[
-        int | None, typer.Option(help="Win with at most this many; 0 for a clean win.")
+        int | None, Option(help="Win with at most this many; 0 for a clean win.")
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the record instead of printing it.")
+        Path | None, Option(metavar="FILE", help="Save the record instead of printing it.")
     ] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -180,22 +180,17 @@ def solve(
 
 def _verdict(solution: "Solution", max_marks: int | None) -> str:
     best, quicky = solution.best, solution.best and solution.best.name == "quicky"
-    wanted = "" if max_marks is None or quicky else f" with at most {_marks(max_marks)}"
+    limit = "" if max_marks is None or quicky else f" with at most {counted(max_marks, 'marks')}"
     verdict = {
         "won": "Won",
-        "impossible": f"Impossible: there is no win{wanted}",
-        "unknown": f"Unknown: found no win{wanted}, and no proof; more --nodes may settle it",
+        "impossible": f"Impossible: there is no win{limit}",
+        "unknown": f"Unknown: found no win{limit}, and no proof; more --nodes may settle it",
     }[solution.status]
     if best and quicky:
         verdict += f". The best score {'is' if solution.proved else 'found is'} {best.scores[0]}"
         if solution.game and best.winner is None:
             verdict += ", by this line, which does not win"
     elif best:
-        verdict += (
-            f" with {_marks(best.marks)}, the fewest {'possible' if solution.proved else 'found'}"
-        )
+        fewest = "the fewest possible" if solution.proved else "the fewest found"
+        verdict += f" with {counted(best.marks, 'marks')}, {fewest}"
     return f"{verdict} ({solution.nodes:,} nodes)."
-
-
-def _marks(count: int) -> str:
-    return f"{count} mark{'s' * (count != 1)}"

@@ -1,41 +1,41 @@
+"""`faceup serve`."""
+
+import gc
+import signal
+import threading
+import webbrowser
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option, get_app_dir
 
 from faceup.interrupts import TERMINATING
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(help="The port; 0 takes any free one.")] = 8013,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(help="The port; 0 takes any free one.")] = 8013,
     data: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Where tables are kept.  [default: faceup's app folder]"),
+        Option(metavar="DIR", help="Where tables are kept.  [default: faceup's app folder]"),
     ] = None,
     opponents: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Offer the opponent files and runs in this folder."),
+        Path | None, Option(metavar="DIR", help="Offer the opponent files and runs in this folder.")
     ] = None,
     allow_origin: Annotated[
         list[str] | None,
-        typer.Option(metavar="URL", help="Let this site's pages ask for moves; repeatable."),
+        Option(metavar="URL", help="Let this site's pages ask for moves; repeatable."),
     ] = None,
     allow_host: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Answer to this name, such as a proxy's; repeatable."),
+        Option(metavar="NAME", help="Answer to this name, such as a proxy's; repeatable."),
     ] = None,
-    browse: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
+    browse: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
     """Serve the table: 13 and patience in the browser, and the move API."""
-    import gc
-    import signal
-    import threading
-    import webbrowser
-
     from faceup.server.app import Server
 
-    data = data or Path(typer.get_app_dir("faceup"))
+    data = data or Path(get_app_dir("faceup"))
     server = Server(
         host, port, data, opponents, allow_origin=allow_origin or (), allow_host=allow_host or ()
     )

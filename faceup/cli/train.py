@@ -1,19 +1,27 @@
 """`faceup train`."""
 
 import os
+import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
 from typer import Option
 
-from faceup.cli._options import Cluster, GameName, given, quoted
+from faceup import arena, training
+from faceup.cli._assignments import as_setting, lists, split
+from faceup.cli._options import Cluster, GameName, given, quoted, stop_early
 from faceup.errors import OptionError
+from faceup.files import as_path
+from faceup.games.spec import game_name
+from faceup.outputs import require_unchanged
+from faceup.values import nested
 
 if TYPE_CHECKING:
     from faceup.games import Game
-    from faceup.training import Progress, Settings
+
+_SET_USAGE = "--set expects KEY=VALUE, such as td.gamma=0.5"
+_SWEEP_USAGE = "--sweep expects KEY=A,B, such as td.gamma=0.9,1"
 
 
 def train(
@@ -47,104 +55,71 @@ def train(
     **rules: Any,
 ) -> None:
     """Train an opponent, and save it as DIR/opponent.safetensors."""
-    from faceup.arena.executor import Executor
-    from faceup.files import as_path
-    from faceup.games import game_name
-    from faceup.training import experiments, progress_bar, run
+    from faceup.training import experiments, plan, recipes, run, verdict
     from faceup.training.progress import checked_against
-    from faceup.training.recipes import merged, parse_assignment, parse_sweeps, settings_for
     from faceup.training.run_folder import RunFolder
 
     if resume and overwrite:
         raise OptionError("give --resume or --overwrite, not both")
     name = game_name(game)
     out = as_path(out or Path("runs", Path(recipe).stem if recipe else name))
-    overrides = merged(
-        *map(parse_assignment, assignments or []),
+    assigned = (as_setting(*split(text, _SET_USAGE)) for text in assignments or [])
+    overrides = recipes.merged(
+        *(nested("--set", {key: value}) for key, value in assigned),
         given(algo=algo, minutes=minutes, steps=steps, seed=seed, device=device),
-        given(start_from=start_from),
-        {"rules": rules},
+        given(start_from=start_from, rules=rules),
     )
-    if sweeps or seeds is not None or (resume and _is_experiment(out)):
-        sweep = parse_sweeps(sweeps or [])
+    if sweeps or seeds is not None or (resume and plan.holds_experiment(out)):
+        sweep = lists(sweeps or [], _SWEEP_USAGE, as_setting)
         options = given(recipe=recipe, overrides=overrides, resume=resume, overwrite=overwrite)
-        with Executor(workers, cluster) as executor:
-            runs = experiments.train_sweep(name, out, sweep, seeds, **options, workers=executor)
+        with arena.Executor(workers, cluster) as executor:
+            runs = training.train_sweep(name, out, sweep, seeds, **options, workers=executor)
             try:
                 for folder, progress in runs:
-                    _report(folder, progress)
+                    print(verdict.summary(folder, progress), flush=True)
             except experiments.Interrupted:
-                _stop(name, out)
+                stop_early("train", name, out, sys.stdout)
         print(f"To measure them on held-out deals: faceup compare {quoted(out)}")
         return
 
     if resume and RunFolder(out).files():
-        settings = _to_resume(out, name, recipe, overrides)
-        go = partial(run.resume, out, **settings.model_dump(include=run.CHANGEABLE))
+        settings = _settings_to_resume(RunFolder(out).load().settings, out, name, recipe, overrides)
     else:
-        settings = settings_for(name, recipe, overrides)
-        go = partial(run.train, settings, out, overwrite=overwrite)
-    workers = 1 if workers is None and cluster is None else workers
-    with Executor(workers, cluster) as executor, progress_bar(checked_against(settings)) as watch:
-        progress = go(workers=executor, watch=watch)
-    _report(out, progress)
+        settings = training.settings_for(name, recipe, overrides)
+    start = run.train_or_resume if resume else partial(run.train, overwrite=overwrite)
+    with (
+        arena.Executor(1 if workers is None and cluster is None else workers, cluster) as executor,
+        training.progress_bar(checked_against(settings)) as watch,
+    ):
+        progress = start(settings, out, workers=executor, watch=watch)
+    print(verdict.summary(out, progress), flush=True)
     if not progress.finished:
-        _stop(name, out)
-    _conclude(out, settings, progress)
+        stop_early("train", name, out, sys.stdout)
+    played = min(settings.games(), key=lambda game: (game.players == 1, game.players))
+    for sentence in verdict.verdict(settings, out, played, progress.checks):
+        print(sentence, flush=True)
+    _print_next_commands(out, played)
 
 
-def _is_experiment(out: Path) -> bool:
-    """Release 0.1 let a single run share its folder with seeds, which had no plan."""
-    from faceup.training.experiments import PLAN, mark_of
-    from faceup.training.run_folder import RunFolder
+def _settings_to_resume(
+    saved: "training.Settings", out: Path, game: str, recipe: str | None, overrides: dict[str, Any]
+) -> "training.Settings":
+    """A run may be given the same flags again, or a new budget or device."""
+    from faceup.training.recipes import given_layers, settings_from, without_budget
+    from faceup.training.settings import BUDGETS, CHANGEABLE, require_same_settings
 
-    mark = mark_of(out)
-    return bool(mark and (mark.name == PLAN or not RunFolder(out).mark()))
-
-
-def _to_resume(out: Path, game: str, recipe: str | None, overrides: dict[str, Any]) -> "Settings":
-    """The run's settings. The same flags may be given again, or a new budget or device."""
-    from faceup.training.recipes import given_layers, over, without_budget
-    from faceup.training.run import CHANGEABLE
-    from faceup.training.run_folder import RunFolder
-    from faceup.training.settings import BUDGETS, require_unchanged
-
-    saved = RunFolder(out).load().settings
-    if saved.game != game:
-        raise OptionError(f"{out} plays {saved.game}; name that, or choose another --out")
+    require_unchanged(out, {"game": saved.game}, {"game": game})
     from_file, from_flags = given_layers(recipe, overrides)
     # A flag may have beaten the recipe's budget when the run began, so only a flag changes it.
-    wanted = over(saved.model_dump(), [without_budget(from_file), from_flags])
+    settings = settings_from(saved.model_dump(), [without_budget(from_file), from_flags])
     differs = any(from_file[key] != getattr(saved, key) for key in BUDGETS & from_file.keys())
     if differs and not BUDGETS & from_flags.keys():
         print("The run keeps its own budget, not the recipe's. --steps or --minutes adds more.")
-    require_unchanged(saved, wanted, out, CHANGEABLE)
-    return wanted
+    require_same_settings(saved, settings, out, CHANGEABLE)
+    return settings
 
 
-def _report(out: Path, progress: "Progress") -> None:
-    from faceup.training.progress import checked_against, standing
-    from faceup.training.run_folder import RunFolder
-
-    folder = RunFolder(out)
-    print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.", flush=True)
-    if progress.kept:
-        kept = standing(progress.kept, checked_against(folder.saved_settings()))
-        alone = " before its search" if getattr(folder.saved_settings().td, "search", False) else ""
-        print(f"{folder.opponent} {kept}, on the run's own deals{alone}.", flush=True)
-
-
-def _conclude(out: Path, settings: "Settings", progress: "Progress") -> None:
-    """Say how a single run went, and what to do with it."""
-    from faceup.agents import load_opponent
-    from faceup.training import verdict
-
-    game = min(settings.games(), key=lambda game: (game.players == 1, game.players))
-    policy = load_opponent(out).policy(game)
-    for measure in verdict.strength, verdict.beside_a_search:
-        if found := measure(settings, policy, game):
-            print(found, flush=True)
-    print(verdict.trend(settings, progress.checks), end="\n\n")
+def _print_next_commands(out: Path, game: "Game") -> None:
     # With "./", no folder is taken for a flag or a built-in agent.
     run = os.path.join(os.curdir, out)  # noqa: PTH118
     use, seat = ("play", "--vs") if game.players > 1 else ("watch", "--as")
@@ -153,6 +128,7 @@ def _conclude(out: Path, settings: "Settings", progress: "Progress") -> None:
         commands["serve"] = ["serve", "--opponents", run, "--open"]
     form, name = ("--js", "js") if game.spec.javascript else ("--onnx", "model.onnx")
     commands["export"] = ["export", run, form, os.path.join(run, name), *_rule_flags(game)]  # noqa: PTH118
+    print()
     for use, words in commands.items():
         print(f"{f'To {use} it:':14}faceup {quoted(*words)}")
 
@@ -167,8 +143,3 @@ def _rule_flags(game: "Game") -> list[str]:
         if not (spec.rules[rule].size and value == usual[rule]):
             flags += ["--rule", f"{rule}={str(value).lower()}"]
     return flags
-
-
-def _stop(game: str, out: Path) -> NoReturn:
-    print(f"Stopped early. To carry on: faceup train {game} --out {quoted(out)} --resume")
-    raise typer.Exit(130)

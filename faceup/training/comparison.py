@@ -1,12 +1,12 @@
 """Comparing groups of runs on the same held-out deals."""
 
 import hashlib
+import itertools
 import json
 import logging
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,15 @@ import numpy as np
 from faceup.agents.exporting import game_for
 from faceup.agents.loader import AgentLike, FileAgent
 from faceup.agents.opponent_file import OpponentFile, read_opponent_file
-from faceup.arena.deals import Variant, held_out_deals, in_shards
-from faceup.arena.executor import Executor, executor_for, tracked
+from faceup.arena import plots
+from faceup.arena.deals import Variant, held_out_deals
+from faceup.arena.entrants import load_for
+from faceup.arena.executor import Executor, executor_for
 from faceup.arena.intervals import Estimate, across_runs, between_runs, mean
-from faceup.arena.matches import Match, play_match, repeats
-from faceup.arena.named_agent import NamedAgent, load_for, variant_like
-from faceup.arena.plots import picture_path
+from faceup.arena.json_form import as_json
+from faceup.arena.matches import play_match, repeats
 from faceup.errors import FaceupError, FileError, OpponentError, OptionError
-from faceup.files import StrPath, as_path, cause_of, replacing
+from faceup.files import StrPath, as_path, cause_of
 from faceup.training.progress import Check, Progress
 from faceup.training.recipes import read_recipe
 from faceup.training.run_folder import RunFolder
@@ -78,26 +79,9 @@ class Group:
 
     def as_dict(self) -> dict[str, Any]:
         """A line of `faceup compare --json`."""
-        return {
-            "name": self.name,
-            "settings": self.settings,
-            "game": self.variant.game,
-            "rules": self.variant.rules,
-            "trained_on": [variant.rules for variant in self.trained_on],
-            "vs": self.vs,
-            "runs": len(self.folders),
-            "games": self.games,
-            "win_rate": self.win_rate.value,
-            "interval": self.win_rate.interval,
-            "mean_score": self.mean_score.value,
-            "score_interval": self.mean_score.interval,
-            "mean_result": self.mean_result.value,
-            "result_interval": self.mean_result.interval,
-            "folders": list(map(str, self.folders)),
-            "win_rates": self.win_rates,
-            "differences": {name: gap.as_dict() for name, gap in self.differences.items()},
-            "tied_with": self.tied_with,
-        }
+        fields = {name: value for name, value in vars(self).items() if name != "checks"}
+        fields["trained_on"] = [variant.rules for variant in self.trained_on]
+        return as_json(fields | {"runs": len(self.folders), "tied_with": self.tied_with}, flat=True)
 
 
 @dataclass(frozen=True)
@@ -113,6 +97,10 @@ class Refusal:
     name: str
     variant: Variant
     error: str
+
+    def as_dict(self) -> dict[str, Any]:
+        """A line of `faceup compare --matrix --json`."""
+        return as_json(vars(self))
 
 
 @dataclass(frozen=True)
@@ -136,11 +124,8 @@ class Comparison:
 
     def plot_matrix(self, path: StrPath) -> None:
         """Draw the `matrix`, to a `path` that ends in .png, .svg or .pdf."""
-        from faceup.arena import plots
-
         vs = next((f" against {group.vs}" for group in self.groups if group.vs), "")
-        with replacing(picture_path(path)) as scratch:
-            plots.matrix(self.matrix(), _measure(self.groups) + vs).savefig(scratch)
+        plots.save(plots.matrix(self.matrix(), _name_of_measure(self.groups) + vs), path)
 
     def plot(self, path: StrPath, by: str = "steps") -> None:
         """Draw the learning curves: the runs' own mean results, with a 95% band over the seeds.
@@ -149,8 +134,6 @@ class Comparison:
             path: A file that ends in .png, .svg or .pdf.
             by: `"steps"` or `"time"`.
         """
-        from faceup.arena import plots
-
         label, unit = AXES[one_of("by", by, AXES)]
         panels: dict[str, list[plots.Curve]] = {}
         for _, group in sorted({group.name: group for group in self.groups}.items()):
@@ -159,10 +142,9 @@ class Comparison:
                 first, last = max(x[0] for x, _ in curves), min(x[-1] for x, _ in curves)
                 grid = np.linspace(first, max(first, last), max(len(x) for x, _ in curves))
                 rates = np.array([np.interp(grid, *curve) for curve in curves])
-                name = _name(self._within_panel(group), group.name)
+                name = _group_name(self._within_panel(group), group.name)
                 panel.append(plots.Curve(name, grid / unit, list(map(mean, rates.T))))
-        with replacing(picture_path(path)) as scratch:
-            plots.learning_curves(panels, label, _measure(self.groups)).savefig(scratch)
+        plots.save(plots.learning_curves(panels, label, _name_of_measure(self.groups)), path)
 
     def _within_panel(self, group: Group) -> dict[str, Any]:
         """Its settings, less those that all the groups in its panel share."""
@@ -175,7 +157,7 @@ def _panel(group: Group) -> str:
     return str(group.variant if group.variant in group.trained_on else group.trained_on[0])
 
 
-def _measure(groups: list[Group]) -> str:
+def _name_of_measure(groups: list[Group]) -> str:
     checks = [check for group in groups for run in group.checks for check in run]
     measured: list[Group | Check] = [*groups, *checks]
     only_wins = all(each.mean_result == each.win_rate for each in measured)
@@ -218,7 +200,7 @@ def compare(
     any_rules = true_or_false("any_rules", any_rules) | true_or_false("matrix", matrix)
     found, plans, refusals = _find_runs(folders), [], []
     for settings, runs in _grouped(found):
-        name, first = _name(settings, runs[0].settings.algo), runs[0]
+        name, first = _group_name(settings, runs[0].settings.algo), runs[0]
         peers = [run for run in found if run.settings.game == first.settings.game]
         for variant in _trained_on(peers, rules) if matrix else [_variant(first, rules)]:
             files = [FileAgent(run.opponent, str(run.path)) for run in runs]
@@ -236,25 +218,26 @@ def compare(
 
     played: dict[str, list[tuple[Group, np.ndarray]]] = {}
     with executor_for(workers) as executor:
-        for name, settings, runs, variant, agents, other in tracked(plans, len(plans), "groups"):
+        for name, settings, runs, variant, agents, other in plans:
             deals = held_out_deals(games, seed, variant.players)
             if other:
                 repeats(variant, other, len(deals))
-            play = partial(_play, variant, agents, other)
-            shards = executor.map(play, in_shards(deals), reuse=True)
-            outcomes = np.array([Match.joined(run).outcomes for run in zip(*shards, strict=True)])
-            won, results = (outcomes[figure].mean(axis=2) for figure in ("won", "result"))
+            matches = [play_match(executor, [variant], at, other or at, deals) for at in agents]
+            won, scores, results = (  # by run and deal
+                np.array([match.outcomes[figure].mean(axis=1) for match in matches])
+                for figure in ("win_rate", "mean_score", "mean_result")
+            )
             group = Group(
                 name=name,
                 settings=settings,
                 variant=variant,
                 trained_on=_trained_on(runs, {}),
                 vs=other.name if other else None,
-                games=outcomes[0].size,
+                games=len(deals) * variant.players,
                 folders=[run.path for run in runs],
                 win_rates=won.mean(axis=1).tolist(),
                 win_rate=across_runs(won, 0, 1),
-                mean_score=across_runs(outcomes["score"].mean(axis=2)),
+                mean_score=across_runs(scores),
                 mean_result=across_runs(results, 0, 1),
                 checks=[run.progress.checks if run.progress else [] for run in runs],
             )
@@ -291,9 +274,8 @@ def _runs_under(path: Path, seen: set[str]) -> Iterator[_Run]:
             yield _read_run(folder)
         inner = sorted(each for each in path.iterdir() if each.is_dir() or not each.exists())
     except (FaceupError, OSError) as error:
-        logger.warning(
-            "%s is left out: %s", path, cause_of(error) if isinstance(error, OSError) else error
-        )
+        cause = cause_of(error) if isinstance(error, OSError) else error
+        logger.warning("%s is left out: %s", path, cause)
         return
     for each in inner:
         yield from _runs_under(each, seen)
@@ -321,61 +303,44 @@ def _grouped(runs: Iterable[_Run]) -> list[tuple[dict[str, Any], list[_Run]]]:
             del values[incidental]
         groups.setdefault(json.dumps(values, sort_keys=True), (values, []))[1].append(run)
     everyone = [values for values, _ in groups.values()]
-    return [(_telling(values, everyone), members) for values, members in groups.values()]
+    return [(_distinguishing(values, everyone), members) for values, members in groups.values()]
 
 
-def _telling(values: dict[str, Any], everyone: list[dict[str, Any]]) -> dict[str, Any]:
+def _distinguishing(values: dict[str, Any], everyone: list[dict[str, Any]]) -> dict[str, Any]:
     """The game says enough about another game's settings, and the learner about another's."""
-    telling = {}
+    distinct = {}
     for key, value in values.items():
-        scope = () if key == "game" else ("game", "algo") if _of_a_learner(key) else ("game",)
+        of_a_learner = key.partition(".")[0] in LEARNERS
+        scope = () if key == "game" else ("game", "algo") if of_a_learner else ("game",)
         peers = [other for other in everyone if all(other[by] == values[by] for by in scope)]
         if value is not None and any(other.get(key) != value for other in peers):
-            telling[key] = value
+            distinct[key] = value
     if values["finished"] is not True:  # even if no group has
-        telling["finished"] = values["finished"]
-    return telling
-
-
-def _of_a_learner(key: str) -> bool:
-    return key.partition(".")[0] in LEARNERS
+        distinct["finished"] = values["finished"]
+    return distinct
 
 
 def _variant(run: _Run, rules: dict[str, Any]) -> Variant:
     own = {key: each for key, each in run.settings.rules.items() if not isinstance(each, list)}
-    return Variant.of(
-        run.settings.game, **game_for(run.opponent, run.settings.game, own | rules).rules
-    )
+    game = game_for(run.opponent, run.settings.game, own | rules)
+    return Variant.of(game.name, **game.rules)
 
 
 def _trained_on(runs: list[_Run], rules: dict[str, Any]) -> list[Variant]:
     """Each variant that any of these runs trained on, with these rules laid over it."""
-    variants = (variant_like(game, rules) for run in runs for game in run.settings.games())
+    variants = (Variant.like(game, **rules) for run in runs for game in run.settings.games())
     return list({repr(variant): variant for variant in variants}.values())
 
 
-def _play(
-    variant: Variant, agents: list[NamedAgent], other: NamedAgent | None, deals: range
-) -> list[Match]:
-    return [play_match(variant, agent, other or agent, deals) for agent in agents]
-
-
 def _ranked(alike: list[tuple[Group, np.ndarray]]) -> list[Group]:
+    """Groups that played the same deals, best first, and each with its `differences` filled in."""
     alike = sorted(alike, key=lambda pair: -pair[0].mean_result.value)
-    return [
-        replace(
-            group,
-            differences={
-                other.name: between_runs(results, theirs)
-                for other, theirs in alike
-                if other is not group
-            },
-        )
-        for group, results in alike
-    ]
+    for (group, results), (other, others_results) in itertools.permutations(alike, 2):
+        group.differences[other.name] = between_runs(results, others_results)
+    return [group for group, _ in alike]
 
 
-def _name(settings: dict[str, Any], if_none: str) -> str:
+def _group_name(settings: dict[str, Any], if_none: str) -> str:
     words = {k: v if isinstance(v, str) else json.dumps(v) for k, v in settings.items()}
     return " ".join(f"{key}={word.replace(', ', ',')}" for key, word in words.items()) or if_none
 

@@ -1,81 +1,29 @@
 """Seeds and sweeps: a plan of ordinary runs, which is checked and written before any trains."""
 
-import hashlib
-import itertools
-import json
-import math
 import os
-import re
 import tempfile
 import uuid
 from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
-
-from pydantic import Field
+from typing import Any, NamedTuple
 
 from faceup.arena.executor import Executor, executor_for
 from faceup.errors import FaceupError, FileError, OptionError
-from faceup.files import StrPath, as_path, cause_of, read_text, write_atomically, write_together
-from faceup.games import GameSpec, game_name, game_spec
-from faceup.games.rng import HELD_OUT
+from faceup.files import StrPath, as_path, write_atomically, write_together
+from faceup.games import GameSpec, game_spec
 from faceup.interrupts import catching_ctrl_c
-from faceup.outputs import claim
-from faceup.training import recipes, run
+from faceup.outputs import already_holds, claim
+from faceup.training import plan as plans
+from faceup.training import run
 from faceup.training.progress import Progress
-from faceup.training.recipes import Layer, overlaid
 from faceup.training.run_folder import RunFolder
-from faceup.training.settings import BUDGETS, Settings, StrictModel, rechecked, require_unchanged
-from faceup.values import brief, nested, plain, whole_number
-
-PLAN = "sweep.json"
-MAX_PLAN_BYTES = 16 * 1024 * 1024
-MAX_RUNS = 10_000
-_OF_ONE_RUN = {"seed", "threads", "device", *BUDGETS}  # in which a variant's runs may differ
-# The sections of the default recipes that have changed since format 2.
-_DEFAULTS_THEN: dict[str, Layer] = {"thirteen": {"ppo": {}}} | {
-    game: {"ppo": {"gamma": 0.97, "shaping_gamma": 1.0}} for game in ("patience", "quicky")
-}
+from faceup.training.settings import BUDGETS, Settings, rechecked, require_same_settings
 
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped an experiment, and its runs have saved."""
-
-
-class Plan(StrictModel):
-    """Every run of an experiment: each combination of the swept values, with each seed."""
-
-    format: Literal["faceup-sweep"] = "faceup-sweep"
-    format_version: Literal[4] = 4
-    game: str
-    defaults: Layer  # the game's, as they were when the experiment began
-    recipe: Layer = Field(default={})
-    overrides: Layer = Field(default={})
-    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default={})
-    seeds: list[int] = Field(default=[])
-    old_names: bool = False  # whether `sweep`, and so the folders, may have settings' old names
-    longest_name: int = 64  # of a variant's folder, in bytes; a path on Windows has at most 260
-    playtest: dict[str, int] = Field(default={})  # a playtest's `steps` and `games`
-
-    def variants(self) -> dict[str, Settings]:
-        """The settings of each combination, by the name of its folder."""
-        variants: dict[str, Settings] = {}
-        seen: dict[str, str] = {}
-        for values in itertools.product(*self.sweep.values()):
-            point = dict(zip(self.sweep, values, strict=True))
-            name, swept = _folder_name(point, self.longest_name), nested("the sweep", point)
-            swept = recipes.with_present_names(swept) if self.old_names else swept
-            layers = self.recipe, self.overrides, swept, {"threads": 1}
-            variants[name] = recipes.over(self.defaults, layers)
-            if variants[name].device == "auto":  # on a GPU each worker would open its own context
-                variants[name] = variants[name].model_copy(update={"device": "cpu"})
-            for key in name.lower(), variants[name].model_dump_json():
-                if key in seen and not self.old_names:  # two old names may now mean the same
-                    raise OptionError(f"{seen[key]} and {name} are the same run; give one of them")
-                seen[key] = name
-        return variants
 
 
 def train_seeds(
@@ -102,8 +50,8 @@ def train_seeds(
         An iterator that does the training, and yields each run's folder and progress as it ends.
         On Ctrl-C the runs in progress save and are yielded, and it raises `KeyboardInterrupt`.
     """
-    asked = _plan_of(rechecked(settings))
-    with opened(asked, seeds, as_path(out), resume, overwrite, workers) as runs:
+    new_plan = plans.plan_of(rechecked(settings))
+    with opened(new_plan, seeds, as_path(out), resume, overwrite, workers) as runs:
         yield from runs
 
 
@@ -138,40 +86,14 @@ def train_sweep(
         An iterator that does the training, and yields each run's folder and progress as it ends.
         On Ctrl-C the runs in progress save and are yielded, and it raises `KeyboardInterrupt`.
     """
-    asked = plan_for(game, sweep, recipe, overrides)
-    with opened(asked, seeds, as_path(out), resume, overwrite, workers) as runs:
+    new_plan = plans.plan_for(game, sweep, recipe, overrides)
+    with opened(new_plan, seeds, as_path(out), resume, overwrite, workers) as runs:
         yield from runs
-
-
-def plan_for(
-    game: str, sweep: object, recipe: StrPath | None, overrides: Mapping[str, Any] | None
-) -> Plan:
-    """The plan that these arguments of `train_sweep` ask for."""
-    from_file, from_flags = recipes.given_layers(recipe, overrides)
-    values, name = _checked(sweep), game_name(game)
-    defaults = recipes.defaults_of(name)
-    return Plan(game=name, defaults=defaults, recipe=from_file, overrides=from_flags, sweep=values)
-
-
-def mark_of(out: Path) -> Path | None:
-    """What shows that this is an experiment's folder: its plan, or else one of its runs."""
-    try:
-        if (out / PLAN).exists():
-            return out / PLAN
-        runs = (folder for variant in (out, *out.glob("*=*")) for folder in _runs_in(variant))
-        return next((folder.path for folder in runs), None)
-    except OSError as error:
-        raise FileError(f"can't read {out}: {cause_of(error)}; choose another `out=`") from None
-
-
-def planned_runs(out: Path) -> dict[Path, Settings]:
-    """The settings of each run in the plan that this folder holds, if it holds one."""
-    return _runs_of(plan.variants(), plan.seeds, out) if (plan := read_plan(out)) else {}
 
 
 @contextmanager
 def opened(
-    asked: Plan,
+    new_plan: plans.Plan,
     seeds: int | None,
     out: Path,
     resume: bool,
@@ -181,136 +103,57 @@ def opened(
     """Check and write the plan, and yield what trains its runs. `out` is held for the block."""
     if resume and overwrite:
         raise OptionError("give `resume=True` or `overwrite=True`, not both")
-    mark, stored = mark_of(out), read_plan(out)
+    mark, stored_plan = plans.mark_of(out), plans.read_plan(out)
     if mark and not (resume or overwrite):
-        raise OptionError(
-            f"{out} already holds runs; go on with `resume=True`, replace them with "
-            "`overwrite=True`, or choose another `out=`"
-        )
-    earlier = (stored or _plan_of_runs(_runs_in(out))) if resume else None
-    plan, runs = _planned(earlier, asked, seeds, out)
-    new = {path: runs[path] for path in runs if overwrite or not RunFolder(path).files()}
-    _require_one_experiment(runs, new)
-    told = any(asked.overrides.get(key) for key in BUDGETS)
-    wanted = {path: new.get(path) or _to_resume(path, runs[path], told) for path in runs}
-    left = {path: settings for path, settings in wanted.items() if settings}
+        raise already_holds(out, "an experiment", "resume=True", overwrite=True)
+    resumed_plan = (stored_plan or plans.plan_of_runs(plans.runs_in(out))) if resume else None
+    plan, runs = plans.planned(resumed_plan, new_plan, seeds, out)
+    new_runs = {path: runs[path] for path in runs if overwrite or not RunFolder(path).files()}
+    _require_one_experiment(runs, new_runs)
+    budget_given = any(new_plan.overrides.get(key) for key in BUDGETS)
+    to_train = {
+        path: settings
+        for path in runs
+        if (settings := new_runs.get(path) or _settings_to_resume(path, runs[path], budget_given))
+    }
+    new_variants, spec = {at.parent: new_runs[at] for at in new_runs}.values(), game_spec(plan.game)
+    _require_agents_kept(new_variants, new_runs)
 
-    starting, spec = {path.parent: new[path] for path in new}.values(), game_spec(plan.game)
-    _require_agents_kept(starting, new)
-    with executor_for(plain(workers)) as executor:
-        list(executor.map(partial(_rehearse, spec), starting))  # a cluster has its own devices
-        with claim(out, "an experiment", str((mark or out / PLAN).relative_to(out))):
-            if read_plan(out) != stored:
+    with executor_for(workers) as executor:
+        list(executor.map(partial(_rehearse, spec), new_variants))  # a cluster has its own devices
+        with claim(out, "an experiment", str((mark or out / plans.PLAN).relative_to(out))):
+            if plans.read_plan(out) != stored_plan:
                 raise FileError(f"another job has just written in {out}; choose another `out=`")
-            _clear([RunFolder(path) for path in new if path.exists()])
-            write_atomically(out / PLAN, plan.model_dump_json(indent=1))
-            for path in runs.keys() - left.keys():
+            _clear_all([RunFolder(path) for path in new_runs if path.exists()])
+            write_atomically(out / plans.PLAN, plan.model_dump_json(indent=1))
+            for path in runs.keys() - to_train.keys():
                 if RunFolder(path).checkpoint.exists():
                     run.resume(path)  # it has finished, and gets back any file that it lacks
-            with closing(_train_all(spec, left, out, executor)) as training:
+            with closing(_train_all(spec, to_train, out, executor)) as training:
                 yield training
-
-
-# Making and checking the plan
-
-
-def _checked(sweep: object) -> dict[str, list[Any]]:
-    values = {} if sweep is None else plain(sweep)
-    if not isinstance(values, dict) or not all(
-        isinstance(key, str) and isinstance(each, list) and each for key, each in values.items()
-    ):
-        raise OptionError(f"a sweep maps each setting to a list of values, not {brief(sweep)}")
-    if "seed" in values:
-        raise OptionError("every sweep runs over seeds; give their number with `seeds=`")
-    return values
-
-
-def _planned(
-    earlier: Plan | None, asked: Plan, seeds: int | None, out: Path
-) -> tuple[Plan, dict[Path, Settings]]:
-    """The plan that has what is asked and all that `earlier` had, and its runs, seed by seed."""
-    if not (earlier or asked.sweep) and seeds is None:
-        raise OptionError(f"{out} holds no experiment to carry on; give `seeds=` or `sweep=`")
-    plan = _extended(earlier, asked, out) if earlier else asked
-    for key in plan.sweep:
-        if any(_has(asked.overrides, each) for each in (BUDGETS if key in BUDGETS else [key])):
-            raise OptionError(f"{key} is both swept and set; give it once")
-    if math.prod(map(len, plan.sweep.values())) > MAX_RUNS:
-        raise OptionError(f"a sweep makes at most {MAX_RUNS:,} runs; give fewer values")
-    variants = plan.variants()
-    for name, settings in earlier.variants().items() if earlier else ():
-        require_unchanged(settings, variants[name], out / name, _OF_ONE_RUN)
-
-    first = next(iter(variants.values())).seed
-    if plan.seeds and "seed" not in asked.overrides:
-        first = plan.seeds[0]
-    most = min(MAX_RUNS // len(variants), HELD_OUT - first)
-    count = whole_number("seeds", 1 if seeds is None else seeds, 1, most)
-    plan = plan.model_copy(update={"seeds": _union(plan.seeds, range(first, first + count))})
-    return plan, _runs_of(variants, plan.seeds, out)
-
-
-def _runs_of(variants: dict[str, Settings], seeds: list[int], out: Path) -> dict[Path, Settings]:
-    return {
-        out / name / f"seed-{seed}": settings.model_copy(update={"seed": seed})
-        for seed in seeds
-        for name, settings in variants.items()
-    }
-
-
-def _extended(earlier: Plan, asked: Plan, out: Path) -> Plan:
-    """Nothing leaves a plan, and its flags still beat a recipe that is given again."""
-    if asked.game != earlier.game:
-        raise OptionError(f"{out} plays {earlier.game}; name that, or choose another `out=`")
-    if asked.sweep.keys() - earlier.sweep.keys():
-        varied = ", ".join(earlier.sweep) or "only the seed"
-        raise OptionError(f"{out} varies {varied}; sweep nothing else, or choose another `out=`")
-    sweep = {key: _union(had, asked.sweep.get(key, [])) for key, had in earlier.sweep.items()}
-    recipe = overlaid(earlier.recipe, asked.recipe)
-    overrides = overlaid(earlier.overrides, asked.overrides)
-    update = {"recipe": recipe, "overrides": overrides, "sweep": sweep}
-    return earlier.model_copy(update=update | {"playtest": earlier.playtest | asked.playtest})
-
-
-def _union(had: list[Any], more: Iterable[Any]) -> list[Any]:
-    return had + [each for each in more if each not in had]
-
-
-def _has(values: Any, key: str) -> bool:
-    for part in key.split("."):
-        values = values.get(part) if isinstance(values, dict) else None
-    return values is not None
-
-
-def _folder_name(point: Mapping[str, Any], longest: int) -> str:
-    """Such as `td.gamma=0.9,td.hidden=64-32`, in letters that every system allows."""
-    words = {key: re.sub(r"[^\w.+-]+", "-", str(value)).strip("-.") for key, value in point.items()}
-    name = ",".join(f"{key}={word or 'none'}" for key, word in words.items())
-    if len(name.encode()) <= longest:
-        return name
-    return f"{name[: longest // 4]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
 
 
 def _require_one_experiment(runs: Mapping[Path, Settings], new: Container[Path]) -> None:
     """Every run that stays in a variant's folder must have that variant's settings."""
     for variant, settings in {path.parent: runs[path] for path in runs}.items():
-        for folder in _runs_in(variant):
+        for folder in plans.runs_in(variant):
             if folder.files() and folder.path not in new:
-                require_unchanged(folder.saved_settings(), settings, folder.path, _OF_ONE_RUN)
+                saved = folder.saved_settings()
+                require_same_settings(saved, settings, folder.path, plans.OF_ONE_RUN)
 
 
-def _to_resume(path: Path, wanted: Settings, told: bool) -> Settings | None:
-    """The settings with which a run goes on, if it does. `told`: this call names a budget."""
+def _settings_to_resume(path: Path, planned: Settings, budget_given: bool) -> Settings | None:
+    """The settings with which a run goes on, if it does."""
     if not (folder := RunFolder(path)).checkpoint.exists():
         return None
     saved, progress, _ = folder.load()
     try:
-        if run.budget_grown(saved, wanted, progress):
-            return wanted
+        if run.budget_grown(saved, planned, progress):
+            return planned
     except OptionError:
-        if told:  # otherwise this run has been given a larger budget of its own
+        if budget_given:  # otherwise this run has been given a larger budget of its own
             raise
-    return None if progress.finished else saved.model_copy(update={"device": wanted.device})
+    return None if progress.finished else saved.model_copy(update={"device": planned.device})
 
 
 def _require_agents_kept(variants: Iterable[Settings], new: Iterable[Path]) -> None:
@@ -325,69 +168,18 @@ def _require_agents_kept(variants: Iterable[Settings], new: Iterable[Path]) -> N
 
 
 def _rehearse(_: GameSpec, settings: Settings) -> None:
-    """Unpickling the spec registers its game in a worker."""
+    """Refuse settings that a worker can't run. Unpickling the spec registers its game there."""
     with run.prepared(settings):
         pass
 
 
-def _clear(folders: list[RunFolder]) -> None:
+def _clear_all(folders: list[RunFolder]) -> None:
     """Clear the folders of new runs, but only once all are known to be free."""
     for folder in folders:
         with folder.claimed():
             pass
     for folder in folders:
         folder.clear()
-
-
-# Reading a plan
-
-
-def read_plan(out: Path) -> Plan | None:
-    if not (path := out / PLAN).exists():
-        return None
-    text = read_text(path, MAX_PLAN_BYTES, "an experiment's plan")
-    try:
-        values = json.loads(text)
-        if values["format_version"] == 1:  # which has any number of layers, and counts its seeds
-            recipe, *flags = values.pop("layers")
-            first = overlaid(recipe, *flags).get("seed", 0)
-            seeds = range(first, first + min(values["seeds"], MAX_RUNS))
-            values |= {"recipe": recipe, "overrides": overlaid(*flags), "seeds": seeds}
-            values |= {"format_version": 2}
-        if values["format_version"] == 2:  # which leaves the defaults unsaid
-            defaults = recipes.defaults_of(values["game"]) | _DEFAULTS_THEN.get(values["game"], {})
-            values |= {"format_version": 3, "defaults": defaults}
-        if values["format_version"] == 3:
-            for layer in values.keys() & {"defaults", "recipe", "overrides"}:
-                values[layer] = recipes.with_present_names(values[layer])
-            values |= {"format_version": 4, "longest_name": 120, "old_names": True}
-        return Plan.model_validate(values)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise FileError(
-            f"{path} is damaged, or is from a newer faceup; upgrade faceup, or move it away and "
-            "give the whole command again"
-        ) from None
-
-
-def _plan_of_runs(folders: list[RunFolder]) -> Plan | None:
-    """Release 0.1 wrote no plan for seeds, so their runs stand for one."""
-    if not (saved := [folder.saved_settings() for folder in folders if folder.files()]):
-        return None
-    longest = max(saved, key=lambda each: (each.steps or 0, each.minutes or 0))
-    seeds = sorted(int(folder.path.name.removeprefix("seed-")) for folder in folders)
-    return _plan_of(longest).model_copy(update={"seeds": seeds})
-
-
-def _plan_of(settings: Settings) -> Plan:
-    """A rule that the settings leave out keeps its default, though the game's usual one differs."""
-    rules = {key: settings.games()[0].rules[key] for key in game_spec(settings.game).usual}
-    values = settings.model_dump() | {"rules": rules | settings.rules}
-    return Plan(game=settings.game, defaults=recipes.defaults_of(settings.game), overrides=values)
-
-
-def _runs_in(variant: Path) -> list[RunFolder]:
-    paths = (path for path in variant.glob("seed-*") if re.fullmatch("seed-[0-9]+", path.name))
-    return [folder for folder in map(RunFolder, sorted(paths)) if folder.mark()]
 
 
 # Training the runs
@@ -405,30 +197,30 @@ class _Job(NamedTuple):
 class _Outcome(NamedTuple):
     progress: Progress | FaceupError  # a run that fails stops no other
     interrupted: bool
-    files: dict[str, bytes]  # from a worker on another disk
+    files: Mapping[str, bytes] = {}  # from a worker on another disk
 
 
 def _train_all(
-    spec: GameSpec, left: dict[Path, Settings], out: Path, executor: Executor
+    spec: GameSpec, to_train: dict[Path, Settings], out: Path, executor: Executor
 ) -> Generator[tuple[Path, Progress], None, None]:
     token, failures = out.absolute() / f".faceup-job-{uuid.uuid4().hex}", []
     for stale in out.glob(".faceup-job-*"):  # which a kill leaves
         stale.unlink()
     write_atomically(token, "")
     try:
-        while paths := list(left):
+        while paths := list(to_train):
             jobs = [
-                _Job(str(path.absolute()), left[path], _read_files(path), str(token))
+                _Job(str(path.absolute()), to_train[path], _read_files(path), str(token))
                 for path in paths
             ]
-            for index, outcome in executor.as_finished(partial(_work, spec), jobs):
+            for index, outcome in executor.as_finished(partial(_do_job, spec), jobs):
                 path, progress = paths[index], outcome.progress
                 _write_files(path, outcome.files)
                 if isinstance(progress, FaceupError):
-                    del left[path]
+                    del to_train[path]
                     failures.append(f"{path}: {progress}")
                 elif progress.finished or outcome.interrupted:
-                    del left[path]
+                    del to_train[path]
                     yield path, progress
                 if outcome.interrupted and executor.workers == 1:
                     raise KeyboardInterrupt  # which the run has caught, in this very process
@@ -440,30 +232,27 @@ def _train_all(
         raise OptionError(f"{len(failures)} of the runs failed, such as {failures[0]}")
 
 
-def _work(_: GameSpec, job: _Job) -> _Outcome:
+def _do_job(_: GameSpec, job: _Job) -> _Outcome:
     """Train a run where it lives. On another disk, train a copy to its next check, for sending."""
     if os.path.lexists(job.token):
-        return _go_on(Path(job.path), job.settings, lambda _: not os.path.lexists(job.token))
+        return _train_until(Path(job.path), job.settings, lambda _: not os.path.lexists(job.token))
     with tempfile.TemporaryDirectory() as scratch:
         _write_files((folder := RunFolder(scratch)).path, job.files)
         checks = len(folder.load().progress.checks) if job.files else 0
-        outcome = _go_on(folder.path, job.settings, lambda now: len(now.checks) > checks)
+        outcome = _train_until(folder.path, job.settings, lambda now: len(now.checks) > checks)
         return outcome._replace(files=_read_files(folder.path))
 
 
-def _go_on(path: Path, settings: Settings, enough: Callable[[Progress], bool]) -> _Outcome:
+def _train_until(path: Path, settings: Settings, enough: Callable[[Progress], bool]) -> _Outcome:
     def watch(_: float, progress: Progress) -> None:
         if interrupted.is_set() or enough(progress):
             raise run.StopRun
 
-    go = partial(run.train, settings, path)
-    if RunFolder(path).checkpoint.exists():
-        go = partial(run.resume, path, **settings.model_dump(include=run.CHANGEABLE))
     with catching_ctrl_c() as interrupted:
         try:
-            return _Outcome(go(watch=watch), interrupted.is_set(), {})
+            return _Outcome(run.train_or_resume(settings, path, watch=watch), interrupted.is_set())
         except FaceupError as error:
-            return _Outcome(error, interrupted.is_set(), {})
+            return _Outcome(error, interrupted.is_set())
 
 
 def _read_files(folder: Path) -> dict[str, bytes]:

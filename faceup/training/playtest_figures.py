@@ -81,13 +81,13 @@ class Column:
 
     def __init__(self, tested: Playtested, games: int) -> None:
         variant, self.tested, self._games = tested.variant, tested, games
-        first, later = _solo(variant) if variant.players == 1 else _seats(variant)
-        every = first | _length(variant) | later | _uses(variant) | _leads(variant)
+        main, lesser = _solo(variant) if variant.players == 1 else _seats(variant)
+        every = main | _length(variant) | lesser | _uses(variant) | _leads(variant)
         foregone = variant.spec.configure(variant.rules).foregone_figures()
         self.figures = {name: every[name] for name in every if name in tested.figures}
         self.findings = {name: tested.figures[name] for name in self.figures.keys() - foregone}
 
-    def tells(self, name: str) -> bool:
+    def is_precise(self, name: str) -> bool:
         """Whether a finding's interval is narrow enough to be worth reading."""
         estimate, vague = self.findings[name], self.figures[name].unit.vague
         return estimate.high - estimate.low <= (vague or max(1, abs(estimate.value)) / 2)
@@ -96,7 +96,7 @@ class Column:
         """A figure with its interval, or why there is none."""
         if name not in self.findings:
             return "fixed by the rules" if name in self.figures else ""
-        if not self.tells(name):
+        if not self.is_precise(name):
             return f"too little play: {self.cure(name)}"
         value, low, high = map(self.figures[name].text, astuple(self.findings[name]))
         return f"{value} ({low} to {high})"
@@ -127,32 +127,24 @@ def _skill(variant: Variant) -> Figure:
 
 def _leads(variant: Variant) -> dict[str, Figure]:
     more = "In 100 games, how many more"
-    figures = {
-        f"lead_over_{name}": (
-            f"Lead over the {name} player",
-            f"{more} a strong player wins than a simple one that {habit}.",
-        )
-        for name, habit in SIMPLE_PLAYERS.items()
-    }
-    figures["trained_skill"] = (
-        "Skill that training found",
-        f"{more} an opponent that learnt these rules here wins than the toughest simple player.",
-    )
-    figures["lead_over_shorter_run"] = (
-        "What more study is worth",
-        f"{more} a trained opponent wins than one that had a tenth of its practice.",
-    )
-    return {name: _lead(variant, *words) for name, words in figures.items()}
+    figures = {}
+    for name, habit in SIMPLE_PLAYERS.items():
+        meaning = f"{more} a strong player wins than a simple one that {habit}."
+        figures[f"lead_over_{name}"] = _lead(variant, f"Lead over the {name} player", meaning)
+    meaning = "an opponent that learnt these rules here wins than the toughest simple player."
+    figures["trained_skill"] = _lead(variant, "Skill that training found", f"{more} {meaning}")
+    meaning = f"{more} a trained opponent wins than one that had a tenth of its practice."
+    return figures | {"lead_over_shorter_run": _lead(variant, "What more study is worth", meaning)}
 
 
 def _seats(variant: Variant) -> tuple[dict[str, Figure], dict[str, Figure]]:
     """The main figures of a game with others, and the lesser ones."""
     players, even = variant.players, 1 / variant.players
-    first = {"skill": _skill(variant)}
+    main = {"skill": _skill(variant)}
     for seat in range(1, 2 if players == 2 else players + 1):  # in a duel one seat says it all
         meaning = "Between equal players. Seat 1 moves first."
-        first[f"seat_{seat}_wins"] = Figure(f"Won by seat {seat}", meaning, mark=(even, "fair"))
-    later = {
+        main[f"seat_{seat}_wins"] = Figure(f"Won by seat {seat}", meaning, mark=(even, "fair"))
+    lesser = {
         "seat_edge": Figure(
             "The best seat's edge",
             "The share of all games that the best seat wins on top of its fair share.",
@@ -171,30 +163,30 @@ def _seats(variant: Variant) -> tuple[dict[str, Figure], dict[str, Figure]]:
             dull=(0,),
         ),
     }
-    for ending in variant.spec.load("game").ENDINGS[1:]:
+    for ending in variant.endings.values():
         meaning = f"The share of games that end this way. {variant.spec.glossary.get(ending, '')}"
-        later[ending] = Figure(f"Ending: {ending}", meaning.strip(), dull=(0, 1))
-    return first, later
+        lesser[ending] = Figure(f"Ending: {ending}", meaning.strip(), dull=(0, 1))
+    return main, lesser
 
 
 def _solo(variant: Variant) -> tuple[dict[str, Figure], dict[str, Figure]]:
     """The main figures of a game for one, and the lesser ones."""
     spec = variant.spec
-    first = {"win_rate": Figure("Won", "The share of its games that a strong player wins.")}
+    main = {"win_rate": Figure("Won", "The share of its games that a strong player wins.")}
     for name, _, label, _ in spec.metrics:
         if label:
             unit = SHARE if name.endswith("rate") else COUNT
-            first[name] = Figure(label, spec.glossary.get(name, "In one game."), unit)
-    first["skill"] = _skill(variant)
+            main[name] = Figure(label, spec.glossary.get(name, "In one game."), unit)
+    main["skill"] = _skill(variant)
     for name, when in zip(REPLAYS, ("at the deal", "at halfway", "at three quarters"), strict=True):
-        first[name] = Figure(
+        main[name] = Figure(
             f"Undecided {when}",
             f"How often a win turns into a loss, or a loss into a win, if play starts again {when} "
             f"with the unseen cards shuffled. At 0 the game is decided by then. "
             f"{spec.glossary.get('success', '')}".strip(),
             mark=(0.5, "a coin toss"),
         )
-    later = {
+    lesser = {
         "mean_score": Figure("Score", "A strong player's average, won or lost.", LENGTH),
         "outscored_wins": Figure(
             "Won with fewer points than it once had",
@@ -202,7 +194,7 @@ def _solo(variant: Variant) -> tuple[dict[str, Figure], dict[str, Figure]]:
             dull=(0,),
         ),
     }
-    return first, later
+    return main, lesser
 
 
 def _length(variant: Variant) -> dict[str, Figure]:

@@ -66,13 +66,13 @@ class Findings:
 
     def answers(self) -> dict[str, str]:
         """By topic, which rules are best at each of the main things, and how far to trust that."""
-        said = {
+        sentences = {
             at.topic: self._answer(name) for name, at in QUESTIONS.items() if name in self._figures
         }
-        said["Skill"] = " ".join([said["Skill"], *self._more_on_skill()])
-        said["Training"] = " ".join(self._on_training())
-        said["How sure"] = HOW_SURE if len(self._variants) > 1 else ""
-        return {topic: answer for topic, answer in said.items() if answer}
+        sentences["Skill"] = " ".join([sentences["Skill"], *self._more_on_skill()])
+        sentences["Training"] = " ".join(self._on_training())
+        sentences["How sure"] = HOW_SURE if len(self._variants) > 1 else ""
+        return {topic: answer for topic, answer in sentences.items() if answer}
 
     def changes(self, varied: list[str]) -> Iterator[tuple[str, list[str], str]]:
         """For each pair of variants worth comparing: a heading, what differs, and what may not.
@@ -92,7 +92,7 @@ class Findings:
                 if not (was and now) or old.figures[name].mark != new.figures[name].mark:
                     continue
                 sure = sureness(now, was)
-                if sure == "clearly" or (sure and old.tells(name) and new.tells(name)):
+                if sure == "clearly" or (sure and old.is_precise(name) and new.is_precise(name)):
                     way = "rises" if now > was else "falls"
                     figures = f"from {figure.text(was.value)} to {figure.text(now.value)}"
                     changed.append(f"{figure.label}: {sure} {way} {figures}{figure.unit.words}.")
@@ -108,7 +108,7 @@ class Findings:
         best, *others = sorted(found, key=found.__getitem__, reverse=not question.lower_is_best)
         gaps = {title: sureness(found[best], found[title]) for title in others}
         level = [title for title in others if not gaps[title]]
-        vague = [column for column in columns.values() if not column.tells(name)]
+        vague = [column for column in columns.values() if not column.is_precise(name)]
         if vague and level == others:
             return f"There was too little play to tell: {vague[0].cure(name)}."
 
@@ -118,15 +118,15 @@ class Findings:
             return f"With {best}, {fact}. The true figure is very likely from {low} to {high}."
         if level == others:
             return f"These rules are too close to call. With {best}, {fact}."
-        said = [f"{question.best} with {best}, where {fact}."]
+        sentences = [f"{question.best} with {best}, where {fact}."]
         if level:
-            said.append(f"Between that and {_listed(level, 'or')} it is too close to call.")
+            sentences.append(f"Between that and {_listed(level, 'or')} it is too close to call.")
         for sure in "clearly", "probably":
             worse = [f"{at} ({text(found[at].value)})" for at in others if gaps[at] == sure]
             if worse:
                 titles = _listed(worse).replace(") (", ": ")  # after "(present rules)"
-                said.append(f"{question.worse.format(sure)} with {titles}.")
-        return " ".join(said)
+                sentences.append(f"{question.worse.format(sure)} with {titles}.")
+        return " ".join(sentences)
 
     def _more_on_skill(self) -> Iterator[str]:
         skills = {title: each.findings["skill"] for title, each in self._variants.items()}

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from faceup.agents.loader import plays, plays_quickly
-from faceup.agents.runner import dealt, play_out
+from faceup.agents.runner import MoveLog, dealt, play_out
 from faceup.arena.deals import Variant, held_out_deals, in_shards
+from faceup.arena.entrants import Entrant, load_for
 from faceup.arena.executor import Executor, map_shards
 from faceup.arena.intervals import Estimate, across_runs, least_of
-from faceup.arena.named_agent import NamedAgent, load_for
-from faceup.arena.self_play import SHORT_GAME, counted_moves, has_turns, summarise
+from faceup.arena.matches import Samples, outcomes_of, play_every_seat, solo_figures
+from faceup.arena.self_play import counted_moves, summarise
 from faceup.games.kernels import successes
-from faceup.games.state import NOBODY, copied
 from faceup.training.playtest_figures import REPLAYS, SIMPLE_PLAYERS, TRAINED, Player
 
 # A search takes a thousand times as long as a network, so it plays one deal in so many.
@@ -23,10 +23,7 @@ FEWEST_SEARCH_GAMES = 100
 _TRIAL_BLOCK = 1  # other deals than those that are reported, so that no player is picked for luck
 _REPLAY_SEED = 1  # with the first game's seed, a sample would show the replay's own cards
 
-Samples = dict[str, np.ndarray]
-"""Each figure's value on every deal."""
-
-Rivals = dict[str, NamedAgent]
+Rivals = dict[str, Entrant]
 
 
 def measure(
@@ -43,7 +40,7 @@ def measure(
     name, agents = ladder[-1], [load_for(ladder[-1], variant)]
     if _wins_trial(executor, variant, trained[0], agents[0], games):
         name, agents = TRAINED, trained
-    searches = _searches(variant, agents[0])
+    searches = agents[0].searches
     played = few_deals if searches else deals
     figures = estimates(
         [partial(_figures, each, simple, REPLAYS) for each in agents], played, quick=not searches
@@ -75,22 +72,18 @@ def measure(
 
 
 def _wins_trial(
-    executor: Executor, variant: Variant, agent: NamedAgent, rival: NamedAgent, games: int
+    executor: Executor, variant: Variant, agent: Entrant, rival: Entrant, games: int
 ) -> bool:
-    searches = _searches(variant, agent) or _searches(variant, rival)
+    searches = agent.searches or rival.searches
     deals = held_out_deals(_trial_games(games) if searches else games, _TRIAL_BLOCK)
     (lead,) = _estimates(executor, variant, [partial(_leads, agent, {"": rival})], deals).values()
     # Alone, a search is seldom the worse player, so one standard error will do for it, and not two.
-    lenient = variant.players == 1 and _searches(variant, agent)
+    lenient = variant.players == 1 and agent.searches
     return ((lead.low + lead.value) / 2 if lenient else lead.low) > 0
 
 
 def _trial_games(games: int) -> int:
     return -(-games // SEARCH_TRIAL_SHARE)
-
-
-def _searches(variant: Variant, agent: NamedAgent) -> bool:
-    return bool((policy := agent.seated(variant).policy) and policy.searches)
 
 
 def _estimates(
@@ -125,19 +118,15 @@ def _seat_edge(figures: dict[str, Estimate], players: int) -> Estimate:
     return Estimate(*(max(0.0, share - 1 / players) for share in (best.value, best.low, best.high)))
 
 
-def _leads(agent: NamedAgent, rivals: Rivals, variant: Variant, deals: range) -> Samples:
+def _leads(agent: Entrant, rivals: Rivals, variant: Variant, deals: range) -> Samples:
     """The share of a deal's games that the agent wins, less the share that one rival wins."""
     if variant.players == 1:
         return _solo_leads(_successes(agent, variant, deals), rivals, variant, deals)
     leads = {}
     for name, rival in rivals.items():
-        own, others = agent.seated(variant), [rival.seated(variant)] * (variant.players - 1)
-        lead = np.zeros(len(deals))
-        for seat in range(variant.players):
-            seats = [*others[:seat], own, *others[seat:]]
-            winners = play_out(variant.blank(), seats, deals)["winner"]
-            lead += np.select([winners == seat, winners != NOBODY], [1, -1 / len(others)])
-        leads[f"lead_over_{name}"] = lead / variant.players
+        others = [rival.seated(variant)] * (variant.players - 1)
+        outcomes = play_every_seat(variant, agent.seated(variant), others, deals)
+        leads[f"lead_over_{name}"] = (outcomes["win_rate"] - outcomes["others_win_rate"]).mean(1)
     return leads
 
 
@@ -145,54 +134,32 @@ def _solo_leads(own: np.ndarray, rivals: Rivals, variant: Variant, deals: range)
     return {f"lead_over_{name}": own - _successes(rivals[name], variant, deals) for name in rivals}
 
 
-def _successes(agent: NamedAgent, variant: Variant, deals: range) -> np.ndarray:
+def _successes(agent: Entrant, variant: Variant, deals: range) -> np.ndarray:
     return successes(play_out(variant.blank(), [agent.seated(variant)], deals), 0).astype(int)
 
 
-def _uses(agent: NamedAgent, variant: Variant, deals: range) -> Samples:
-    uses = summarise(variant, agent, deals)["uses"]
-    return {verb: uses[verb] for verb in counted_moves(variant.spec)}
+def _uses(agent: Entrant, variant: Variant, deals: range) -> Samples:
+    samples, _ = summarise(variant, agent, deals)
+    return {verb: samples[verb] for verb in counted_moves(variant.spec)}
 
 
 def _figures(
-    agent: NamedAgent, rivals: Rivals, replays: dict[str, float], variant: Variant, deals: range
+    agent: Entrant, rivals: Rivals, replays: dict[str, float], variant: Variant, deals: range
 ) -> Samples:
     """The agent's leads, and what the games are like with it in every seat."""
-    seen: list[tuple[np.ndarray, np.ndarray]] = []
-
-    def keep(rows: np.ndarray, samples: np.ndarray, _: np.ndarray) -> None:
-        seen.append((rows.copy(), copied(samples)))
-
-    games = summarise(variant, agent, deals, keep if variant.players == 1 else None)
     if variant.players > 1:
-        return _leads(agent, rivals, variant, deals) | _of_any_game(variant, games)
-
-    rows, positions = map(np.concatenate, zip(*seen, strict=True))
-    won, peaks = games["winner"] == 0, games["score"].copy()
-    np.maximum.at(peaks, rows, positions["scores"][:, 0])
-    samples = _solo_leads(games["success"], rivals, variant, deals) | _of_any_game(variant, games)
-    samples |= {"win_rate": won, "mean_score": games["score"]}
-    samples["outscored_wins"] = won & (peaks > games["score"])
-    samples |= {metric.name: games["metrics"][metric.name] for metric in variant.spec.metrics}
+        return _leads(agent, rivals, variant, deals) | summarise(variant, agent, deals)[0]
+    samples, finals = summarise(variant, agent, deals, log := MoveLog())
+    outcomes, (rows, positions, _) = outcomes_of(variant, finals, 0), log.columns()
+    succeeded, scores = outcomes["success_rate"], outcomes["mean_score"]
+    samples |= {name: outcomes[name] for name in solo_figures(variant)}
+    samples |= _solo_leads(succeeded.astype(int), rivals, variant, deals)
+    np.maximum.at(peaks := scores.copy(), rows, positions["scores"][:, 0])
+    samples["outscored_wins"] = outcomes["win_rate"] & (peaks > scores)
     for name, share in replays.items():
-        start = positions["moves"] == (share * games["moves"][rows]).astype(int)
+        start = positions["moves"] == (share * finals["moves"][rows]).astype(int)
         replay = dealt(variant.blank(), [agent.seated(variant)], deals, _REPLAY_SEED)
         replay.states[rows[start]] = positions[start]  # a sample's unseen cards are shuffled
         replay.run(np.arange(len(deals)))
-        samples[name] = successes(replay.states, 0) != games["success"]
+        samples[name] = successes(replay.states, 0) != succeeded
     return samples
-
-
-def _of_any_game(variant: Variant, games: np.ndarray) -> Samples:
-    spec, players = variant.spec, variant.players
-    shared = (games["winner"] == NOBODY) * (players > 1) / players  # a draw favours no seat
-    endings = list(enumerate(spec.load("game").ENDINGS))[1:]
-    return {
-        **{name: games["ending"] == code for code, name in endings},
-        **{verb: games["uses"][verb] for verb in counted_moves(spec)},
-        **{f"seat_{seat + 1}_wins": (games["winner"] == seat) + shared for seat in range(players)},
-        "turns" if has_turns(spec) else "moves": games["turn"],
-        "short_games": games["turn"] <= SHORT_GAME,
-        "lead_changes": games["lead_changes"],
-        "top_score_wins": games["top_score_won"],
-    }

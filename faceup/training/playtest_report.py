@@ -6,10 +6,12 @@ from typing import Any
 
 from faceup.arena import report
 from faceup.arena.deals import Variant
-from faceup.arena.intervals import as_json
+from faceup.arena.json_form import as_json
+from faceup.arena.report import element, within
 from faceup.games.base import stated_rules
 from faceup.training.playtest_figures import TRAINED, Column, Figure, Playtested
 from faceup.training.playtest_findings import Findings
+from faceup.values import counted
 
 FORMAT_VERSION = 1
 _READING_A_CHART = (
@@ -54,7 +56,7 @@ class Playtest:
             who += ", which searches ahead," if each.player.searches else ""
             players.append(f"with {name} it was {who} on {each.player.games:,} deals")
         return (
-            f"Each set of rules had {seeds} opponent{'s' * (seeds > 1)} trained for "
+            f"Each set of rules had {counted(seeds, 'opponents')} trained for "
             f"{self.steps:,} steps, or moves, and as many for {self.shorter_steps:,} steps. The "
             "strong player is the best that faceup has for those rules, and plays deals that no "
             f"training met: {'; '.join(players)}. Where there is a search, the uses of moves "
@@ -92,28 +94,23 @@ class Playtest:
         spec = self.variants[0].variant.spec
         title = f"Playtest of {next(iter(spec.aliases), spec.name)}"
         answers = [
-            report.within(
-                "p",
-                report.element("b", f"{topic}. "),
-                report.element("span", answer),
-                kind="answer",
-            )
+            within("p", element("b", f"{topic}. "), element("span", answer), kind="answer")
             for topic, answer in self._answers().items()
         ]
         changes = [
-            report.element("h3", heading) + report.bullets(changed) + report.element("p", unsure)
+            element("h3", heading) + report.bullets(changed) + element("p", unsure)
             for heading, changed, unsure in self._findings.changes(self._varied)
         ]
         return report.page(
             title,
-            report.element("h1", title),
+            element("h1", title),
             *answers,
-            report.element("h2", "Side by side"),
-            report.element("p", _READING_A_CHART),
-            report.within("div", *map(self._chart, self._figures), kind="charts"),
-            *([report.element("h2", "What each change does"), *changes] if changes else []),
-            report.element("h2", "How this was measured"),
-            report.element("p", self.heading()),
+            element("h2", "Side by side"),
+            element("p", _READING_A_CHART),
+            within("div", *map(self._chart, self._figures), kind="charts"),
+            *([element("h2", "What each change does"), *changes] if changes else []),
+            element("h2", "How this was measured"),
+            element("p", self.heading()),
         )
 
     def _answers(self) -> dict[str, str]:
@@ -127,11 +124,11 @@ class Playtest:
         figure, bars = self._figures[name], []
         for title, column in zip(self.titles, self._columns, strict=True):
             if name in column.figures:
-                told = name in column.findings and column.tells(name)
-                estimate, mark = column.findings[name] if told else None, column.figures[name].mark
+                drawn = name in column.findings and column.is_precise(name)
+                estimate, mark = column.findings[name] if drawn else None, column.figures[name].mark
                 bars.append(report.Bar(title, column.cell(name), estimate, mark))
-        words = report.element("h3", figure.label), report.element("p", figure.meaning)
-        return report.within("section", *words, report.bars(bars, figure.unit.full))
+        words = element("h3", figure.label), element("p", figure.meaning)
+        return within("section", *words, report.bars(bars, figure.unit.full))
 
     @cached_property
     def _varied(self) -> list[str]:
@@ -147,7 +144,7 @@ class Playtest:
             return "these rules" if unusual else "the present rules"
         title = form.format(_in_words(variant, self._varied))
         if unusual.isdisjoint(self._varied):
-            return f"{title} (present rule{'s' * (len(self._varied) > 1)})"
+            return f"{title} (present {'rules' if len(self._varied) > 1 else 'rule'})"
         return title
 
     @cached_property
@@ -178,6 +175,5 @@ def _in_words(variant: Variant, rules: list[str]) -> str:
     words = []
     for name in rules:
         rule, value = variant.spec.rules[name], variant.rules[name]
-        counted = f"{value} {name.removesuffix('s') if value == 1 else name}"
-        words.append(counted if rule.size else rule.in_words(value))
+        words.append(counted(value, name) if rule.size else rule.in_words(value))
     return ", ".join(words)

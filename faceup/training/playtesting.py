@@ -14,6 +14,7 @@ from faceup.arena.intervals import difference
 from faceup.errors import OptionError
 from faceup.files import StrPath, as_path, read_text, write_together
 from faceup.training import experiments, recipes
+from faceup.training.plan import MAX_PLAN_BYTES, plan_for, planned_runs, read_plan
 from faceup.training.playtest_figures import GAMES, SHORTER, Playtested
 from faceup.training.playtest_play import measure
 from faceup.training.playtest_report import Playtest
@@ -74,11 +75,11 @@ def playtest(
     seeds = SEEDS if seeds is None and not earlier else seeds
     sweep["steps"] = [steps, steps // SHORTER]
     network = _SMALL_NETWORK if recipes.defaults_of(game).get("algo", "td") == "td" else {}
-    plan = experiments.plan_for(game, sweep, None, {**_SETTINGS, **network, "rules": rules})
+    plan = plan_for(game, sweep, None, {**_SETTINGS, **network, "rules": rules})
     plan = plan.model_copy(update={"playtest": {"steps": steps, "games": games}})
 
     with (
-        executor_for(plain(workers)) as executor,
+        executor_for(workers) as executor,
         experiments.opened(plan, seeds, out, resume, overwrite, executor) as training,
     ):
         for run, _ in training:
@@ -91,11 +92,11 @@ def playtest(
 
 def _earlier_sizes(out: Path) -> dict[str, int]:
     """The `steps` and `games` of the playtest in a folder. Before format 4 its plan had neither."""
-    if not (plan := experiments.read_plan(out)):
+    if not (plan := read_plan(out)):
         return {}
     sizes = {"steps": max(plan.sweep.get("steps", [STEPS]))}
     with suppress(ValueError, LookupError, TypeError):
-        results = read_text(out / RESULTS_FILE, experiments.MAX_PLAN_BYTES, "results")
+        results = read_text(out / RESULTS_FILE, MAX_PLAN_BYTES, "results")
         sizes["games"] = json.loads(results.splitlines()[0])["games"]
     return sizes | plan.playtest
 
@@ -138,7 +139,7 @@ def _variants_in(
 ) -> Iterator[tuple[Variant, list[Path], list[Path]]]:
     """Each variant in the plan, with its runs and its shorter runs."""
     runs: dict[tuple[Any, ...], dict[int | None, list[Path]]] = {}
-    for path, settings in experiments.planned_runs(out).items():
+    for path, settings in planned_runs(out).items():
         by_budget = runs.setdefault(tuple(settings.games()[0].rules.items()), {})
         by_budget.setdefault(settings.steps, []).append(path)
     for rules, paths in runs.items():

@@ -3,18 +3,22 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from rich import progress as rich
+from rich.console import Console
 
 from faceup.agents import Policy, load_opponent
 from faceup.agents.loader import plays_quickly
 from faceup.agents.runner import play_out
-from faceup.arena import plots
+from faceup.arena.deals import Variant
+from faceup.arena.matches import play_every_seat
+from faceup.arena.plots import Figure
 from faceup.files import replacing
 from faceup.games import Game
-from faceup.games.kernels import results, successes
 from faceup.games.rng import derive
 from faceup.training.settings import Settings
 
@@ -68,33 +72,39 @@ class Checker:
 
     def __init__(self, settings: Settings) -> None:
         games, opponent = settings.games(), load_opponent(settings.check_against)
-        self._variants = []
+        self._matches = []
         for number, game in enumerate(games):
-            count = -(-settings.check_games // (len(games) * game.players))
-            stream = derive(settings.seed, -1 - number)
-            deals = np.array([derive(stream, deal) for deal in range(count)])
+            deals = own_deals(
+                settings, -1 - number, settings.check_games, len(games) * game.players
+            )
             others = [opponent.policy(game) for _ in range(game.players - 1)]
-            self._variants.append((game, others, deals))
+            self._matches.append((game, others, deals))
 
     def check(self, policy: Policy, steps: int, seconds: float) -> Check:
         return Check(steps, seconds, *self._figures(lambda _: policy))
 
     def check_expert(self) -> Check | None:
         """How `expert` does in the same games, unless it would have to search."""
-        if not all(plays_quickly("expert", game) for game, _, _ in self._variants):
+        if not all(plays_quickly("expert", game) for game, _, _ in self._matches):
             return None
         return Check(0, 0, *self._figures(load_opponent("expert").policy))
 
     def _figures(self, policy_for: Callable[[Game], Policy]) -> list[float]:
-        outcomes = []
-        for game, others, deals in self._variants:
-            for seat in range(game.players):
-                seats = [*others[:seat], policy_for(game), *others[seat:]]
-                ends = play_out(game.state, seats, deals, 0)
-                won, scores = ends["winner"] == seat, ends["scores"][:, seat]
-                outcomes.append([won, scores, results(ends, seat), successes(ends, seat)])
-        figures: list[float] = np.concatenate(outcomes, axis=1).mean(axis=1).tolist()
-        return figures
+        play = partial(play_out, seed=0)
+        matches = [
+            play_every_seat(Variant(game.name, game.rules), policy_for(game), others, deals, play)
+            for game, others, deals in self._matches
+        ]
+        figures = "win_rate", "mean_score", "mean_result", "success_rate"
+        return [
+            np.concatenate([at[name] for at in matches], None).mean().item() for name in figures
+        ]
+
+
+def own_deals(settings: Settings, purpose: int, games: int, games_a_deal: int) -> list[int]:
+    """Enough deals for so many games, from the run's seed. Each `purpose` has others."""
+    stream = derive(settings.seed, purpose)
+    return [derive(stream, number) for number in range(-(-games // games_a_deal))]
 
 
 def checked_against(settings: Settings) -> str | None:
@@ -112,9 +122,6 @@ def progress_bar(against: str | None = None) -> Iterator[Watcher]:
     Args:
         against: The agent that the checks are played against, if the bar is to name it.
     """
-    from rich import progress as rich
-    from rich.console import Console
-
     # A notebook redraws a line after a carriage return, but knows no other cursor movement.
     notebook, console = Console().is_jupyter, Console(force_jupyter=False)
     columns = rich.BarColumn(20), rich.TaskProgressColumn(), rich.TimeElapsedColumn()
@@ -165,7 +172,8 @@ def draw_curve(path: Path, settings: Settings, checks: list[Check], checker: Che
 
     Where some wins are no success, it draws the successes.
     """
-    figure, (wins, scores) = plots.pair()
+    figure = Figure((9, 3.5), layout="constrained")
+    wins, scores = figure.subplots(1, 2)
     millions = [check.steps / 1e6 for check in checks]
     rate, counted = "win_rate", "games won, %"
     if _successes_differ(checks):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from typing import Any
 
 from numba.core.event import TimingListener, install_listener
 from torch.utils.tensorboard import SummaryWriter
@@ -16,15 +17,13 @@ from faceup.arena.executor import Executor, executor_for
 from faceup.errors import FileError, OptionError
 from faceup.files import StrPath, replacing
 from faceup.interrupts import catching_ctrl_c
+from faceup.outputs import already_holds
 from faceup.training.checkpoint import Checkpoint, Tensors
 from faceup.training.learner import BaseLearner, find_device
 from faceup.training.progress import Check, Checker, Progress, Watcher, draw_curve
 from faceup.training.recipes import overlaid
 from faceup.training.run_folder import LOG_SUFFIX, RunFolder, write_and_play
-from faceup.training.settings import BUDGETS, Settings, checked, rechecked
-from faceup.values import plain
-
-CHANGEABLE = {*BUDGETS, "device"}  # the settings that `resume` takes
+from faceup.training.settings import CHANGEABLE, Settings, checked, rechecked
 
 logger = logging.getLogger(__name__)
 
@@ -56,11 +55,8 @@ def train(
     folder, settings = RunFolder(out), rechecked(settings)
     with prepared(settings, workers) as (learner, checker), folder.claimed():
         if folder.files() and not overwrite:
-            cure = "go on with `resume()`, " if folder.checkpoint.exists() else ""
-            raise OptionError(
-                f"{folder.path} already holds a run; {cure}replace it with `overwrite=True`, "
-                "or choose another `out=`"
-            )
+            cure = "resume()" if folder.checkpoint.exists() else None
+            raise already_holds(folder.path, "a run", cure, overwrite=True)
         learner.start()
         run = _Run(folder, learner, checker, Progress())
         folder.clear()
@@ -108,8 +104,8 @@ def resume(
         return earlier, Checkpoint(settings, progress, tensors)
 
     _, (_, progress, _) = load()
-    whole = folder.has_opponent() and folder.curve.exists() and folder.settings.exists()
-    if progress.finished and whole:
+    has_every_file = folder.has_opponent() and folder.curve.exists() and folder.settings.exists()
+    if progress.finished and has_every_file:
         return progress  # with no claim, so the folder may be read-only
     with folder.claimed():
         earlier, (settings, progress, tensors) = load()  # another job may have saved meanwhile
@@ -126,28 +122,31 @@ def resume(
             return run.to_the_end(watch)
 
 
+def train_or_resume(settings: Settings, out: StrPath, **options: Any) -> Progress:
+    """Start the run, or if `out` holds it, carry on with the budget and device of `settings`."""
+    if RunFolder(out).files():
+        return resume(out, **settings.model_dump(include=CHANGEABLE), **options)
+    return train(settings, out, **options)
+
+
 @contextmanager
 def prepared(
     settings: Settings, workers: int | Executor = 1, saved: Tensors | None = None
 ) -> Iterator[tuple[BaseLearner, Checker]]:
     """A run's learner and checker. Making them shows that its agents and its device can be used."""
-    checker = Checker(settings)
-    with (
-        executor_for(plain(workers)) as executor,
-        closing(settings.learner_module().Learner(settings, executor, saved)) as learner,
-    ):
+    checker, make_learner = Checker(settings), settings.learner_module().Learner
+    with executor_for(workers) as pool, closing(make_learner(settings, pool, saved)) as learner:
         yield learner, checker
 
 
-def budget_grown(earlier: Settings, wanted: Settings, progress: Progress) -> bool:
+def budget_grown(earlier: Settings, given: Settings, progress: Progress) -> bool:
     """Whether a run that has come so far gets a new budget. Only a larger one is taken."""
-    if (earlier.steps, earlier.minutes) == (wanted.steps, wanted.minutes):
+    if (earlier.steps, earlier.minutes) == (given.steps, given.minutes):
         return False
-    if wanted.steps:
-        unit, asked, had = "steps", float(wanted.steps), float(earlier.steps or progress.steps)
-    else:
-        unit, asked, had = "minutes", wanted.minutes or 0, earlier.minutes or progress.seconds / 60
-    if asked <= had:
+    unit, had = "steps", float(earlier.steps or progress.steps)
+    if not given.steps:
+        unit, had = "minutes", earlier.minutes or progress.seconds / 60
+    if getattr(given, unit) <= had:
         raise OptionError(
             f"the run has had a budget of {had:,.10g} {unit}, and a new one counts from its start; "
             f"give more than that, or leave `{unit}=` out"
@@ -162,6 +161,8 @@ def _spent(settings: Settings, progress: Progress) -> float:
 
 
 class _Run:
+    """A learner at work in a folder: rounds of learning, with checks and saves between them."""
+
     def __init__(
         self, folder: RunFolder, learner: BaseLearner, checker: Checker, progress: Progress
     ) -> None:
@@ -180,7 +181,7 @@ class _Run:
     def _learn(self, watch: Watcher | None, interrupted: threading.Event) -> None:
         progress, checks = self.progress, self.settings.checks
         spent = _spent(self.settings, progress)
-        with self._log() as log, _stopwatch(progress.seconds) as seconds:
+        with self._open_log() as log, _stopwatch(progress.seconds) as seconds:
             self.folder.curve.resolve().unlink(missing_ok=True)  # a kill leaves no old one
             while not progress.finished and not interrupted.is_set():
                 steps, figures = self.learner.learn(before := spent)
@@ -198,7 +199,7 @@ class _Run:
                 if watch:
                     watch(spent, progress)
 
-    def _log(self) -> SummaryWriter:
+    def _open_log(self) -> SummaryWriter:
         logs, step = self.folder.logs, self.progress.steps + 1
         with suppress(OSError):
             logs.mkdir()
@@ -222,11 +223,8 @@ class _Run:
         progress.checks.append(check)
         kept, worth = progress.kept, self.learner.worth
         if self.settings.keep == "last" or not kept or worth(check) >= worth(kept):
-            training = {
-                "faceup": __version__,
-                "settings": self.settings.model_dump(exclude_none=True),
-                "steps": check.steps,
-            }
+            settings = self.settings.model_dump(exclude_none=True)
+            training = {"faceup": __version__, "settings": settings, "steps": check.steps}
             games = [game for game in self.settings.games() if not game.over]
             with replacing(self.folder.opponent) as scratch:
                 write_and_play(replace(opponent, training=training), scratch, games)
@@ -235,9 +233,8 @@ class _Run:
         return check
 
     def save(self) -> None:
-        Checkpoint(self.settings, self.progress, self.learner.checkpoint()).write(
-            self.folder.checkpoint
-        )
+        saved = Checkpoint(self.settings, self.progress, self.learner.checkpoint())
+        saved.write(self.folder.checkpoint)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import importlib
 import itertools
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -22,9 +23,11 @@ from faceup.agents.value_network import MAX_UNITS
 from faceup.errors import OptionError
 from faceup.games import Game, game_name, new_game
 from faceup.games.rng import HELD_OUT
+from faceup.outputs import require_unchanged
 from faceup.values import brief, combinations, one_of, plain, suggest
 
 BUDGETS = {"minutes", "steps"}
+CHANGEABLE = {*BUDGETS, "device"}  # when a run is resumed
 MAX_WEIGHTS = (MAX_OPPONENT_BYTES - MAX_HEADER_BYTES) // 4
 MAX_ROLLOUT = 1 << 18  # steps, which keeps a run of PPO within 2 GB
 
@@ -42,14 +45,7 @@ class StrictModel(BaseModel):
         return plain(values)
 
 
-class LearnerSettings(StrictModel):
-    """A learner's section of a recipe. `section["gamma"]` is `section.gamma`."""
-
-    def __getitem__(self, key: str) -> Any:
-        return vars(self)[key]
-
-
-class TDSettings(LearnerSettings):
+class TDSettings(StrictModel):
     """The `[td]` section of a recipe.
 
     Args:
@@ -123,7 +119,7 @@ class TDSettings(LearnerSettings):
         return feature_versions(settings.game)[version]
 
 
-class PPOSettings(LearnerSettings):
+class PPOSettings(StrictModel):
     """The `[ppo]` section of a recipe.
 
     Args:
@@ -224,7 +220,7 @@ class PPOSettings(LearnerSettings):
 
 
 # Each is also the name of a module here, with a subclass of `BaseLearner` named `Learner`.
-LEARNERS: dict[str, type[LearnerSettings]] = {"td": TDSettings, "ppo": PPOSettings}
+LEARNERS: dict[str, type[StrictModel]] = {"td": TDSettings, "ppo": PPOSettings}
 
 
 class Settings(StrictModel):
@@ -330,20 +326,8 @@ def flattened(settings: Settings) -> dict[str, Any]:
     return values | {f"{settings.algo}.{key}": value for key, value in settings.learner}
 
 
-def changes(before: Settings, after: Settings) -> dict[str, tuple[Any, Any]]:
-    """Each setting that differs, by its dotted key, with both of its values."""
-    one, other = flattened(before), flattened(after)
-    pairs = {key: (one.get(key), other.get(key)) for key in one | other}
-    if before.learner.start_from and after.learner.start_from:
-        pairs.pop(f"{after.algo}.hidden")  # that agent's layers may have replaced them
-    return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
-
-
-def require_unchanged(saved: Settings, wanted: Settings, where: object, free: set[str]) -> None:
-    """Refuse to go on with what `where` holds under other settings, but for the `free` keys."""
-    for key, values in changes(saved, wanted).items():
-        if key not in free:
-            was, asked = ("unset" if value is None else value for value in values)
-            raise OptionError(
-                f"{where} has {key} {was}, not {asked}; keep its settings, or choose another `out=`"
-            )
+def require_same_settings(saved: Settings, given: Settings, where: Path, free: set[str]) -> None:
+    """Refuse to go on with the run in `where` under other settings, but for the `free` keys."""
+    if saved.learner.start_from and given.learner.start_from:
+        free = free | {f"{given.algo}.hidden"}  # that agent's layers may have replaced them
+    require_unchanged(where, flattened(saved), flattened(given), free)

@@ -29,7 +29,7 @@ def trace(
     """Returns a module's layers up to so many `outputs`, their activation and those logits."""
     if not all(parameter.isfinite().all() for parameter in module.parameters()):
         raise OpponentError("the network's weights are not finite; lower the learning rate")
-    calls, output = _watch(module, forward, observations)
+    calls, output = _linear_calls(module, forward, observations)
     parts = tuple(output.values()) if isinstance(output, dict) else output
     parts = parts if isinstance(parts, tuple | list) else [parts]
     tensors = [getattr(each, "logits", each) for each in parts]  # a distribution has them too
@@ -50,16 +50,18 @@ def trace(
     )
 
 
-def _watch(
+def _linear_calls(
     module: nn.Module, forward: Callable[[np.ndarray], Any], observations: np.ndarray
 ) -> tuple[list[_Call], Any]:
     calls: list[_Call] = []
 
-    def note(layer: nn.Linear, inputs: tuple[torch.Tensor], output: torch.Tensor) -> None:
+    def record_call(layer: nn.Linear, inputs: tuple[torch.Tensor], output: torch.Tensor) -> None:
         calls.append(_Call(layer, inputs[0].clone(), output.clone()))  # either may change in place
 
     modes = {each: each.training for each in module.modules()}
-    hooks = [each.register_forward_hook(note) for each in modes if isinstance(each, nn.Linear)]
+    hooks = [
+        each.register_forward_hook(record_call) for each in modes if isinstance(each, nn.Linear)
+    ]
     try:
         module.eval()
         with torch.no_grad(), torch.compiler.set_stance("force_eager"):  # or hooks may be skipped

@@ -63,13 +63,13 @@ def save_opponent(model: Any, path: StrPath, game: str, **rules: Any) -> None:
     model = getattr(model, "_orig_mod", model)  # what `torch.compile` was given
     if not (is_sb3(model) or isinstance(model, nn.Module)):
         raise OpponentError(f"expected a torch module or an SB3 model, not {brief(model)}")
-    said, known = rules.pop("memory", None), _rules_of_env(model, name)
-    if "decks" in rules and rules["decks"] != known.get("decks"):
-        known.pop("pair_limit", None)  # it follows from the decks
-    games = [new_game(name, seed=0, **each) for each in combinations(known | rules)]
+    memory, env_rules = rules.pop("memory", None), _rules_of_env(model, name)
+    if "decks" in rules and rules["decks"] != env_rules.get("decks"):
+        env_rules.pop("pair_limit", None)  # it follows from the decks
+    games = [new_game(name, seed=0, **each) for each in combinations(env_rules | rules)]
     positions = list(itertools.islice(_positions(games), POSITIONS))
     view = _view_of_sb3(model, games) if is_sb3(model) else _view_of_module(model, games)
-    if said not in (None, view.memory):
+    if memory not in (None, view.memory):
         raise OptionError(f"the model was trained with memory={view.memory}; leave `memory` out")
     convert = _policy_file
     if view.features_version:

@@ -2,19 +2,21 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from faceup.agents import LEVELS, Policy, load_opponent
 from faceup.agents.loader import plays, plays_quickly
-from faceup.agents.runner import play_out
 from faceup.arena.deals import Variant
 from faceup.arena.intervals import Estimate, bounded_mean, rise
+from faceup.arena.matches import play_every_seat
 from faceup.games import Game
-from faceup.games.rng import derive
-from faceup.training.progress import Check, Checker, checked_against, standing
+from faceup.training.progress import Check, Checker, Progress, checked_against, own_deals, standing
+from faceup.training.run_folder import RunFolder
 from faceup.training.settings import Settings
 
 LADDER_GAMES = 1000
@@ -23,12 +25,32 @@ _LADDER = -1_000_000  # its deals are not the checks', by which the opponent was
 _FEWEST_CHECKS = 4
 
 
+def summary(out: Path, progress: Progress) -> str:
+    """How far a run got, and how the opponent that it kept did in its checks."""
+    text = f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s."
+    if not progress.kept:
+        return text
+    settings = (folder := RunFolder(out)).saved_settings()
+    kept = standing(progress.kept, checked_against(settings))
+    alone = " before its search" if settings.td and settings.td.search else ""
+    return f"{text}\n{folder.opponent} {kept}, on the run's own deals{alone}."
+
+
+def verdict(settings: Settings, out: Path, game: Game, checks: list[Check]) -> Iterator[str]:
+    """What there is to say of a finished run, by the rules of `game`. Each part takes a while."""
+    policy = load_opponent(out).policy(game)
+    for measure in strength, beside_a_search:
+        if found := measure(settings, policy, game):
+            yield found
+    yield trend(settings, checks)
+
+
 def strength(settings: Settings, policy: Policy, game: Game) -> str | None:
     """A run's level by the rules of `game`, or where no ladder applies, how `expert` does."""
     if policy.searches:  # so many games would take longer than the run
         return None
     if game.players > 1 and plays_quickly(LEVELS[0], game):
-        deals = _deals(settings, game, min(LADDER_GAMES, settings.check_games))
+        deals = own_deals(settings, _LADDER, min(LADDER_GAMES, settings.check_games), game.players)
         text = placing(
             lambda level: bounded_mean(_wins(policy, level, game, deals)), 1 / game.players
         )
@@ -46,7 +68,7 @@ def beside_a_search(settings: Settings, policy: Policy, game: Game) -> str | Non
     """How a run's network does against a plain search, and then with its own if it has one."""
     if not plays(LEVELS[0], game):  # in patience a search takes as long as the run
         return None
-    deals = _deals(settings, game, min(SEARCH_GAMES, settings.check_games))
+    deals = own_deals(settings, _LADDER, min(SEARCH_GAMES, settings.check_games), game.players)
     even: np.ndarray | float = 1 / game.players
     if game.players == 1:
         even = _wins(load_opponent(SEARCH).policy(game), SEARCH, game, deals)
@@ -70,18 +92,11 @@ def beside_a_search(settings: Settings, policy: Policy, game: Game) -> str | Non
     return "\n".join(lines)
 
 
-def _deals(settings: Settings, game: Game, games: int) -> np.ndarray:
-    stream = derive(settings.seed, _LADDER)
-    return np.array([derive(stream, number) for number in range(-(-games // game.players))])
-
-
-def _wins(policy: Policy, other: str, game: Game, deals: np.ndarray) -> np.ndarray:
+def _wins(policy: Policy, other: str, game: Game, deals: list[int]) -> Any:
     """For each deal, the share of its seats from which the policy wins."""
-    others, won = [load_opponent(other).policy(game)] * (game.players - 1), []
-    for seat in range(game.players):
-        ends = play_out(game.state, [*others[:seat], policy, *others[seat:]], deals)
-        won.append(ends["winner"] == seat)
-    return np.array(np.mean(won, axis=0))
+    others = [load_opponent(other).policy(game)] * (game.players - 1)
+    outcomes = play_every_seat(Variant(game.name, game.rules), policy, others, deals)
+    return outcomes["win_rate"].mean(axis=1)
 
 
 def placing(win_rate: Callable[[str], Estimate], even: float) -> str:
@@ -109,8 +124,9 @@ def trend(settings: Settings, checks: list[Check]) -> str:
         return "It has too few checks to say whether it was still improving."
     results = np.array([check.mean_result for check in late])
     only_wins = all(check.mean_result == check.win_rate for check in late)
-    luck = math.sqrt(results.mean() * (1 - results.mean()) / settings.check_games) * only_wins
-    change = rise(np.array([check.steps for check in late], float), results, luck)
+    binomial_noise = math.sqrt(results.mean() * (1 - results.mean()) / settings.check_games)
+    steps = np.array([check.steps for check in late], float)
+    change = rise(steps, results, least_noise=binomial_noise if only_wins else 0)
     against = f" against {name}" if (name := checked_against(settings)) else ""
     measure = ("win rate" if only_wins else "mean result") + against
     verdict = "Its checks can't show that it was still improving"

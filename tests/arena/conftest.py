@@ -4,13 +4,6 @@ import pytest
 from faceup.agents.features import FEATURES
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.valuation import OUTPUTS
-from faceup.arena import Executor
-
-
-@pytest.fixture(scope="package")
-def pool():
-    with Executor(2) as executor:
-        yield executor
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Files under rules that they weren't trained for."""
 
-import json
 from dataclasses import replace
 
 import pytest
@@ -42,11 +41,3 @@ def test_another_game_is_still_refused_and_so_is_a_flag_that_is_no_bool():
         evaluate("quicky", "thirteen-solo", any_rules=True)
     with pytest.raises(OptionError, match="any_rules"):
         evaluate("13", "thirteen-solo", any_rules="no")
-
-
-@pytest.mark.parametrize("command", ["evaluate 13 greedy --vs", "tournament 13 greedy"])
-def test_the_refusal_names_the_flag_that_lifts_it(cli, home, command):
-    words = f"{command} thirteen-solo --games 4 --workers 1 --json".split()
-    status, _, error = cli(*words)
-    assert (status, "--any-rules" in error) == (2, True)
-    assert json.loads(cli(*words, "--any-rules")[1])["games"] == 4

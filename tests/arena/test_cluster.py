@@ -46,7 +46,9 @@ def test_the_threads_of_one_worker_share_no_generator():
         return random.random()
 
     with (
-        local_cluster(n_workers=1, threads_per_worker=2) as threaded,
+        local_cluster(
+            n_workers=1, threads_per_worker=2, processes=False, protocol="tcp"
+        ) as threaded,
         Executor(cluster=threaded.scheduler_address) as executor,
     ):
         assert list(executor.map(draw, range(4))) == [random.Random(n).random() for n in range(4)]

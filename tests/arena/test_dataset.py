@@ -33,32 +33,12 @@ def test_an_episode_is_what_the_env_gives(game, env_id, rules, reward):
     assert "values" not in data
 
 
-def test_the_command_writes_the_experts_values(cli, tmp_path):
-    path = tmp_path / "games.npz"
-    assert cli("dataset", "13", "expert", "--games", 5, "--out", path, "--workers", 1)[0] == 0
-    data = np.load(path)
-    assert (np.isnan(data["values"]) != data["action_masks"]).all()
-    assert (np.nanargmax(data["values"], axis=1) == data["actions"]).all()
-    assert (data["format_version"], data["action_names"][109]) == (1, "end")
-
-
 def test_against_another_only_the_agents_seat_is_kept_whatever_the_workers(pool):
     data = dataset("13", First(), "random", games=20)
     assert (data["actions"] == data["action_masks"].argmax(1)).all()
     assert (data["seats"] == data["games"] % 2).all()
     assert data["terminations"].sum() == 20
     assert_same(dataset("13", First(), "random", games=20, workers=pool), data)
-
-
-@pytest.mark.parametrize(
-    "flags",
-    [["--games", 0], ["--reward", "fun"], ["--players", 1, "--vs", "random"], ["--out", "x.txt"]],
-)
-def test_bad_input_gets_one_line_and_keeps_the_old_file(cli, tmp_path, flags):
-    (path := tmp_path / "games.npz").write_text("old")
-    flags = "--out", path, "--overwrite", "--workers", 1, *flags
-    status, _, errors = cli("dataset", "13", "random", *flags)
-    assert (status, errors.count("\n"), path.read_text()) == (2, 1, "old")
 
 
 def test_more_games_than_fit_in_memory_are_refused_at_the_start(monkeypatch, tmp_path):
@@ -79,3 +59,8 @@ def test_a_containers_own_memory_is_counted(monkeypatch, tmp_path, own, limit):
     monkeypatch.setattr("faceup.arena.datasets._OWN_CGROUPS", lay(tmp_path, "own", own))
     with pytest.raises(OptionError, match=r"0\.0 GB are free"):
         dataset("13", "greedy", games=10)
+
+
+def test_a_memory_that_it_cannot_give_is_refused():
+    with pytest.raises(OptionError, match="memory must be True or False"):
+        dataset("13", "greedy", games=1, memory="recent")

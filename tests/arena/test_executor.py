@@ -47,6 +47,13 @@ except KeyboardInterrupt:
 """
 
 
+@pytest.fixture(scope="module")
+def pool():
+    """Its own, since these tests end its workers."""
+    with Executor(2) as executor:
+        yield executor
+
+
 def test_one_worker_is_this_process_and_pickles_nothing():
     lock = threading.Lock()
     with Executor(1) as executor:

@@ -51,7 +51,7 @@ def test_a_rule_that_is_newer_than_a_journal_means_its_default(tmp_path, no_repo
     journal = json.loads((RELEASED / "games.json").read_text())
     del journal["settings"]["face_points"], journal["settings"]["pair_limit"]
     lay(tmp_path, "games.json", json.dumps(journal))
-    with pytest.raises(FaceupError, match="played with face_points 'set', not 'card'"):
+    with pytest.raises(FaceupError, match="has face_points 'set', not 'card'"):
         play(tmp_path, resume=True, face_points="card")
     assert play(tmp_path, resume=True).games == 40
 

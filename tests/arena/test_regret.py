@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 
@@ -76,16 +74,6 @@ def test_the_intervals_cover_a_strong_agents_regret(games):
 def test_no_mistake_in_a_few_positions_does_not_prove_perfect_play():
     found = regret("13", "champion", positions=30).regret
     assert found.value < 1e-3 < found.high
-
-
-def test_the_command_prints_tables_and_json(cli):
-    status, out, _ = cli("regret", "13", "greedy", "--positions", 500, "--workers", 1)
-    assert status == 0
-    assert all(part in out for part in ("500 of the", "Cards in the deck", "| set", "mistakes"))
-    assert from_position(json.loads(out.splitlines()[-1])).legal_moves()
-    figures = json.loads(cli("regret", "thirteen", "greedy", "--json", "--workers", 1)[1])
-    assert figures["interval"][0] < figures["regret"] < figures["interval"][1]
-    assert figures["positions"] == len(SOLVED.states)
 
 
 @pytest.mark.parametrize(

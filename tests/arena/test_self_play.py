@@ -1,7 +1,5 @@
 """`faceup stats` and `faceup calibrate`, against the same games played one move at a time."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -30,15 +28,6 @@ def test_stats_count_what_happened(players):
     assert stats.turns.value == np.mean([moves[:-1].count("end") + 1 for moves in verbs])
 
 
-def test_the_stats_command_covers_every_size(cli):
-    command = ["stats", "greedy", "--games", 8, "--workers", 1]
-    lines = [json.loads(line)["rules"] for line in cli(*command, "--json")[1].splitlines()]
-    assert len({(rules["decks"], rules["players"]) for rules in lines}) == 16
-    _, output, _ = cli(*command, "--rule", "players=1", "--decks", 1)
-    assert "## Solo games won" in output
-    assert "each seat" not in output
-
-
 def test_calibration_sets_each_chance_beside_its_movers_result(network_file, pool):
     agent, pairs = load_opponent(network_file()), []
     for deal in held_out_deals(12):
@@ -57,27 +46,3 @@ def test_calibration_sets_each_chance_beside_its_movers_result(network_file, poo
         assert decile.predicted == pytest.approx(chances[inside].mean())
         assert decile.observed.value == pytest.approx(won[inside].mean())
     assert calibration.as_dict()["largest_gap"] > 0.1  # the network is untrained
-
-
-def test_the_calibrate_command_prints_and_draws(cli, network_file, tmp_path):
-    picture = tmp_path / "plot.png"
-    status, output, _ = cli(
-        "calibrate", network_file(), "--games", 4, "--workers", 1, "--out", picture
-    )
-    assert (status, "The largest gap is" in output) == (0, True)
-    assert picture.read_bytes().startswith(b"\x89PNG")
-
-
-@pytest.mark.parametrize(
-    ("command", "cause"),
-    [
-        ("calibrate greedy", "does not value moves"),
-        ("calibrate greedy --out plot.txt", "ends in .png"),
-        ("stats tests.arena.agents:First --workers 1", "not a built-in agent"),
-        ("stats greedy --decks 1 --decks 9", "decks must be"),
-    ],
-)
-def test_nonsense_gets_one_line(cli, command, cause):
-    status, output, errors = cli(*command.split())
-    assert (status, output, errors.count("\n")) == (2, "", 1)
-    assert cause in errors

@@ -1,7 +1,6 @@
 """The benchmark's tasks, as envs and as evaluations."""
 
 import hashlib
-import json
 
 import gymnasium as gym
 import numpy as np
@@ -86,14 +85,6 @@ def test_no_rules_of_the_evaluation_are_drawn_in_training():
         played = {each[name] for each in combinations(found.variant.rules)}
         assert played.isdisjoint(each[name] for each in trained)
     assert found.variant.rules["table_size"] == [14, 18, 22]
-
-
-def test_the_command_prints_the_score(cli):
-    flags = "evaluate", VS_EXPERT, "thirteen-duel-2", "--games", 20, "--workers", 1
-    assert "Normalised score: 1.00 (" in cli(*flags)[1]
-    figures = json.loads(cli(*flags, "--json")[1])
-    assert (figures["task"], figures["normalized_score"]) == (VS_EXPERT, 1)
-    assert "normalized_score" not in evaluate("thirteen", "greedy", games=2).as_dict()
 
 
 @pytest.mark.parametrize(

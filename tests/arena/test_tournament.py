@@ -88,7 +88,7 @@ def test_games_are_never_overwritten_or_mixed(folder, network_file):
     with pytest.raises(OptionError, match="already holds a tournament"):
         tournament("13", agents, games=4, out=folder)
     for change in {"games": 6}, {"seed": 1}, {"pair_limit": 0}:
-        with pytest.raises(OptionError, match=f"played with {next(iter(change))}"):
+        with pytest.raises(OptionError, match=f"has {next(iter(change))}"):
             tournament("13", agents, out=folder, resume=True, **{"games": 4} | change)
     network_file(seed=1)
     with pytest.raises(OptionError, match="has changed"):
@@ -111,17 +111,6 @@ def test_a_newer_or_damaged_file_is_refused(folder, old, new, cause):
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(FileError, match=cause):
         tournament("13", BASELINES, games=4, out=folder, resume=True)
-
-
-def test_the_command_numbers_its_folders_and_tells_twins_apart(folder, cli):
-    command = ["tournament", "13", "greedy", "greedy", "--games", 4, "--workers", 1]
-    _, first, _ = cli(*command)
-    assert "greedy #2" in first
-    assert "tournament-1" in first
-    status, output, errors = cli(*command, "--json")
-    assert [entry["win_rate"]["value"] for entry in json.loads(output)["agents"]] == [0.5, 0.5]
-    assert (status, "tournament-2" in errors) == (0, True)
-    assert "tournament-2" in cli(*command, "--resume")[1]
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,17 @@
 """What every command shares: its flags for rules, and the shell and console that it runs in."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from types import SimpleNamespace
 
 import pytest
+from typer.main import get_command
 
+from faceup.cli import build_app
 from faceup.cli._options import quoted
 from faceup.games import new_game
 from tests.damage import lay
@@ -41,15 +45,16 @@ def test_an_unknown_rule_gets_the_rules_of_its_own_game(cli, command):
     assert ("hard" in error, "decks" in error) == (True, False)
 
 
-def test_a_name_that_the_console_lacks_is_escaped(tmp_path):
+def test_a_name_that_the_console_lacks_is_escaped(cli, tmp_path):
     record = lay(tmp_path, "партия.txt", new_game("13", seed=0).record())
-    done = python("-m", "faceup", "replay", record, PYTHONIOENCODING="cp1252")
-    assert (done.returncode, rb"\u043f" in done.stdout) == (0, True)
+    with redirect_stdout(console := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)):
+        status, _, _ = cli("replay", record)
+    assert (status, rb"\u043f" in console.buffer.getvalue()) == (0, True)
 
 
 @pytest.mark.parametrize("backend", ["module://matplotlib_inline.backend_inline", "nonsense"])
 def test_plots_do_not_depend_on_the_backend(tmp_path, backend):
-    script = "import sys; from faceup.arena import plots; plots.pair()[0].savefig(sys.argv[1])"
+    script = "import sys; from faceup.arena import plots; plots.Figure().savefig(sys.argv[1])"
     done = python("-c", script, tmp_path / "plot.png", MPLBACKEND=backend)
     assert (done.returncode, (tmp_path / "plot.png").exists()) == (0, True)
 
@@ -63,3 +68,21 @@ def test_a_backend_that_works_is_kept_for_the_users_own_plots():
 def test_suggested_commands_are_quoted_for_the_systems_shell(monkeypatch, system, line):
     monkeypatch.setattr("faceup.cli._options.os", SimpleNamespace(name=system))
     assert quoted("a b", r"c\d") == line
+
+
+@pytest.mark.parametrize("command", ["replay", "hint", "evaluate 13", "compare"])
+def test_a_files_name_reaches_the_terminal_as_text(cli, command):
+    status, _, errors = cli(*command.split(), "no/\x1b[2J\r.txt")
+    assert (status, errors.strip().isprintable()) == (2, True)
+
+
+def test_the_help_groups_every_command_and_gives_its_whole_first_sentence(cli):
+    status, output, _ = cli("--help")
+    headings = [line for line in output.splitlines() if line.endswith(":")]
+    assert (status, headings[:3]) == (0, ["Options:", "Train an agent:", "Measure an agent:"])
+    commands, words = get_command(build_app()).commands, " ".join(output.split())
+    assert len(commands) == 18
+    for name, command in commands.items():
+        summary = " ".join(command.help.partition("\n\n")[0].split())
+        assert summary.endswith(".")
+        assert f" {name} {summary}" in words.replace("- ", "-")

@@ -10,6 +10,7 @@ import pytest
 from faceup.agents.shipped import shipped_file
 from faceup.games import new_game, replay_file
 from tests.agents.test_lost import DOOMED_BY_A_SET
+from tests.damage import lay
 from tests.games.positions import patience, thirteen
 
 BOARD = "* * K K Q 10 3 9 4 8 5 7 6 A 2 J"
@@ -399,3 +400,16 @@ def test_a_hint_names_legal_moves_and_plays_none(play, name):
 def test_a_baseline_hints_at_its_own_move(play):
     kept(thirteen(BOARD))
     assert "greedy would play pair K" in play("--resume game.txt --hints greedy", "hint")[1]
+
+
+def test_a_record_that_was_edited_during_play_is_left_alone(cli, tmp_path, monkeypatch):
+    def annotate_and_draw(_):
+        lay(tmp_path, "game.txt", "my notes")
+        return next(typed)
+
+    typed = iter(["draw", "quit"])
+    monkeypatch.setattr("builtins.input", annotate_and_draw)
+    cli("play", "quicky", "--save", "game.txt")
+    assert (tmp_path / "game.txt").read_text() == "my notes"
+    (other,) = tmp_path.glob("faceup-quicky-*.txt")
+    assert len(replay_file(other).history) == 1

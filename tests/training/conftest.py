@@ -3,14 +3,15 @@ from shutil import copytree
 import pytest
 import torch
 
-from faceup.training import run, train
+from faceup.training import run, train, verdict
 from tests.training.helpers import interrupt, sweep, tiny
 
 
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
-    """A curve takes longer to draw than a tiny run to train, and two threads crawl when busy."""
+    """A curve or a real search takes longer than a tiny run, and two threads crawl when busy."""
     monkeypatch.setattr(run, "draw_curve", lambda path, *_: path.write_bytes(b"curve"))
+    monkeypatch.setattr(verdict, "SEARCH", "mcts:5")
     torch.set_num_threads(1)
     monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
 

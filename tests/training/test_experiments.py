@@ -12,9 +12,7 @@ import numpy as np
 import pytest
 
 from faceup import FaceupError
-from faceup.arena import Executor
 from faceup.training import compare, experiments, resume, td, train, train_seeds
-from faceup.training.recipes import parse_sweeps
 from faceup.training.run_folder import RunFolder
 from tests.damage import contents, lay
 from tests.training.helpers import COMMON, OTHER, SAME, TINY_FLAGS, sweep, tiny, weights
@@ -101,7 +99,7 @@ def test_ctrl_c_saves_the_run_in_progress(command, cli, tmp_path, monkeypatch, f
         )
     assert (status, "To carry on" in out) == (130, True)
     assert 1500 <= RunFolder(tmp_path / "out" / "seed-0").load().progress.steps < 2000
-    with pytest.raises(FaceupError, match="already holds runs"):
+    with pytest.raises(FaceupError, match="already holds an experiment"):
         sweep(tmp_path / "out")
     assert command("--resume") == {"seed-0": 4000, "seed-1": 4000}
     assert np.array_equal(weights(tmp_path / "out" / "seed-0"), weights(finished))
@@ -117,8 +115,8 @@ def test_ctrl_c_in_a_runs_last_round_stops_the_experiment_too(tmp_path, monkeypa
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it signals a process group")
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_saves_the_runs_in_other_processes(tmp_path, number):
+def test_sigterm_saves_the_runs_in_other_processes(tmp_path):
+    """It takes the way of Ctrl-C, which the executor's tests send to workers."""
     flags = ["--seeds", "3", "--workers", "2", "--minutes", "10", "--out", tmp_path, *TINY_FLAGS]
     with subprocess.Popen(
         [sys.executable, "-m", "faceup", "train", "13", *flags],
@@ -129,25 +127,24 @@ def test_a_signal_saves_the_runs_in_other_processes(tmp_path, number):
         while len(list(tmp_path.glob("*/opponent.safetensors"))) < 2:
             assert job.poll() is None, job.stdout.read()
             time.sleep(0.01)
-        os.killpg(job.pid, number)
+        os.killpg(job.pid, signal.SIGTERM)
         out = job.stdout.read().decode()
-    assert job.returncode == 128 + number
+    assert job.returncode == 143
     assert (out.count("Trained for"), "To carry on" in out, "Traceback" in out) == (2, True, False)
     assert sorted(path.parent.name for path in tmp_path.glob("*/curve.png")) == ["seed-0", "seed-1"]
 
 
-def test_workers_change_neither_self_play_nor_a_seeds_run(finished, tmp_path):
+def test_workers_change_neither_self_play_nor_a_seeds_run(finished, tmp_path, pool):
     sharded = tiny(td={"shards": 3})
     train(sharded, tmp_path / "here")
-    with Executor(2) as executor:
-        train(sharded, tmp_path / "there", workers=executor)
-        list(train_seeds(tiny(), tmp_path / "seeds", 1, workers=executor))
+    train(sharded, tmp_path / "there", workers=pool)
+    list(train_seeds(tiny(), tmp_path / "seeds", 1, workers=pool))
     assert np.array_equal(weights(tmp_path / "here"), weights(tmp_path / "there"))
     assert np.array_equal(weights(finished), weights(tmp_path / "seeds" / "seed-0"))
 
 
 def test_a_worker_on_another_disk_sends_its_run_back_at_each_check(finished, tmp_path, monkeypatch):
-    work, seen = experiments._work, []
+    work, seen = experiments._do_job, []
 
     def elsewhere(spec, job):
         folder = RunFolder(job.path)
@@ -156,7 +153,7 @@ def test_a_worker_on_another_disk_sends_its_run_back_at_each_check(finished, tmp
         assert b"pathlib" not in pickle.dumps([job, outcome])  # Windows has another class
         return outcome
 
-    monkeypatch.setattr(experiments, "_work", elsewhere)
+    monkeypatch.setattr(experiments, "_do_job", elsewhere)
     ((folder, progress),) = train_seeds(tiny(), tmp_path, 1, workers=1)
     assert seen == list(range(len(progress.checks)))
     assert np.array_equal(weights(folder), weights(finished))
@@ -186,17 +183,6 @@ def test_the_learner_can_be_swept(tmp_path):
     ]
 
 
-def test_values_are_read_as_in_a_recipe():
-    texts = ["td.hidden=[64,32], [8]", "ppo.reward=win,'a,b'", "rules.hard=true", "steps=1e6,2"]
-    assert list(parse_sweeps(texts).values()) == [[[64, 32], [8]], ["win", "a,b"], [True], [1e6, 2]]
-
-
-def test_a_comma_that_parts_two_numbers_is_no_slip():
-    texts = ["a=64,128", "b=1, 500", "c=[8,128]", "d=0,100", "e=0.5,100"]
-    values = [[64, 128], [1, 500], [[8, 128]], [0, 100], [0.5, 100]]
-    assert list(parse_sweeps(texts).values()) == values
-
-
 def test_runs_have_the_cpu_and_short_names_and_an_earlier_plan_keeps_its_own(tmp_path):
     values = {f"td.{key}": [0.25] for key in ("exploring_starts", "weight_decay", "learning_rate")}
     (name,) = sweep(tmp_path, values, 1, overrides=COMMON | {"steps": 1})
@@ -211,44 +197,10 @@ def test_runs_have_the_cpu_and_short_names_and_an_earlier_plan_keeps_its_own(tmp
         assert sweep(tmp_path, None, None, resume=True, overrides={}) == []
 
 
-@pytest.mark.parametrize(
-    ("flags", "message"),
-    [
-        ("--sweep td.gamma", "expected a sweep such as"),
-        ("--sweep td.gamma=", "expected a sweep such as"),
-        ("--sweep steps=10,000", "'10,000' in steps is ambiguous"),
-        ("--sweep td.batch=500,1,500", "'1,500' in td.batch is ambiguous"),
-        ("--sweep td.exploration=0,05", "ambiguous"),
-        ("--sweep td.gama=1,0.5", "did you mean 'gamma'"),
-        ("--sweep td.gamma=1,7", "td.gamma should be less than or equal to 1"),
-        ("--sweep td.gamma=1,1.0", "the same run"),
-        ("--sweep td.gamma=1 --sweep td.gamma=0.5", "swept twice"),
-        ("--sweep td.gamma=1,0.5 --set td.gamma=1", "both swept and set"),
-        ("--sweep steps=1,2 --minutes 1", "both swept and set"),
-        ("--sweep seed=1,2", "--seeds"),
-        ("--sweep ppo.clip=0.1,0.2", "would do nothing"),
-        (f"--seeds 1 --out {'x' * 300}", "too long"),
-        ("--sweep td.trace=0.1,0.2", "unknown setting 'td.trace'"),
-        ("--sweep check_against=random,nope", "no agent or file is named 'nope'"),
-        ("--sweep td.start_from=greedy,thirteen-solo", "other rules"),
-        ("--sweep td.against=expert,greedy", "not a value network"),
-        ("--sweep device=cpu,abacus", "can't use the device"),
-        ("--algo ppo --sweep ppo.potential=points,nope", "unknown potential"),
-        ("--algo ppo --sweep ppo.batch=4096,50", "must divide"),
-        ("--sweep td.gamma=1,0.5 --seeds 0", "seeds must be"),
-    ],
-)
-def test_a_bad_sweep_is_refused_before_any_run(cli, tmp_path, flags, message):
-    status, _, error = cli("train", "13", "--out", tmp_path, "--workers", 1, *flags.split())
-    assert (status, error.count("\n")) == (2, 1)
-    assert message in error
-    assert not list(tmp_path.iterdir())
-
-
 def test_an_experiment_is_not_replaced_or_changed_unasked(swept):
     before = contents(swept)
     for options, message in [
-        ({}, "already holds runs"),
+        ({}, "already holds an experiment"),
         ({"resume": True, "overrides": {"td.batch": 100}}, "has td.batch 250, not 100"),
         ({"resume": True, "overrides": {"steps": 100}}, "give more than that"),
         ({"resume": True, "values": {"td.redraws": [1]}}, "varies td.gamma, td.exploration"),

@@ -92,17 +92,6 @@ def test_td_clones_an_agent_that_has_no_values(tmp_path):
     assert taught > untaught + 0.1
 
 
-@pytest.mark.parametrize("algo", ["td", "ppo"])
-@pytest.mark.parametrize(
-    ("source", "message"), [("exprt", "did you mean 'expert'"), ("thirteen-solo", "other rules")]
-)
-def test_a_start_that_cannot_play_is_refused_and_leaves_nothing(
-    cli, tmp_path, algo, source, message
-):
-    status, _, error = cli("train", "13", "--algo", algo, "--from", source, "--out", tmp_path / "r")
-    assert (status, message in error, (tmp_path / "r").exists()) == (2, True, False)
-
-
 def test_in_a_notebook_the_bar_is_one_line_of_plain_text(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(rich.console, "_is_jupyter", lambda: True)
     with progress_bar() as watch:

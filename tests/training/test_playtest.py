@@ -7,8 +7,8 @@ import pytest
 
 from faceup.arena import Executor
 from faceup.arena.deals import Variant, held_out_deals
-from faceup.arena.named_agent import load_for
-from faceup.arena.self_play import summarise
+from faceup.arena.entrants import load_for
+from faceup.arena.self_play import JOKER_MOVES, summarise
 from faceup.errors import FaceupError
 from faceup.training import playtest, playtest_play, playtesting
 from faceup.training.run_folder import RunFolder
@@ -47,9 +47,10 @@ def test_it_finds_what_a_rule_changes(found):
 
 def test_moves_are_counted_in_a_searchs_games(found):
     variant, tested = Variant.of("13", winner="points"), found[1].variants[1]
-    (uses,) = summarise(variant, load_for("champion", variant), held_out_deals(1))["uses"]
+    game, _ = summarise(variant, load_for("champion", variant), held_out_deals(1))
     assert tested.player.name == "expert"
-    assert tuple(tested.figures[verb].value for verb in uses.dtype.names) == uses.item()
+    for verb in "four", *JOKER_MOVES:
+        assert tested.figures[verb].value == game[verb].item()
 
 
 def test_search_finds_the_skill_that_training_misses(tmp_path):
@@ -117,7 +118,7 @@ def test_it_resumes_with_no_training_and_prints_json(found, cli):
     assert [line["rules"]["winner"] for line in lines] == ["last", "points"]
     assert lines[0]["turns"].keys() == {"value", "interval"}
     assert files == {path: path.stat().st_mtime_ns for path in out.rglob("opponent.safetensors")}
-    with pytest.raises(FaceupError, match="already holds runs"):
+    with pytest.raises(FaceupError, match="already holds an experiment"):
         playtest("13", out, **SMALL)
 
 
@@ -151,36 +152,16 @@ def test_its_folder_is_held_while_it_measures(found, monkeypatch):
         playtest("13", found[0], resume=True, workers=1)
 
 
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        (["13", "--vary", "table_size=16,26"], "from 9 to 25"),
-        (["13", "--vary", "winer=last,points"], "did you mean 'winner'"),
-        (["13", "--vary", "winner"], "KEY=A,B"),
-        (["13", "--vary", "decks=1,1"], "the same run"),
-        (["13", "--vary", "decks=1,2", "--decks", 2], "both varied and set"),
-        (["13", "--vary", "set_points=130,1,000"], "'1,000' in set_points is ambiguous"),
-        (["13", "--vary", "Table-Size=16", "--vary", "table_size=20"], "twice"),
-        (["13", "--resume"], "no playtest to carry on"),
-        (["13", "--games", 0], "games must be"),
-        (["patience", "--vary", "decks=1,2"], "no option 'decks'"),
-    ],
-)
-def test_a_slip_is_refused_before_anything_is_written(cli, tmp_path, arguments, cause):
-    status, _, error = cli("playtest", *arguments, "--out", tmp_path / "new")
-    assert (status, cause in error, (tmp_path / "new").exists()) == (2, True, False)
-
-
 def test_leads_and_top_scores_are_counted_as_a_person_would():
     variant, deals = Variant.of("13", players=3), held_out_deals(40)
-    games = summarise(variant, load_for("heuristic", variant), deals)
-    for deal, summary in zip(deals, games, strict=True):
+    games, _ = summarise(variant, load_for("heuristic", variant), deals)
+    for row, deal in enumerate(deals):
         played = list(positions_of("13", deal, "heuristic", players=3))
         end = played[-1].copy()
         end.play(load_for("heuristic", variant).agent.choose(end))
         rounds = [game for game in played[1:] if game.history[-1].name == "end" and not game.seat]
         scores = [game.scores for game in [*rounds, end]]
         leaders = [np.argmax(each) for each in scores if each.count(max(each)) == 1]
-        assert summary["lead_changes"] == np.count_nonzero(np.diff(leaders))
-        assert summary["top_score_won"] == (end.scores[end.winner] == max(end.scores))
+        assert games["lead_changes"][row] == np.count_nonzero(np.diff(leaders))
+        assert games["top_score_wins"][row] == (end.scores[end.winner] == max(end.scores))
     assert games["lead_changes"].any()

@@ -129,12 +129,12 @@ def test_a_flag_still_beats_the_recipes_budget_on_resuming(cli, tmp_path, budget
     ("flags", "message"),
     [
         (["13", "--players", 3], "has rules.players 2"),
-        (["13", "--algo", "ppo"], "has algo td"),
+        (["13", "--algo", "ppo"], "has algo 'td'"),
         (["13", "--set", "td.td_lambda=0.1"], "has td.td_lambda 0.7"),
         (["13", "--set", "ppo.clip=0.1"], "would do nothing"),
         (["13", "--set", "sead=1"], "did you mean 'seed'"),
         (["13", "--recipe", "quicky"], "is for quicky"),
-        (["quicky"], "plays thirteen"),
+        (["quicky"], "has game 'thirteen', not 'quicky'"),
     ],
 )
 def test_resuming_refuses_what_it_would_not_apply(cli, stopped, flags, message):

@@ -3,7 +3,6 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 from shutil import copytree
 from types import SimpleNamespace
 
@@ -136,25 +135,6 @@ def test_a_run_is_never_overwritten_unasked(cli, finished, tmp_path):
     assert np.array_equal(weights(finished), weights(tmp_path))
     assert cli(*flags, "--overwrite")[0] == 0
     assert not np.array_equal(weights(finished), weights(tmp_path))
-
-
-@pytest.mark.parametrize(
-    ("flags", "message"),
-    [
-        (["13", "--decks", 9], "decks must be"),
-        (["13", "--steps", 0], "steps should be greater than 0"),
-        (["13", "--hard"], "thirteen has no option 'hard'"),
-        (["13", "--recipe", "thirteen-duet"], "did you mean 'thirteen-duel-2'"),
-        (["13", "--recipe", os.devnull], "has no settings"),
-        (["13", "--set", "td.against=greedy"], "not a value network"),
-        (["13", "--out", Path(__file__) / "run"], "can't write"),
-        (["poker"], "unknown game"),
-    ],
-)
-def test_nonsense_gets_one_line(cli, tmp_path, flags, message):
-    status, _, error = cli("train", "--out", tmp_path, *flags)
-    assert (status, error.count("\n")) == (2, 1)
-    assert message in error
 
 
 def test_an_exploiter_learns_to_beat_its_frozen_opponent(finished, tmp_path):

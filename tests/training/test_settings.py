@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from faceup import FaceupError
+from faceup.files import MAX_TOML_BYTES
 from faceup.training import PPOSettings, Settings, TDSettings, settings_for
-from faceup.training.recipes import MAX_RECIPE_BYTES, RECIPES, parse_assignment, read_recipe
+from faceup.training.recipes import RECIPES, read_recipe
 
 
 @pytest.fixture
@@ -19,14 +20,14 @@ def test_flags_override_a_recipe_which_overrides_the_defaults(recipe):
     settings = settings_for("13", recipe, {"seed": 4, "td": {"td_lambda": 0.2}})
     assert (settings.steps, settings.minutes, settings.seed) == (5, None, 4)
     assert settings.rules == {"players": 2, "decks": 2}
-    assert (settings.td["td_lambda"], settings.td["batch"], settings.td["gamma"]) == (0.2, 7, 1)
+    assert (settings.td.td_lambda, settings.td.batch, settings.td.gamma) == (0.2, 7, 1)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_recipe_saved_by_notepad_is_read(recipe, encoding):
     recipe.write_text("seed = 3\n[td]\ntd_lambda = 1\n", encoding=encoding, newline="\r\n")
     settings = settings_for("13", recipe)
-    assert (settings.seed, settings.td["td_lambda"]) == (3, 1)
+    assert (settings.seed, settings.td.td_lambda) == (3, 1)
 
 
 def test_lists_of_rules_give_every_combination():
@@ -53,8 +54,9 @@ def test_lists_of_rules_give_every_combination():
         ("[td]\ntrace = 0.1\ntd_lambda = 0.2", "unknown setting 'td.trace'"),
         ("[ppo]\nshaping_gamma = 2", "ppo.shaping_gamma should be less than or equal to 1"),
         ("td = 3", "td should be a valid dictionary"),
+        ("seed = " + "1" * 5000, "not valid TOML"),
         ("seed = ", r"recipe.toml is not valid TOML"),
-        ("#" * (MAX_RECIPE_BYTES + 1), "too large"),
+        ("#" * (MAX_TOML_BYTES + 1), "too large"),
     ],
     ids=lambda value: value[:20],
 )
@@ -68,13 +70,6 @@ def test_a_bad_recipe_gets_its_cause(recipe, text, message):
 def test_every_shipped_recipe_has_a_budget(name):
     settings = settings_for(read_recipe(name)["game"], name)
     assert (settings.minutes is None) != (settings.steps is None)
-
-
-def test_assignments_are_toml_or_else_text():
-    assert parse_assignment("td.hidden=[8, 4]") == {"td": {"hidden": [8, 4]}}
-    assert parse_assignment("check_against=mcts:20") == {"check_against": "mcts:20"}
-    with pytest.raises(FaceupError, match="expected a setting"):
-        parse_assignment("fast")
 
 
 @pytest.mark.parametrize(("discounted", "gamma"), [("true", "gamma"), ("false", 1)])
@@ -130,7 +125,7 @@ def test_overrides_that_cannot_be_applied_are_refused(overrides, message):
 
 def test_a_recipe_may_serve_either_learner(recipe):
     recipe.write_text("[td]\ngamma = 0.5\n[ppo]\ngamma = 0.6")
-    assert settings_for("13", recipe).td["gamma"] == 0.5
+    assert settings_for("13", recipe).td.gamma == 0.5
     assert settings_for("13", "thirteen-duel-2", {"algo": "ppo"}).algo == "ppo"
 
 

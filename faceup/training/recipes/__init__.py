@@ -1,9 +1,6 @@
 """Making a run's settings from layers: the game's default recipe, the user's, and then flags."""
 
-import itertools
 import logging
-import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,21 +8,18 @@ from typing import Any
 from faceup.agents.features import FEATURES
 from faceup.agents.shipped import RETIRED
 from faceup.errors import OptionError
-from faceup.files import StrPath, as_path, read_text
+from faceup.files import StrPath, as_path, read_toml
 from faceup.games import game_name, game_spec
-from faceup.training.settings import BUDGETS, LEARNERS, Settings, changes, checked
+from faceup.training.settings import BUDGETS, LEARNERS, Settings, checked, flattened
 from faceup.values import brief, nested, one_of, suggest
 
 Layer = dict[str, Any]
 """Some settings, nested as in a recipe."""
 
 RECIPES = Path(__file__).parent
-MAX_RECIPE_BYTES = 64 * 1024
 
 # Settings that say who else plays, and so do nothing in a game for one.
 _OF_OTHER_SEATS = ("check_against", "td.against", "ppo.opponents", "ppo.selves")
-
-_ONE_NUMBER = re.compile(r"[+-]?([0-9]+,0[0-9]+|[1-9],[0-9]{3})")  # 10,000 or 0,05 or 1,500
 
 _STORED_NAMES = {
     "td": {"trace": "td_lambda", "discount": "gamma"},
@@ -51,9 +45,9 @@ def settings_for(
         Checked settings, with every default of the chosen learner filled in.
     """
     defaults, layers = defaults_of(game), given_layers(recipe, overrides)
-    settings = over(defaults, layers)
+    settings = settings_from(defaults, layers)
     if _searches_by_default(settings):
-        return over(merged(defaults, {"td": {"search": True}}), layers)
+        return settings_from(merged(defaults, {"td": {"search": True}}), layers)
     return settings
 
 
@@ -81,7 +75,7 @@ def given_layers(recipe: StrPath | None, overrides: Mapping[str, Any] | None) ->
     return [from_file, nested("overrides", {} if overrides is None else overrides)]
 
 
-def over(base: Layer, layers: Sequence[Layer]) -> Settings:
+def settings_from(base: Layer, layers: Sequence[Layer]) -> Settings:
     """The settings that the user's `layers` make of `base`, which names the game."""
     values = overlaid(base, *layers)
     if game_name(values["game"]) != base["game"]:
@@ -108,8 +102,8 @@ def _require_applied(settings: Settings, base: Layer, layers: Sequence[Layer]) -
                     f"{settings.algo}; set algo to {algo}, or leave it out"
                 )
     if all(game.players == 1 for game in settings.games()):
-        usual = checked(merged(base, {"algo": settings.algo}))
-        for key in changes(usual, settings).keys() & _OF_OTHER_SEATS:
+        usual, given = flattened(checked(base | {"algo": settings.algo})), flattened(settings)
+        for key in (key for key in _OF_OTHER_SEATS if given.get(key) != usual.get(key)):
             logger.warning("%s does nothing in a game for one player", key)
 
 
@@ -119,13 +113,7 @@ def read_recipe(recipe: StrPath) -> Layer:
     path = shipped.get(str(recipe), as_path(recipe))
     if not path.suffix and len(path.parts) == 1 and not path.is_file():
         raise OptionError(f"no recipe is named {brief(str(recipe))}; {suggest(path.name, shipped)}")
-    try:
-        values = nested(str(path), tomllib.loads(read_text(path, MAX_RECIPE_BYTES, "a recipe")))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise OptionError(f"{path} is not valid TOML: {error}") from None
-    if not values:
-        raise OptionError(f"{path} has no settings; expected lines like steps = 1_000_000")
-    return with_present_names(values)
+    return with_present_names(nested(str(path), read_toml(path, "a recipe", "steps = 1_000_000")))
 
 
 def with_present_names(stored: Layer) -> Layer:
@@ -151,37 +139,6 @@ def _with_present_agents(value: Any) -> Any:
     if isinstance(value, list):
         return [_with_present_agents(each) for each in value]
     return "expert" if value in RETIRED else value
-
-
-def parse_assignment(text: str) -> Layer:
-    """`td.gamma=0.5` as a recipe would have it. A value that isn't TOML is taken as text."""
-    key, equals, value = text.partition("=")
-    for written in (value, f"'{value}'") if equals else ():
-        try:
-            return tomllib.loads(f"{key} = {written}")
-        except tomllib.TOMLDecodeError:
-            continue
-    raise OptionError(f"expected a setting such as td.gamma=0.5, not {brief(text)}")
-
-
-def parse_sweeps(texts: Sequence[str], example: str = "td.gamma=0.9,1") -> dict[str, list[Any]]:
-    """Each `KEY=A,B` as its values. A comma inside brackets or quotes belongs to its value."""
-    sweep: dict[str, list[Any]] = {}
-    for text in texts:
-        key, _, listed = (part.strip() for part in text.partition("="))
-        written = re.findall(r"""(?:\[[^\]]*\]|"[^"]*"|'[^']*'|[^,])+""", listed)
-        if not re.fullmatch(r"[\w.-]+", key) or not written:
-            raise OptionError(f"expected a sweep such as {example} (KEY=A,B), not {brief(text)}")
-        for pair in map(",".join, itertools.pairwise(written)):
-            if _ONE_NUMBER.fullmatch(pair.strip()):
-                raise OptionError(
-                    f"{brief(pair)} in {key} is ambiguous; write one number with no comma, or put "
-                    "a space after a comma between two"
-                )
-        if key in sweep:
-            raise OptionError(f"{key} is swept twice; list all its values once")
-        sweep[key] = [parse_assignment(f"value={each.strip()}")["value"] for each in written]
-    return sweep
 
 
 def merged(*layers: Layer) -> Layer:
