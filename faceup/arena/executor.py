@@ -5,7 +5,9 @@ process is killed, and sends the function, with any weights, again with every ba
 """
 
 import _thread
+import atexit
 import ctypes
+import gc
 import logging
 import os
 import signal
@@ -401,6 +403,7 @@ def _follow_parent(interrupts: Any, lifeline: Any) -> None:
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
         os._exit(1)
 
+    atexit.register(gc.freeze)  # or its last collection walks all of Numba and torch, for a second
     for number in signal.SIGINT, *TERMINATING:
         signal.signal(number, lambda *_: None)
     if sys.platform == "win32":

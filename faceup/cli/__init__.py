@@ -4,6 +4,8 @@ So that `--help` is quick, they import the heavier parts of the package inside t
 `arena` and `training` import their own parts on first use.
 """
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -74,6 +76,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     handler.addFilter(escape_log)
     logging.basicConfig(format="%(message)s", handlers=[handler])
     logging.getLogger("faceup").setLevel(logging.INFO)
+    atexit.register(gc.freeze)  # or the last collection walks all of Numba and torch, for a second
     os.environ.pop("MPLBACKEND", None)  # a notebook's would stop an agent that imports SB3
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as standard error has
