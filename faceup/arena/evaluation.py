@@ -10,11 +10,17 @@ import numpy as np
 from faceup.agents.loader import AgentLike
 from faceup.agents.patience.solver import MAX_NODES, NODES
 from faceup.agents.sb3_agent import sampling_agent
-from faceup.arena import intervals
 from faceup.arena.deals import Variant, held_out_deals, in_shards
 from faceup.arena.entrants import line_up, line_up_task, task_id, usual_rival
 from faceup.arena.executor import Executor, executor_for, map_shards
-from faceup.arena.intervals import Estimate, bounded_mean, mean_score, rate
+from faceup.arena.intervals import (
+    Estimate,
+    bounded_mean,
+    mean_count,
+    mean_difference,
+    mean_score,
+    rate,
+)
 from faceup.arena.json_form import as_json
 from faceup.arena.matches import Match, play_match, repeats, solo_figures
 from faceup.errors import OptionError
@@ -229,9 +235,8 @@ def evaluate_each(
             if solo:
                 others_solo = play(other, other)
                 theirs = _performance(other.name, variant, others_solo)
-                for name in solo_figures(variant):
-                    paired = solo.outcomes[name][:, 0], others_solo.outcomes[name][:, 0]
-                    difference[name] = intervals.mean_difference(*paired)
+                first, second = (solo_figures(variant, at.outcomes) for at in (solo, others_solo))
+                difference = {name: mean_difference(first[name], second[name]) for name in first}
             else:
                 theirs = _in_the_other_seats(other.name, own, match)
             won = match.outcomes["win_rate"]
@@ -252,8 +257,8 @@ def evaluate_each(
 def _performance(agent: str, variant: Variant, match: Match) -> Performance:
     outcomes, won, metrics = match.outcomes, match.outcomes["win_rate"], {}
     for name, *_ in variant.spec.metrics if variant.players == 1 else ():
-        values = outcomes[name][:, 0]
-        metrics[name] = rate(values) if values.dtype == bool else intervals.mean_count(values)
+        values = solo_figures(variant, outcomes)[name]
+        metrics[name] = rate(values) if values.dtype == bool else mean_count(values)
     endings = outcomes["ending"]
     return Performance(
         agent=agent,

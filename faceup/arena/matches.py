@@ -83,7 +83,8 @@ def play_every_seat(
 def outcomes_of(variant: Variant, finals: np.ndarray, seat: int) -> Samples:
     """What one seat made of some finished games."""
     scores, winners, others = finals["scores"], finals["winner"], max(1, variant.players - 1)
-    return {metric.name: np.array(metric.measure(finals)) for metric in variant.spec.metrics} | {
+    return {
+        **{f"metric {each.name}": np.array(each.measure(finals)) for each in variant.spec.metrics},
         "win_rate": winners == seat,
         "mean_score": scores[:, seat],
         "mean_result": results(finals, seat),
@@ -94,9 +95,11 @@ def outcomes_of(variant: Variant, finals: np.ndarray, seat: int) -> Samples:
     }
 
 
-def solo_figures(variant: Variant) -> list[str]:
-    """The outcomes that are reported of a game for one."""
-    return ["win_rate", *(metric.name for metric in variant.spec.metrics), "mean_score"]
+def solo_figures(variant: Variant, outcomes: Samples) -> Samples:
+    """The outcomes that are reported of a game for one, by deal."""
+    metrics = {name: outcomes[f"metric {name}"] for name, *_ in variant.spec.metrics}
+    figures = {"win_rate": outcomes["win_rate"], **metrics, "mean_score": outcomes["mean_score"]}
+    return {name: values.ravel() for name, values in figures.items()}
 
 
 def play_match(

@@ -7,11 +7,12 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, NoReturn, TextIO
+from typing import Annotated, Any, TextIO
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from faceup.cli._assignments import as_rule, split
 from faceup.errors import OptionError
@@ -134,11 +135,15 @@ def json_lines(results: Iterable[Any]) -> str:
     return "\n".join(json.dumps(result.as_dict()) for result in results)
 
 
-def stop_early(command: str, game: str, out: Path, file: TextIO) -> NoReturn:
-    """End a job that Ctrl-C has stopped, and say how to carry it on."""
-    again = quoted("faceup", command, game, "--out", out, "--resume")
-    print(f"Stopped early. To carry on: {again}", file=file)
-    raise Exit(130)
+@contextmanager
+def resumable(mark: Path, cure: str, file: TextIO) -> Iterator[None]:
+    """If Ctrl-C stops a job that has written its `mark`, say how to carry it on."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if mark.exists():
+            print(f"Stopped early. To carry on: {cure} --resume", file=file)
+        raise
 
 
 def given(**flags: Any) -> dict[str, Any]:

@@ -52,8 +52,8 @@ def evaluate(
             for evaluation in evaluations:
                 print(json.dumps(evaluation.as_dict()), flush=True)
             return
-        shown = list(evaluations) if vs else [next(evaluations)]
-        print(_evaluate_text(shown), flush=True)
+        in_the_table = list(evaluations) if vs else [next(evaluations)]
+        print(_evaluate_text(in_the_table), flush=True)
         if with_expert:
             print(f"\n{_beside_expert(next(evaluations))}")
 

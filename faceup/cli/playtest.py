@@ -34,19 +34,16 @@ def playtest(
     **rules: Any,
 ) -> None:
     """Play each variant of a game's rules well, and say which make the better game."""
-    from faceup.training.plan import mark_of
+    from faceup.training.plan import PLAN
     from faceup.training.playtesting import REPORT_FILE
 
     values = lists(vary or [], "--vary expects KEY=A,B, such as decks=1,2", as_rule)
     options = shared.given(steps=steps, seeds=seeds, games=games)
     options |= shared.given(resume=resume, overwrite=overwrite)
-    try:
-        with arena.Executor(workers, cluster) as executor:
-            found = training.playtest(game, out, values, workers=executor, **options, **rules)
-    except KeyboardInterrupt:
-        if mark_of(as_path(out)):
-            shared.stop_early("playtest", game, out, sys.stderr)
-        raise
+    again = shared.quoted("faceup", "playtest", game, "--out", out)
+    stoppable = shared.resumable(as_path(out) / PLAN, again, sys.stderr)
+    with stoppable, arena.Executor(workers, cluster) as executor:
+        found = training.playtest(game, out, values, workers=executor, **options, **rules)
     if as_json:
         print(*map(json.dumps, found.as_dicts()), sep="\n")
         return

@@ -47,13 +47,13 @@ def _stats_text(sizes: Sequence["arena.SelfPlayStats"]) -> str:
         headings: Sequence[str],
         spec: str,
         figures: Callable[["arena.SelfPlayStats"], Iterable["arena.Estimate"]],
-        shown: Sequence["arena.SelfPlayStats"] = sizes,
+        of_sizes: Sequence["arena.SelfPlayStats"] = sizes,
     ) -> str:
         rows = [["Decks", "Players", *headings]]
-        for size in shown:
+        for size in of_sizes:
             counts = str(size.variant.rules["decks"]), str(size.variant.players)
             rows.append([*counts, *(format(figure, spec) for figure in figures(size))])
-        return f"## {title}\n\n{markdown(rows)}" if shown else ""
+        return f"## {title}\n\n{markdown(rows)}" if of_sizes else ""
 
     first, jokers = sizes[0], list(sizes[0].joker_moves)
     solo = [size for size in sizes if size.variant.players == 1]

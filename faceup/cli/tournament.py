@@ -38,16 +38,10 @@ def tournament(
 
     out = as_path(out or _numbered_folder(resume))
     options = shared.given(games=games, seed=seed, move_seconds=move_seconds, any_rules=any_rules)
-    try:
-        with arena.Executor(workers, cluster) as executor:
-            standings = arena.tournament(
-                game, agents, out=out, resume=resume, workers=executor, **options, **rules
-            )
-    except KeyboardInterrupt:
-        if (out / GAMES_FILE).exists():
-            flags = shared.quoted("--out", out, "--resume")
-            print(f"Stopped early. To carry on, add: {flags}", file=sys.stderr)
-        raise
+    options |= shared.given(resume=resume)
+    stoppable = shared.resumable(out / GAMES_FILE, f"add --out {shared.quoted(out)}", sys.stderr)
+    with stoppable, arena.Executor(workers, cluster) as executor:
+        standings = arena.tournament(game, agents, out=out, workers=executor, **options, **rules)
     print(json.dumps(standings.as_dict()) if as_json else _tournament_text(standings) + "\n")
     print(f"Report: {out / REPORT_FILE}", file=sys.stderr if as_json else sys.stdout)
 

@@ -10,7 +10,7 @@ from typer import Option
 
 from faceup import arena, training
 from faceup.cli._assignments import as_setting, lists, split
-from faceup.cli._options import Cluster, GameName, given, quoted, stop_early
+from faceup.cli._options import Cluster, GameName, given, quoted, resumable
 from faceup.errors import OptionError
 from faceup.files import as_path
 from faceup.games.spec import game_name
@@ -55,7 +55,7 @@ def train(
     **rules: Any,
 ) -> None:
     """Train an opponent, and save it as DIR/opponent.safetensors."""
-    from faceup.training import experiments, plan, recipes, run, verdict
+    from faceup.training import plan, recipes, run, verdict
     from faceup.training.progress import checked_against
     from faceup.training.run_folder import RunFolder
 
@@ -69,16 +69,15 @@ def train(
         given(algo=algo, minutes=minutes, steps=steps, seed=seed, device=device),
         given(start_from=start_from, rules=rules),
     )
+    again = quoted("faceup", "train", name, "--out", out)
     if sweeps or seeds is not None or (resume and plan.holds_experiment(out)):
         sweep = lists(sweeps or [], _SWEEP_USAGE, as_setting)
         options = given(recipe=recipe, overrides=overrides, resume=resume, overwrite=overwrite)
-        with arena.Executor(workers, cluster) as executor:
+        stoppable = resumable(out / plan.PLAN, again, sys.stdout)
+        with stoppable, arena.Executor(workers, cluster) as executor:
             runs = training.train_sweep(name, out, sweep, seeds, **options, workers=executor)
-            try:
-                for folder, progress in runs:
-                    print(verdict.summary(folder, progress), flush=True)
-            except experiments.Interrupted:
-                stop_early("train", name, out, sys.stdout)
+            for folder, progress in runs:
+                print(verdict.summary(folder, progress), flush=True)
         print(f"To measure them on held-out deals: faceup compare {quoted(out)}")
         return
 
@@ -87,14 +86,14 @@ def train(
     else:
         settings = training.settings_for(name, recipe, overrides)
     start = run.train_or_resume if resume else partial(run.train, overwrite=overwrite)
-    with (
-        arena.Executor(1 if workers is None and cluster is None else workers, cluster) as executor,
-        training.progress_bar(checked_against(settings)) as watch,
-    ):
-        progress = start(settings, out, workers=executor, watch=watch)
-    print(verdict.summary(out, progress), flush=True)
-    if not progress.finished:
-        stop_early("train", name, out, sys.stdout)
+    workers = 1 if workers is None and cluster is None else workers
+    stoppable = resumable(RunFolder(out).checkpoint, again, sys.stdout)
+    with stoppable, arena.Executor(workers, cluster) as executor:
+        with training.progress_bar(checked_against(settings)) as watch:
+            progress = start(settings, out, workers=executor, watch=watch)
+        print(verdict.summary(out, progress), flush=True)
+        if not progress.finished:
+            raise KeyboardInterrupt  # which the run has caught, so that it could save
     played = min(settings.games(), key=lambda game: (game.players == 1, game.players))
     for sentence in verdict.verdict(settings, out, played, progress.checks):
         print(sentence, flush=True)

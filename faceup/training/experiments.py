@@ -22,10 +22,6 @@ from faceup.training.run_folder import RunFolder
 from faceup.training.settings import BUDGETS, Settings, rechecked, require_same_settings
 
 
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped an experiment, and its runs have saved."""
-
-
 def train_seeds(
     settings: Settings,
     out: StrPath,
@@ -224,8 +220,6 @@ def _train_all(
                     yield path, progress
                 if outcome.interrupted and executor.workers == 1:
                     raise KeyboardInterrupt  # which the run has caught, in this very process
-    except KeyboardInterrupt:
-        raise Interrupted from None
     finally:
         token.unlink(missing_ok=True)
     if failures:

@@ -117,9 +117,8 @@ def planned(
         raise OptionError(f"{out} holds no experiment to carry on; give `seeds=` or `sweep=`")
     plan = _extended(stored, new_plan, out) if stored else new_plan
     for key in plan.sweep:
-        if any(
-            _is_set(new_plan.overrides, each) for each in (BUDGETS if key in BUDGETS else [key])
-        ):
+        rivals = BUDGETS if key in BUDGETS else [key]  # a run has only one budget
+        if any(_is_set(new_plan.overrides, each) for each in rivals):
             raise OptionError(f"{key} is both swept and set; give it once")
     if math.prod(map(len, plan.sweep.values())) > MAX_RUNS:
         raise OptionError(f"a sweep makes at most {MAX_RUNS:,} runs; give fewer values")

@@ -42,9 +42,8 @@ def measure(
         name, agents = TRAINED, trained
     searches = agents[0].searches
     played = few_deals if searches else deals
-    figures = estimates(
-        [partial(_figures, each, simple, REPLAYS) for each in agents], played, quick=not searches
-    )
+    measures = [partial(_figures, each, simple, REPLAYS) for each in agents]
+    figures = estimates(measures, played, quick=not searches)
     player = Player(name, searches, len(played))
 
     # Where `expert` searches, `champion` is the same search at many times the cost.
@@ -60,10 +59,8 @@ def measure(
     skill = least_of([figures[f"lead_over_{name}"] for name in simple])
     if variant.players > 1:
         figures["seat_edge"] = _seat_edge(figures, variant.players)
-    trained_leads = estimates(
-        [partial(_leads, each, simple) for each in trained], deals, quick=True
-    )
-    figures["trained_skill"] = least_of([*trained_leads.values()])
+    trained_leads = [partial(_leads, each, simple) for each in trained]
+    figures["trained_skill"] = least_of([*estimates(trained_leads, deals, quick=True).values()])
     studies = [
         partial(_leads, each, {"shorter_run": load_for(run, variant)})
         for each, run in zip(trained, shorter, strict=True)
@@ -152,7 +149,7 @@ def _figures(
     samples, finals = summarise(variant, agent, deals, log := MoveLog())
     outcomes, (rows, positions, _) = outcomes_of(variant, finals, 0), log.columns()
     succeeded, scores = outcomes["success_rate"], outcomes["mean_score"]
-    samples |= {name: outcomes[name] for name in solo_figures(variant)}
+    samples |= solo_figures(variant, outcomes)
     samples |= _solo_leads(succeeded.astype(int), rivals, variant, deals)
     np.maximum.at(peaks := scores.copy(), rows, positions["scores"][:, 0])
     samples["outscored_wins"] = outcomes["win_rate"] & (peaks > scores)

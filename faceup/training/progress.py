@@ -132,10 +132,10 @@ def progress_bar(against: str | None = None) -> Iterator[Watcher]:
         transient=True,
         disable=notebook,
     )
-    task, shown, line = bar.add_task("starting", total=1), None, ""
+    task, last_printed, line = bar.add_task("starting", total=1), None, ""
 
     def watch(spent: float, progress: Progress) -> None:
-        nonlocal shown, line
+        nonlocal last_printed, line
         check = progress.checks[-1]
         bar.update(task, completed=spent, description=standing(check, against))
         if notebook:
@@ -143,8 +143,8 @@ def progress_bar(against: str | None = None) -> Iterator[Watcher]:
             if line != (new := f"{filled:░<20} {spent:4.0%}  {standing(check, against)}"):
                 print(f"\r{new:{len(line)}}", end="", flush=True)
                 line = new
-        elif check != shown and not console.is_terminal:
-            shown, when = check, f"{check.seconds:6.0f} s {check.steps:>12,} steps"
+        elif check != last_printed and not console.is_terminal:
+            last_printed, when = check, f"{check.seconds:6.0f} s {check.steps:>12,} steps"
             print(f"{when}  {standing(check, against)}", flush=True)
 
     try:

@@ -19,7 +19,7 @@ class _Call(NamedTuple):
     output: torch.Tensor
 
 
-def called(module: nn.Module, observations: np.ndarray) -> Any:
+def call_with_array(module: nn.Module, observations: np.ndarray) -> Any:
     return module(torch.from_numpy(observations).to(next(module.parameters())))
 
 

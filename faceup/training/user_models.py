@@ -30,7 +30,7 @@ from faceup.games.encoding import RECENT
 from faceup.games.kernels import listed
 from faceup.outputs import output_file
 from faceup.training.run_folder import write_and_play
-from faceup.training.tracing import CURE, called, trace
+from faceup.training.tracing import CURE, call_with_array, trace
 from faceup.values import brief, combinations, plain
 
 POSITIONS = 200  # on which a file is checked against its model
@@ -150,7 +150,7 @@ def _policy_file(
 ) -> Converted:
     observations, masks = view.of(states_of(positions))
     module = getattr(model, "policy", model) if is_sb3(model) else model
-    forward = partial(preferences if is_sb3(model) else called, module)
+    forward = partial(preferences if is_sb3(model) else call_with_array, module)
     ((weight, bias), *later), activation, logits = trace(
         module, forward, observations, len(masks[0])
     )
@@ -168,12 +168,12 @@ def _move_policy_file(
 ) -> Converted:
     policy = getattr(model, "policy", model)
     file = afterstate_file(AFTERSTATE_POLICY, games, policy.network.tensors())
-    shown, masks = view.of(states_of(positions))
+    observations, masks = view.of(states_of(positions))
     masks.fill(False)  # a file makes no move that is proved lost
     for mask, game in zip(masks, positions, strict=True):
         mask[listed(hopeful_moves, game.state, view.features.tables())] = True
     with torch.no_grad():
-        return file, best_legal(preferences(policy, shown).numpy(force=True), masks)
+        return file, best_legal(preferences(policy, observations).numpy(force=True), masks)
 
 
 def _value_file(
@@ -185,7 +185,7 @@ def _value_file(
     players = max(game.players for game in games)
     if not (players <= outputs <= OUTPUTS or (outputs, players) == (1, 2)):
         raise OpponentError(f"a value network must end in a logit for each of the {players} seats")
-    layers, activation, logits = trace(model, partial(called, model), inputs, outputs)
+    layers, activation, logits = trace(model, partial(call_with_array, model), inputs, outputs)
     *hidden, (weight, bias) = layers
     if activation != "relu":
         raise OpponentError(f"a value network must have ReLU between its layers; {CURE}")

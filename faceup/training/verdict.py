@@ -105,13 +105,13 @@ def placing(win_rate: Callable[[str], Estimate], even: float) -> str:
     first = bisect_left(LEVELS, True, key=lambda level: win_rate(level).low <= even)
     stop = bisect_left(LEVELS, True, first, key=lambda level: win_rate(level).high < even)
     if first == stop:
-        shown = LEVELS[max(0, first - 1) : first + 1]
-        where = "between" if shown[1:] else "above" if first else "below"
-        place = f"{where} {' and '.join(shown)}"
+        nearest = LEVELS[max(0, first - 1) : first + 1]
+        where = "between" if nearest[1:] else "above" if first else "below"
+        place = f"{where} {' and '.join(nearest)}"
     else:
-        shown = tuple(dict.fromkeys([LEVELS[first], LEVELS[stop - 1]]))
-        place = f"about {' to '.join(shown)}, from which these games can't tell it apart"
-    rates = " and ".join(f"{win_rate(level):.1%} against {level}" for level in shown)
+        nearest = tuple(dict.fromkeys([LEVELS[first], LEVELS[stop - 1]]))
+        place = f"about {' to '.join(nearest)}, from which these games can't tell it apart"
+    rates = " and ".join(f"{win_rate(level):.1%} against {level}" for level in nearest)
     return (
         f"On the ladder of {len(LEVELS)} it is {place}.\nIt wins {rates}, where {even:.1%} is even."
     )

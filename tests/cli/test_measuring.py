@@ -1,6 +1,7 @@
 """`faceup tournament`, `regret`, `calibrate`, `stats` and `dataset`."""
 
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -80,3 +81,16 @@ def test_a_bad_dataset_gets_one_line_and_keeps_the_old_file(cli, tmp_path, flags
     flags = "--out", path, "--overwrite", "--workers", 1, *flags
     status, _, errors = cli("dataset", "13", "random", *flags)
     assert (status, errors.count("\n"), path.read_text()) == (2, 1, "old")
+
+
+@pytest.mark.parametrize(
+    ("command", "stopped_in", "cure"),
+    [
+        ("tournament 13 random greedy", "arena.round_robin.play_shard", "add --out job --resume"),
+        ("playtest 13", "training.run.train", "faceup playtest 13 --out job --resume"),
+    ],
+)
+def test_ctrl_c_says_how_to_carry_on(cli, home, monkeypatch, command, stopped_in, cure):
+    monkeypatch.setattr(f"faceup.{stopped_in}", Mock(side_effect=KeyboardInterrupt))
+    status, output, errors = cli(*command.split(), "--out", "job", "--workers", 1)
+    assert (status, output, f"To carry on: {cure}\n" in errors) == (130, "", True)
