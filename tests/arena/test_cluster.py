@@ -39,6 +39,13 @@ def cluster():
         yield running
 
 
+@pytest.fixture(scope="module")
+def client(cluster):
+    """Each client has processes of its own there, which take seconds to load their kernels."""
+    with Executor(cluster=cluster.scheduler_address) as executor:
+        yield executor
+
+
 def test_the_threads_of_one_worker_share_no_generator():
     def draw(seed):
         random.seed(seed)
@@ -65,7 +72,7 @@ def test_shards_run_on_both_workers_and_errors_come_back(cluster):
             list(executor.map(lambda number: 1 / number, [1, 0]))
 
 
-def test_killing_a_worker_in_mid_run_changes_no_result(cluster, network_file, tmp_path):
+def test_killing_a_worker_in_mid_run_changes_no_result(client, network_file, tmp_path):
     class Fatal(First):
         """Kills the first process that gets well into a shard, and then the next one's worker."""
 
@@ -83,11 +90,20 @@ def test_killing_a_worker_in_mid_run_changes_no_result(cluster, network_file, tm
     here = os.getpid()
     network = load_opponent(path := network_file())
     path.unlink()  # a worker elsewhere would not have it
-    with Executor(cluster=cluster.scheduler_address) as executor:
-        survived = evaluate("thirteen", network, Fatal(), games=96, workers=executor)
+    survived = evaluate("thirteen", network, Fatal(), games=96, workers=client)
     assert (tmp_path / "worker").exists()
     undisturbed = evaluate("thirteen", network, Fatal(), games=96)
     assert untimed(survived.as_dict()) == untimed(undisturbed.as_dict())
+
+
+def test_a_sweep_runs_there_and_its_files_come_back(client, tmp_path):
+    from faceup.training import compare, train_sweep
+
+    small = {"steps": 1, "check_games": 2, "td": {"hidden": [4], "shard_steps": 50}}
+    sweep = {"td.gamma": [1, 0.5]}
+    list(train_sweep("13", tmp_path, sweep, overrides=small, workers=client))
+    groups = compare(tmp_path, games=8, workers=client).groups
+    assert sorted(group.name for group in groups) == ["td.gamma=0.5", "td.gamma=1.0"]
 
 
 def test_a_tournament_is_the_same_on_a_cluster(cluster, cli, tmp_path):
@@ -136,14 +152,3 @@ def test_a_missing_extra_is_named(monkeypatch):
 def test_a_malformed_address_is_refused(address):
     with pytest.raises(OptionError, match="cluster must be"):
         Executor(cluster=address)
-
-
-def test_a_sweep_runs_there_and_its_files_come_back(cluster, tmp_path):
-    from faceup.training import compare, train_sweep
-
-    small = {"steps": 1, "check_games": 2, "td": {"hidden": [4], "shard_steps": 50}}
-    with Executor(cluster=cluster.scheduler_address) as executor:
-        sweep = {"td.gamma": [1, 0.5]}
-        list(train_sweep("13", tmp_path, sweep, overrides=small, workers=executor))
-        groups = compare(tmp_path, games=8, workers=executor).groups
-    assert sorted(group.name for group in groups) == ["td.gamma=0.5", "td.gamma=1.0"]

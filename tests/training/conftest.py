@@ -9,9 +9,10 @@ from tests.training.helpers import interrupt, sweep, tiny
 
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
-    """A curve or a real search takes longer than a tiny run, and two threads crawl when busy."""
+    """A curve or a full verdict takes longer than a tiny run, and two threads crawl when busy."""
     monkeypatch.setattr(run, "draw_curve", lambda path, *_: path.write_bytes(b"curve"))
     monkeypatch.setattr(verdict, "SEARCH", "mcts:5")
+    monkeypatch.setattr(verdict, "LADDER_GAMES", 2)
     torch.set_num_threads(1)
     monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
 

@@ -126,7 +126,7 @@ def test_sigterm_saves_the_runs_in_other_processes(tmp_path):
     ) as job:
         while len(list(tmp_path.glob("*/opponent.safetensors"))) < 2:
             assert job.poll() is None, job.stdout.read()
-            time.sleep(0.01)
+            time.sleep(0.1)
         os.killpg(job.pid, signal.SIGTERM)
         out = job.stdout.read().decode()
     assert job.returncode == 143

@@ -134,11 +134,12 @@ def test_it_reports_the_steps_that_its_runs_had(tmp_path):
     assert result.heading().count(f"{had:,} steps") == 2
 
 
-def test_a_playtest_of_format_3_keeps_its_games(found, tmp_path):
-    out = copytree(found[0], tmp_path / "copy")
+def test_a_playtest_of_format_3_keeps_its_games(found, tmp_path, monkeypatch):
+    out, tested = copytree(found[0], tmp_path / "copy"), found[1].variants[0]
     plan = json.loads((out / "sweep.json").read_text())
     del plan["longest_name"], plan["playtest"]
     lay(out, "sweep.json", json.dumps(plan | {"format_version": 3}))
+    monkeypatch.setattr(playtesting, "measure", lambda *_: (tested.figures, tested.player))
     assert playtest("13", out, resume=True, workers=1).games == 400
 
 

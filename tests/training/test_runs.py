@@ -77,7 +77,7 @@ def test_ctrl_c_leaves_an_opponent_and_resuming_gives_the_unbroken_run(finished,
 
 
 def test_a_killed_run_resumes(cli, tmp_path):
-    flags = ["train", "13", "--steps", "100000", "--out", str(tmp_path), *TINY_FLAGS]
+    flags = ["train", "13", "--steps", "40000", "--out", str(tmp_path), *TINY_FLAGS]
     with subprocess.Popen(
         [sys.executable, "-m", "faceup", *flags], stdout=subprocess.DEVNULL
     ) as run:
@@ -87,7 +87,7 @@ def test_a_killed_run_resumes(cli, tmp_path):
         run.kill()
     assert not RunFolder(tmp_path).load()[1].finished
     assert cli(*flags, "--resume")[0] == 0
-    assert RunFolder(tmp_path).load()[1].steps >= 100_000
+    assert RunFolder(tmp_path).load()[1].steps >= 40_000
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")

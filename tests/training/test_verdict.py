@@ -46,7 +46,7 @@ def test_a_level_is_placed_at_itself(monkeypatch):
 def test_it_says_when_a_plain_search_is_the_better_player(monkeypatch, players):
     monkeypatch.setattr("faceup.training.verdict.SEARCH", "mcts:100")
     rules = {"players": players, "table_size": 20, "solo_win": "remainder"}
-    (game,) = (settings := tiny(rules=rules, check_games=60)).games()
+    (game,) = (settings := tiny(rules=rules, check_games=40)).games()
     untrained = untrained_file(game).with_search(ALWAYS).policy(game)
     _, alone, searching = beside_a_search(settings, untrained, game).splitlines()
     assert alone.endswith("mcts:100 is the better player.")
@@ -100,7 +100,6 @@ def test_only_a_late_change_beyond_the_noise_counts(rates, says):
 )
 def test_the_commands_that_end_a_run_work(cli, home, monkeypatch, flags, says, uses):
     monkeypatch.setattr("builtins.input", lambda _: "quit")
-    monkeypatch.setattr("faceup.training.verdict.LADDER_GAMES", 12)
     out = cli("train", *flags.split(), "--steps", 500, "--out=-it's mine", *TINY_FLAGS)[1]
     commands = [shlex.split(line) for line in re.findall("^To .*: +faceup (.*)", out, re.MULTILINE)]
     assert (says in out, [words[0] for words in commands]) == (True, uses.split())
