@@ -9,7 +9,8 @@ afterstate or feature depends on anything hidden, so that envs need draw no samp
 `LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
 that they are for. Given their tables and room for just their levels, the game's `describe` writes
 those. If one has `ROUNDED = True`, training plays and saves its networks as `value_network.rounded`
-leaves them.
+leaves them. `LONG_RUN_VERSION` names one that serves a run of millions of steps better than the
+latest, and which our learners therefore read.
 
 Move features have a row for each move in the mask. `MOST_MOVES` may give the most that each kind
 of mask can hold, where a row for every action would take too much memory.
@@ -73,6 +74,14 @@ def chosen_version(option: str, version: object, games: Sequence[Game | GameArra
         return version
     known = " or ".join(map(str, versions))
     raise OptionError(f"{option} must be {known} for these rules, not {brief(version)}")
+
+
+def features_to_learn(option: str, version: int | None, games: Sequence[Game]) -> Any:
+    """Those that a new network of ours reads: the `version` that an `option` gives, or the best."""
+    versions = feature_versions(games[0].name)
+    if version is None:
+        version = getattr(FEATURES[games[0].name], "LONG_RUN_VERSION", True)
+    return versions[chosen_version(option, version, games)]
 
 
 def features_read(game: str, tensors: Mapping[str, np.ndarray]) -> Any:

@@ -18,12 +18,11 @@ from torch.distributions import Categorical
 from faceup.agents.view import row_of
 from faceup.envs.core.base import Info
 from faceup.envs.core.batch import GameBatch
-from faceup.envs.move_network import NEVER, Critic, MoveNetwork, Seen
+from faceup.envs.move_network import NEVER, Critic, MoveNetwork, Seen, even_scales
 from faceup.errors import OptionError
 from faceup.values import brief, plain, whole_number
 
 _TRUNCATED = "TimeLimit.truncated"
-_LARGE_COUNT = 10
 
 
 class MovePolicy(MaskableMultiInputActorCriticPolicy):
@@ -59,8 +58,8 @@ class MovePolicy(MaskableMultiInputActorCriticPolicy):
     def _build(self, lr_schedule: Any) -> None:
         spaces: Any = self.observation_space
         levels, hidden = spaces["features"].high, cast(list[int], self.net_arch)
-        # SB3 passes ten times over a few games, and would learn their luck from the rare flags.
-        scales = levels.clip(max=_LARGE_COUNT) / _LARGE_COUNT
+        # SB3 passes ten times over a few games. With smaller inputs it learns less of their luck.
+        scales = 0.4 * even_scales(levels)
         self.network = MoveNetwork(levels, scales, hidden, Critic(levels, hidden))
         options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **options)

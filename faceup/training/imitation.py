@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from faceup.agents import Policy, load_opponent
-from faceup.agents.runner import play_out
+from faceup.agents.runner import MoveLog, play_out
 from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game, GameArray
 from faceup.games.rng import derive
@@ -80,13 +80,7 @@ def imitate(
 
 
 def _lesson(teacher: Policy, game: Game, stream: int) -> Lesson:
-    moves: list[list[np.ndarray]] = []
-    ends = play_out(
-        game.state,
-        [teacher] * game.players,
-        [derive(stream, deal) for deal in range(GAMES_A_STEP)],
-        stream,
-        lambda *batch: moves.append([array.copy() for array in batch]),
-    )
-    rows, states, actions = map(np.concatenate, zip(*moves, strict=True))
-    return Lesson(teacher, GameArray(states.astype(ends.dtype)), actions, GameArray(ends)[rows])
+    deals, log = [derive(stream, deal) for deal in range(GAMES_A_STEP)], MoveLog()
+    ends = GameArray(play_out(game.state, [teacher] * game.players, deals, stream, log))
+    rows, states, actions = log.columns()
+    return Lesson(teacher, GameArray(states), actions, ends[rows])

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from faceup.agents import Policy, load_opponent
+from faceup.agents.features import FEATURES, feature_versions, features_to_learn
 from faceup.agents.opponent_file import AFTERSTATE_POLICY, OpponentFile
 from faceup.agents.policy_network import NetworkPolicy, opponent_file
 from faceup.agents.value_network import AfterstatePolicy, afterstate_file
@@ -69,7 +70,7 @@ class Learner(BaseLearner):
 
         torch.set_num_threads(settings.threads)
         torch.manual_seed(settings.seed)
-        self.features = options.features_for(settings, saved)
+        self.features = self._features(saved)
         self.network = self._new_network(saved).to(self.device)
         self.network.quick_type = quick_type(self.device)
         self.optimizer = Optimizer(self.network, WEIGHT_DECAY)
@@ -91,6 +92,15 @@ class Learner(BaseLearner):
         )
         deals = [derive(derive(settings.seed, 0), row) for row in range(options.envs)]
         self.observations, _ = self.batch.reset(seed=deals)
+
+    def _features(self, saved: Tensors | None) -> Any:
+        """Those that its actor reads, or else its critic. A resumed run keeps its version."""
+        if not self.options.reads_moves:
+            return FEATURES.get(self.settings.game)
+        if not saved:
+            return features_to_learn("ppo.move_features", None, self.games)
+        versions, inputs = feature_versions(self.settings.game), saved["layers.0.weight"].shape[1]
+        return next(each for each in versions.values() if len(each.LEVELS) == inputs)
 
     def _new_network(self, saved: Tensors | None) -> MoveNetwork | ActorCritic:
         """It notes a teacher's weights if they fit, and then needs no teaching."""

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from faceup.agents.features import FEATURES, chosen_version, feature_versions
+from faceup.agents.features import FEATURES, features_to_learn
 from faceup.agents.opponent_file import MAX_HEADER_BYTES, MAX_OPPONENT_BYTES
 from faceup.agents.valuation import OUTPUTS
 from faceup.agents.value_network import MAX_UNITS
@@ -50,8 +50,8 @@ class TDSettings(StrictModel):
 
     Args:
         hidden: The widths of the hidden layers.
-        features: The version of the features that the network reads. By default it is the latest
-            that is for the run's rules, or that of `start_from`.
+        features: The version of the features that the network reads. By default it is that of
+            `start_from`, or else in 13 the latest that is for the run's rules, and in patience 1.
         td_lambda: The lambda of TD(lambda). A random move cuts the trace.
         gamma: The discount for each move.
         exploration: The share of moves made at random.
@@ -104,19 +104,14 @@ class TDSettings(StrictModel):
             raise OptionError(
                 "td.solver_nodes takes every seat to be perfect; leave td.against out"
             )
-        widths = [int(self.features_for(settings).LEVELS.sum()), *self.hidden, OUTPUTS]
+        features = features_to_learn("td.features", self.features, settings.games())
+        widths = [int(features.LEVELS.sum()), *self.hidden, OUTPUTS]
         weights = sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(widths))
         if weights > MAX_WEIGHTS and not self.start_from:
             raise OptionError(
                 f"td.hidden makes {weights:,} weights, and an opponent file holds at most "
                 f"{MAX_WEIGHTS:,}; use fewer or narrower layers"
             )
-
-    def features_for(self, settings: "Settings") -> Any:
-        """The features of a network that starts from nothing, in a run with these `settings`."""
-        wanted = True if self.features is None else self.features
-        version = chosen_version("td.features", wanted, settings.games())
-        return feature_versions(settings.game)[version]
 
 
 class PPOSettings(StrictModel):
@@ -189,16 +184,6 @@ class PPOSettings(StrictModel):
     def has_own_critic(self) -> bool:
         """Whether its critic has layers to itself."""
         return bool(self.critic_hidden) or self.reads_moves
-
-    def features_for(self, settings: "Settings", weights: Any = None) -> Any:
-        """Those that its actor reads, or else its critic. Stored `weights` keep their version."""
-        if not self.reads_moves:
-            return FEATURES.get(settings.game)
-        versions = feature_versions(settings.game)
-        if weights:  # no two versions have as many features
-            inputs = weights["layers.0.weight"].shape[1]
-            return next(each for each in versions.values() if len(each.LEVELS) == inputs)
-        return versions[chosen_version("ppo.move_features", True, settings.games())]
 
     def _require_fit(self, settings: "Settings") -> None:
         game, *other_rules = settings.games()

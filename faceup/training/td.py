@@ -12,7 +12,13 @@ import torch
 from torch import Tensor, nn
 
 from faceup.agents import Policy
-from faceup.agents.features import MOVER, OUTCOME_STEPS, features_read, versions_for
+from faceup.agents.features import (
+    MOVER,
+    OUTCOME_STEPS,
+    features_read,
+    features_to_learn,
+    versions_for,
+)
 from faceup.agents.opponent_file import AFTERSTATE_VALUE, ALWAYS, OpponentFile
 from faceup.agents.valuation import OUTPUTS
 from faceup.agents.value_network import ValuePolicy, afterstate_file, rounded, thermometer_inputs
@@ -61,9 +67,10 @@ class Learner(BaseLearner):
         start = self._weights_of(self.teachers, options.features)
         weights = saved or start
         hidden = self.hidden_layers(weights)
-        self.features = (
-            features_read(settings.game, weights) if weights else options.features_for(settings)
-        )
+        if weights:
+            self.features = features_read(settings.game, weights)
+        else:
+            self.features = features_to_learn("td.features", options.features, self.games)
 
         torch.set_num_threads(max(1, settings.threads - 1))  # one is for self-play
         torch.manual_seed(settings.seed)

@@ -73,7 +73,7 @@ def afterstate_targets(
         network,
         _network(blanks, against) if against else network,
         bool(against),
-        Hyperparameters(*(options[name] for name in Hyperparameters._fields)),
+        Hyperparameters(*(getattr(options, name) for name in Hyperparameters._fields)),
         new_table(options.solver_nodes),
         checked_seed(seed),
         levels,

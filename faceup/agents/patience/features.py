@@ -80,6 +80,7 @@ _FEATURES = len(LEVELS)
 
 tables = count_features.tables  # neither version looks anything up
 LATER_VERSIONS = (count_features,)
+LONG_RUN_VERSION = 1
 
 
 @kernel
