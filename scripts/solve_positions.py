@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from faceup.agents import load_opponent
+from faceup.agents.hash_table import new_table
 from faceup.agents.runner import play_out
 from faceup.agents.thirteen import endgame
 from faceup.arena import Executor, held_out_deals
@@ -39,7 +40,7 @@ def solve_game(deal: int) -> tuple[np.ndarray, np.ndarray]:
     choices = np.array([len(listed(legal_moves, state)) for state in states])
     states = states[(states["deck_size"] <= DEEPEST) & (choices > 1)]
     values = np.full((len(states), len(game.MOVES)), np.nan, np.float32)
-    solved = endgame.new_table(NODES)
+    solved = new_table(NODES)
     for state, row in zip(states[::-1], values[::-1], strict=True):
         moves = listed(legal_moves, state)
         row[moves] = endgame.exact_values(state, moves, solved) or np.nan

@@ -31,7 +31,8 @@ def new_table(nodes: int) -> Solved:
 @kernel
 def find_slot(keys: Array, key: int) -> int:
     """Where a key is, or else belongs. Its lowest bit picks no slot, so it may be a flag."""
-    slot = key >> 1 & len(keys) - 1
+    last = len(keys) - 1  # the length is a power of 2, so `& last` wraps round
+    slot = (key >> 1) & last
     while keys[slot] != key and keys[slot] != EMPTY:
-        slot = slot + 1 & len(keys) - 1
+        slot = (slot + 1) & last
     return slot

@@ -98,8 +98,9 @@ def forward(weights: Array, sizes: Array, activation: int, units: Array, count: 
         inputs, outputs = sizes[layer - 1], sizes[layer]
         biases, floor = part(weights, start, outputs), floor_of(layer, sizes, activation)
         rows = part(weights, start + outputs, inputs * outputs)
-        for unit in range(here, here + count * inputs * (activation != RELU)):
-            units[unit] = _activate(units[unit], activation)
+        if activation != RELU:
+            for unit in range(here, here + count * inputs):
+                units[unit] = _activate(units[unit], activation)
         for number in range(0, count, 2):
             sums, given = there + number * outputs, here + number * inputs
             one = part(units, sums, outputs), part(units, given, inputs)
@@ -111,6 +112,19 @@ def forward(weights: Array, sizes: Array, activation: int, units: Array, count: 
         start += (1 + inputs) * outputs
         here, there = there, here
     return here
+
+
+@kernel
+def softmax(values: Array, count: int) -> None:
+    """Of the first `count` values, in place."""
+    highest, total = values[0], 0.0  # in float32 the total would make ties of more chances near 1
+    for place in range(count):
+        highest = max(highest, values[place])
+    for place in range(count):
+        values[place] = math.exp(values[place] - highest)
+        total += values[place]
+    for place in range(count):
+        values[place] /= total
 
 
 @kernel

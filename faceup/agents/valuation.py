@@ -12,7 +12,7 @@ from faceup.agents import mlp
 from faceup.agents.features import describe, look_ahead, proved_lost
 from faceup.games.kernels import begin, result, useful_moves
 from faceup.games.state import MAX_MOVES, MAX_SEATS, PLAYING, Array, State
-from faceup.jit import LANES, add_levels, clone, kernel, part, scratch, softmax
+from faceup.jit import LANES, add_levels, clone, kernel, part, scratch
 
 MAX_WIDTH = 2048  # of a layer, and of the list of features
 OUTPUTS = MAX_SEATS + 1  # the seats from the one to move, and nobody
@@ -105,7 +105,7 @@ def _mark_varying(varies: Array, levels: Array, rows: int) -> None:
 @kernel
 def _share_out(logits: Array, seat: int, players: int, values: Array) -> None:
     """A softmax, whose outputs count the seats from `seat` on."""
-    softmax(logits, OUTPUTS)
+    mlp.softmax(logits, OUTPUTS)
     for ahead in range(min(players, MAX_SEATS)):
         values[np.uint8(seat)] = logits[ahead]
         seat = seat + 1 if seat + 1 < players else 0

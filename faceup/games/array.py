@@ -7,16 +7,16 @@ import numpy as np
 
 from faceup.errors import IllegalMoveError, OptionError
 from faceup.games import kernels
-from faceup.games.base import SAMPLES, Game, blank_state, game_at, keys_of
-from faceup.games.config import read_config
+from faceup.games.base import SAMPLES, Game, game_at, keys_of
+from faceup.games.config import read_rules
 from faceup.games.rng import checked_seed, derive, seeds_from
 from faceup.games.spec import GameSpec, spec_of
-from faceup.games.state import ALLOWED, NOTHING, PLAYING, Array, copied
+from faceup.games.state import ALLOWED, NOTHING, PLAYING, Array, blank_state, copied
 from faceup.jit import kernel
 from faceup.values import brief, whole_number
 
 MAX_GAMES = 1 << 24
-_NONE = -1
+_NO_ROW = -1
 
 
 class GameArray:
@@ -48,7 +48,7 @@ class GameArray:
             values = states[rule.field or name]
             if (values != values[0]).any():
                 raise OptionError(f"expected games with the same rules, but they differ in {name}")
-        self.rules = dict(vars(self.spec.configure(read_config(self.spec.config, states[0]))))
+        self.rules = dict(vars(self.spec.configure(read_rules(self.spec.rules, states[0]))))
         self._players = int(states["players"][0])
 
     @classmethod
@@ -105,11 +105,11 @@ class GameArray:
 
     def play(self, actions: Any) -> Self:
         """The games after one of `actions` in each, with all the chance that is part of it."""
-        return self._after(actions, whole=True)
+        return self._after_actions(actions, with_chance=True)
 
     def afterstates(self, actions: Any) -> Self:
         """The games after `actions`, as far as each mover can foresee. Some may be `pending`."""
-        return self._after(actions, whole=False)
+        return self._after_actions(actions, with_chance=False)
 
     def sample(self, seed: int | None = None) -> Self:
         """The games with their unseen cards and all future chance drawn anew, each in its own way.
@@ -119,7 +119,7 @@ class GameArray:
         """
         states = copied(self._states)
         _resample(states, derive(checked_seed(seed), SAMPLES))
-        return self._with(states)
+        return self._with_states(states)
 
     def outcomes(self) -> tuple[np.ndarray, np.ndarray, Self]:
         """Each card that each `pending` game may turn next.
@@ -130,7 +130,7 @@ class GameArray:
         """
         cards = len(self.spec.load("game").CARDS)
         parents, _, odds, states = kernels.all_outcomes(self._states, cards)
-        return parents, odds, self._with(states)
+        return parents, odds, self._with_states(states)
 
     def __len__(self) -> int:
         return len(self._states)
@@ -144,9 +144,9 @@ class GameArray:
     def __getitem__(self, index: slice | np.ndarray | list[int]) -> Self: ...
     def __getitem__(self, index: Any) -> Game | Self:
         kind = self._states.dtype
-        whole = self._states.view(f"V{kind.itemsize}")  # or NumPy would copy a field at a time
+        as_bytes = self._states.view(f"V{kind.itemsize}")  # or NumPy would copy a field at a time
         try:
-            chosen = whole[index if isinstance(index, slice) else _as_index(index)]
+            chosen = as_bytes[index if isinstance(index, slice) else _as_index(index)]
         except (IndexError, TypeError, ValueError):
             chosen = None
         if chosen is None or chosen.ndim > 1:
@@ -154,7 +154,7 @@ class GameArray:
                 f"expected indices below {len(self)}, or as many booleans, not {brief(index)}"
             )
         states = np.ascontiguousarray(chosen).view(kind)
-        return self._with(states) if chosen.ndim else game_at(states[0])
+        return self._with_states(states) if chosen.ndim else game_at(states[0])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return copied(self._states) if copy else self.states
@@ -162,23 +162,23 @@ class GameArray:
     def __repr__(self) -> str:
         return f"<{len(self)} games of {self.spec.name}>"
 
-    def _with(self, states: np.ndarray) -> Self:
+    def _with_states(self, states: np.ndarray) -> Self:
         """Other positions under the same rules, which need no checking."""
         games = object.__new__(type(self))
         vars(games).update(vars(self), _states=states)
         return games
 
-    def _after(self, given: Any, whole: bool) -> Self:
+    def _after_actions(self, given: Any, with_chance: bool) -> Self:
         actions, names = _as_index(given), self.spec.load("game").MOVES
         if actions.shape != (len(self),) or actions.dtype.kind not in "iu":
             raise OptionError(f"expected {len(self)} whole numbers as actions, not {brief(given)}")
         states = copied(self._states)
-        row = _move(states, actions.astype(np.int64), len(names), whole)
-        if row != _NONE:
+        row = _make_moves(states, actions.astype(np.int64), len(names), with_chance)
+        if row != _NO_ROW:
             action = whole_number(f"the action for game {row}", actions[row], 0, len(names) - 1)
             reason = self[row].why_not(action)
             raise IllegalMoveError(f"can't play {names[action]} in game {row}: {reason}")
-        return self._with(states)
+        return self._with_states(states)
 
 
 class GameIndexError(OptionError, IndexError):
@@ -222,7 +222,7 @@ def _resample(states: Array, stream: int) -> None:
 
 
 @kernel
-def _move(states: Array, actions: Array, moves: int, whole: bool) -> int:
+def _make_moves(states: Array, actions: Array, moves: int, with_chance: bool) -> int:
     """Play or begin each action. Returns the first row that refuses its own, if any does."""
     for row in range(len(states)):
         state, action = states[row], actions[row]
@@ -230,8 +230,8 @@ def _move(states: Array, actions: Array, moves: int, whole: bool) -> int:
             return row
         if kernels.refusal(state, action) != ALLOWED:
             return row
-        if whole:
+        if with_chance:
             kernels.play(state, action)
         else:
             kernels.begin(state, action)
-    return _NONE
+    return _NO_ROW

@@ -1,29 +1,30 @@
-"""A game in progress, as Python programs see it. The rules themselves are compiled."""
+"""A game in progress, new or replayed, as Python sees it. The rules themselves are compiled."""
 
 import copy
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from faceup.errors import IllegalMoveError, NotationError, OptionError, PositionError, RecordError
+from faceup.files import StrPath, read_text
 from faceup.games import kernels
-from faceup.games.config import read_config, write_config
+from faceup.games.config import read_rules
+from faceup.games.records import MAX_RECORD_BYTES, RECORD_FORMAT, Record, parse
 from faceup.games.rng import checked_seed, derive
 from faceup.games.spec import GameSpec, Parts, game_spec, spec_of
-from faceup.games.state import ALLOWED, NOBODY, NOTHING, PLAYING, State, copied
+from faceup.games.state import ALLOWED, NOBODY, NOTHING, PLAYING, State, blank_state, copied
+from faceup.games.tokens import words
 from faceup.values import brief, suggest, true_or_false, whole_number
-
-if TYPE_CHECKING:
-    from faceup.games.records import Record
 
 Points = tuple[tuple[str, int], ...]
 
-RECORD_FORMAT = 1
-SAMPLES = -7919  # a counter of their own, or a sample with the deal's seed would be the truth
+# Samples have their own counter of a seed's stream, or one with the deal's seed would be the truth.
+SAMPLES = -7919
+_MOVES_LISTED = 8  # in an error
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Game(ABC):
 
     @classmethod
     @abstractmethod
-    def from_headers(cls, name: str, record: "Record", seed: int) -> Self:
+    def from_headers(cls, name: str, record: Record, seed: int) -> Self:
         """The game of this `name` as the headers of `record` deal it. `seed` drives its chance."""
 
     @abstractmethod
@@ -102,7 +103,7 @@ class Game(ABC):
     @property
     def rules(self) -> dict[str, Any]:
         """The options with which `new_game` deals a game like this one."""
-        return read_config(self.spec.config, self.state)
+        return read_rules(self.spec.rules, self.state)
 
     @property
     def state(self) -> State:
@@ -173,15 +174,15 @@ class Game(ABC):
 
     def name_of(self, move: str | int) -> str:
         """The name of a `move` as a player gave it, legal or not. It may not dictate chance."""
-        action, given = self._action(move)
+        action, chance = self._action_and_chance(move)
         name = self.MOVES[action]
-        if given:
+        if chance:
             raise IllegalMoveError(f"chance picks the cards; expected `{name}` alone")
         return name
 
     def why_not(self, move: str | int) -> str | None:
         """Why a `move` is illegal now, or None if it is legal."""
-        action, _ = self._action(move)
+        action, _ = self._action_and_chance(move)
         if self.over:
             return "the game is over"
         if self.pending:
@@ -191,9 +192,9 @@ class Game(ABC):
 
     def play(self, move: str | int) -> Played:
         """Make a `move`, or raise `IllegalMoveError`. Chance may be given, as in `fill 8 8`."""
-        action, given = self._action(move)
+        action, chance = self._action_and_chance(move)
         self._require_legal(action)
-        self.history.append(self._apply(action, given))
+        self.history.append(self._apply(action, chance))
         return self.history[-1]
 
     def play_recorded(self, line: str) -> Played:
@@ -243,14 +244,14 @@ class Game(ABC):
         action = self.MOVES.index(self.name_of(move))
         self._require_legal(action)
         kernels.begin(state := self.states.copy()[0], action)
-        return self._at(state)
+        return self._game_at(state)
 
     def outcomes(self) -> list["Outcome"]:
         """Each card that a `pending` game may turn next. A game that is not pending has none."""
         _, cards, odds, states = kernels.all_outcomes(self.states, len(self.CARDS))
         return [
-            Outcome(self.CARDS[card], chance, self._at(state))
-            for card, chance, state in zip(cards, odds.tolist(), states, strict=True)
+            Outcome(self.CARDS[card], probability, self._game_at(state))
+            for card, probability, state in zip(cards, odds.tolist(), states, strict=True)
         ]
 
     def record(self) -> str:
@@ -260,7 +261,7 @@ class Game(ABC):
         lines = [f"format {RECORD_FORMAT}", f"game {self.name}"]
         for name, value in stated_rules(self.name, self.rules, self.spec.untimed).items():
             if self.spec.rules[name].header:
-                lines.append(f"{name} {('no', 'yes')[value] if type(value) is bool else value}")
+                lines.append(f"{name} {self.spec.rules[name].written(value)}")
         return "\n".join(lines + self.deal_lines() + [move.line for move in self.history]) + "\n"
 
     def position(self) -> dict[str, Any]:
@@ -272,7 +273,7 @@ class Game(ABC):
         position: dict[str, Any] = self.spec.load("position").write(self)
         return position
 
-    def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
+    def _parse_move(self, move: str) -> tuple[int, tuple[int, ...]]:
         """A typed move's action, and the cards that it says chance brought."""
         typed = " ".join(move.lower().split())
         for action, name in enumerate(self.MOVES):
@@ -288,33 +289,31 @@ class Game(ABC):
     def _explain(self, action: int, refusal: int) -> str:
         return self.REFUSALS.get(refusal, "the rules refuse it")
 
-    def _apply(self, action: int, given: tuple[int, ...]) -> Played:
+    def _apply(self, action: int, chance: tuple[int, ...]) -> Played:
         """Make a legal move."""
         seat, name, before = self.seat, self.MOVES[action], self.scores
         kernels.play(self.state, action)
         change = self.scores[seat] - before[seat]
         return Played(seat, name, name, ((name, change),) if change else ())
 
-    def _action(self, move: str | int) -> tuple[int, tuple[int, ...]]:
+    def _action_and_chance(self, move: str | int) -> tuple[int, tuple[int, ...]]:
         if isinstance(move, str):
-            return self._read(move)
+            return self._parse_move(move)
         if isinstance(move, int | np.integer):
             return whole_number("an action", move, 0, len(self.MOVES) - 1), ()
         raise NotationError(f"expected a move's name, not {brief(move)}")
 
     def _require_legal(self, action: int) -> None:
         if reason := self.why_not(action):
-            raise IllegalMoveError(f"can't play {self.MOVES[action]}: {reason}{self._choices()}")
+            if legal := self.legal_moves():
+                listed = [*legal[:_MOVES_LISTED], "..."] if legal[_MOVES_LISTED:] else legal
+                reason += f"; expected one of {', '.join(listed)}"
+            raise IllegalMoveError(f"can't play {self.MOVES[action]}: {reason}")
 
-    def _at(self, state: State) -> Self:
+    def _game_at(self, state: State) -> Self:
         game = type(self)(state)
         game._sample_seeds = self._sample_seeds
         return game
-
-    def _choices(self) -> str:
-        legal = self.legal_moves()
-        more = ", ..." if len(legal) > 8 else ""
-        return f"; expected one of {', '.join(legal[:8])}{more}" if legal else ""
 
     def __repr__(self) -> str:
         return f"<{self.name}, {self.state['moves']} moves made, scores {self.scores}>"
@@ -365,14 +364,45 @@ def new_game(name: str, *, seed: int | None = None, **options: Any) -> Game:
     return game_at(state)
 
 
-def blank_state(name: str, **options: Any) -> State:
-    """A state of the game of this `name` that holds its `options`, and is yet to be dealt."""
-    spec = game_spec(name)
-    state = np.zeros(1, spec.load("kernels").STATE)[0]
-    write_config(spec.configure(options), state)
-    for field, value in {"pending": NOTHING, "winner": NOBODY, **spec.fixed}.items():
-        state[field] = value
-    return state
+def replay(text: str, seed: int | None = None, *, source: str = "record") -> Game:
+    """The game after the last move of a record. A mistake in it raises `RecordError`.
+
+    Args:
+        text: The record.
+        seed: Decides the chance that comes after it. By default it is fresh.
+        source: What errors call the record.
+    """
+    *_, game = _replay_steps(text, seed, source)
+    return game
+
+
+def replay_file(path: StrPath, seed: int | None = None) -> Game:
+    """`replay` the record at `path`, as any editor saves it, with this `seed`."""
+    return replay(read_text(path, MAX_RECORD_BYTES, "a record"), seed, source=str(path))
+
+
+def positions(game: Game) -> Iterator[Game]:
+    """A `game` as it stood before each of its moves, and then as it stands."""
+    return (position.copy() for position in _replay_steps(game.record(), 0, "record"))
+
+
+def _replay_steps(text: str, seed: int | None, source: str) -> Iterator[Game]:
+    """One game, yielded as it is dealt and again after each move of the record."""
+    record = parse(text, source)
+    with record.at(record.required("game", "game 13")) as written:
+        name = game_spec(" ".join(words(written))).name
+    game = GAMES[name].from_headers(name, record, checked_seed(seed))
+    yield game
+    for line in record.moves:
+        for move in game.moves_in(line.text):
+            with record.at(line):
+                if line.seat not in (None, game.seat) and not game.over:
+                    raise NotationError(
+                        f"this move is another player's; expected player {game.seat + 1} "
+                        f"of {game.players}"
+                    )
+                game.play_recorded(move)
+            yield game
 
 
 def game_at(state: State) -> Game:
@@ -404,6 +434,7 @@ def keys_of(
 
 @functools.cache
 def _keyed_bytes(spec: GameSpec, timed: bool, cards_only: bool) -> np.ndarray:
+    """Where in a state the bytes lie that make its key."""
     game, fields = spec.load("game"), spec.load("kernels").STATE.fields
     left_out = {"stream", *game._NOT_IN_KEY}
     if cards_only:

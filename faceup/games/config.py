@@ -61,12 +61,17 @@ class Rule:
             return f"{self.low:,} to {self.high:,}"
         return " or ".join(self.choices or ("yes", "no"))
 
+    def written(self, value: Any) -> str:
+        """A `value` as a record has it."""
+        if self.kind is bool:
+            return "yes" if value else "no"
+        return str(value)
+
     def in_words(self, value: Any) -> str:
         """The rule with this `value`, for a reader who doesn't know its name."""
         if self.kind is int or not self.words:
             phrase = self.words[0] if self.words else f"{self.description}: {{}}"
-            written = ("no", "yes")[value] if self.kind is bool else str(value)
-            return phrase.replace("{}", written).replace("`", "")
+            return phrase.replace("{}", self.written(value)).replace("`", "")
         return self.words[self._encoded(value)]
 
     def _checked(self, name: str, value: object) -> Any:
@@ -143,6 +148,5 @@ def write_config(config: Config, state: Any) -> None:
         state[rule.field or name] = rule._encoded(getattr(config, name))
 
 
-def read_config(config: type[Config], state: Any) -> dict[str, Any]:
-    rules = rules_in(config).items()
-    return {name: rule._decoded(int(state[rule.field or name])) for name, rule in rules}
+def read_rules(rules: dict[str, Rule], state: Any) -> dict[str, Any]:
+    return {name: rule._decoded(int(state[rule.field or name])) for name, rule in rules.items()}

@@ -47,8 +47,9 @@ def rule_values(states: np.ndarray, spec: GameSpec) -> np.ndarray:
     values = np.empty((len(states), len(rules)), np.float32)
     for column, (name, rule) in enumerate(rules.items()):
         size = np.abs(states[rule.field or name].astype(np.float32))
-        if rule.kind is int:  # most ranges are far wider than what people play
-            values[:, column] = size / (size + (abs(int(rule.default or 0)) or rule.high**0.5 or 1))
+        if rule.kind is int:  # most ranges are far wider than what people play, so 0.5 is the usual
+            usual = abs(int(rule.default or 0)) or rule.high**0.5 or 1
+            values[:, column] = size / (size + usual)
         else:
             values[:, column] = size / max(len(rule.choices) - 1, 1)
     return values
@@ -85,8 +86,9 @@ def observation_slices(spec: GameSpec, memory: Memory, rules: bool = False) -> d
     end = math.inf if memory is True else getattr(observation, "REMEMBERED", math.inf)
     slices = {name: at for name, at in observation.SLICES.items() if at.start < end}
     start = max(at.stop for at in slices.values())
-    for name, at in getattr(observation, "RECENT_SLICES", {}).items() if memory == RECENT else ():
-        slices[name] = slice(start + at.start, start + at.stop)
+    if memory == RECENT:
+        for name, at in getattr(observation, "RECENT_SLICES", {}).items():
+            slices[name] = slice(start + at.start, start + at.stop)
     if rules:
         start = max(at.stop for at in slices.values())
         slices["rules"] = slice(start, start + len(_shown_rules(spec)))

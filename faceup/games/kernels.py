@@ -16,7 +16,12 @@ from faceup.jit import assign, by_game, kernel, scratch
 
 def dispatch(part: str, name: str, default: Any = None) -> Callable[..., Any]:
     """Calls the kernel of this name in a part of the game's spec, or else `default`."""
-    return by_game(functools.cache(lambda of: getattr(specs_with(of)[0].load(part), name, default)))
+
+    @functools.cache
+    def find(state_type: np.dtype[np.void]) -> Any:
+        return getattr(specs_with(state_type)[0].load(part), name, default)
+
+    return by_game(find)
 
 
 deal = dispatch("kernels", "deal")
@@ -36,11 +41,6 @@ resample = dispatch("kernels", "resample")
 
 observe = dispatch("observation", "observe")
 """`observe(state, seat, out)` writes what a seat knows, with memory if `out` has room for it."""
-
-
-@kernel
-def _play_whole(state: State, move: int) -> None:
-    play(state, move)
 
 
 @kernel
@@ -82,7 +82,7 @@ def _mask_from_list(state: State, mask: Array) -> None:
         mask[np.uint8(moves[place])] = 1
 
 
-begin = dispatch("kernels", "begin", _play_whole)
+begin = dispatch("kernels", "begin", play)
 """`begin(state, move)` leads to the move's afterstate: as far as the mover can foresee it. If
 chance has a part in it, `state.pending` holds the move and no hidden card has been touched."""
 
@@ -112,24 +112,11 @@ The `win` and `shaped` rewards, the learners and the searches all pursue this on
 succeeded = dispatch("kernels", "succeeded", _is_winner)
 """`succeeded(state, seat)` is an env's `is_success`. By default any win is one."""
 
-_write_legal_mask = dispatch("observation", "write_mask", _mask_from_list)
-
-
-@kernel
-def _every_legal_move(state: State, moves: Array) -> int:
-    count: int = legal_moves(state, moves)
-    return count
-
-
-@kernel
-def _mask_of_legal_moves(state: State, mask: Array) -> None:
-    _write_legal_mask(state, mask)
-
-
-useful_moves = dispatch("useful", "useful_moves", _every_legal_move)
+useful_moves = dispatch("useful", "useful_moves", legal_moves)
 """`useful_moves(state, moves)` lists and counts the legal moves that networks choose among."""
 
-_write_useful_mask = dispatch("useful", "write_mask", _mask_of_legal_moves)
+_write_legal_mask = dispatch("observation", "write_mask", _mask_from_list)
+_write_useful_mask = dispatch("useful", "write_mask", _write_legal_mask)
 
 
 @kernel
@@ -157,28 +144,24 @@ def listed(list_moves: Callable[..., int], state: State, *more: Any) -> list[int
 
 def results(states: np.ndarray, seat: int) -> np.ndarray:
     """One seat's `result` in each of these finished games."""
-    found = np.empty(len(states))
-    _write_results(states, seat, found)
-    return found
-
-
-@kernel
-def _write_results(states: Array, seat: int, found: Array) -> None:
-    for row in range(len(states)):
-        found[row] = result(states[row], seat)
+    return _results_and_successes(states, seat)[0]
 
 
 def successes(states: np.ndarray, seat: int) -> np.ndarray:
     """Whether one seat has `succeeded` in each of these games."""
-    found = np.empty(len(states), np.bool_)
-    _write_successes(states, seat, found)
+    return _results_and_successes(states, seat)[1]
+
+
+def _results_and_successes(states: np.ndarray, seat: int) -> tuple[np.ndarray, np.ndarray]:
+    found = np.empty(len(states)), np.empty(len(states), np.bool_)
+    _write_results(states, seat, *found)
     return found
 
 
 @kernel
-def _write_successes(states: Array, seat: int, found: Array) -> None:
-    for row in range(len(states)):
-        found[row] = succeeded(states[row], seat)
+def _write_results(states: Array, seat: int, results: Array, successes: Array) -> None:
+    for row, state in enumerate(states):
+        results[row], successes[row] = result(state, seat), succeeded(state, seat)
 
 
 def all_outcomes(states: np.ndarray, cards: int) -> tuple[np.ndarray, ...]:

@@ -11,8 +11,8 @@ from typing import Any
 
 from faceup.errors import FaceupError, PositionError, RecordError
 from faceup.files import StrPath, read_text
-from faceup.games.base import Game
-from faceup.games.records import MAX_RECORD_BYTES, replay
+from faceup.games.base import Game, replay
+from faceup.games.records import MAX_RECORD_BYTES
 from faceup.games.rng import checked_seed
 from faceup.games.spec import Parts, game_name
 from faceup.values import brief, plain, suggest, whole_number
@@ -23,24 +23,24 @@ POSITIONS = Parts("position")
 class Fields:
     """The fields of a JSON object. One that is null counts as left out."""
 
-    def __init__(self, given: object, source: str) -> None:
-        if not isinstance(given, dict):
-            raise PositionError(f"{source} must be a JSON object, not {brief(given)}")
-        self._given, self._source = given, source
+    def __init__(self, values: object, source: str) -> None:
+        if not isinstance(values, dict):
+            raise PositionError(f"{source} must be a JSON object, not {brief(values)}")
+        self._values, self._source = values, source
 
-    def get(self, name: str, usual: Any = None) -> Any:
-        return usual if self._given.get(name) is None else self._given[name]
+    def get(self, name: str, default: Any = None) -> Any:
+        return default if self._values.get(name) is None else self._values[name]
 
     @contextmanager
-    def at(self, name: str, usual: Any = None) -> Iterator[Any]:
+    def at(self, name: str, default: Any = None) -> Iterator[Any]:
         """Yield a field's value, and give any error in the block the field's name."""
         try:
-            yield self.get(name, usual)
+            yield self.get(name, default)
         except FaceupError as error:
             raise PositionError(f"{self._source}, `{name}`: {error}") from None
 
     def require_known(self, names: Iterable[str]) -> None:
-        for name in self._given:
+        for name in self._values:
             if name not in names:
                 with self.at(brief(name).strip("'")):
                     raise PositionError(f"there is no such field; {suggest(str(name), names)}")

@@ -1,4 +1,4 @@
-"""Reading records, whatever their game: headers, then one move a line."""
+"""Splitting a record of any game into its lines: headers, and then one move a line."""
 
 import difflib
 import re
@@ -9,16 +9,13 @@ from itertools import pairwise
 from typing import Any
 
 from faceup.errors import FaceupError, NotationError, RecordError
-from faceup.files import StrPath, read_text
-from faceup.games.base import GAMES, Game, blank_state
-from faceup.games.base import RECORD_FORMAT as FORMAT
 from faceup.games.cards import RANK_WORDS, Card
-from faceup.games.rng import checked_seed
 from faceup.games.spec import SPECS, GameSpec, game_spec
-from faceup.games.state import State
+from faceup.games.state import State, blank_state
 from faceup.games.tokens import clean, tokenize, words
 from faceup.values import brief, one_of, whole_number
 
+RECORD_FORMAT = 1
 MAX_RECORD_BYTES = 256 * 1024
 
 _YES, _NO = ["yes", "true", "on", "y", "1"], ["no", "false", "off", "n", "0"]
@@ -97,46 +94,6 @@ class Record:
         return word if rule.choices else word in _YES
 
 
-def replay(text: str, seed: int | None = None, *, source: str = "record") -> Game:
-    """The game after the last move of a record. A mistake in it raises `RecordError`.
-
-    Args:
-        text: The record.
-        seed: Decides the chance that comes after it. By default it is fresh.
-        source: What errors call the record.
-    """
-    *_, game = _steps(text, seed, source)
-    return game
-
-
-def replay_file(path: StrPath, seed: int | None = None) -> Game:
-    """`replay` the record at `path`, as any editor saves it, with this `seed`."""
-    return replay(read_text(path, MAX_RECORD_BYTES, "a record"), seed, source=str(path))
-
-
-def positions(game: Game) -> Iterator[Game]:
-    """A `game` as it stood before each of its moves, and then as it stands."""
-    return (position.copy() for position in _steps(game.record(), 0, "record"))
-
-
-def _steps(text: str, seed: int | None, source: str) -> Iterator[Game]:
-    record = parse(text, source)
-    with record.at(record.required("game", "game 13")) as written:
-        name = game_spec(" ".join(words(written))).name
-    game = GAMES[name].from_headers(name, record, checked_seed(seed))
-    yield game
-    for line in record.moves:
-        for move in game.moves_in(line.text):
-            with record.at(line):
-                if line.seat not in (None, game.seat) and not game.over:
-                    raise NotationError(
-                        f"this move is another player's; expected player {game.seat + 1} "
-                        f"of {game.players}"
-                    )
-                game.play_recorded(move)
-            yield game
-
-
 def parse(text: str, source: str) -> Record:
     """Split a record's text into its headers and its moves."""
     if not isinstance(text, str):
@@ -150,12 +107,13 @@ def parse(text: str, source: str) -> Record:
         if words(cleaned := clean(written))
     ]
     # The rule that gives a deal's size may come after it.
-    ahead = Record(source, {head[0]: Line(line.number, head[1]) for line, head in lines if head})
+    found = {header[0]: Line(line.number, header[1]) for line, header in lines if header}
+    all_headers = Record(source, found)
     for line, header in lines:
         if header:
             last_header, line.text = header
             _add_header(record, last_header, line, known.names)
-        elif not record.moves and _continues(record, ahead, last_header, line.text):
+        elif not record.moves and _continues_deal(record, all_headers, last_header, line.text):
             record.headers[last_header].text += "\n" + line.text
         else:
             record.moves.append(line)
@@ -170,7 +128,7 @@ def parse(text: str, source: str) -> Record:
 
 def _headers_of(spec: GameSpec) -> list[str]:
     rules = [name for name, rule in spec.rules.items() if rule.header]
-    return [*GAMES[spec.name].DEAL_HEADERS, *rules]
+    return [*spec.load("game").DEAL_HEADERS, *rules]
 
 
 class _Headers:
@@ -217,21 +175,25 @@ def _add_header(record: Record, name: str, line: Line, names: list[str]) -> None
                 f"{brief(text)} is no header, yet `{name}` follows on line {line.number}; {cure}"
             )
     record.headers[name] = line
-    # At once, since a newer format's other lines may mean nothing here.
-    if name == "format" and (version := record.number(name, 1, 10**6)) != FORMAT:
+    # The format is checked at once, since a newer one's other lines may mean nothing here.
+    if name == "format" and (version := record.number(name, 1, 10**6)) > RECORD_FORMAT:
         with record.at(line):
             raise NotationError(f"format {version} is newer than this faceup reads; upgrade faceup")
 
 
-def _continues(record: Record, ahead: Record, header: str, text: str) -> bool:
+def _continues_deal(record: Record, all_headers: Record, header: str, text: str) -> bool:
     """Whether a line is one more row of a deal that is written on several."""
-    name = next((name for name, kind in GAMES.items() if header in kind.DEAL_HEADERS), None)
-    if name is None:
+    spec = next((spec for spec in SPECS.values() if header in spec.load("game").DEAL_HEADERS), None)
+    if spec is None:
         return False
-    kind = GAMES[name]
-    size: Any = kind.DEAL_HEADERS[header]
-    if rule := SPECS[name].rules.get(size):
-        size = ahead.number(size, rule.low, rule.high) if size in ahead.headers else rule.default
+    kind = spec.load("game")
+    size = kind.DEAL_HEADERS[header]
+    if rule := spec.rules.get(size):
+        size = (
+            all_headers.number(size, rule.low, rule.high)
+            if size in all_headers.headers
+            else rule.default
+        )
     rows = [tokenize(row) for row in record.headers[header].text.split("\n") if row]
     row = tokenize(text)
     if sum(map(len, rows)) >= size or "+" in text:

@@ -133,7 +133,7 @@ class GameSpec:
     clock: Clock | None = None
     win_or_lose: bool = True
 
-    @property
+    @functools.cached_property
     def rules(self) -> dict[str, Rule]:
         """The rules of `config`, by name."""
         return rules_in(self.config)
@@ -224,8 +224,8 @@ def check_spec(spec: GameSpec) -> None:
     for name in ("STATE", "deal", "legal_moves", "refusal", "play", "resample"):
         if not hasattr(kernels, name):
             raise OptionError(f"the kernels of {spec.name} lack `{name}`")
-    for name in ("useful_moves", "write_mask") if spec.useful else ():
-        if not hasattr(spec.load("useful"), name):
+    for name in ("useful_moves", "write_mask"):
+        if spec.useful and not hasattr(spec.load("useful"), name):
             raise OptionError(f"the `useful` module of {spec.name} lacks `{name}`")
     for name in (*(rule.field or name for name, rule in spec.rules.items()), *spec.fixed):
         if name not in kernels.STATE.names:
@@ -257,9 +257,10 @@ def specs_with(dtype: Any) -> list[GameSpec]:
 
 def spec_of(state: Any) -> GameSpec:
     """The game that a state belongs to."""
-    for spec in specs_with(state.dtype) if getattr(state, "shape", None) == () else ():
-        if all(state[name] == value for name, value in spec.fixed.items()):
-            return spec
+    if getattr(state, "shape", None) == ():
+        for spec in specs_with(state.dtype):
+            if all(state[name] == value for name, value in spec.fixed.items()):
+                return spec
     raise OptionError("expected one state of a registered game, such as `game.state`")
 
 

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from faceup.games.config import Config, rules_in
+from faceup.games.config import Config, rules_in, write_config
 from faceup.games.spec import MAX_MOVES as MAX_MOVES
 from faceup.games.spec import MAX_SEATS as MAX_SEATS
+from faceup.games.spec import game_spec
 
 State = Any
 """One record. Kernels read `state.seat`; Python reads `state["seat"]`."""
@@ -18,6 +19,16 @@ NOBODY = -1
 ALLOWED = 0  # what a game's `refusal` says of a legal move
 PLAYING = 0  # the `ending` of a game that has none yet
 NOTHING = -1  # the `pending` of a state that waits for a player, not for chance
+
+
+def blank_state(name: str, **options: Any) -> State:
+    """A state of the game of this `name` that holds its `options`, and is yet to be dealt."""
+    spec = game_spec(name)
+    state = np.zeros(1, spec.load("kernels").STATE)[0]
+    write_config(spec.configure(options), state)
+    for field, value in {"pending": NOTHING, "winner": NOBODY, **spec.fixed}.items():
+        state[field] = value
+    return state
 
 
 def copied(states: np.ndarray) -> np.ndarray:

@@ -14,17 +14,8 @@ from faceup.jit.intrinsics import (
     prefetch,
     scratch,
 )
-from faceup.jit.layers import LANES, add_levels, add_scaled, softmax
-from faceup.jit.simd import (
-    add_at,
-    common_bits,
-    dot,
-    owner_of,
-    put_bits,
-    put_levels,
-    put_shares,
-    take_from_last,
-)
+from faceup.jit.layers import LANES, add_levels, add_scaled
+from faceup.jit.simd import add_at, dot, put_bits, put_levels, put_shares, take_from_last
 
 __all__ = [
     "LANES",
@@ -36,20 +27,17 @@ __all__ = [
     "batch_of",
     "by_game",
     "clone",
-    "common_bits",
     "compilations",
     "count_bits",
     "dot",
     "kernel",
     "lowest_bit",
-    "owner_of",
     "part",
     "prefetch",
     "put_bits",
     "put_levels",
     "put_shares",
     "scratch",
-    "softmax",
     "specialised",
     "take_from_last",
 ]

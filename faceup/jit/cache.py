@@ -62,16 +62,16 @@ class _Cache(NullCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        first = fingerprint(self._function, signature)
+        as_compiled = fingerprint(self._function, signature)
         # Once a global has been changed, code may hold its old value, its new one, or both.
-        _Cache.saving &= first == fingerprint(self._function, signature, afresh=True)
+        _Cache.saving &= as_compiled == fingerprint(self._function, signature, afresh=True)
         if not _Cache.saving or compiled.library.has_dynamic_globals:
             return
         for path in self._paths(signature, compiled.target_context):
             # A full disk, or an argument with no importable name, costs only the next run's time.
             with suppress(FileError, pickle.PicklingError):
                 code = serialize.dumps(compiled._reduce())
-                write_atomically(path, _checksum(first, code) + b"\n" + code)
+                write_atomically(path, _checksum(as_compiled, code) + b"\n" + code)
                 return
 
     def _paths(self, signature: Any, context: Any) -> list[Path]:
@@ -87,9 +87,10 @@ def _folders(source: Path) -> list[Path]:
     """`NUMBA_CACHE_DIR` or else the one beside the source, and then the user's own."""
     if not source.is_file():  # typed at a prompt
         return []
-    apart = digest(bytes(source.parent))[:16]
-    first = Path(config.CACHE_DIR, apart) if config.CACHE_DIR else source.with_name("__pycache__")
-    return [first, Path(user_cache_dir("faceup"), apart)]
+    subfolder = digest(bytes(source.parent))[:16]
+    beside = source.with_name("__pycache__")
+    first = Path(config.CACHE_DIR, subfolder) if config.CACHE_DIR else beside
+    return [first, Path(user_cache_dir("faceup"), subfolder)]
 
 
 def _checksum(fingerprint: str, code: bytes) -> bytes:

@@ -76,8 +76,8 @@ def by_game(find: Callable[[Any], Any]) -> Callable[..., Any]:
     In compiled code the choice costs nothing.
 
     Args:
-        find: Given a state's dtype, returns that game's kernel. The cache also asks it about the
-            other records that a caller is given, for which it may raise or return None.
+        find: Given a state's dtype, returns that game's kernel, or another such function. The
+            cache also asks it about a caller's other records, for which it may raise or give None.
     """
 
     def call(state: Any, *args: Any) -> Any:
@@ -88,13 +88,14 @@ def by_game(find: Callable[[Any], Any]) -> Callable[..., Any]:
         key = call
 
         def generic(self, args: Any, kws: Any) -> Any:
-            return self.context.resolve_function_type(numba.typeof(find(args[0].dtype)), args, kws)
+            chosen = self.context.resolve_value_type(find(args[0].dtype))
+            return self.context.resolve_function_type(chosen, args, kws)
 
     infer_global(call, numba.types.Function(Choice))
 
     @lower_builtin(call, numba.types.VarArg(numba.types.Any))  # type: ignore[untyped-decorator]
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        chosen = numba.typeof(find(signature.args[0].dtype))
+        chosen = context.typing_context.resolve_value_type(find(signature.args[0].dtype))
         return context.get_function(chosen, signature)(builder, args)
 
     call.find_kernel = find  # type: ignore[attr-defined]

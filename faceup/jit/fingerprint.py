@@ -34,7 +34,7 @@ def fingerprint(function: Any, signature: Any, *, afresh: bool = False) -> str:
 
     Globals count as they were when first read, as in compiled code, unless `afresh`.
     """
-    reached = [function]
+    reached = [function]  # it grows as `describe` meets callees and record types
     text = describe(signature, reached)
     places: dict[Any, int] = {}
     while waiting := dict.fromkeys(item for item in reached if item not in places):
@@ -43,6 +43,7 @@ def fingerprint(function: Any, signature: Any, *, afresh: bool = False) -> str:
             if callable(item):
                 contents, more = (_contents.__wrapped__ if afresh else _contents)(item)
                 text, reached = text + contents, reached + more
+        # A `by_game` function leads to the kernel of each game whose state has been met.
         records = [item for item in places if isinstance(item, np.dtype)]
         for find in [item.find_kernel for item in places if hasattr(item, "find_kernel")]:
             for record in records:
@@ -110,6 +111,7 @@ def _values_read(code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
 
 @functools.cache
 def _names_read(code: CodeType) -> list[list[str]]:
+    """Each global or enclosed name that code loads, with the attributes that it then takes."""
     names: list[list[str]] = []
     dotted: list[str] = []
     for step in dis.get_instructions(code):

@@ -101,7 +101,7 @@ def _part(array: Any, start: int, length: int) -> Any:
 
 @native(_part)
 def part(_typing: Any, array: Any, _start: Any, _length: Any) -> Any:
-    """`part(array, start, length)`: a slice that must fit, which is quicker to compile and run."""
+    """`part(array, start, length)`: a slice that must fit, which `NUMBA_BOUNDSCHECK` checks."""
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         whole = context.make_array(array)(context, builder, args[0])
@@ -145,7 +145,7 @@ def count_bits(_typing: Any, _bits: Any) -> Any:
 def prefetch(_typing: Any, array: Any, _index: Any) -> Any:
     """`prefetch(array, index)` starts to fetch an item that will be read soon. It never waits.
 
-    Without it, waiting for the lookups of 13 makes a batch's step a sixth longer.
+    Without it, waiting for the lookups of 13 makes a batch's step a third longer.
     """
 
     def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:

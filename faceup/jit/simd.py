@@ -1,7 +1,7 @@
 """A state's short arrays of int8 counts in SIMD instructions, where Numba goes a number at a time.
 
-With plain loops in place of those that read and change counts, a batch's step of 13 takes a fifth
-longer. In place of the three that write observations, they cost 13 a third and patience a seventh.
+Plain loops would make a batch's step of solo 13 longer: by a fifth in place of `dot`, by a tenth in
+place of the two that change counts, and by over half in place of the three that write observations.
 """
 
 from collections.abc import Sequence
@@ -21,32 +21,9 @@ REGISTER = 256  # bits
 # ---- Reading and changing counts
 
 
-@native(lambda counts, place: int((np.cumsum(counts) <= place).sum()))
-def owner_of(_typing: Any, counts: Any, _place: Any) -> Any:
-    """`owner_of([2, 0, 3], 2)` is 2: which count holds the item at that place, from 0.
-
-    `counts` is a field of a state, whose total is above `place` and under 256.
-    """
-    if not isinstance(counts, types.NestedArray):
-        return None
-    lanes = counts.nitems
-
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        _, sums = _field(context, builder, counts, args[0])
-        for step in (1 << power for power in range((lanes - 1).bit_length())):
-            earlier = [lane - step if lane >= step else lanes for lane in range(lanes)]
-            sums = builder.add(sums, picked(builder, sums, earlier))
-        passed = builder.icmp_unsigned("<=", sums, spread(builder, args[1], sums.type))
-        # The last is never passed. Told so, LLVM knows that the result is an index of the field.
-        passed = builder.bitcast(picked(builder, passed, range(lanes - 1)), ir.IntType(lanes - 1))
-        return builder.ctpop(builder.zext(passed, cgutils.intp_t))
-
-    return types.int64(counts, types.int64), build
-
-
 @native(lambda fields, weights: int(np.asarray(sum(fields), np.int64) @ weights))
 def dot(_typing: Any, fields: Any, weights: Any) -> Any:
-    """`dot(fields, weights)` adds fields of a state, and then each count times its int32 weight."""
+    """`dot(fields, weights)` is the dot product of int32 weights and a sum of a state's fields."""
     if weights.dtype != types.int32:
         return None
     lanes = fields.dtype.nitems
@@ -100,45 +77,13 @@ def take_from_last(_typing: Any, counts: Any) -> Any:
         word = ir.IntType(8 * counts.nitems)
         array, before = _field(context, builder, counts, args[0])
         before = builder.bitcast(before, word)
+        # As one word, its leading zeros, in whole bytes, tell how far down that count lies.
         zeros = builder.and_(builder.ctlz(before, cgutils.true_bit), word(-8))
         after = builder.sub(before, builder.lshr(word(1 << word.width - 8), zeros))
         store_vector(builder, array, 0, after)
         return context.get_dummy_value()
 
     return types.none(counts), build
-
-
-def _common_bits(words: Any, counts: Any, first: int, last: int) -> tuple[int, ...]:
-    places = span(first, last + 1 - first)
-    return tuple(np.bitwise_and.reduce(np.asarray(words)[places, counts[places]]).tolist())
-
-
-@native(_common_bits)
-def common_bits(_typing: Any, words: Any, counts: Any, first: Any, last: Any) -> Any:
-    """`common_bits(words, counts, first, last)` is the `&` of each `words[i, counts[i]]`.
-
-    Those are pairs of int64, and `i` runs from the constant `first` to the constant `last`.
-    """
-    if not all(isinstance(each, types.IntegerLiteral) for each in (first, last)):
-        return None
-    places = range(first.literal_value, last.literal_value + 1)
-
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        table = context.make_array(words)(context, builder, args[0])
-        array = context.make_array(counts)(context, builder, args[1])
-        check_span(context, builder, array, cgutils.intp_t(places[0]), cgutils.intp_t(len(places)))
-        pair, pairs = ir.VectorType(ir.IntType(64), 2), []
-        lines = builder.extract_value(table.shape, 1)
-        for place in map(cgutils.intp_t, places):
-            count = builder.zext(builder.load(builder.gep(array.data, [place])), cgutils.intp_t)
-            start = builder.shl(builder.add(builder.mul(place, lines), count), cgutils.intp_t(1))
-            check_span(context, builder, table, start, cgutils.intp_t(2))
-            pairs.append(load_vector(builder, table, start, pair))
-        common = reduce(builder.and_, pairs)
-        both = [builder.extract_element(common, cgutils.int32_t(word)) for word in range(2)]
-        return context.make_tuple(builder, signature.return_type, both)
-
-    return types.UniTuple(types.int64, 2)(words, counts, first, last), build
 
 
 def _field(context: Any, builder: Any, kind: Any, counts: Any) -> tuple[Any, Any]:
@@ -166,7 +111,7 @@ def put_bits(_typing: Any, out: Any, _start: Any, width: Any, _bits: Any) -> Any
         # Each lane tests its own bit. A cast to a vector of bits is quick only with AVX-512.
         parts = builder.bitcast(args[3], ir.VectorType(ir.IntType(size), 64 // size))
         for places in _pieces(lanes, REGISTER // size):
-            copies = picked(builder, parts, [place // size for place in places])
+            copies = _lanes_at(builder, parts, [place // size for place in places])
             own_bits = copies.type([1 << place % size for place in places])
             is_set = builder.icmp_unsigned("==", builder.and_(copies, own_bits), own_bits)
             _store_flags(context, builder, out, args, places[0], is_set)
@@ -235,8 +180,7 @@ def store_vector(builder: Any, array: Any, start: Any, values: Any) -> None:
     builder.store(values, builder.bitcast(first, values.type.as_pointer()), align=1)
 
 
-def picked(builder: Any, vector: Any, places: Sequence[int]) -> Any:
-    """The lanes at these places. One past the last is 0."""
+def _lanes_at(builder: Any, vector: Any, places: Sequence[int]) -> Any:
     indices = ir.VectorType(cgutils.int32_t, len(places))(list(places))
     return builder.shuffle_vector(vector, vector.type(None), indices)
 
@@ -245,7 +189,7 @@ def spread(builder: Any, value: Any, vector: Any) -> Any:
     """A vector of this type with `value` in every lane. An integer is cut to a lane's width."""
     value = value if value.type == vector.element else builder.trunc(value, vector.element)
     one = builder.insert_element(vector(None), value, cgutils.int32_t(0))
-    return picked(builder, one, [0] * vector.count)
+    return _lanes_at(builder, one, [0] * vector.count)
 
 
 def _pieces(lanes: int, most: int) -> list[range]:
@@ -255,7 +199,7 @@ def _pieces(lanes: int, most: int) -> list[range]:
 
 
 def _widened(context: Any, builder: Any, kind: Any, fields: Sequence[Any]) -> dict[int, Any]:
-    """The sum of some int8 fields of a state, in `pieces` of int32 by where they start."""
+    """The sum of some int8 fields of a state, in `_pieces` of int32 by where they start."""
     assert kind.dtype == types.int8
     arrays, found = [context.make_array(kind)(context, builder, each) for each in fields], {}
     for places in _pieces(kind.nitems, REGISTER // 32):

@@ -4,8 +4,10 @@ import numpy as np
 
 from faceup.agents import load_opponent
 from faceup.agents.features import feature_versions
+from faceup.agents.hash_table import new_table
 from faceup.agents.opponent_file import OpponentFile, rules_of
 from faceup.agents.runner import play_out
+from faceup.agents.thirteen import endgame
 from faceup.games import new_game
 
 
@@ -31,6 +33,10 @@ def positions_of(name, seed, agent="random", **rules):
     while not game.over:
         yield game.copy()
         game.play(player.choose(game))
+
+
+def exact_values(state, moves, nodes=60_000):
+    return endgame.exact_values(state, moves, new_table(nodes))
 
 
 def win_rate(agent, other, deals, **rules):

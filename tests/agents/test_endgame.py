@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from faceup.agents import load_opponent
-from faceup.agents.thirteen.champion import exact_values
 from faceup.agents.thirteen.endgame import position_key
 from faceup.agents.thirteen.lookahead import move_values
 from faceup.arena.regrets import solved_positions
@@ -15,7 +14,7 @@ from faceup.games import game_at, new_game
 from faceup.games.cards import RANK_NAMES
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import SET_CARDS
-from tests.agents.helpers import positions_of, untrained_file
+from tests.agents.helpers import exact_values, positions_of, untrained_file
 from tests.games.positions import random_rules
 
 

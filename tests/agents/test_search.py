@@ -6,10 +6,9 @@ import pytest
 from benchmarks.any_rules import GRID, drawn_rules
 from faceup.agents import load_opponent
 from faceup.agents.opponent_file import ALWAYS, read_opponent_file
-from faceup.agents.thirteen.champion import exact_values
 from faceup.errors import OpponentError
 from faceup.games import GameArray, from_position, new_game
-from tests.agents.helpers import positions_of, untrained_file, win_rate
+from tests.agents.helpers import exact_values, positions_of, untrained_file, win_rate
 from tests.games.positions import random_rules
 
 

@@ -53,7 +53,7 @@ def test_the_layout_agrees_with_the_counts(decks):
             if not game.history:
                 followed = Layout(game)
             else:
-                followed.follow(game.history[-1])
+                followed.show_move(game.history[-1])
             for layout in (followed, Layout(game_at(game.state))):
                 cards = [place for place in layout.places if isinstance(place, Card)]
                 ages = [3 - layout.turns_left(at) for at in layout.places if isinstance(at, Space)]

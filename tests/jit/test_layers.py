@@ -13,11 +13,6 @@ KERNELS = """
     def by_level(base, sums, first, weights, starts, levels, marks):
         add_levels(base, first, weights, starts, levels, marks, False, -np.inf)
         add_levels(sums, base, weights, starts, levels[len(marks) :], marks, True, 0)
-
-    @kernel
-    def shares(rows):
-        for row in range(len(rows)):
-            softmax(rows[row], 5)
 """
 CHECKS = """
     from layers import *
@@ -41,10 +36,12 @@ CHECKS = """
             by_level(*one, first[0], weights, starts, levels.ravel(), marks.view(np.uint8))
             assert np.allclose(one[1], wanted, atol=1e-2)
 
+    from faceup.agents.mlp import softmax
     logits = (draw.normal(size=(400, 8)) * np.geomspace(0.01, 20, 400)[:, None]).astype("f")
     logits[0, :2] = 1e38, -1e38
     powers = np.exp((logits[:, :5] - logits[:, :5].max(1, keepdims=True)).astype(float))
-    shares(logits)
+    for row in logits:
+        softmax(row, 5)
     assert np.allclose(logits[:, :5], powers / powers.sum(1, keepdims=True), 1e-6, 1e-34)
     print("agreed")
 """

@@ -5,7 +5,7 @@ import pytest
 from faceup.agents.thirteen.lost import why_lost
 from faceup.errors import IllegalMoveError
 from faceup.games import replay, replay_file
-from faceup.games.records import positions
+from faceup.games.base import positions
 from faceup.server.boards import board_for
 from tests.server.helpers import CLUBS_UP, GAPS, JOKERS
 

@@ -2,9 +2,13 @@
 
 from faceup.agents.base import KernelPolicy
 from faceup.agents.mcts import MctsPolicy
-from faceup.agents.patience.baselines import act_by_heuristic, act_greedily
+from faceup.agents.patience.baselines import (
+    act_by_heuristic,
+    act_greedily,
+    playout_move,
+    position_key,
+)
 from faceup.agents.patience.champion import Champion
-from faceup.agents.patience.playouts import playout_move, position_key
 from faceup.agents.shipped import shipped_policy
 from faceup.agents.value_network import ValuePolicy
 from faceup.games import Game

@@ -32,6 +32,7 @@ def misplaced(state: State) -> int:
 
 @kernel
 def lower_in_suit(card: int) -> int:
+    """The set of the cards from its suit's ace up to the one below it."""
     return (1 << card) - (1 << card - card % 10)
 
 
@@ -100,5 +101,5 @@ def unbroken(cards: int) -> int:
     found = 0
     for suit in range(4):
         held = cards >> 10 * suit & SUIT
-        found |= (held & ~(held + 1)) << 10 * suit
+        found |= (held & ~(held + 1)) << 10 * suit  # adding 1 clears just the lowest run of bits
     return found

@@ -1,16 +1,17 @@
-"""`greedy` and `heuristic` for patience. Their play is frozen: an improvement gets a new name.
+"""`greedy`, `heuristic` and the playouts of `mcts:N`, for patience. Their play is frozen.
 
-Neither can loop. `greedy` never splits a run, so none of its moves can be undone; `heuristic`
+Neither of the first two can loop. `greedy` never splits a run, so it undoes no move; `heuristic`
 splits one only when that is `advancing`; and both flip only for a card that they will then play.
 """
 
-from faceup.agents.patience.analysis import card_under, misplaced
+from faceup.agents.patience.analysis import card_under, layout_key, mask_key, misplaced
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACTION,
     ALONE,
     DRAW,
     FLIP,
+    KIND,
     NO_CARD,
     ON_SUIT,
     ON_TWIN,
@@ -21,6 +22,7 @@ from faceup.games.patience.moves import (
 )
 from faceup.games.patience.rules import CardMoves, guests
 from faceup.games.patience.useful import advancing
+from faceup.games.rng import below, derive
 from faceup.games.state import ALLOWED, NOBODY, PLAYING, Array, State
 from faceup.jit import clone, count_bits, kernel, lowest_bit
 
@@ -31,10 +33,9 @@ _WORST = -(1 << 30)
 def _whole_moves(state: State, waste: int) -> CardMoves:
     """As `rules.movable`, less the moves that split a run or throw a point away."""
     up, on_suit, on_twin, alone, out = rules.movable(state, waste)
-    heads = rules.survey(state)[2]
-    whole = waste | heads | misplaced(state)
+    whole = waste | state.heads | misplaced(state)
     if state.quicky:
-        out &= ~heads
+        out &= ~state.heads
     return up, on_suit & whole, on_twin & whole, alone & whole, out
 
 
@@ -103,8 +104,8 @@ def _split_that_helps(state: State) -> int:
         while cards and kind in (ON_SUIT, ON_TWIN, ALONE):
             card = lowest_bit(cards)
             cards &= cards - 1
-            below = card_under(state, card)
-            if below != NO_CARD and (due_up >> below & 1 or guests(1 << below) & waste):
+            bared = card_under(state, card)
+            if bared != NO_CARD and (due_up >> bared & 1 or guests(1 << bared) & waste):
                 return int(ACTION[kind, card])
     return DRAW
 
@@ -124,7 +125,7 @@ def _best_merit_after(state: State, move: int) -> int:
 def _merit(state: State) -> int:
     if state.winner != NOBODY and not state.quicky:
         return 1 << 20
-    empty = rules.survey(state)[3]
+    empty = rules.empty_columns(state)
     merit = 10 * count_bits(state.up) - 12 * state.waste - 6 * count_bits(misplaced(state))
     merit += 5 * empty + 4 * state.open_columns - _burial(state)
     if state.quicky:
@@ -135,10 +136,10 @@ def _merit(state: State) -> int:
 @kernel
 def _burial(state: State) -> int:
     """How many cards cover those that the foundations are waiting for."""
-    wanted, covering = rules.next_up(state), 0
+    due_up, covering = rules.next_up(state), 0
     for column in range(state.open_columns):
         for place in range(state.heights[column]):
-            if wanted >> state.columns[column, place] & 1:
+            if due_up >> state.columns[column, place] & 1:
                 covering += state.heights[column] - 1 - place
     return covering
 
@@ -153,3 +154,24 @@ def act_greedily(states: Array, seeds: Array, actions: Array) -> None:
 def act_by_heuristic(states: Array, seeds: Array, actions: Array) -> None:
     for index in range(len(states)):
         actions[index] = heuristic(states[index])
+
+
+# ---- For `mcts:N`
+
+
+@kernel
+def position_key(state: State) -> int:
+    """A hash of all that the player knows but the moves left. It is odd, so never an empty slot."""
+    seen = state.marks
+    for card in state.stock[: state.stock_size - state.unseen]:
+        seen = seen * 1_000_003 + card + 1
+    return derive(layout_key(state, state.waste) ^ mask_key(state), seen) | 1
+
+
+@kernel
+def playout_move(state: State, moves: Array, stream: int) -> int:
+    """A card's move at random, but no ten goes out. If there is none, the last: the pool's."""
+    choices = 0  # the moves are in order, so those to choose among come first
+    for move in moves:
+        choices += KIND[move] < OUT
+    return int(moves[below(stream, state.moves, choices) if choices else len(moves) - 1])

@@ -12,6 +12,7 @@ import numpy as np
 
 from faceup.agents.base import Advice, KernelPolicy, as_batch
 from faceup.agents.patience.solver import solve
+from faceup.agents.ranking import sort_by_value
 from faceup.agents.valuation import Network, appraise, appraise_move, choose_by_value
 from faceup.agents.value_network import as_advice
 from faceup.games import Game, game_at
@@ -22,12 +23,12 @@ from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, St
 from faceup.jit import clone, kernel, scratch
 
 SAME = 1e-6  # values this close are taken to be of one position, reached in two ways
-_LONGEST_ROLLOUT = 400  # in moves
+_LONGEST_PLAYOUT = 400  # in moves
 
 
 class Effort(NamedTuple):
     nodes: int  # positions played through for one choice; the last round may go over
-    draws: int  # how many unseen cards a rollout turns
+    draws: int  # how many unseen cards a playout turns
     decay: float  # the weight of each draw's estimate, as a share of the one before
     margin: float  # a move this far behind the best is not tried further
     settled: float  # from this value up, the network's own choice stands
@@ -42,7 +43,7 @@ class Champion(KernelPolicy):
     searches = True
 
     def __init__(self, network: Network, effort: Effort = EFFORT) -> None:
-        super().__init__(act_by_rollouts, network, effort, state_type=rules.STATE)
+        super().__init__(act_by_playouts, network, effort, state_type=rules.STATE)
         self.network, self.effort = network, effort
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -61,10 +62,10 @@ class Champion(KernelPolicy):
             return [replace(advice, exact=True) for advice in as_advice(game, exact)]
         seed = checked_seed(seed)
         moves = np.array(game.legal_actions())
-        values = np.zeros(len(moves))
+        values = np.zeros(MAX_MOVES)
         for rounds in range(ADVICE_ROUNDS):
             add_round(game.state, moves, values, rounds, seed, self.network, self.effort)
-        return as_advice(game, values.tolist())
+        return as_advice(game, values[moves].tolist())
 
 
 def _exact_values(game: Game, actions: list[int]) -> list[float] | None:
@@ -82,7 +83,7 @@ def _exact_values(game: Game, actions: list[int]) -> list[float] | None:
 
 
 @kernel
-def act_by_rollouts(
+def act_by_playouts(
     states: Array, seeds: Array, actions: Array, network: Network, effort: Effort
 ) -> None:
     for index in range(len(states)):
@@ -96,12 +97,12 @@ def _choose(state: State, seed: int, network: Network, effort: Effort) -> int:
     if count == 1:
         return int(moves[0])
     estimate = scratch(MAX_SEATS, np.float32)
-    for place in range(count):
-        appraise_move(state, moves[place], network, estimate)
-        values[place] = estimate[0]
+    for move in moves[:count]:
+        appraise_move(state, move, network, estimate)
+        values[move] = estimate[0]
     count = _shortlist(moves[:count], values, effort.margin)
     nodes = rounds = 0
-    worth_a_search = values[0] < effort.settled
+    worth_a_search = values[moves[0]] < effort.settled
     while worth_a_search and count > 1 and nodes < effort.nodes:
         nodes += add_round(state, moves[:count], values, rounds, seed, network, effort)
         rounds += 1
@@ -113,15 +114,11 @@ def _choose(state: State, seed: int, network: Network, effort: Effort) -> int:
 @kernel
 def _shortlist(moves: Array, values: Array, margin: float) -> int:
     """Bring to the front, best first, one move for each value within `margin` of the best."""
-    for place in range(1, len(moves)):
-        while place and values[place] > values[place - 1]:
-            moves[place - 1], moves[place] = moves[place], moves[place - 1]
-            values[place - 1], values[place] = values[place], values[place - 1]
-            place -= 1
+    sort_by_value(moves, values)
     count = 1
-    for place in range(1, len(moves)):
-        if values[0] - margin <= values[place] < values[count - 1] - SAME:
-            moves[count], values[count] = moves[place], values[place]
+    for move in moves[1:]:
+        if values[moves[0]] - margin <= values[move] < values[moves[count - 1]] - SAME:
+            moves[count] = move
             count += 1
     return count
 
@@ -136,25 +133,25 @@ def add_round(
     network: Network,
     effort: Effort,
 ) -> int:
-    """Fold a round into `values`, the means of `rounds` earlier ones. Returns the nodes used."""
+    """Fold a round into each `values[move]`, a mean of earlier `rounds`. Returns the nodes used."""
     pools, nodes = max(1, state.unseen), 0
-    for place, move in enumerate(moves):
+    for move in moves:
         start = clone(state)
         rules.resample(start, derive(seed, rounds))
         rules.begin(start, move)
         nodes += _play_to_a_draw(start, network)
         total = 0.0
         for _ in range(pools):
-            value, played = _roll_out(start, network, effort)
+            value, played = _play_out(start, network, effort)
             total += value
             nodes += played
             _rotate_unseen(start)
-        values[place] = (rounds * values[place] + total / pools) / (rounds + 1)
+        values[move] = (rounds * values[move] + total / pools) / (rounds + 1)
     return nodes
 
 
 @kernel
-def _roll_out(start: State, network: Network, effort: Effort) -> tuple[float, int]:
+def _play_out(start: State, network: Network, effort: Effort) -> tuple[float, int]:
     """A weighted mean of the network's estimates before each draw, and the nodes used."""
     state, estimate = clone(start), scratch(MAX_SEATS, np.float32)
     value, weight, nodes = 0.0, 1.0, 0
@@ -173,7 +170,7 @@ def _roll_out(start: State, network: Network, effort: Effort) -> tuple[float, in
 def _play_to_a_draw(state: State, network: Network) -> int:
     """Play the network's moves until an unseen card is due, and return how many that took."""
     played = 0
-    while state.ending == PLAYING and state.pending == NOTHING and played < _LONGEST_ROLLOUT:
+    while state.ending == PLAYING and state.pending == NOTHING and played < _LONGEST_PLAYOUT:
         rules.begin(state, choose_by_value(state, network))
         played += 1
     return played

@@ -21,6 +21,7 @@ from faceup.agents.patience.analysis import (
     mask_key,
     unbroken,
 )
+from faceup.agents.ranking import sort_by_value
 from faceup.games.patience import rules
 from faceup.games.patience.moves import (
     ACES,
@@ -48,6 +49,7 @@ from faceup.jit import clone, count_bits, kernel, lowest_bit, scratch
 LONGEST_LINE = 400  # in moves
 ANY_MARKS = 1 << 30
 EMPTY_COLUMNS = 0  # as a goal; any other is a number of cards up
+_NO_MOVE = -1
 
 PROGRESS = np.dtype(
     [
@@ -77,7 +79,7 @@ class Search(NamedTuple):
 def explore(state: State, search: Search, depth: int, uncovered: int) -> bool:
     """Whether the goal was reached. `uncovered` is the card that a split has just laid bare."""
     progress = search.progress[0]
-    if _note_progress(state, search, depth):
+    if _record_progress(state, search, depth):
         return True
     if state.ending != PLAYING:
         progress.complete &= state.ending != rules.TIME or depth == 0
@@ -85,7 +87,7 @@ def explore(state: State, search: Search, depth: int, uncovered: int) -> bool:
     if progress.nodes >= search.budget or depth == LONGEST_LINE:
         progress.complete = False
         return False
-    if not _is_new(search.seen, _digest(state, search, uncovered)):
+    if not _is_new(search.seen, _position_key(state, search, uncovered)):
         return False
     progress.nodes += 1
     if _out_of_reach(state, search):
@@ -95,6 +97,7 @@ def explore(state: State, search: Search, depth: int, uncovered: int) -> bool:
         count = _useful_to_try(state, search, moves)
     else:
         count = _moves_to_try(state, search, uncovered, moves)
+    _put_in_order(state, search, moves[:count])
     for move in moves[:count]:
         after = clone(state)
         rules.play(after, move)
@@ -114,7 +117,7 @@ def most_up(state: State) -> int:
 
 
 @kernel
-def _note_progress(state: State, search: Search, depth: int) -> bool:
+def _record_progress(state: State, search: Search, depth: int) -> bool:
     """Keep the line if it has put most cards up, and say whether it reaches the goal."""
     progress = search.progress[0]
     progress.length, cards_up = depth, count_bits(state.up)
@@ -143,49 +146,45 @@ def _out_of_reach(state: State, search: Search) -> bool:
 def _moves_to_try(state: State, search: Search, uncovered: int, moves: Array) -> int:
     waste = rules.waste_top(state)
     movable = rules.movable(state, waste)
-    turn = _turn(state, search)
+    pool_move = _pool_move(state, search)
     if uncovered == NO_CARD:
         safe = movable[UP] & safe_up(state)
         if safe:
             moves[0] = ACTION[UP, lowest_bit(safe)]
             return 1
-        if turn == DRAW and not _has_prospect(state, waste):
+        if pool_move == DRAW and not _has_prospect(state, waste):
             moves[0] = DRAW
             return 1
-    priorities = scratch(MAX_MOVES, np.float32)
     count = 0
-    if turn >= 0 and uncovered == NO_CARD:
-        count = _insert(turn, _TURN + _jitter(search, turn), moves, priorities, count)
+    if pool_move != _NO_MOVE and uncovered == NO_CARD:
+        moves[0], count = pool_move, 1
     for kind, cards in enumerate(movable):
         while cards:
             card = lowest_bit(cards)
             cards &= cards - 1
             move = ACTION[kind, card]
             used = card if kind in (UP, OUT) else ONTO[move]
-            priority = _priority(state, move) if uncovered in (NO_CARD, used) else _NEVER
-            if priority != _NEVER:
-                count = _insert(move, priority + _jitter(search, move), moves, priorities, count)
+            if uncovered in (NO_CARD, used) and _priority(state, move) != _NEVER:
+                moves[count] = move
+                count += 1
     return count
 
 
 @kernel
 def _useful_to_try(state: State, search: Search, moves: Array) -> int:
     """All of the mask. Its moves can't wait for a draw, since they depend on the waste's top."""
-    useful, priorities = scratch(MAX_MOVES, np.int64), scratch(MAX_MOVES, np.float32)
-    count = 0
-    for move in useful[: useful_moves(state, useful)]:
-        if move < DRAW or move == _turn(state, search):
-            priority = _priority(state, move) if move < DRAW else _TURN
-            count = _insert(move, priority + _jitter(search, move), moves, priorities, count)
-    return count
+    count = useful_moves(state, moves)
+    last = moves[count - 1]  # the pool's move, if there is one
+    return count if last < DRAW or last == _pool_move(state, search) else count - 1
 
 
 @kernel
-def _turn(state: State, search: Search) -> int:
-    """`DRAW` or `FLIP`, or -1 if neither is allowed."""
+def _pool_move(state: State, search: Search) -> int:
+    """`DRAW` or `FLIP`, or `_NO_MOVE` if neither is allowed."""
     if rules.refusal(state, DRAW) == ALLOWED:
         return DRAW
-    return FLIP if state.marks < search.max_marks and rules.refusal(state, FLIP) == ALLOWED else -1
+    may_flip = state.marks < search.max_marks and rules.refusal(state, FLIP) == ALLOWED
+    return FLIP if may_flip else _NO_MOVE
 
 
 @kernel
@@ -205,7 +204,7 @@ def _split_from(state: State, move: int) -> int:
     return below if below != NO_CARD and fits(CARD[move], below) else NO_CARD
 
 
-_NEVER, _LAST, _TURN, _SPLIT, _ALONE, _ON_TWIN, _ON_SUIT, _UP = range(8)
+_NEVER, _LAST, _POOL, _SPLIT, _ALONE, _ON_TWIN, _ON_SUIT, _UP = range(8)
 _MAX_JITTER = 4.0  # how far jitter can lift a priority
 
 
@@ -217,7 +216,7 @@ def _priority(state: State, move: int) -> int:
         twin = rules.twins(1 << card)
         if rules.next_up(state) >> bared & 1 or twin & rules.waste_top(state):
             return _SPLIT
-        return _LAST if TENS >> bared & 1 or twin & rules.survey(state)[1] else _NEVER
+        return _LAST if TENS >> bared & 1 or twin & state.runs else _NEVER
     if kind == OUT:
         return _LAST if state.quicky else _SPLIT
     if kind == ALONE:
@@ -226,26 +225,19 @@ def _priority(state: State, move: int) -> int:
 
 
 @kernel
-def _jitter(search: Search, move: int) -> float:
-    return _MAX_JITTER * uniform(search.jitter, move) if search.jitter else 0.0
-
-
-@kernel
-def _insert(move: int, priority: float, moves: Array, priorities: Array, count: int) -> int:
-    """Add a move to a list that is sorted by priority, and return the new length."""
-    place = count
-    while place and priorities[place - 1] < priority:
-        moves[place], priorities[place] = moves[place - 1], priorities[place - 1]
-        place -= 1
-    moves[place], priorities[place] = move, priority
-    return count + 1
+def _put_in_order(state: State, search: Search, moves: Array) -> None:
+    priorities = scratch(MAX_MOVES, np.float32)
+    for move in moves:
+        jitter = _MAX_JITTER * uniform(search.jitter, move) if search.jitter else 0.0
+        priorities[move] = jitter + (_priority(state, move) if move < DRAW else _POOL)
+    sort_by_value(moves, priorities)
 
 
 # ---- Positions seen before
 
 
 @kernel
-def _digest(state: State, search: Search, uncovered: int) -> int:
+def _position_key(state: State, search: Search, uncovered: int) -> int:
     """A hash of the position, which is never 0. The stock's order is the same in a whole search."""
     marks = 0 if search.max_marks == ANY_MARKS else state.marks
     key = layout_key(state, (marks * 32 + state.waste) * 64 + uncovered + 1)
@@ -253,7 +245,7 @@ def _digest(state: State, search: Search, uncovered: int) -> int:
 
 
 @kernel
-def _is_new(seen: Array, digest: int) -> bool:
-    slot = find_slot(seen, digest)
-    is_new, seen[slot] = seen[slot] != digest, digest
+def _is_new(seen: Array, key: int) -> bool:
+    slot = find_slot(seen, key)
+    is_new, seen[slot] = seen[slot] != key, key
     return bool(is_new)

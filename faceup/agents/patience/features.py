@@ -87,7 +87,7 @@ def describe(state: State, tables: Array, levels: Array) -> None:
     for feature in range(_FEATURES):
         levels[feature] = 0
     pool = rules.pool_cards(state)
-    uncovered, _, _, empty = rules.survey(state)
+    uncovered, empty = state.uncovered, rules.empty_columns(state)
     depths = scratch(CARDS, np.int8)
     _measure_depths(state, depths)
     places = scratch(4, np.int64)

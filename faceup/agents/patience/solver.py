@@ -91,9 +91,10 @@ class _Solver:
 
     def fewest_marks(self, allowed: int) -> Solution:
         status: Status = "impossible"
-        fewest = made = self._game.marks  # no win has fewer
-        allowances = sorted({min(marks, allowed) for marks in (made, made + 1, ANY_MARKS)})
-        for marks in allowances if made <= allowed else ():
+        fewest = self._game.marks  # no win has fewer
+        if fewest > allowed:
+            return Solution(status, None, None, True, self._spent)
+        for marks in sorted({min(marks, allowed) for marks in (fewest, fewest + 1, ANY_MARKS)}):
             status = self._seek(EMPTY_COLUMNS, marks, share=1 if marks == allowed else 0.9)
             if status == "won":
                 won = self._played_out(self._line)

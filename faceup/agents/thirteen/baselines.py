@@ -1,8 +1,9 @@
-"""`greedy` and `heuristic` for 13. Their play is frozen: an improvement gets a new name."""
+"""`greedy`, `heuristic` and the playouts of `mcts:N`, for 13. Their play is frozen."""
 
 import numpy as np
 
 from faceup.games.cards import ACE, JOKER, KING, TEN
+from faceup.games.rng import below, uniform
 from faceup.games.state import ALLOWED, Array, State
 from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import (
@@ -10,7 +11,6 @@ from faceup.games.thirteen.moves import (
     FILL,
     FOUR,
     MATCH,
-    MOST_OF_A_RANK,
     MOVES,
     PAIR,
     RANKS,
@@ -18,19 +18,12 @@ from faceup.games.thirteen.moves import (
     RESCUE,
     SET_NEEDS,
     SETS,
-    SETS_WITHIN,
     WORD,
 )
 from faceup.jit import kernel, lowest_bit, scratch
 
+RANDOM_SHARE = 0.3  # of the moves in a playout
 _NONE = -1
-# For each set, the sets that share no rank with it, as two words of bits.
-_APART = np.array(
-    [
-        np.bitwise_and.reduce(SETS_WITHIN[range(TEN + 1), np.where(needs, 0, MOST_OF_A_RANK)])
-        for needs in SET_NEEDS[:, : TEN + 1]
-    ]
-)
 
 
 def _bits(first: int, stop: int) -> int:
@@ -45,7 +38,10 @@ _USING_JOKERS_UP = _bits(RESCUE, RECALL) | _bits(MATCH, END)
 
 @kernel
 def _greedy_of(state: State, low: int, high: int) -> int:
-    """Four, fill, pair or rescue on the commonest face, the smallest set, end, recall, match."""
+    """`greedy`'s move among these two words of bits.
+
+    It prefers a four, a fill, a pair or rescue, the smallest set, end, recall and match, in order.
+    """
     if high & _FILL and not high & _FOURS:
         return FILL
     if high & (_FOURS | _PAIRS_AND_RESCUES):
@@ -67,18 +63,6 @@ def _on_the_commonest_face(state: State, high: int) -> int:
 
 
 @kernel
-def greedy_among(state: State, moves: Array, count: int) -> int:
-    """`greedy`, if these were the only legal moves."""
-    low = high = 0
-    for move in moves[:count]:
-        if move < WORD:
-            low |= 1 << move
-        else:
-            high |= 1 << move - WORD
-    return _greedy_of(state, low, high)
-
-
-@kernel
 def greedy(state: State) -> int:
     low, high = rules.legal_bits(state)
     return _greedy_of(state, low, high)
@@ -88,8 +72,16 @@ def greedy(state: State) -> int:
 def heuristic(state: State) -> int:
     move = greedy(state)
     if state.players == 1:
-        return _steer(state, move)
+        return _solo_move(state, move)
     return _starving_set(state, move) if move < SETS else move
+
+
+@kernel
+def playout_move(state: State, moves: Array, stream: int) -> int:
+    """As `greedy` does, but now and then at random."""
+    if len(moves) > 1 and uniform(stream, 2 * state.moves) < RANDOM_SHARE:
+        return int(moves[below(stream, 2 * state.moves + 1, len(moves))])
+    return greedy(state)
 
 
 # ---- With other players
@@ -103,7 +95,7 @@ def _starving_set(state: State, smallest: int) -> int:
     if last != _NONE:
         return last
     for move in sets[: rules.list_moves(rules.sets_among(state.table), sets)]:
-        _take(state.table, move, left)
+        _remove_set(state.table, move, left)
         if last_set(left) == _NONE:
             return int(move)
     return smallest
@@ -112,19 +104,17 @@ def _starving_set(state: State, smallest: int) -> int:
 @kernel
 def last_set(table: Array) -> int:
     """The first set among these cards that leaves no other, or `_NONE`."""
-    left, (low, high) = scratch(RANKS, np.int8), rules.sets_among(table)
-    for word, sets in enumerate((low, high)):
-        while sets:
-            move, sets = word * WORD + lowest_bit(sets), sets & sets - 1
-            if not (low & _APART[move, 0] | high & _APART[move, 1]):  # those would be left
-                _take(table, move, left)
-                if rules.sets_among(left) == (0, 0):
-                    return int(move)
+    sets, left = scratch(SETS, np.int64), scratch(RANKS, np.int8)
+    for move in sets[: rules.list_moves(rules.sets_among(table), sets)]:
+        _remove_set(table, move, left)
+        if rules.sets_among(left) == (0, 0):
+            return int(move)
     return _NONE
 
 
 @kernel
-def _take(table: Array, move: int, left: Array) -> None:
+def _remove_set(table: Array, move: int, left: Array) -> None:
+    """Write in `left` the number cards that a set leaves on the table."""
     for rank in range(ACE, TEN + 1):
         left[rank] = table[rank] - SET_NEEDS[move, rank]
 
@@ -133,7 +123,7 @@ def _take(table: Array, move: int, left: Array) -> None:
 
 
 @kernel
-def _steer(state: State, move: int) -> int:
+def _solo_move(state: State, move: int) -> int:
     """Greedy's move, unless the jokers are better spent on making up the shortfall."""
     short = rules.shortfall(state)
     if short == 0:
@@ -153,9 +143,9 @@ def _steer(state: State, move: int) -> int:
 
 @kernel
 def recall_looks_good(state: State, short: int) -> bool:
-    """Recall while the wanted card is a fair share of the discards, or before it is too late."""
-    wanted = state.discards[short] if short <= TEN else 0
-    return bool(5 * wanted >= rules.total(state.discards, ACE, KING) or state.deck_size == 0)
+    """Recall while the missing card is a fair share of the discards, or before it is too late."""
+    useful = state.discards[short] if short <= TEN else 0
+    return bool(5 * useful >= rules.total(state.discards, ACE, KING) or state.deck_size == 0)
 
 
 @kernel

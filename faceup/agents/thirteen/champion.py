@@ -3,6 +3,7 @@
 import numpy as np
 
 from faceup.agents.base import Advice, Policy, check_states, checked_batch
+from faceup.agents.hash_table import new_table
 from faceup.agents.thirteen import endgame, lookahead
 from faceup.agents.thirteen.lost import hopeful_moves, is_hopeless
 from faceup.agents.thirteen.search import Expert, SearchPolicy
@@ -53,12 +54,13 @@ class Champion(Policy):
         highest = max(values[move] for move in hopeful)
         best = [move for move in hopeful if values[move] >= highest - _EQUAL]
         # Among equals, as in a lost game, the expert knows where an opponent may go wrong.
-        return best[np.argmax(self._expert.move_values(state, best))] if best[1:] else best[0]
+        return best[np.argmax(self._expert.move_values(state, best))] if len(best) > 1 else best[0]
 
     def _values(self, state: State) -> tuple[dict[int, float], bool]:
         """The mover's chance after each move that has any, and whether those are exact."""
         expert, moves = self._expert, listed(rules.legal_moves, state)
-        if state["deck_size"] <= SOLVER_DECK and (exact := exact_values(state, moves)):
+        solvable = state["deck_size"] <= SOLVER_DECK
+        if solvable and (exact := endgame.exact_values(state, moves, new_table(SOLVER_NODES))):
             return dict(zip(moves, exact, strict=True)), True
         if isinstance(expert, SearchPolicy):
             moves = hopeful_moves(state)
@@ -76,8 +78,3 @@ def _nodes_for(state: State, estimates: list[float]) -> int:
     may_recall = state["players"] == 1 and state["recalls"] < state["recall_limit"]
     close = state["deck_size"] <= SHORT_DECK or (may_recall and state["decks"] == 1)
     return CLOSE_NODES if close else EARLY_NODES
-
-
-def exact_values(state: State, moves: list[int], nodes: int = SOLVER_NODES) -> list[float] | None:
-    """The mover's chance of winning after each move, unless that takes more than `nodes`."""
-    return endgame.exact_values(state, moves, endgame.new_table(nodes))

@@ -65,14 +65,12 @@ _TAKEN = np.pad(SET_INDEX, (0, 256 - len(SET_INDEX)))  # from a heap's index, by
 _DECK_LEVEL = np.searchsorted([*range(1, 17), 18, 20, 23, 26, 30, 34], np.arange(256), side="right")
 _DECK_LEVEL = _DECK_LEVEL.astype(np.uint8)
 
-# Counts by rank as hex digits, so that one subtraction shows the rank that a set lacks.
 _SET_DIGITS = SET_NEEDS[:, : TEN + 1].astype(np.int64) @ 16 ** np.arange(TEN + 1)
-_SPARE = int("8" * (TEN + 1), 16)
-_NONE_LACKING = TEN + 1
-_BEST_ROOM = _NONE_LACKING + 1
+_GUARD_BITS = int("8" * (TEN + 1), 16)
+_NONE_MISSING = TEN + 1  # in place of a rank
 
 
-def _drawn(cards: int, spaces: int, copies: int) -> int:
+def _chance_drawn(cards: int, spaces: int, copies: int) -> int:
     """The chance in 256ths that a fill brings a rank."""
     if not 0 < copies <= cards:
         return 0
@@ -80,7 +78,7 @@ def _drawn(cards: int, spaces: int, copies: int) -> int:
 
 
 _DRAWN_SHAPE = NEXT_SET_DECK + 3 * MOST + 3, LARGEST_TABLE + 1, MOST + 1  # with faces and jokers
-_DRAWN = np.array([_drawn(*each) for each in np.ndindex(_DRAWN_SHAPE)], np.int16)
+_DRAWN = np.array([_chance_drawn(*each) for each in np.ndindex(_DRAWN_SHAPE)], np.int16)
 _DRAWN = _DRAWN.reshape(_DRAWN_SHAPE)
 
 tables = last_set_odds.table
@@ -88,7 +86,7 @@ tables = last_set_odds.table
 
 @kernel
 def look_ahead(state: State, moves: Array, odds: Array) -> None:
-    """Send for the odds that these moves' afterstates will need, which are seldom in the cache."""
+    """Prefetch the odds that these moves' afterstates will need, which are seldom in the cache."""
     heap, table = heap_in_play(state), dot((state.table,), PLACE)
     for move in moves:
         taken = _TAKEN[np.uint8(move)]
@@ -107,25 +105,25 @@ def describe(state: State, odds: Array, levels: Array) -> None:
         levels[_IN_PLAY + rank] = rules.in_play(state, rank)
     levels[_PHASE] = state.set_made
     levels[_PHASE + 1] = (state.pending == FILL) + 2 * (state.pending == RECALL)
-    _put(levels, _SIZES, rules.empty_spaces(state))
+    _write_level(levels, _SIZES, rules.empty_spaces(state))
     levels[_SIZES + 1] = _DECK_LEVEL[np.uint8(state.deck_size)]
-    _put(levels, _SIZES + 2, rules.total(state.table, JACK, KING))
+    _write_level(levels, _SIZES + 2, rules.total(state.table, JACK, KING))
     pips = rules.pips(state)
     levels[_PIPS], levels[_PIPS + 1] = pips // TARGET, pips % TARGET
-    levels[_PIPS + 2] = pips // TARGET + state.set_made & 1
+    levels[_PIPS + 2] = (pips // TARGET + state.set_made) & 1
     low, high = rules.sets_among(state.table)
-    _put(levels, _AT_HAND, count_bits(low) + count_bits(high))
+    _write_level(levels, _AT_HAND, count_bits(low) + count_bits(high))
     recalls, rescues, pairs = uses_left(state)
-    _put(levels, _USES, recalls)
-    _put(levels, _USES + 1, rescues)
-    _put(levels, _USES + 2, pairs)
+    _write_level(levels, _USES, recalls)
+    _write_level(levels, _USES + 1, rescues)
+    _write_level(levels, _USES + 2, pairs)
     for ahead in range(2):
-        _put(levels, _DANGER + ahead, danger(state, state.seat ^ ahead))
+        _write_level(levels, _DANGER + ahead, danger(state, state.seat ^ ahead))
     _describe_odds(state, odds, levels)
 
 
 @kernel
-def _put(levels: Array, feature: int, level: int) -> None:
+def _write_level(levels: Array, feature: int, level: int) -> None:
     levels[feature] = min(level, LEVELS[feature])
 
 
@@ -145,42 +143,60 @@ def _describe_odds(state: State, odds: Array, levels: Array) -> None:
 @kernel
 def _for_mover(state: State, entry: int) -> int:
     """An entry is for whoever has just made a set, and its opposite for the other player."""
-    return entry ^ 255 * (not state.set_made)
+    return entry if state.set_made else entry ^ 255
 
 
 @kernel
 def _describe_next_set(state: State, odds: Array, heap: int, levels: Array) -> None:
     """What whoever makes the next set can hope for, of the sets that lack at most one card."""
-    best = scratch(_BEST_ROOM, np.uint8)  # by the rank that is lacking
+    best = scratch(RANKS, np.uint8)  # by the rank that is missing
     best.fill(0)
-    digits, sure = _SPARE, 0
+    table = sure = 0
     for rank in range(ACE, TEN + 1):
-        digits += state.table[rank] << 4 * rank
+        table += state.table[rank] << 4 * rank
     for word in range(2):
-        at_hand = near = -1
-        for rank in range(ACE, TEN + 1):
-            cards = np.uint8(state.table[rank])
-            one_more = np.uint8(cards + (state.deck[rank] > 0))
-            near = near & SETS_WITHIN[rank, cards, word]
-            near |= at_hand & SETS_WITHIN[rank, one_more, word]
-            at_hand &= SETS_WITHIN[rank, cards, word]
+        near = _sets_within_a_card(state, word)
         while near:
             move = np.uint8(word * WORD + lowest_bit(near))
             near &= near - 1
             entry = odds.flat[np.uint32(heap - SET_INDEX[move])]
-            lacking = lowest_bit(~(digits - _SET_DIGITS[move]) & _SPARE | 1 << 4 * _NONE_LACKING)
-            best[lacking >> 2] = max(best[lacking >> 2], entry, 1)
-            sure += is_winning(entry) & (lacking >> 2 == _NONE_LACKING)
+            missing = _missing_rank(table, int(move))
+            best[missing] = max(best[missing], entry, 1)
+            sure += is_winning(entry) & (missing == _NONE_MISSING)
 
-    hope = np.int64(best[_NONE_LACKING])
-    levels[_NEXT_SET], none = hope + 15 >> 4, 0 if hope else 256
+    # Chances are in 256ths, and are rounded up to their levels.
+    hope = np.int64(best[_NONE_MISSING])
+    levels[_NEXT_SET], no_set = (hope + 15) >> 4, 0 if hope else 256
     cards, spaces = np.uint8(state.deck_size), np.uint8(rules.empty_spaces(state))
     for rank in range(ACE, TEN + 1):
         drawn = _DRAWN[cards, spaces, np.uint8(state.deck[rank])] * (best[rank] > 0)
         hope += drawn * max(0, best[rank] - hope) >> 8
-        none -= drawn * none >> 8
-    levels[_NEXT_SET + 1], levels[_NEXT_SET + 2] = hope + 15 >> 4, none + 31 >> 5
-    _put(levels, _NEXT_SET + 3, sure)
+        no_set -= drawn * no_set >> 8
+    levels[_NEXT_SET + 1], levels[_NEXT_SET + 2] = (hope + 15) >> 4, (no_set + 31) >> 5
+    _write_level(levels, _NEXT_SET + 3, sure)
+
+
+@kernel
+def _sets_within_a_card(state: State, word: int) -> int:
+    """One word of the sets that the table has, or would have with one more card from the deck."""
+    at_hand = near = -1
+    for rank in range(ACE, TEN + 1):
+        cards = np.uint8(state.table[rank])
+        one_more = np.uint8(cards + (state.deck[rank] > 0))
+        near = near & SETS_WITHIN[rank, cards, word] | at_hand & SETS_WITHIN[rank, one_more, word]
+        at_hand &= SETS_WITHIN[rank, cards, word]
+    return near
+
+
+@kernel
+def _missing_rank(table: int, move: int) -> int:
+    """The lowest rank of which a set needs more than the `table` has, or `_NONE_MISSING`.
+
+    Both have a hex digit for each rank's count. With a guard bit on top of each of the table's,
+    one subtraction compares them all: a rank that is short borrows its guard bit.
+    """
+    borrowed = ~(table + _GUARD_BITS - _SET_DIGITS[move]) & _GUARD_BITS
+    return int(lowest_bit(borrowed | 1 << 4 * _NONE_MISSING) >> 2)
 
 
 @kernel

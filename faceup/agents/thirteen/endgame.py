@@ -7,7 +7,6 @@ is taken to make the first of their best moves.
 import numpy as np
 
 from faceup.agents.hash_table import EMPTY, Solved, find_slot
-from faceup.agents.hash_table import new_table as new_table
 from faceup.games.cards import JACK, JOKER, KING, TEN
 from faceup.games.rng import derive
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, Array, State
@@ -41,38 +40,29 @@ def solve(state: State, solved: Solved, values: Array) -> bool:
     key = position_key(state)
     slot = find_slot(solved.keys, key)
     if solved.keys[slot] != EMPTY:
-        _add(values, solved.values[slot], 1.0)
+        copy_values(values, solved.values[slot])
         return True
     if solved.nodes_left[0] == 0:
         return False
     solved.nodes_left[0] -= 1
 
+    steps, odds = scratch(MAX_MOVES, np.int64), scratch(RANKS, np.float64)
     branch = scratch(MAX_SEATS, np.float32)
-    if state.pending == NOTHING:
-        moves = scratch(MAX_MOVES, np.int64)
-        for number, move in enumerate(moves[: rules.legal_moves(state, moves)]):
-            after = clone(state)
-            rules.begin(after, move)
-            if not solve(after, solved, branch):
-                return False
-            if number == 0 or branch[state.seat] > values[state.seat] + 1 - CERTAIN:
-                values.fill(0)
-                _add(values, branch, 1.0)
+    for number in range(list_steps(state, steps, odds)):
+        after = clone(state)
+        take_step(after, steps[number])
+        if not solve(after, solved, branch):
+            return False
+        if state.pending != NOTHING:
+            add_values(values, branch, odds[number])
+        elif number == 0 or branch[state.seat] > values[state.seat] + 1 - CERTAIN:
+            copy_values(values, branch)
             if values[state.seat] >= CERTAIN:
                 break
-    else:
-        ranks, odds = scratch(RANKS, np.int64), scratch(RANKS, np.float64)
-        for number in range(possible_cards(state, ranks, odds)):
-            after = clone(state)
-            rules.reveal(after, ranks[number])
-            if not solve(after, solved, branch):
-                return False
-            _add(values, branch, odds[number])
 
     slot = find_slot(solved.keys, key)
     solved.keys[slot] = key
-    solved.values[slot].fill(0)
-    _add(solved.values[slot], values, 1.0)
+    copy_values(solved.values[slot], values)
     return True
 
 
@@ -82,16 +72,32 @@ def solve_if_near(state: State, solved: Solved, values: Array) -> bool:
 
 
 @kernel
-def possible_cards(state: State, ranks: Array, odds: Array) -> int:
-    """`rules.outcomes`, but only one where they all lead to the same position."""
-    count = rules.outcomes(state, ranks, odds)
+def list_steps(state: State, steps: Array, odds: Array) -> int:
+    """List and count the legal moves or, if one is pending, the cards to come and their odds."""
+    if state.pending == NOTHING:
+        return rules.legal_moves(state, steps)
+    count = rules.outcomes(state, steps, odds)
     if state.pending == FILL and state.deck_size == rules.cards_to_fill(state):
         odds[0] = count = 1  # the whole deck comes, so the order is of no account
     return count
 
 
 @kernel
-def _add(values: Array, others: Array, weight: float) -> None:
+def take_step(state: State, step: int) -> None:
+    if state.pending == NOTHING:
+        rules.begin(state, step)
+    else:
+        rules.reveal(state, step)
+
+
+@kernel
+def copy_values(values: Array, others: Array) -> None:
+    for seat in range(MAX_SEATS):
+        values[seat] = others[seat]
+
+
+@kernel
+def add_values(values: Array, others: Array, weight: float) -> None:
     for seat in range(MAX_SEATS):
         values[seat] += weight * others[seat]
 

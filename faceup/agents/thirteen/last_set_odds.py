@@ -40,7 +40,7 @@ def table() -> np.ndarray:
     The lowest bit is `is_winning`. The heaps are in the order of `leftovers`, a block to a row.
     """
     odds = np.empty(5**TEN, np.uint8)
-    _work_out(odds, _chances_by_block(), leftovers.table())
+    _fill_table(odds, _chances_by_block(), leftovers.table())
     return odds.reshape(-1, BLOCK)
 
 
@@ -65,7 +65,8 @@ def _chances_by_block() -> np.ndarray:
 
 
 @kernel
-def _work_out(odds: Array, chances: Array, exact: Array) -> None:
+def _fill_table(odds: Array, chances: Array, exact: Array) -> None:
+    """A block at a time, as `leftovers` does. Chances are in 65,536ths, and entries in 255ths."""
     best, rows = scratch(BLOCK, np.uint16), scratch(_RANKS_A_SET, np.int64)
     counts = scratch(HIGH, np.int64)
     for block in range(0, len(odds), BLOCK):
@@ -85,14 +86,15 @@ def _work_out(odds: Array, chances: Array, exact: Array) -> None:
                     rows[place] = (_LOW_ROWS + rank - HIGH) * BLOCK
             skip = SET_INDEX[move] % BLOCK
             after = part(odds, block + skip - SET_INDEX[move], BLOCK - skip)
-            _consider(best, after, chances[cards], rows, skip)
+            _consider_set(best, after, chances[cards], rows, skip)
         done, wins = part(odds, block, BLOCK), part(exact, block, BLOCK)
         for heap in range(BLOCK):
-            done[heap] = (255 - (best[heap] >> 8)) & 254 | ~wins[heap] & 1
+            leavers_odds, leaver_wins = 255 - (best[heap] >> 8), ~wins[heap] & 1
+            done[heap] = leavers_odds & 254 | leaver_wins
 
 
 @kernel
-def _consider(best: Array, after: Array, chances: Array, rows: Array, skip: int) -> None:
+def _consider_set(best: Array, after: Array, chances: Array, rows: Array, skip: int) -> None:
     """Raise the mover's hopes by what one more set would add, if it is at hand."""
     room = len(after)
     a, b = part(chances, rows[0] + skip, room), part(chances, rows[1] + skip, room)
@@ -106,4 +108,5 @@ def _consider(best: Array, after: Array, chances: Array, rows: Array, skip: int)
 
 @kernel
 def _times(one: np.uint16, other: np.uint16) -> np.uint16:
+    """The product of two chances."""
     return np.uint16(np.uint32(one) * np.uint32(other) >> 16)

@@ -1,7 +1,8 @@
 """What a heap of number cards allows if all of them are at hand and only sets are played.
 
 The table has an entry for every heap with at most four cards of each rank, 5**10 in all. A heap's
-index has its counts as digits in base 5, with the tens last.
+index has its counts as digits in base 5, with the tens last. Its entry is twice its `most_sets`,
+plus `first_makes_last`.
 """
 
 import functools
@@ -60,12 +61,12 @@ def heap_in_play(state: State) -> int:
 @functools.cache
 def table() -> np.ndarray:
     entries = np.zeros(5**TEN, np.uint8)
-    _work_out(entries)
+    _fill_table(entries)
     return entries
 
 
 @kernel
-def _work_out(entries: Array) -> None:
+def _fill_table(entries: Array) -> None:
     """A set leads to an earlier block, so whole blocks can be worked out at once, in order."""
     most, wins = scratch(BLOCK, np.uint8), scratch(BLOCK, np.uint8)
     counts = scratch(HIGH, np.int64)
@@ -77,7 +78,7 @@ def _work_out(entries: Array) -> None:
             if has_low_cards(counts, move):
                 skip = SET_INDEX[move] % BLOCK
                 after = part(entries, block + skip - SET_INDEX[move], BLOCK - skip)
-                _consider(most, wins, after, _HOLDS[move], skip)
+                _consider_set(most, wins, after, _HOLDS[move], skip)
         done = part(entries, block, BLOCK)
         for heap in range(BLOCK):
             done[heap] = most[heap] & 254 | wins[heap] & 1
@@ -102,9 +103,10 @@ def has_low_cards(counts: Array, move: int) -> bool:
 
 
 @kernel
-def _consider(most: Array, wins: Array, after: Array, holds: Array, skip: int) -> None:
+def _consider_set(most: Array, wins: Array, after: Array, holds: Array, skip: int) -> None:
+    """Credit a set to each heap that `holds` it, with all bits or none, so as not to branch."""
     room = len(after)
     most, wins, holds = part(most, skip, room), part(wins, skip, room), part(holds, skip, room)
     for heap in range(room):
-        most[heap] = max(most[heap], np.uint8(after[heap] + 2 & holds[heap]))
+        most[heap] = max(most[heap], np.uint8((after[heap] + 2) & holds[heap]))
         wins[heap] |= ~after[heap] & holds[heap]

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from faceup.agents.hash_table import EMPTY, find_slot, new_keys
-from faceup.agents.thirteen.endgame import CERTAIN, position_key, possible_cards
+from faceup.agents.mcts import MAX_DEPTH
+from faceup.agents.thirteen import endgame
+from faceup.agents.thirteen.endgame import add_values, copy_values, list_steps, take_step
 from faceup.agents.valuation import Network, appraise
 from faceup.games.state import MAX_MOVES, MAX_SEATS, NOTHING, PLAYING, State
-from faceup.games.thirteen import rules
 from faceup.games.thirteen.moves import RANKS
 from faceup.jit import clone, kernel, scratch
 
 EXPLORATION = 0.3
 LEAST_VARIANCE = 0.02  # even a value near 0 or 1 is in some doubt
-MAX_DEPTH = 512
 EDGES_A_NODE = 3  # on average; a tree that fills its edges stops growing
 _ONE_EXPANSION = RANKS * (MAX_MOVES + 1)  # the most nodes or edges that it can add
 _CHANCE = -1  # in place of a node's mover
@@ -64,7 +64,7 @@ def move_values(root: State, network: Network, nodes: int) -> list[float]:
 
 @kernel
 def _search(root: State, network: Network, tree: Tree, nodes: int) -> None:
-    _expand_moves(root, _find(root, network, tree), network, tree)
+    _expand(root, _node_for(root, network, tree), network, tree)
     for _ in range(nodes):
         if tree.used[0] >= nodes or tree.used[1] >= EDGES_A_NODE * nodes or tree.nodes[0].settled:
             return
@@ -73,32 +73,26 @@ def _search(root: State, network: Network, tree: Tree, nodes: int) -> None:
 
 @kernel
 def _descend(root: State, network: Network, tree: Tree) -> None:
-    """Go down to the leaf that matters most, expand it, and revise the nodes on the way."""
+    """Go down to the leaf that matters most, expand it, and back its value up."""
     state, path = clone(root), scratch(MAX_DEPTH, np.int64)
     depth = at = 0
     while tree.nodes[at].edges and not tree.nodes[at].settled and depth < MAX_DEPTH:
         path[depth] = at
         depth += 1
         edge = tree.edges[_most_promising(tree.nodes[at], tree)]
-        if state.pending == NOTHING:
-            rules.begin(state, edge.step)
-        else:
-            rules.reveal(state, edge.step)
+        take_step(state, edge.step)
         at = edge.node
     if not (tree.nodes[at].edges or tree.nodes[at].settled):
-        if state.pending == NOTHING:
-            _expand_moves(state, at, network, tree)
-        else:
-            _expand_cards(state, at, network, tree)
+        _expand(state, at, network, tree)
     for step in range(depth - 1, -1, -1):
-        _revise(tree.nodes[path[step]], tree)
+        _back_up(tree.nodes[path[step]], tree)
 
 
 @kernel
-def _find(state: State, network: Network, tree: Tree) -> int:
+def _node_for(state: State, network: Network, tree: Tree) -> int:
     """A position's node, which is added if it is new."""
     # Finished games differ only by their winner. Their keys are even, and all others odd.
-    key = position_key(state) if state.ending == PLAYING else 2 * (state.winner + 2)
+    key = endgame.position_key(state) if state.ending == PLAYING else 2 * (state.winner + 2)
     slot = find_slot(tree.keys, key)
     if tree.keys[slot] == EMPTY:
         tree.keys[slot], tree.node_at[slot] = key, tree.used[0]
@@ -113,38 +107,21 @@ def _find(state: State, network: Network, tree: Tree) -> int:
 
 
 @kernel
-def _expand_moves(state: State, at: int, network: Network, tree: Tree) -> None:
-    moves = scratch(MAX_MOVES, np.int64)
-    edges = _add_edges(tree.nodes[at], rules.legal_moves(state, moves), tree)
-    for number in range(tree.nodes[at].edges):
-        after = clone(state)
-        rules.begin(after, moves[number])
-        edge = tree.edges[edges + number]
-        edge.node, edge.step = _find(after, network, tree), moves[number]
-    _revise(tree.nodes[at], tree)
-
-
-@kernel
-def _expand_cards(state: State, at: int, network: Network, tree: Tree) -> None:
-    ranks, odds = scratch(RANKS, np.int64), scratch(RANKS, np.float64)
-    edges = _add_edges(tree.nodes[at], possible_cards(state, ranks, odds), tree)
-    for number in range(tree.nodes[at].edges):
-        after = clone(state)
-        rules.reveal(after, ranks[number])
-        edge = tree.edges[edges + number]
-        edge.node, edge.step, edge.odds = _find(after, network, tree), ranks[number], odds[number]
-        child = tree.nodes[edge.node]
-        # The network learns only positions that a move leads to, so it can't judge this one.
-        if child.mover != _CHANCE and not (child.edges or child.settled):
-            _expand_moves(after, edge.node, network, tree)
-    _revise(tree.nodes[at], tree)
-
-
-@kernel
-def _add_edges(node: State, count: int, tree: Tree) -> int:
-    node.first_edge, node.edges = tree.used[1], count
-    tree.used[1] += count
-    return int(node.first_edge)
+def _expand(state: State, at: int, network: Network, tree: Tree) -> None:
+    """Give a node an edge for each move, or for each card that may come."""
+    node, steps, odds = tree.nodes[at], scratch(MAX_MOVES, np.int64), scratch(RANKS, np.float64)
+    node.first_edge, node.edges = tree.used[1], list_steps(state, steps, odds)
+    tree.used[1] += node.edges
+    for number in range(node.edges):
+        after, edge = clone(state), tree.edges[node.first_edge + number]
+        take_step(after, steps[number])
+        edge.node, edge.step = _node_for(after, network, tree), steps[number]
+        if node.mover == _CHANCE:
+            edge.odds, child = odds[number], tree.nodes[edge.node]
+            # The network learns only positions that a move leads to, so it can't judge this one.
+            if child.mover != _CHANCE and not (child.edges or child.settled):
+                _expand(after, np.int64(edge.node), network, tree)  # type: ignore[arg-type]
+    _back_up(node, tree)
 
 
 @kernel
@@ -168,7 +145,8 @@ def _most_promising(node: State, tree: Tree) -> int:
 
 
 @kernel
-def _revise(node: State, tree: Tree) -> None:
+def _back_up(node: State, tree: Tree) -> None:
+    """Give a node the value of its best move, or the mean of its cards'."""
     edges = tree.edges[node.first_edge : node.first_edge + node.edges]
     node.visits += 1
     node.values.fill(0)
@@ -178,11 +156,9 @@ def _revise(node: State, tree: Tree) -> None:
         child = tree.nodes[edge.node]
         node.settled &= child.settled
         if node.mover == _CHANCE:
-            for seat in range(MAX_SEATS):
-                node.values[seat] += edge.odds * child.values[seat]
+            add_values(node.values, child.values, edge.odds)
         elif child.values[node.mover] > best.values[node.mover]:
             best = child
     if node.mover != _CHANCE:
-        for seat in range(MAX_SEATS):
-            node.values[seat] = best.values[seat]
-        node.settled |= best.settled and best.values[node.mover] >= CERTAIN
+        copy_values(node.values, best.values)
+        node.settled |= best.settled and best.values[node.mover] >= endgame.CERTAIN

@@ -17,7 +17,7 @@ from faceup.jit import clone, kernel, scratch
 
 HEAPS_TRIED = 300  # for one proof, after which it gives up
 _SLOTS = 512
-_HIGHEST_CARD = np.array([max(cards) for cards in SET_CARDS[:SETS]])
+_HIGHEST_CARD = np.array([max(cards) for cards in SET_CARDS])
 
 _UNPROVED, _STRANDED_JOKER, _NO_SPLIT = range(3)  # or else the rank of an odd face
 _REASONS = {
@@ -44,6 +44,7 @@ def hopeful_moves(state: State) -> list[int]:
 
 
 def is_hopeless(state: State, move: int) -> bool:
+    """`valuation.loses`, for a search, which may have no network whose features prove losses."""
     return bool(state["players"] == 1 and _loses(state, move))
 
 

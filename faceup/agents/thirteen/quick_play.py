@@ -27,7 +27,7 @@ from faceup.games.thirteen.moves import (
     SET_NEEDS,
     SETS,
 )
-from faceup.jit import kernel, owner_of, scratch
+from faceup.jit import kernel, scratch
 
 NONE = -1
 SHORT_DECK = 24  # from here on, two players fight for the last set
@@ -77,10 +77,10 @@ def turn_cards(state: State, playout: int) -> None:
     """The chance step. It never reads the state's own stream."""
     while state.pending == FILL:
         place = pick(playout, _DRAWS + state.deck_size, state.deck_size)
-        rules.reveal(state, owner_of(state.deck, place))
+        rules.reveal(state, rules.rank_at(state.deck, place))
     if state.pending != NOTHING:
         place = pick(playout, _RECALLS + state.recalls, rules.total(state.discards, ACE, KING))
-        rules.reveal(state, owner_of(state.discards, state.discards[JOKER] + place))
+        rules.reveal(state, rules.rank_at(state.discards, state.discards[JOKER] + place))
 
 
 @kernel
@@ -188,7 +188,7 @@ def _keeps_the_last_set(state: State, move: int, winning: Array) -> bool:
     for rank in range(ACE, TEN + 1):
         cards = rules.in_play(state, rank) - _NEEDS[move, rank]
         heap += min(cards, leftovers.MOST) * leftovers.PLACE[rank]
-    return not winning[heap >> 3] >> (heap & 7) & 1
+    return not (winning[heap >> 3] >> (heap & 7)) & 1
 
 
 # ---- The end of a playout

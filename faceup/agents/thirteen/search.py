@@ -15,17 +15,11 @@ import numpy as np
 
 from faceup.agents.base import Advice, Policy, as_batch, check_states, checked_batch
 from faceup.agents.hash_table import EMPTY, find_slot, new_keys
+from faceup.agents.mcts import EDGES_A_NODE, MAX_DEPTH
+from faceup.agents.ranking import sort_by_value
 from faceup.agents.thirteen import quick_play
 from faceup.agents.thirteen.lost import hopeful_moves, is_hopeless
-from faceup.agents.thirteen.quick_play import (
-    Outlook,
-    goes_on,
-    outlook_from,
-    play,
-    play_on,
-    quick_move,
-    turn_cards,
-)
+from faceup.agents.thirteen.quick_play import Outlook, goes_on, outlook_from, play, quick_move
 from faceup.agents.value_network import ValuePolicy
 from faceup.errors import OpponentError
 from faceup.games import Game
@@ -41,8 +35,6 @@ WEIGHT, SOLO_WEIGHT = 0.5, 2.0  # of a network's opinion, beside 1 for the playo
 
 EXPLORATION = 0.5
 QUICK_VISITS = 2  # those in which a position makes only its `quick_move`
-MAX_DEPTH = 512
-EDGES_A_NODE = 12  # on average; a tree that fills its edges stops growing
 _TIE = 1e-6
 
 # Numbers that look random, one for each rank: the powers of a multiplier, modulo a prime.
@@ -101,7 +93,7 @@ class SearchPolicy(Policy):
         playouts = self.effort * min(PLAYOUTS_A_MOVE * len(moves), MOST_PLAYOUTS)
         playouts *= min(int(state["decks"]), 2)  # a long game has many playouts that are cut short
         values = np.empty(len(moves))
-        _halve(
+        _sequential_halving(
             state,
             np.array(moves),
             np.array(opinions),
@@ -129,7 +121,7 @@ def searching(network: ValuePolicy, game: Game, always: bool) -> Expert:
     rules. With others, one that has not learnt the rules is worse than none.
     """
     unlearnt = set() if always else set(network.file.unlearnt_rules(game))
-    if not (unlearnt or always):
+    if not always and not unlearnt:
         return network
     if game.players > 1:
         return SearchPolicy(network, 0 if unlearnt else WEIGHT)
@@ -147,7 +139,7 @@ def _new_tree(nodes: int) -> Tree:
 
 
 @kernel
-def _halve(
+def _sequential_halving(
     root: State,
     moves: Array,
     opinions: Array,
@@ -176,22 +168,13 @@ def _halve(
             played += 1
         for place in ranking[:count]:
             values[place] = (totals[place] / played + weight * opinions[place]) / (1 + weight)
-            values[place] += 0 if moves[place] == quick else -_TIE
-        _sort_by_value(ranking[:count], values)
+            if moves[place] != quick:
+                values[place] -= _TIE
+        sort_by_value(ranking[:count], values)
         count = (count + 1) // 2
     values[ranking[0]] = max(values[ranking[0]], _TIE)
     for place in ranking[1 : len(moves)]:
         values[place] = min(values[place], values[ranking[0]] - _TIE)
-
-
-@kernel
-def _sort_by_value(ranking: Array, values: Array) -> None:
-    """The highest first, and equals in the order that they had."""
-    for sorted_up_to in range(1, len(ranking)):
-        at = sorted_up_to
-        while at and values[ranking[at]] > values[ranking[at - 1]]:
-            ranking[at], ranking[at - 1] = ranking[at - 1], ranking[at]
-            at -= 1
 
 
 # ---- The tree below them
@@ -221,7 +204,7 @@ def _try_move(
             depth += 1
         play(state, moves[choice], playout)
     results = scratch(MAX_SEATS, np.float64)
-    play_on(state, playout, outlook, winning, results)
+    quick_play.play_on(state, playout, outlook, winning, results)
     for step in range(depth):
         tree.visits[path[step]] += 1
         tree.results[path[step]] += results[movers[step]]
@@ -280,7 +263,7 @@ def _average_playouts(states: Array, winning: Array, values: Array) -> None:
         outlook = outlook_from(start) if start.ending == PLAYING else Outlook(0, 0.0)
         for playout in range(VALUE_PLAYOUTS):
             state = clone(start)
-            turn_cards(state, playout)
-            play_on(state, playout, outlook, winning, results)
+            quick_play.turn_cards(state, playout)
+            quick_play.play_on(state, playout, outlook, winning, results)
             for seat in range(start.players):
                 values[row, seat] += results[seat] / VALUE_PLAYOUTS

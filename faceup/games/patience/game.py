@@ -109,13 +109,13 @@ class Patience(Game):
         columns = " | ".join(" ".join(map(str, column)) for column in self._dealt_columns)
         return [f"columns {columns}", f"pool {' '.join(map(str, self._drawn + _cards(unseen)))}"]
 
-    def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
+    def _parse_move(self, move: str) -> tuple[int, tuple[int, ...]]:
         return notation.read_move(move), ()
 
     def _explain(self, action: int, refusal: int) -> str:
         return notation.explain(self.state, action, refusal)
 
-    def _apply(self, action: int, given: tuple[int, ...]) -> Played:
+    def _apply(self, action: int, chance: tuple[int, ...]) -> Played:
         state = self.state
         before, unseen = self.scores[0], state["unseen"]
         rules.play(state, action)

@@ -56,7 +56,9 @@ def read_move(text: str) -> int:
         return _ACTIONS[text]
     tokens = tokenize(_in_our_words(text))
     cards = [moves.CARD_LIST[n] for n in read_cards([t for t in tokens if isinstance(t, Card)])]
-    verbs = [token for token in tokens if isinstance(token, str)] or ["on"] * bool(cards)
+    verbs = [token for token in tokens if isinstance(token, str)]
+    if cards and not verbs:
+        verbs = ["on"]
     if len(cards) == 2 and verbs in (["on"], ["on", "up"]) and _follows(*cards):
         cards, verbs = cards[:1], ["up"]  # `2h on Ah`
     for verb in verbs:
@@ -124,13 +126,12 @@ def explain(state: State, action: int, refusal: int) -> str:
         return _REASONS[refusal]
     kind, card = moves.KIND[action], moves.CARD_LIST[moves.CARD[action]]
     bit = 1 << _NUMBERS[card]
-    uncovered, runs, heads, empty = rules.survey(state)
     if bit & int(state["up"] | state["out"]):
         return f"{card} has left play"
     if bit & int(state["in_stock"]):
         if bit != rules.waste_top(state):
             return f"{card} is neither in a column nor on top of the waste"
-    elif not bit & (uncovered if kind in (moves.UP, moves.OUT) else runs):
+    elif not bit & state["uncovered" if kind in (moves.UP, moves.OUT) else "runs"]:
         return f"{card} is covered"
     if kind == moves.UP:
         return f"its foundation is not ready for {card}"
@@ -138,10 +139,8 @@ def explain(state: State, action: int, refusal: int) -> str:
         return "only a ten in a column can leave the game"
     if kind != moves.ALONE:
         return f"{moves.CARD_LIST[moves.ONTO[action]]} is not uncovered in a column"
-    if bit & heads:
+    if bit & state["heads"]:
         return f"{card} already heads its column"
-    return (
-        "in the hard game a waste card can't take an empty column"
-        if empty
-        else "no column is empty"
-    )
+    if rules.empty_columns(state):
+        return "in the hard game a waste card can't take an empty column"
+    return "no column is empty"

@@ -74,28 +74,30 @@ def _observe_sizes(pool: int, waste: int, out: Array) -> None:
 
 @kernel
 def _observe_columns(state: State, out: Array) -> None:
-    uncovered, runs, heads, empty = rules.survey(state)
-    put_bits(out, _AT.uncovered, CARDS, uncovered)
-    put_bits(out, _AT.runs, CARDS, runs)
-    put_bits(out, _AT.heads, CARDS, heads)
-    put_bits(out, _AT.empty_columns, 4, thermometer(empty, 4))
+    put_bits(out, _AT.uncovered, CARDS, state.uncovered)
+    put_bits(out, _AT.runs, CARDS, state.runs)
+    put_bits(out, _AT.heads, CARDS, state.heads)
+    put_bits(out, _AT.empty_columns, 4, thermometer(rules.empty_columns(state), 4))
     put_bits(out, _AT.unopened_columns, 2, thermometer(rules.MAX_COLUMNS - state.open_columns, 2))
     _observe_places(state, out[_AT.column :])
 
 
 @kernel
 def _observe_places(state: State, out: Array) -> None:
-    """`column` and then `covered_by`. A loop over all the cards can be vectorized."""
-    heights = 0  # as hex digits
+    """`column` and then `covered_by`, in one vector loop. By column, a step is a third longer.
+
+    A vector can't index an array, so the heights are hex digits of a word, which a shift reads.
+    """
+    heights = 0
     for column in range(rules.MAX_COLUMNS):
         heights |= (state.heights[column] & 15) << 4 * column
-    there = scratch(CARDS, np.float32)
-    put_bits(there, 0, CARDS, rules.column_cards(state))
+    present = scratch(CARDS, np.float32)  # 0 hides what is worked out for a card in no column
+    put_bits(present, 0, CARDS, rules.column_cards(state))
     for card in range(CARDS):
-        its = state.column_of[card] & 7
-        cover = np.int32((np.uint32(heights) >> 4 * its) - 1 - state.place_of[card]) & 15
-        out[card] = there[card] * np.float32(np.int32(its + 1)) * _A_COLUMN
-        out[CARDS + card] = there[card] * np.float32(np.int32(cover)) * _A_COVER
+        column = state.column_of[card] & 7
+        cover = np.int32((np.uint32(heights) >> 4 * column) - 1 - state.place_of[card]) & 15
+        out[card] = present[card] * np.float32(np.int32(column + 1)) * _A_COLUMN
+        out[CARDS + card] = present[card] * np.float32(np.int32(cover)) * _A_COVER
 
 
 @kernel

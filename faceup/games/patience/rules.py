@@ -7,6 +7,8 @@ Drawing moves the first bar right, and `flip` moves it back to 0.
 
 A *shift* is a move that can be undone: a run leaves a card that it fits, or the head of a column.
 No rule reads `shifted` or `idle_passes`, which are kept for the mask of useful moves.
+
+A set of cards times a condition is that set or none. Unlike a branch, it is never mispredicted.
 """
 
 import numpy as np
@@ -48,7 +50,7 @@ STATE = state_type(
     ("out", np.int64),
     ("in_stock", np.int64),
     ("uncovered", np.int64),  # these three follow from the columns, and each move keeps them so
-    ("runs", np.int64),
+    ("runs", np.int64),  # the cards that could move with all that covers them
     ("heads", np.int64),
     ("shifted", np.int64),  # the cards of the latest moves, as long as all those were shifts
     ("idle_passes", np.int32),  # through the pool, in which no card left the waste
@@ -86,17 +88,34 @@ CARD_CANT, POOL_EMPTY, POOL_NOT_EMPTY, WASTE_EMPTY, NO_FLIP = range(1, 6)
 
 @kernel
 def waste_top(state: State) -> int:
-    """The waste's top card, as a set of one card or none."""
+    """The waste's top card, as a set of one card or none. An empty waste shifts 0, not 1."""
     top: int = (state.waste > 0) << (state.stock[max(state.waste - 1, 0)] & 63)
     return top
 
 
 @kernel
 def pool_cards(state: State) -> int:
+    return _stock_from(state, state.waste)
+
+
+@kernel
+def _stock_from(state: State, first: int) -> int:
+    """The stock's cards from this place on, as a set."""
     cards = 0
-    for place in range(state.waste, state.stock_size):
+    for place in range(first, state.stock_size):
         cards |= 1 << state.stock[place]
     return cards
+
+
+@kernel
+def _list_cards(cards: int, out: Array) -> int:
+    """List a set of cards, lowest first, and return how many there are."""
+    count = 0
+    while cards:
+        out[count] = lowest_bit(cards)
+        count += 1
+        cards &= cards - 1
+    return count
 
 
 @kernel
@@ -131,9 +150,8 @@ def next_up(state: State) -> int:
 
 
 @kernel
-def survey(state: State) -> tuple[int, int, int, int]:
-    """The uncovered cards, the cards that lead a run, the heads, and how many columns are empty."""
-    return state.uncovered, state.runs, state.heads, state.open_columns - count_bits(state.heads)
+def empty_columns(state: State) -> int:
+    return int(state.open_columns - count_bits(state.heads))
 
 
 # ---- What is legal
@@ -142,14 +160,14 @@ def survey(state: State) -> tuple[int, int, int, int]:
 @kernel
 def movable(state: State, waste: int) -> CardMoves:
     """The cards that can make each kind of move, were the cards `waste` on top of the waste."""
-    uncovered, runs, heads, empty = survey(state)
-    alone = (runs if state.hard else runs | waste) * (empty > 0)
+    uncovered, runs = state.uncovered, state.runs
+    alone = (runs if state.hard else runs | waste) * (empty_columns(state) > 0)
     alone |= ((runs | waste) & TENS) * (state.open_columns < MAX_COLUMNS)
     return (
         (uncovered | waste) & next_up(state),
         (runs | waste) & fits_on(uncovered),
         (runs | waste) & fits_on(twins(uncovered)),
-        alone & ~heads,
+        alone & ~state.heads,
         uncovered & TENS,
     )
 
@@ -258,13 +276,8 @@ def finish(state: State) -> None:
 @kernel
 def outcomes(state: State, cards: Array, odds: Array) -> int:
     """List the cards that the pending `draw` may turn, in an order that hides the pool's."""
-    unseen = 0
-    for card in state.stock[state.waste : state.stock_size]:
-        unseen |= 1 << card
-    for place in range(state.unseen):
-        cards[place], odds[place] = lowest_bit(unseen), 1 / state.unseen
-        unseen &= unseen - 1
-    return int(state.unseen)
+    odds[: state.unseen].fill(1 / state.unseen)
+    return _list_cards(pool_cards(state), cards)
 
 
 @kernel
@@ -325,21 +338,21 @@ def _move_run(state: State, card: int, target: int) -> int:
         state.columns[source, moved] = NO_CARD
     state.uncovered ^= last
     state.heads &= ~(1 << card)
-    _note_end_of(state, source)
+    _add_last_run(state, source)
     return last
 
 
 @kernel
 def _survey_columns(state: State) -> None:
     for column in range(state.open_columns):
-        _note_end_of(state, column)
+        _add_last_run(state, column)
         for place in range(state.heights[column]):
             state.place_of[state.columns[column, place]] = place
             state.heads |= (place == 0) << state.columns[column, place]
 
 
 @kernel
-def _note_end_of(state: State, column: int) -> None:
+def _add_last_run(state: State, column: int) -> None:
     """Add a column's last card to `uncovered`, and the run that it ends to `runs`."""
     place = state.heights[column] - 1
     if place < 0:
@@ -425,17 +438,17 @@ def result(state: State, seat: int) -> float:
     """Quicky is played for its score. In patience any win beats any loss, and marks cost."""
     if state.quicky or state.winner == NOBODY:
         return result_unless_won(state, state.marks)
-    return 0.25 + 0.75 * _few(state.marks)
+    return 0.25 + 0.75 * _mark_discount(state.marks)
 
 
 @kernel
 def result_unless_won(state: State, marks: int) -> float:
     cards_up: float = count_bits(state.up) / CARDS
-    return cards_up if state.quicky else 0.1 * cards_up + 0.01 * _few(marks)
+    return cards_up if state.quicky else 0.1 * cards_up + 0.01 * _mark_discount(marks)
 
 
 @kernel
-def _few(marks: int) -> float:
+def _mark_discount(marks: int) -> float:
     return 1 / (1 + 2 * marks)
 
 
@@ -473,12 +486,8 @@ def lay_out(state: State, deck: Array) -> None:
 @kernel
 def gather(state: State, deck: Array) -> None:
     """Pick up a game's cards: foundations, tens taken out, columns, waste and pool."""
-    count = 0
-    for cards in (state.up, state.out):
-        while cards:
-            deck[count] = lowest_bit(cards)
-            count += 1
-            cards &= cards - 1
+    count = _list_cards(state.up, deck)
+    count += _list_cards(state.out, deck[count:])
     for column in range(state.open_columns):
         for place in range(state.heights[column]):
             deck[count] = state.columns[column, place]
@@ -514,11 +523,7 @@ def deal(state: State, seed: int) -> None:
 @kernel
 def resample(state: State, seed: int) -> None:
     state.stream = derive(seed, 0)
-    unseen = state.stock[state.stock_size - state.unseen : state.stock_size]
-    cards = 0
-    for card in unseen:
-        cards |= 1 << card
-    for place in range(len(unseen)):  # sorted first, so that no trace of the true order is left
-        unseen[place] = lowest_bit(cards)
-        cards &= cards - 1
+    first = state.stock_size - state.unseen
+    unseen = state.stock[first : state.stock_size]
+    _list_cards(_stock_from(state, first), unseen)  # sorted, to leave no trace of the true order
     shuffle(unseen, state.stream)

@@ -26,18 +26,18 @@ _NO_MOVE = -1
 def useful_moves(state: State, moves: Array) -> int:
     if state.ending != PLAYING:
         return 0
-    cards, turn = _useful(state)
+    cards, pool_move = _useful(state)
     count = rules.list_card_moves(cards, moves)
-    moves[count] = turn
-    return count + (turn != _NO_MOVE)
+    moves[count] = pool_move
+    return count + (pool_move != _NO_MOVE)
 
 
 @kernel
 def write_mask(state: State, mask: Array) -> None:
-    cards, turn = _useful(state) if state.ending == PLAYING else ((0, 0, 0, 0, 0), _NO_MOVE)
+    cards, pool_move = _useful(state) if state.ending == PLAYING else ((0, 0, 0, 0, 0), _NO_MOVE)
     write_card_moves(cards, mask)
     for move in range(DRAW, MOVES):
-        mask[move] = move == turn
+        mask[move] = move == pool_move
 
 
 @kernel
@@ -46,19 +46,18 @@ def _useful(state: State) -> tuple[CardMoves, int]:
     up, to_suit, to_twin, alone, out = advancing(state)
     back_to_suit, back_to_twin = _detours(state, to_suit, to_twin)
     safe = up & safe_up(state)
-    # All bits or none, since a branch here would often be mispredicted.
     free = ~state.shifted * (safe == 0)
     cards = (
-        up * (safe == 0) | safe & -safe,
+        up * (safe == 0) | safe & -safe,  # the lowest safe card, if there is one
         (to_suit | back_to_suit) & free,
         (to_twin | back_to_twin) & free,
         alone & free,
         out * (safe == 0),
     )
-    turn = _pool_move(state)
-    comes_last = (turn == STOP) | (state.idle_passes >= IDLE_PASSES)
+    pool_move = _pool_move(state)
+    comes_last = (pool_move == STOP) | (state.idle_passes >= IDLE_PASSES)
     waits = (safe != 0) | comes_last & (any_of(cards) != 0)
-    return cards, _NO_MOVE if waits else turn
+    return cards, _NO_MOVE if waits else pool_move
 
 
 @kernel
@@ -118,8 +117,8 @@ def _needs_a_column(state: State) -> bool:
     waste, lying = rules.waste_top(state), state.runs & ~state.heads
     on_suit, on_twin = _lying_on(state, lying)
     in_the_way = twins(waste) | on_twin & fits_on(twins(rules.next_up(state)))
-    wanting = lying & (~(on_suit | on_twin) | in_the_way) | waste * (not state.hard)
-    return bool(wanting) and not rules.survey(state)[3]
+    better_alone = lying & (~(on_suit | on_twin) | in_the_way) | waste * (not state.hard)
+    return bool(better_alone) and not rules.empty_columns(state)
 
 
 @kernel

@@ -65,7 +65,7 @@ class Thirteen(Game):
 
     def points(self, move: str | int) -> Points:
         """What a move would pay or cost now, item by item. A recalled card's value comes on top."""
-        action, _ = self._action(move)
+        action, _ = self._action_and_chance(move)
         if action == moves.END:
             costs = rules.penalties(self.state)
             items = zip(("overdue spaces", "faces", "jokers"), costs, strict=True)
@@ -74,8 +74,8 @@ class Thirteen(Game):
         return (("set" if action < moves.SETS else self.MOVES[action], paid),) if paid else ()
 
     def play_recorded(self, line: str) -> Played:
-        action, given = self._read(line)
-        if action in (moves.FILL, moves.RECALL) and not given and not self.why_not(action):
+        action, chance = self._parse_move(line)
+        if action in (moves.FILL, moves.RECALL) and not chance and not self.why_not(action):
             name = self.MOVES[action]
             raise NotationError(f"a record names what `{name}` brought; expected, say, `{name} 8`")
         return self.play(line)
@@ -87,43 +87,43 @@ class Thirteen(Game):
     def _is_move(cards: list[Any]) -> bool:
         return bool(sum(card.rank for card in cards) == moves.TARGET)
 
-    def _read(self, move: str) -> tuple[int, tuple[int, ...]]:
+    def _parse_move(self, move: str) -> tuple[int, tuple[int, ...]]:
         return notation.read_move(move)
 
     def _explain(self, action: int, refusal: int) -> str:
         return notation.explain(self.state, action, refusal)
 
-    def _apply(self, action: int, given: tuple[int, ...]) -> Played:
-        if given:
-            self._check_chance(action, given)
+    def _apply(self, action: int, chance: tuple[int, ...]) -> Played:
+        if chance:
+            self._check_chance(action, chance)
         state, seat, name, points = self.state, self.seat, self.MOVES[action], self.points(action)
         rules.begin(state, action)
         ranks: list[int] = []
         while state["pending"] != NOTHING:
-            ranks.append(given[len(ranks)] if given else rules.chance(state))
+            ranks.append(chance[len(ranks)] if chance else rules.chance(state))
             rules.reveal(state, ranks[-1])
         if action == moves.RECALL:
             points += ((f"the {RANK_WORDS[ranks[0]]}", rules.card_points(state, ranks[0])),)
         line = " ".join([name, *(RANK_NAMES[rank] for rank in ranks)])
         return Played(seat, name, line, points, tuple(ranks))
 
-    def _check_chance(self, action: int, given: tuple[int, ...]) -> None:
+    def _check_chance(self, action: int, chance: tuple[int, ...]) -> None:
         state, name = self.state, self.MOVES[action]
         if action == moves.FILL:
             pile, holder = state["deck"], "the deck has"
-            wanted = rules.cards_to_fill(state)
+            count = rules.cards_to_fill(state)
         else:
-            pile, holder, wanted = state["discards"], "the discards have", 1
-            if JOKER in given:
+            pile, holder, count = state["discards"], "the discards have", 1
+            if JOKER in chance:
                 raise IllegalMoveError("`recall` never brings a joker; expected another card")
-        if len(given) != wanted:
-            cards = "1 card" if wanted == 1 else f"{wanted} cards"
-            raise IllegalMoveError(f"this `{name}` brings {cards}, not {len(given)}")
-        for rank in given:
-            if given.count(rank) > pile[rank]:
+        if len(chance) != count:
+            cards = "1 card" if count == 1 else f"{count} cards"
+            raise IllegalMoveError(f"this `{name}` brings {cards}, not {len(chance)}")
+        for rank in chance:
+            if chance.count(rank) > pile[rank]:
                 there = " ".join(RANK_NAMES[other] for other in np.flatnonzero(pile))
                 raise IllegalMoveError(
-                    f"`{name}` names {given.count(rank)} × {RANK_NAMES[rank]}, but {holder} "
+                    f"`{name}` names {chance.count(rank)} × {RANK_NAMES[rank]}, but {holder} "
                     f"{pile[rank] or 'none'}; expected cards from {there}"
                 )
 

@@ -23,7 +23,7 @@ class Space:
 class Layout:
     """The table of a game, row by row, in which every card keeps its place."""
 
-    def __init__(self, game: Thirteen, *, follow_history: bool = True) -> None:
+    def __init__(self, game: Thirteen) -> None:
         # Seeded by the board, so that suits repeat and say nothing of the deck.
         self._random = random.Random(bytes(game.board))
         self._suits = {
@@ -36,8 +36,8 @@ class Layout:
         self.places: list[Card | Space] = [self._from_deck(rank) for rank in game.board]
         for age, spaces in enumerate(game.first_spaces):
             self.places += [Space(self.turn - age)] * spaces
-        for played in game.history if follow_history else ():
-            self.follow(played)
+        for played in game.history:
+            self.show_move(played)
 
     def turns_left(self, space: Space) -> int:
         """How many more turns may end before the space is overdue: 0 if it is at this one's."""
@@ -45,18 +45,18 @@ class Layout:
 
     def places_for(self, name: str, picked: Sequence[int] = ()) -> list[int]:
         """The places whose cards a legal move takes: those `picked`, or else the first that do."""
-        wanted = self._taken_by(moves.NAMES.index(name))
+        needed = self._taken_by(moves.NAMES.index(name))
         places = []
         for place in dict.fromkeys(picked) or range(len(self.places)):
             card = self.places[place] if place in range(len(self.places)) else None
-            if isinstance(card, Card) and wanted[card.rank] > 0:
-                wanted[card.rank] -= 1
+            if isinstance(card, Card) and needed[card.rank] > 0:
+                needed[card.rank] -= 1
                 places.append(place)
-        if picked and (len(places) != len(picked) or wanted.total()):
+        if picked and (len(places) != len(picked) or needed.total()):
             raise IllegalMoveError(f"the cards picked are not those of {name}")
         return places
 
-    def follow(self, played: Played, picked: Sequence[int] = ()) -> None:
+    def show_move(self, played: Played, picked: Sequence[int] = ()) -> None:
         """Show a move that the game has accepted."""
         taken = self.places_for(played.name, picked)
         for place in taken:

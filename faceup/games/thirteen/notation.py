@@ -88,8 +88,8 @@ _REASONS = {
 def explain(state: State, action: int, refusal: int) -> str:
     if refusal != rules.CARDS_MISSING:
         return _REASONS[refusal]
-    wanted = moves.SET_CARDS[action] if action < moves.SETS else (rules.face_of(action),) * 4
-    rank = next(rank for rank in wanted if wanted.count(rank) > state["table"][rank])
+    needed = moves.SET_CARDS[action] if action < moves.SETS else (rules.face_of(action),) * 4
+    rank = next(rank for rank in needed if needed.count(rank) > state["table"][rank])
     if lying := state["table"][rank]:
-        return f"it needs {wanted.count(rank)} × {RANK_NAMES[rank]}, and the table has {lying}"
+        return f"it needs {needed.count(rank)} × {RANK_NAMES[rank]}, and the table has {lying}"
     return f"the table has no {RANK_WORDS[rank]}"

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from faceup.errors import PositionError
-from faceup.games.base import blank_state, stated_rules
+from faceup.games.base import stated_rules
 from faceup.games.cards import ACE, RANK_NAMES, TEN
 from faceup.games.config import Rule
 from faceup.games.position import Fields
 from faceup.games.spec import MAX_SEATS, game_spec
-from faceup.games.state import NOBODY, State
+from faceup.games.state import NOBODY, State, blank_state
 from faceup.games.thirteen import LARGEST_TABLE, OVERDUE, RECALL_LIMIT, rules
 from faceup.games.thirteen.game import Thirteen
 from faceup.games.thirteen.moves import RANKS
@@ -43,12 +43,12 @@ def write(game: Thirteen) -> dict[str, Any]:
 
 def _names(counts: np.ndarray, order: list[int]) -> list[str]:
     """The cards in this order as far as it goes, and then highest first."""
-    left, ranks = Counter(dict(enumerate(counts.tolist()))), []
+    unlisted, ranks = Counter(dict(enumerate(counts.tolist()))), []
     for rank in order:
-        if left[rank]:
-            left[rank] -= 1
+        if unlisted[rank]:
+            unlisted[rank] -= 1
             ranks.append(rank)
-    return [RANK_NAMES[rank] for rank in ranks + sorted(left.elements(), reverse=True)]
+    return [RANK_NAMES[rank] for rank in ranks + sorted(unlisted.elements(), reverse=True)]
 
 
 def read(fields: Fields, seed: int) -> Thirteen:
@@ -168,8 +168,8 @@ def _read_progress(fields: Fields, state: State) -> None:
 
 def _numbers(given: object, low: int, high: int, count: int | None = None) -> list[int]:
     if not isinstance(given, list) or count not in (None, len(given)):
-        wanted = "numbers" if count is None else f"{count} number{'s' * (count > 1)}"
-        raise PositionError(f"expected a list of {wanted}, not {brief(given)}")
+        expected = {None: "numbers", 1: "1 number"}.get(count, f"{count} numbers")
+        raise PositionError(f"expected a list of {expected}, not {brief(given)}")
     return [whole_number("each", number, low, high) for number in given]
 
 

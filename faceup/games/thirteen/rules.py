@@ -36,7 +36,7 @@ from faceup.games.thirteen.moves import (
     TARGET,
     WORD,
 )
-from faceup.jit import add_at, common_bits, dot, kernel, lowest_bit, owner_of, take_from_last
+from faceup.jit import add_at, dot, kernel, lowest_bit, take_from_last
 
 _PIPS = np.array([*range(TEN + 1), 0, 0, 0], np.int32)
 BY_THE_CARD = ONE_SPACE = REMAINDER = 1  # as a state's `face_points`, `fill_spaces` and `solo_win`
@@ -110,7 +110,7 @@ def in_play(state: State, rank: int) -> int:
 def pips(state: State) -> int:
     """The total of the number cards outside the discards."""
     found: int = dot((state.table, state.deck), _PIPS)
-    return max(found, 0)  # known not to be negative, it divides quicker
+    return max(found, 0)  # LLVM divides quicker what it knows is not negative
 
 
 @kernel
@@ -152,8 +152,22 @@ def remainder_wins(state: State) -> bool:
 @kernel
 def sets_among(counts: Array) -> tuple[int, int]:
     """The sets that these cards can make, as two words of bits."""
-    words: tuple[int, int] = common_bits(SETS_WITHIN, counts, ACE, TEN)
-    return words
+    low = high = -1
+    for rank in range(ACE, TEN + 1):
+        cards = np.uint8(counts[rank])  # unsigned, an index is not tested for being negative
+        low &= SETS_WITHIN[rank, cards, 0]
+        high &= SETS_WITHIN[rank, cards, 1]
+    return low, high
+
+
+@kernel
+def rank_at(counts: Array, place: int) -> int:
+    """The rank of the card at a place, from 0, in a pile that is sorted by rank."""
+    rank = 0
+    for lower in range(KING):
+        place -= counts[lower]
+        rank += place >= 0
+    return rank
 
 
 # ---- What is legal
@@ -213,7 +227,7 @@ def legal_bits(state: State) -> tuple[int, int]:
         return 0, 0
     low, high = sets_among(state.table)
     low, high = low * (not state.set_made), high * (not state.set_made)
-    # Spelt out, each test is compiled for its one move, and most need no branch.
+    # Spelt out, each test is compiled for its one move. A loop makes a step a fifth longer.
     high |= _bit(state, FILL) | _bits_by_face(state, FOUR) | _bit(state, END)
     if state.table[JOKER]:
         high |= _bits_by_face(state, PAIR) | _bits_by_face(state, RESCUE)
@@ -358,14 +372,14 @@ def chance(state: State) -> int:
 
 @kernel
 def _next_from_deck(state: State) -> int:
-    return int(owner_of(state.deck, below(state.stream, state.drawn, state.deck_size)))
+    return rank_at(state.deck, below(state.stream, state.drawn, state.deck_size))
 
 
 @kernel
 def _next_from_discards(state: State) -> int:
     cards = total(state.discards, ACE, KING)
     place = below(state.stream, _RECALLS + state.recalls, cards)
-    return int(owner_of(state.discards, state.discards[JOKER] + place))
+    return rank_at(state.discards, state.discards[JOKER] + place)
 
 
 @kernel
@@ -492,10 +506,10 @@ def is_out(state: State, seat: int) -> bool:
 @kernel
 def _put_out(state: State, ending: int) -> None:
     state.out[state.seat] = True
-    left = state.players - total(state.out, 0, MAX_SEATS - 1)
-    if left:
+    playing = state.players - total(state.out, 0, MAX_SEATS - 1)
+    if playing:
         _next_seat(state)
-    if left <= 1:
+    if playing <= 1:
         end_game(state, ending)
 
 
@@ -503,7 +517,9 @@ def _put_out(state: State, ending: int) -> None:
 def end_game(state: State, ending: int) -> None:
     """The seat to move wins, unless it is out, or points decide and a later seat has more."""
     state.ending, state.winner = ending, NOBODY if state.out[state.seat] else state.seat
-    for ahead in range(1, state.players if state.by_points else 0):
+    if not state.by_points:
+        return
+    for ahead in range(1, state.players):
         seat = (state.seat + ahead) % state.players
         if state.scores[seat] > state.scores[state.winner]:  # so never a seat that has gone bust
             state.winner = seat
@@ -545,7 +561,7 @@ def deal(state: State, seed: int) -> None:
     while True:
         gather(state, seed)
         for _ in range(state.table_size):
-            lay(state, owner_of(state.deck, below(state.stream, counter, state.deck_size)))
+            lay(state, rank_at(state.deck, below(state.stream, counter, state.deck_size)))
             counter += 1
         if _can_move(state):
             return

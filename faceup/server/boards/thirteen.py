@@ -29,7 +29,7 @@ class ThirteenBoard(Board):
     def _apply(self, move: Move) -> None:
         turn, before, faces = self._layout.turn, self._cards(), self._faces_in_the_deck()
         played = self.game.play(move.line)
-        self._layout.follow(played, move.picked)
+        self._layout.show_move(played, move.picked)
         after = self._cards()
         self.log.append(
             {
