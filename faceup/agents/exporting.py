@@ -9,7 +9,8 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -113,12 +114,7 @@ def export_js(exported: Exported, path: StrPath, overwrite: bool = False) -> Non
     An earlier export there, which may have been edited, is replaced only with `overwrite`.
     """
     files = _js_files(exported)
-    with claim(path, "a JavaScript export", MARK, option="js") as folder:
-        if not overwrite and any(os.path.lexists(folder / name) for name in files):
-            raise FileError(
-                f"{folder} already holds an export; add `overwrite=True` to replace it and any "
-                "changes to it, or choose another `js=`"
-            )
+    with claim_export(path, "a JavaScript export", MARK, "js", files, overwrite) as folder:
         network = ONNX_OPPONENT if ONNX_OPPONENT in files else OPPONENT
         earlier = _earlier_network(folder)
         mark = {"format": FORMAT, "format_version": FORMAT_VERSION, "network": network}
@@ -126,6 +122,20 @@ def export_js(exported: Exported, path: StrPath, overwrite: bool = False) -> Non
         write_together({folder / name: content for name, content in files.items()})
         if earlier and earlier != network:  # or a page that names it would play the old opponent
             (folder / earlier).unlink(missing_ok=True)
+
+
+@contextmanager
+def claim_export(
+    path: StrPath, kind: str, mark: str, option: str, names: Iterable[str], overwrite: bool
+) -> Iterator[Path]:
+    """`claim` a folder, which without `overwrite` may have no file of these `names`."""
+    with claim(path, kind, mark, option) as folder:
+        if not overwrite and any(os.path.lexists(folder / name) for name in names):
+            raise FileError(
+                f"{folder} already holds {kind}; add `overwrite=True` to replace it and any "
+                f"changes to it, or choose another `{option}=`"
+            )
+        yield folder
 
 
 def _earlier_network(folder: Path) -> str | None:
@@ -191,11 +201,10 @@ def _model(file: OnnxFile, game: Game) -> dict[str, Any]:
     if any(dtype.kind not in "biuf" for dtype in file.input_types.values()):
         raise OptionError(f"{file.source} has an input that JavaScript can't fill; make it float")
     bound = {rule: values for rule, values in file.rules.items() if rule in game.rules}
-    free = file.free_rules if file.rules else game.rules
     return {
         "checksum": f"{zlib.crc32(file.data):08x}",
         "rules": bound,
-        "freeRules": [rule for rule in game.rules if rule in free and rule not in bound],
+        "freeRules": [rule for rule in game.rules if rule in file.free_rules and rule not in bound],
         "inputs": {name: dtype.name for name, dtype in file.input_types.items()},
         "outputs": file.outputs,
         "features": file.features_version,
@@ -225,11 +234,11 @@ def _package(game: str) -> dict[str, Any]:
 
 
 def _a_case_a_line(checks: dict[str, Any]) -> str:
-    def tight(value: object) -> str:
+    def compact(value: object) -> str:
         return json.dumps(value, separators=(",", ":"))
 
-    heading = [f'"{key}":{tight(value)},\n' for key, value in checks.items() if key != "cases"]
-    cases = ",\n".join(map(tight, checks["cases"]))
+    heading = [f'"{key}":{compact(value)},\n' for key, value in checks.items() if key != "cases"]
+    cases = ",\n".join(map(compact, checks["cases"]))
     return f'{{\n{"".join(heading)}"cases":[\n{cases}\n]}}\n'
 
 

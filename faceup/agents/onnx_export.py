@@ -7,16 +7,15 @@ import numpy as np
 
 from faceup import __version__
 from faceup.agents import value_network
-from faceup.agents.base import check_states
-from faceup.agents.features import describe, features_read
-from faceup.agents.opponent_file import OpponentFile
+from faceup.agents.base import as_batch, check_states
+from faceup.agents.features import describe_states
+from faceup.agents.opponent_file import OpponentFile, features_of
 from faceup.agents.valuation import hopeful_moves
 from faceup.errors import FaceupError, OptionError
 from faceup.files import StrPath, write_atomically
-from faceup.games import GAMES, Game
+from faceup.games import GAMES, Game, GameArray
 from faceup.games.encoding import observe_states
-from faceup.games.kernels import begin, listed, result
-from faceup.games.state import PLAYING
+from faceup.games.kernels import listed
 
 OPSET, IR_VERSION = 13, 7  # the oldest that will do, so that the most runtimes take it
 WEB_OPSET, WEB_IR_VERSION = 26, 13  # the newest that onnxruntime-web 1.31 loads
@@ -80,7 +79,7 @@ def export_onnx(file: OpponentFile, path: StrPath) -> None:
     constants = {name.replace(".", "_"): t.astype(np.float32) for name, t in file.tensors.items()}
     depth = len(file.tensors) // 2
     if file.reads_features:
-        levels = features_read(file.game, file.tensors).LEVELS
+        levels = features_of(file).LEVELS
         feature, level = value_network.thermometer(levels)
         constants |= {"feature_of_input": feature, "level_of_input": level.astype(np.float32)}
         graph = _VALUE_GRAPH.format(features=len(levels), layers=_layers(depth, "relu"))
@@ -132,24 +131,17 @@ def onnx_inputs(file: OpponentFile, game: Game) -> dict[str, Any]:
     file.policy(game)
     check_states(game.states)
     if file.reads_features:
-        return value_inputs(features_read(file.game, file.tensors), game)
-    return policy_inputs(game.states, file.architecture["memory"])
-
-
-def policy_inputs(states: np.ndarray, memory: bool) -> dict[str, Any]:
-    observations, masks = observe_states(states, memory)
+        return value_inputs(features_of(file), game)
+    observations, masks = observe_states(game.states, file.architecture["memory"])
     return {"observation": observations, "action_mask": masks}
 
 
 def value_inputs(features: Any, game: Game) -> dict[str, Any]:
     actions = np.array(listed(hopeful_moves, game.state, features.tables()))
-    afterstates = np.full(len(actions), game.state)
-    levels = np.zeros((len(actions), len(features.LEVELS)), np.uint8)
-    outcome = np.full(len(actions), GOES_ON, np.float32)
-    for row, (after, action) in enumerate(zip(afterstates, actions, strict=True)):
-        begin(after, action)
-        describe(after, features.tables(), levels[row])
-        if after["ending"] != PLAYING:
-            outcome[row] = result(after, game.seat)
-    mover = (game.seat - afterstates["seat"].astype(np.int64)) % game.players
-    return {"actions": actions, "features": levels, "mover": mover, "outcome": outcome}
+    after = GameArray([game] * len(actions)).afterstates(actions)
+    return {
+        "actions": actions,
+        "features": describe_states(as_batch(after), features),
+        "mover": (game.seat - after.seat) % game.players,
+        "outcome": np.where(after.over, after.results[:, game.seat], GOES_ON).astype(np.float32),
+    }

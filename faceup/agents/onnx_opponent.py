@@ -11,9 +11,10 @@ import numpy as np
 from faceup.agents.base import Policy, check_states
 from faceup.agents.batch_agent import best_legal, function_policy
 from faceup.agents.features import FEATURES, feature_versions
-from faceup.agents.onnx_export import policy_inputs, value_inputs
+from faceup.agents.onnx_export import value_inputs
 from faceup.agents.opponent_file import (
     MAX_OPPONENT_BYTES,
+    features_of,
     free_rules_in,
     mismatch,
     require_fit,
@@ -23,7 +24,7 @@ from faceup.agents.view import View
 from faceup.errors import FaceupError, OpponentError
 from faceup.files import StrPath, read_bytes
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
-from faceup.games.encoding import MEMORIES, RECENT, Memory, observation_size
+from faceup.games.encoding import MEMORIES, RECENT, Memory, observation_size, observe_states
 from faceup.values import brief
 
 POLICY_INPUTS = {"observation", "action_mask"}
@@ -53,12 +54,13 @@ class OnnxFile(Policy):
         self.source, self.memory = str(path), cast(Memory, True)
         self.file = self
         self.initial_state: np.ndarray | None = None
-        self.features_version: int | None = None  # of the features, if it is a value network
+        self.features_version: int | None = None
         self.data = read_bytes(path, MAX_OPPONENT_BYTES, "an opponent file")
         try:
-            self._read()
+            self._read_model()
             played = {name: values[0] for name, values in self.rules.items() if values}
-            rules = game_spec(self.game).configure({**game_spec(self.game).usual, **played})
+            spec = game_spec(self.game)
+            rules = spec.configure({**spec.usual, **played})
             game = new_game(self.game, seed=0, **vars(rules))
             self.policy(game, any_rules=True).act(game.states, np.zeros(1, np.int64))
         except FaceupError as error:
@@ -68,7 +70,7 @@ class OnnxFile(Policy):
         """Its policy, if the model fits this `game` and, unless `any_rules`, its rules."""
         played = game.name if game.name in self._games else self.game
         require_fit(self.source, played, self.features_version, game)
-        if self.rules and not any_rules:
+        if not any_rules:
             require_rules(self.source, played, self.rules, self.free_rules, game)
         if self.initial_state is None and self.memory != RECENT:
             return self
@@ -79,24 +81,18 @@ class OnnxFile(Policy):
 
     def mismatch(self, game: Game) -> str | None:
         """How the rules of this `game` differ from those that it names, if they do."""
-        return mismatch(game.name, self.rules, self.free_rules, game) if self.rules else None
+        return mismatch(game.name, self.rules, self.free_rules, game)
 
     def act(self, states: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        batches = check_states(states)[:, None] if self._one_at_a_time else [check_states(states)]
-        choose = (
-            self._act_by_value if self.input_types.keys() == VALUE_INPUTS else self._act_by_policy
-        )
-        return np.concatenate([choose(batch) for batch in batches])
+        states = check_states(states)
+        if self.features_version:
+            return np.concatenate([self._act_by_value(game_at(state)) for state in states])
+        return np.asarray(self._act_on_rows(*observe_states(states, self.memory is True)))
 
-    def _act_by_value(self, states: np.ndarray) -> np.ndarray:
-        features = feature_versions(self.game)[cast(int, self.features_version)]
-        inputs = value_inputs(features, game_at(states[0]))
-        legal = np.isin(np.arange(len(GAMES[self.game].MOVES)), inputs["actions"])
-        return self._checked(self._run(inputs)[0], legal[None])
-
-    def _act_by_policy(self, states: np.ndarray) -> np.ndarray:
-        inputs = policy_inputs(states, self.memory is True)
-        return self._actions(self._run(inputs)[0], inputs["action_mask"])
+    def _act_by_value(self, game: Game) -> np.ndarray:
+        inputs = value_inputs(features_of(self), game)
+        legal = np.isin(np.arange(len(game.MOVES)), inputs["actions"])
+        return self._actions(self._run(inputs)[0], legal[None])
 
     def _act_on_rows(self, *arrays: np.ndarray) -> Any:
         """As the function of a `BatchAgent`."""
@@ -109,20 +105,9 @@ class OnnxFile(Policy):
         return (actions, *states) if states else actions
 
     def _actions(self, answer: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """The legal actions that the model's actions or logits stand for."""
         if answer.dtype.kind == "f" and answer.shape == masks.shape:
             return best_legal(answer, masks)
-        return self._checked(answer, masks)
-
-    def _run(self, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
-        feed = {
-            name: array.astype(self.input_types[name], copy=False) for name, array in inputs.items()
-        }
-        try:
-            return list(map(np.asarray, self._session.run(self.outputs, feed)))
-        except Exception as error:  # onnxruntime's have no common base
-            raise OpponentError(f"the model failed to run: {_line(error)}") from None
-
-    def _checked(self, answer: np.ndarray, masks: np.ndarray) -> np.ndarray:
         if answer.dtype.kind not in "iu" or answer.size != len(masks):
             raise OpponentError(
                 f"its output `{self.outputs[0]}` is {answer.dtype} {list(answer.shape)}; expected "
@@ -133,7 +118,16 @@ class OnnxFile(Policy):
                 raise OpponentError(f"it chose the illegal action {action}; apply `action_mask`")
         return answer.ravel()
 
-    def _read(self) -> None:
+    def _run(self, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
+        feed = {
+            name: array.astype(self.input_types[name], copy=False) for name, array in inputs.items()
+        }
+        try:
+            return list(map(np.asarray, self._session.run(self.outputs, feed)))
+        except Exception as error:  # onnxruntime's have no common base
+            raise OpponentError(f"the model failed to run: {_in_one_line(error)}") from None
+
+    def _read_model(self) -> None:
         try:
             import onnx
             import onnxruntime  # noqa: F401
@@ -151,12 +145,10 @@ class OnnxFile(Policy):
             )
         shapes = {each.name: each.shape for each in self._session.get_inputs()}
         if shapes.keys() not in (POLICY_INPUTS, RECURRENT_INPUTS, VALUE_INPUTS):
-            raise OpponentError(
-                f"its inputs are {brief(list(shapes))}; expected `observation` and `action_mask`, "
-                "and perhaps `state`"
-                + ". An exporter drops one that is not used"
-                * (shapes.keys() < RECURRENT_INPUTS)
-            )
+            cure = "expected `observation` and `action_mask`, and perhaps `state`"
+            if shapes.keys() < RECURRENT_INPUTS:
+                cure += ". An exporter drops one that is not used"
+            raise OpponentError(f"its inputs are {brief(list(shapes))}; {cure}")
         kinds = {each.name: each.type.tensor_type.elem_type for each in model.graph.input}
         if not all(kinds[name] for name in shapes):
             raise OpponentError("its inputs must be tensors")
@@ -173,6 +165,7 @@ class OnnxFile(Policy):
             self._match_features(metadata)
         else:
             self._match_shapes(shapes["observation"], shapes["action_mask"])
+        self.free_rules = free_rules_in(metadata) if self.rules else [*game_spec(self.game).rules]
 
     def _read_metadata(self, metadata: dict[str, str]) -> None:
         self._games = [game_spec(metadata["game"]).name] if "game" in metadata else list(GAMES)
@@ -181,7 +174,6 @@ class OnnxFile(Policy):
             self.rules = {name: each if isinstance(each, list) else [each] for name, each in rules}
         except (ValueError, AttributeError, RecursionError):
             raise OpponentError("its `rules` must be a JSON object") from None
-        self.free_rules = free_rules_in(metadata) if self.rules else []
 
     def _match_state(self, shape: list[Any], outputs: list[str]) -> None:
         others = [name for name in outputs if name not in self.outputs]
@@ -196,7 +188,7 @@ class OnnxFile(Policy):
         self.initial_state = np.zeros(shape[1:], self.input_types["state"])
 
     def _match_features(self, metadata: dict[str, str]) -> None:
-        self.game, self._one_at_a_time = self._games[0], True
+        self.game = self._games[0]
         versions = feature_versions(self.game) if self.game in FEATURES else {}
         named = [each for each in versions if str(each) == metadata.get("observation_version")]
         if not named or "game" not in metadata:
@@ -205,21 +197,17 @@ class OnnxFile(Policy):
 
     def _match_shapes(self, observation: list[Any], mask: list[Any]) -> None:
         shapes = {
-            (name, memory): [
-                [observation_size(blank_state(name), memory)],
-                [len(GAMES[name].MOVES)],
-            ]
+            (name, memory): (observation_size(blank_state(name), memory), len(GAMES[name].MOVES))
             for name in self._games
             for memory in MEMORIES
         }
-        fitting = [key for key, shape in shapes.items() if shape == [observation[1:], mask[1:]]]
+        rows = observation[1:], mask[1:]
+        fitting = [key for key, (inputs, moves) in shapes.items() if rows == ([inputs], [moves])]
         if not fitting or (isinstance(observation[0], int) and observation[0] != 1):
-            wanted = dict.fromkeys(
-                f"[N, {one[0]}] and [N, {other[0]}]" for one, other in shapes.values()
-            )
+            expected = dict.fromkeys("[N, {}] and [N, {}]".format(*row) for row in shapes.values())
             raise OpponentError(
                 f"its inputs have the shapes {observation} and {mask}; expected "
-                f"{', or '.join(wanted)}, where N is free or 1"
+                f"{', or '.join(expected)}, where N is free or 1"
             )
         self._games, (self.game, self.memory) = [name for name, _ in fitting], fitting[0]
         self._one_at_a_time = 1 in (observation[0], mask[0])
@@ -235,7 +223,7 @@ class OnnxFile(Policy):
         try:
             return onnxruntime.InferenceSession(self.data, options, ["CPUExecutionProvider"])
         except Exception as error:
-            raise OpponentError(f"onnxruntime refuses it: {_line(error)}") from None
+            raise OpponentError(f"onnxruntime refuses it: {_in_one_line(error)}") from None
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_session"}
@@ -254,5 +242,5 @@ def _parts(message: Any) -> Iterator[Any]:
                 yield from _parts(inner)
 
 
-def _line(error: Exception) -> str:
+def _in_one_line(error: Exception) -> str:
     return " ".join(str(error).split())[:200]

@@ -29,8 +29,8 @@ MAX_OPPONENT_BYTES = 64 * 1024 * 1024
 MAX_HEADER_BYTES = 1024 * 1024
 ALWAYS, WHERE_NEEDED = "always", "where needed"  # when a file searches
 
-# Each has `build(file) -> Policy`, which raises `OpponentError` for tensors that don't fit.
 AFTERSTATE_VALUE, AFTERSTATE_POLICY = "afterstate-value", "afterstate-policy"
+# Each module has `build(file) -> Policy`, which raises `OpponentError` for tensors that don't fit.
 ARCHITECTURES = {
     AFTERSTATE_VALUE: "faceup.agents.value_network",
     AFTERSTATE_POLICY: "faceup.agents.value_network",
@@ -54,8 +54,7 @@ class OpponentFile:
     def policy(self, game: Game, any_rules: bool = False) -> Policy:
         """The policy, if the file was made for this `game` and, unless `any_rules`, its rules."""
         bound = self.search != WHERE_NEEDED  # or a search plays what the network can't
-        features = self.observation_version if self.reads_features and bound else None
-        require_fit(self.source, self.game, features, game)
+        require_fit(self.source, self.game, self.features_version if bound else None, game)
         if bound and not any_rules:
             require_rules(self.source, self.game, self.rules, self.free_rules, game)
         if not self.search:
@@ -67,6 +66,10 @@ class OpponentFile:
     def reads_features(self) -> bool:
         """Whether its inputs are the features of each afterstate, and not the observation."""
         return self.architecture["kind"] in (AFTERSTATE_VALUE, AFTERSTATE_POLICY)
+
+    @property
+    def features_version(self) -> int | None:
+        return self.observation_version if self.reads_features else None
 
     @property
     def search(self) -> str | None:
@@ -131,6 +134,13 @@ class OpponentFile:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "built"}
+
+
+def features_of(file: Any) -> Any:
+    """The features that an `OpponentFile` or `OnnxFile` reads. For a policy, version 1."""
+    if file.features_version:
+        return feature_versions(file.game)[file.features_version]
+    return FEATURES[file.game]
 
 
 def require_room(tensors: Mapping[str, np.ndarray]) -> None:
@@ -229,7 +239,7 @@ def read_opponent_file(path: StrPath, name: str | None = None) -> OpponentFile:
         if metadata.get("checksum") not in (None, _checksum(metadata, file.tensors)):
             raise OpponentError("it is damaged, since its checksum is wrong; copy it again")
         _check_known(file)
-        _ = file.built
+        _ = file.built  # which checks the tensors
     except OpponentError as error:
         raise OpponentError(f"can't load {path}: {error}") from None
     return file

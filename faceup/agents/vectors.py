@@ -6,17 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from faceup.agents.base import PolicyAgent, RecurrentPolicy
-from faceup.agents.features import FEATURES, describe, feature_versions, features_read
+from faceup.agents.base import PolicyAgent, RecurrentPolicy, as_batch
+from faceup.agents.features import describe_states
 from faceup.agents.loader import load_opponent
 from faceup.agents.onnx_opponent import OnnxFile
-from faceup.agents.opponent_file import OpponentFile
+from faceup.agents.opponent_file import OpponentFile, features_of
 from faceup.agents.policy_network import NetworkPolicy
 from faceup.agents.value_network import AfterstatePolicy
-from faceup.games import Game, from_position, new_game
-from faceup.games.encoding import observation_size
-from faceup.games.kernels import begin, observe
-from faceup.games.state import PLAYING
+from faceup.games import Game, GameArray, from_position, new_game
+from faceup.games.encoding import observe_states
 
 FORMAT, FORMAT_VERSION = "faceup-vectors", 1
 CASES, MOST_GAMES, SPACING = 60, 60, 7
@@ -48,14 +46,16 @@ def case(
     """One position. Its `move` is the agent's first after this `seed`, unless it has a memory."""
     position = game.position()
     game = from_position(position, seed)  # so that a case follows from its position alone
-    observation = np.zeros(observation_size(game.state, memory=True), np.float32)
-    observe(game.state, game.seat, observation)
+    (observation,), _ = observe_states(game.states, memory=True)
+    actions = game.legal_actions()
+    after = GameArray([game] * len(actions)).afterstates(actions)
+    levels = describe_states(as_batch(after), features_of(file)).tolist()
     values = None if isinstance(file, OnnxFile) else _rounded(_values(file, game, observation))
     agent.reseed(seed)
     return {
         "position": position,
         "legal_moves": game.legal_moves(),
-        "features": [_features(file, game, action) for action in game.legal_actions()],
+        "features": [None if over else row for row, over in zip(levels, after.over, strict=True)],
         "observation": _rounded(observation.tolist()),
         "values": values,
         "seed": seed,
@@ -71,27 +71,6 @@ def _playthrough(agent: PolicyAgent, like: Game) -> list[dict[str, Any]]:
         steps.append({"position": game.position(), "move": move})
         game.play(move)
     return steps
-
-
-def features_of(file: OpponentFile | OnnxFile) -> Any:
-    """The features that a value network reads. For a policy, the first version."""
-    if isinstance(file, OpponentFile):
-        return features_read(file.game, file.tensors)
-    return (
-        feature_versions(file.game)[file.features_version]
-        if file.features_version
-        else FEATURES[file.game]
-    )
-
-
-def _features(file: OpponentFile | OnnxFile, game: Game, action: int) -> list[int] | None:
-    features, after = features_of(file), game.copy().state
-    begin(after, action)
-    if after["ending"] != PLAYING:
-        return None
-    levels = np.zeros(len(features.LEVELS), np.uint8)
-    describe(after, features.tables(), levels)
-    return list(map(int, levels))
 
 
 def _values(file: OpponentFile, game: Game, observation: np.ndarray) -> list[float]:

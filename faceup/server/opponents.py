@@ -12,7 +12,7 @@ from faceup.agents import BUILT_IN, LEVELS, PolicyAgent, load_opponent
 from faceup.agents.loader import read_file
 from faceup.agents.opponent_file import mismatch
 from faceup.errors import FaceupError, OpponentError
-from faceup.games import Game, game_spec
+from faceup.games import Game
 from faceup.server import logger
 from faceup.server.messages import PERSON, ListedOpponent
 from faceup.values import brief, suggest
@@ -67,12 +67,13 @@ class Opponents:
     def _scan(self) -> list[tuple[str, _File]]:
         if self._folder is None:
             return []
-        loose, runs = [], []
+        named = []
         for kind in "safetensors", "onnx":
-            loose += [(path.stem, path) for path in self._folder.glob(f"[!.]*.{kind}")]
-            runs += [(path.parent.name, path) for path in self._folder.glob(f"*/opponent.{kind}")]
+            named += [(path.stem, path) for path in self._folder.glob(f"[!.]*.{kind}")]
+            named += [(path.parent.name, path) for path in self._folder.glob(f"*/opponent.{kind}")]
         found = []
-        for name, path in sorted(loose + runs, key=lambda at: (at[0], at[1].suffix == ".onnx", at)):
+        # Of two files with one name the first is offered, and an ONNX model comes last.
+        for name, path in sorted(named, key=lambda at: (at[0], at[1].suffix == ".onnx", at)):
             with suppress(OSError):  # gone since the folder was read
                 if stat.S_ISREG((status := path.stat()).st_mode):
                     found.append((name, _File(path, status.st_mtime_ns, status.st_size)))
@@ -93,8 +94,7 @@ def _examine(name: str, file: _File, taken: bool) -> ListedOpponent | None:
     except FaceupError as error:
         logger.warning("skipped an opponent: %s", error)
         return None
-    free = read.free_rules if read.rules else list(game_spec(read.game).rules)
-    return ListedOpponent(name=name, game=read.game, rules=read.rules, free_rules=free)
+    return ListedOpponent(name=name, game=read.game, rules=read.rules, free_rules=read.free_rules)
 
 
 def _plays(file: ListedOpponent, game: Game) -> bool:

@@ -6,20 +6,18 @@ It is named for its content, so that no cache can mix the files of two exports.
 
 import hashlib
 import json
-import os
 import shutil
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from faceup.agents.exporting import Exported, expert_file, with_constants
+from faceup.agents.exporting import Exported, claim_export, expert_file, with_constants
 from faceup.agents.opponent_file import OpponentFile
 from faceup.agents.thirteen import javascript
-from faceup.errors import FileError, OptionError
+from faceup.errors import OptionError
 from faceup.files import StrPath, write_atomically, write_together
 from faceup.games import Game, new_game
 from faceup.games.base import stated_rules
-from faceup.outputs import claim
 from faceup.server.messages import tidy
 from faceup.server.pages import STATIC, page
 
@@ -30,19 +28,14 @@ TRAINED = "trained"  # what players know an exported file as
 
 STAND_IN = STATIC.with_name("site")
 _PACKAGE = STATIC.parents[1]
-_REPLACED_MODULES = "screens.js", "server.js", "socket.js", "storage.js"
+_REPLACED_MODULES = "panels.js", "screens.js", "server.js", "socket.js", "storage.js"
 _HASH_DIGITS = 12
 
 
 def export_site(exported: Exported, path: StrPath, title: str, overwrite: bool = False) -> None:
     """Write the site in the folder at `path`. An earlier one is replaced only with `overwrite`."""
     app, files = _site_files(exported, tidy(title))
-    with claim(path, "a site", MARK, option="site") as folder:
-        if not overwrite and os.path.lexists(folder / PAGE):
-            raise FileError(
-                f"{folder} already holds a site; add `overwrite=True` to replace it and any "
-                "changes to it, or choose another `site=`"
-            )
+    with claim_export(path, "a site", MARK, "site", [PAGE], overwrite) as folder:
         mark = {"format": FORMAT, "format_version": FORMAT_VERSION}
         write_atomically(folder / MARK, json.dumps(mark) + "\n")
         write_together({folder / name: content for name, content in files.items()})

@@ -3,14 +3,14 @@
 import { Refusal } from "./refusal.js";
 
 const awaited = new Map(); // each question's promise, by its id
-let asked = 0;
+let lastId = 0;
 let worker = null;
 
 export function askWorker(question) {
   worker ??= startWorker();
   return new Promise((resolve, reject) => {
-    awaited.set(++asked, { resolve, reject });
-    worker.postMessage({ id: asked, ...question });
+    awaited.set(++lastId, { resolve, reject });
+    worker.postMessage({ id: lastId, ...question });
   });
 }
 

@@ -25,16 +25,16 @@ export class Layout {
 
   /** The places of so many cards of each rank: those `picked`, or else the first. Null if the picked are others. */
   placesFor(counts, picked = []) {
-    const wanted = [...counts];
+    const needed = [...counts];
     const places = [];
     for (const place of picked.length ? new Set(picked) : this.places.keys()) {
       const rank = this.places[place]?.rank;
-      if (wanted[rank] > 0) {
-        wanted[rank] -= 1;
+      if (needed[rank] > 0) {
+        needed[rank] -= 1;
         places.push(place);
       }
     }
-    return places.length < picked.length || wanted.some(Boolean) ? null : places;
+    return places.length < picked.length || needed.some(Boolean) ? null : places;
   }
 
   take(places, turn) {

@@ -61,8 +61,8 @@ export class Lobby {
   }
 
   /** `friends` names the people after the first, who share the screen. */
-  #open({ name = "", friends = [], seats = [PERSON], pace = USUAL_PACE, open_discards = false, ...wanted }) {
-    const rules = rulesIn({ ...wanted, players: seats.length });
+  #open({ name = "", friends = [], seats = [PERSON], pace = USUAL_PACE, open_discards = false, ...stated }) {
+    const rules = rulesIn({ ...stated, players: seats.length });
     const unfit = seats.find((agent) => agent !== PERSON && !this.thinker.plays(agent, rules));
     if (unfit) throw new Refusal("invalid", `${unfit} doesn't play these rules; choose another opponent`);
     const options = { rules: statedRules(rules), seats: seated(seats, [name, ...friends]), pace, open_discards };
@@ -80,9 +80,9 @@ export class Lobby {
   }
 }
 
-function rulesIn(wanted) {
+function rulesIn(stated) {
   try {
-    return allRules(Object.fromEntries(RULE_NAMES.map((name) => [name, wanted[name]])));
+    return allRules(Object.fromEntries(RULE_NAMES.map((name) => [name, stated[name]])));
   } catch (error) {
     throw new Refusal("invalid", error.message.replace("position, ", ""));
   }
@@ -93,9 +93,9 @@ function seated(kinds, names) {
   const seats = [];
   for (const kind of kinds) {
     const agent = kind === PERSON ? null : kind;
-    const wanted = agent ?? (tidy(names.shift() ?? "") || `Player ${seats.length + 1}`);
-    let name = wanted;
-    for (let n = 2; seats.some((seat) => seat.name === name); n++) name = `${wanted} (${n})`;
+    const given = agent ?? (tidy(names.shift() ?? "") || `Player ${seats.length + 1}`);
+    let name = given;
+    for (let n = 2; seats.some((seat) => seat.name === name); n++) name = `${given} (${n})`;
     seats.push({ name, agent, wins: 0 });
   }
   return seats;

@@ -3,7 +3,7 @@
 /** The text of the `page`, and the `files` in its `folder`, whose name changes whenever they do. */
 const SITE = null;
 
-const PATIENCE_MS = 4000; // with a connection that gives no answer
+const TIMEOUT_MS = 4000; // with a connection that gives no answer
 
 // Other sites may share this one's origin. An address has no space in it, so no prefix begins another.
 const { scope } = self.registration;
@@ -45,5 +45,5 @@ async function keptFile(request) {
 function newestPage(request) {
   const kept = new Response(SITE.page, { headers: { "content-type": "text/html; charset=utf-8" } });
   const fresh = fetch(request, { cache: "no-cache" }).then((response) => (response.status < 500 ? response : kept), () => kept);
-  return Promise.race([fresh, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept))]);
+  return Promise.race([fresh, new Promise((resolve) => setTimeout(resolve, TIMEOUT_MS, kept))]);
 }

@@ -13,7 +13,7 @@ export const lobby = new Lobby(new Store(storage), new Thinker(SETTINGS, askWork
 export const SLOW_MS = Infinity;
 export const MOST_GAMES = GAMES_KEPT;
 
-export const HAS_SERVER = false;
+export const ONE_SCREEN = true;
 export const OWN_RULES = SETTINGS.rules;
 export const FIRST_OPPONENT = SETTINGS.opponent;
 export const STRONGEST = [EXPERT];
@@ -31,8 +31,11 @@ export function recordLink(table, round) {
 
 export const request = (path, body) => lobby.answer(path, body);
 
-export async function openTable(wanted, details) {
-  const { table } = await request("/tables", { name: recall("name", ""), ...wanted });
+export const tokensInBatches = () => [{}]; // all of a site's games are this browser's
+export const howLongGamesAreKept = () => `This browser keeps the latest ${GAMES_KEPT}, with their records.`;
+
+export async function openTable(options, details) {
+  const { table } = await request("/tables", { name: recall("name", ""), ...options });
   if (details) keepSeat(table, details);
   return table;
 }

@@ -33,15 +33,15 @@ function nodes(children) {
 
 /** Give `parent` these children, changing only what differs, so focus and scrolling stay put. */
 export function patch(parent, ...children) {
-  const wanted = nodes(children);
-  wanted.forEach((fresh, index) => {
+  const freshNodes = nodes(children);
+  freshNodes.forEach((fresh, index) => {
     const old = parent.childNodes[index];
     if (!old) parent.append(fresh);
     else if (old.nodeName !== fresh.nodeName || kind(old) !== kind(fresh)) old.replaceWith(fresh);
     else if (old instanceof Element) patchElement(old, fresh);
     else if (old.data !== fresh.data) old.data = fresh.data;
   });
-  while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
+  while (parent.childNodes.length > freshNodes.length) parent.lastChild.remove();
 }
 
 const kind = (node) => node.classList?.[0];

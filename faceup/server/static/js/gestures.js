@@ -23,7 +23,7 @@ export function allowOneActionAGesture() {
     return press.detail === 2 || (near && quick && (gesture?.counts || press.timeStamp - gesture?.began < LONGEST_MS));
   }
 
-  function notePress(press) {
+  function trackPress(press) {
     repeat = continues(press);
     if (!repeat) gesture = null;
     else if (!press.key) gesture ??= {}; // it began on the page before this one
@@ -41,7 +41,7 @@ export function allowOneActionAGesture() {
     }
   }
 
-  addEventListener("mousedown", notePress, true);
-  addEventListener("keydown", notePress, true);
+  addEventListener("mousedown", trackPress, true);
+  addEventListener("keydown", trackPress, true);
   addEventListener("click", judgeClick, true);
 }

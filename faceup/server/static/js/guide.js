@@ -25,7 +25,7 @@ export class Guide {
   }
 
   /** Only a move made while a step is on show ends it, so that none is skipped unread. */
-  follow(moves) {
+  advance(moves) {
     const own = (moves ?? []).filter(({ seat }) => seat === this.#room.view.you);
     if (own.some(({ move }) => this.#step?.endsWith?.(move, this.#room.view))) this.#goTo(this.#at + 1);
   }

@@ -26,8 +26,8 @@ export function keepSeat(table, details) {
   remember("seats", { ...seats, [table]: { ...seats[table], ...details } });
 }
 
-/** Note the seat that a state gives this browser, which the server forgets if its player leaves. */
-export function noteSeat({ table, round, seats, you }) {
+/** Keep the seat that a state gives this browser, which the server forgets if its player leaves. */
+export function rememberSeating({ table, round, seats, you }) {
   const sat = you !== null && { round, seat: you, name: seats[you].name };
   if (sat && JSON.stringify(sat) !== JSON.stringify(mySeats()[table]?.sat)) keepSeat(table, { sat });
 }

@@ -2,10 +2,10 @@
 
 import { byId, h, patch } from "./dom.js";
 import { listenForKeys } from "./keys.js";
-import { formerSeat, mySeats, noteSeat, onJoinedElsewhere } from "./memory.js";
+import { formerSeat, mySeats, rememberSeating, onJoinedElsewhere } from "./memory.js";
 import { confirmed, copyLink, toast, withdrawQuestion } from "./notices.js";
 import { screenFor } from "./screens.js";
-import { HAS_SERVER, HOME, MOST_GAMES, recordLink, request, tableLink } from "./server.js";
+import { HOME, MOST_GAMES, ONE_SCREEN, recordLink, request, tableLink } from "./server.js";
 import { connect } from "./socket.js";
 import { sharesScreen } from "./thirteen/people.js";
 import { gameName, houseRules, inPlainWords, minutes, sentence, tableRules } from "./words.js";
@@ -69,9 +69,9 @@ export class Room {
   }
 
   /** Ask the player. The question goes, unanswered, with the first state of which it no longer `holds`. */
-  confirmed(question, action, holds = ({ state }, asked) => state === asked.state) {
-    const asked = this.view;
-    this.#questionHolds = (view) => holds(view, asked);
+  confirmed(question, action, holds = ({ state }, whenAsked) => state === whenAsked.state) {
+    const whenAsked = this.view;
+    this.#questionHolds = (view) => holds(view, whenAsked);
     return confirmed(question, action);
   }
 
@@ -168,7 +168,7 @@ export class Room {
       if (this.#leaving && this.#offlineSince) this.ask("leave");
       byId("offline").hidden = true;
       this.#offlineSince = null;
-      if (HAS_SERVER && !this.past) noteSeat(message);
+      if (!ONE_SCREEN && !this.past) rememberSeating(message);
       this.#log = [...this.#log.slice(0, message.log_from), ...message.log];
       const acting = message.you ?? formerSeat(message);
       const you = sharesScreen(message) ? null : acting;
@@ -215,7 +215,7 @@ export class Room {
       if (view.practice && before && !before.practice) toast("taken back. This game now counts as practice");
       this.view = view;
       this.#screen.show(moves, before);
-      document.title = this.#calling() + TITLE;
+      document.title = this.#titlePrefix() + TITLE;
       this.root.dataset.state = view.state;
       this.#states.shift();
       while (this.#queued.length && !CHANGES_THE_STATE.includes(this.awaiting)) this.#queued.shift()();
@@ -223,7 +223,7 @@ export class Room {
   }
 
   /** What the tab's title says to a player who is looking elsewhere. */
-  #calling() {
+  #titlePrefix() {
     const { seats, acting } = this.view;
     if (this.myTurn && seats.length > 1) return "Your turn · ";
     return this.seated && !seats[acting].rematch && seats.some(({ rematch }) => rematch) ? "Rematch? · " : "";
@@ -242,7 +242,7 @@ export class Room {
   #tools() {
     const thirteen = this.view.game === "thirteen";
     return [
-      thirteen && HAS_SERVER && h("button.quiet", { onclick: () => this.#share() }, "Share"),
+      thirteen && !ONE_SCREEN && h("button.quiet", { onclick: () => this.#share() }, "Share"),
       h("button.quiet", { "data-opens": thirteen ? "help-thirteen" : "help-patience" }, "Rules"),
       this.seated && h("button.quiet", { onclick: () => this.#leave(), "aria-busy": this.#leaving }, this.#leaving ? "Leaving…" : "Leave"),
     ];

@@ -3,14 +3,14 @@
 import { byId, h, patch } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { toast } from "../notices.js";
-import { FIRST_OPPONENT, HAS_SERVER, OWN_RULES, STRONGEST, goToTable, openTable, request } from "../server.js";
+import { FIRST_OPPONENT, ONE_SCREEN, OWN_RULES, STRONGEST, goToTable, openTable, request } from "../server.js";
 import { sentence } from "../words.js";
 import { USUAL_HOUSE_RULES, houseRuleFields, houseRulesIn, rangeOf } from "./house-rules.js";
 import { offerPresets, setFields } from "./presets.js";
 
 const GENTLE = "level:1";
-const FRIEND = HAS_SERVER ? "A friend" : "A friend here";
-const GUIDED = { guide: 0 };
+const FRIEND = ONE_SCREEN ? "A friend here" : "A friend";
+export const GUIDED = { guide: 0 };
 
 const { players: OWN_PLAYERS, decks: OWN_DECKS, ...OWN_HOUSE_RULES } = OWN_RULES;
 const QUICK_RULES = { ...OWN_RULES, players: Math.max(2, OWN_PLAYERS) };
@@ -27,7 +27,6 @@ export function wireForms() {
   });
   onSubmit(byId("solo"), () => against([]));
   onSubmit(byId("learn-thirteen"), () => against([GENTLE]), { details: GUIDED });
-  if (HAS_SERVER) wirePatience(byId("patience"));
   wireNewTable(tableForm());
 }
 
@@ -43,18 +42,19 @@ async function offerForTheTable() {
   const { players, decks } = form.elements;
   const rules = () => JSON.stringify({ players: Number(players.value), decks: Number(decks.value), ...houseRulesIn(form) });
   if (form.matches(":invalid")) return;
-  const asked = rules();
-  const listed = await opponentsFor(asked);
-  if (asked === rules()) offered.table = listed;
+  const askedRules = rules();
+  const listed = await opponentsFor(askedRules);
+  if (askedRules === rules()) offered.table = listed;
 }
 
-function onSubmit(form, wanted, { details, onRefusal = toast } = {}) {
+/** `optionsIn` makes a new table's options of the form's fields. */
+export function onSubmit(form, optionsIn, { details, onRefusal = toast } = {}) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     const button = event.submitter ?? form;
     button.ariaBusy = "true";
     try {
-      goToTable(await openTable(wanted(new FormData(form)), details));
+      goToTable(await openTable(optionsIn(new FormData(form)), details));
     } catch (error) {
       button.ariaBusy = null;
       onRefusal(error.message);
@@ -62,25 +62,7 @@ function onSubmit(form, wanted, { details, onRefusal = toast } = {}) {
   };
 }
 
-const numberIn = (fields, name) => (fields.get(name) ? Number(fields.get(name)) : null);
-
-function wirePatience(form) {
-  onSubmit(byId("learn-patience"), () => ({ game: "patience", winnable: true }), { details: GUIDED });
-  const usual = recall("patience", {});
-  form.elements.game.value = usual.game ?? "patience";
-  for (const name of ["hard", "clock", "winnable"]) form.elements[name].checked = !!usual[name];
-  offerPresets(form, { hard: false });
-  onSubmit(form, (fields) => {
-    const wanted = {
-      game: fields.get("game"),
-      hard: fields.has("hard"),
-      clock: numberIn(fields, "clock"),
-      winnable: fields.has("winnable"),
-    };
-    remember("patience", wanted);
-    return wanted;
-  });
-}
+export const numberIn = (fields, name) => (fields.get(name) ? Number(fields.get(name)) : null);
 
 function wireNewTable(form) {
   const complain = (problem) => patch(form.querySelector(".problem"), sentence(problem));
@@ -101,7 +83,7 @@ function wireNewTable(form) {
     label.closest("details")?.setAttribute("open", "");
     complain(`${label.firstChild.data}: expected a whole number from ${rangeOf({ low: min, high: max })}`);
   }, true);
-  const wanted = (fields) => {
+  const optionsIn = (fields) => {
     remember("name", fields.get("name"));
     if (fields.has("friend")) remember("friends", fields.getAll("friend"));
     return {
@@ -114,7 +96,7 @@ function wireNewTable(form) {
       ...Object.fromEntries(["decks", "clock", "pace"].map((name) => [name, numberIn(fields, name)])),
     };
   };
-  onSubmit(form, wanted, { onRefusal: complain });
+  onSubmit(form, optionsIn, { onRefusal: complain });
 }
 
 /** For the Back button. The browser would restore only the fields that no script has made. */
@@ -141,7 +123,7 @@ function showChoices(seats = new FormData(tableForm()).getAll("seat")) {
     const person = h("option", { value: "person" }, peopleBefore ? FRIEND : "You");
     return h(".seat-choice",
       h("label.field", `Seat ${seat + 1}`, h("select", { name: "seat" }, person, options(offered.table, choice))),
-      !HAS_SERVER && choice === "person" && peopleBefore > 0 && friendsName(seat, peopleBefore - 1),
+      ONE_SCREEN && choice === "person" && peopleBefore > 0 && friendsName(seat, peopleBefore - 1),
     );
   }));
   byId("seat-choices").querySelectorAll("select").forEach((select, seat) => choose(select, chosen[seat]));
@@ -166,7 +148,7 @@ function choose(select, value) {
 /** The opponents that can play, and the chosen one even if it can't. */
 function options(opponents, chosen) {
   const numbered = ({ name }) => name.startsWith("level:");
-  const names = (wanted) => opponents.filter(wanted).map(({ name }) => name);
+  const names = (test) => opponents.filter(test).map(({ name }) => name);
   const groups = {
     "Levels, weakest first": names(numbered),
     Strongest: STRONGEST,

@@ -4,11 +4,10 @@ import { cardFace } from "../cards.js";
 import { byId, h, patch } from "../dom.js";
 import { forgetSeats, mySeats } from "../memory.js";
 import { scoreMissedGames } from "../patience/sheet.js";
-import { HAS_SERVER, MOST_GAMES, request, tableLink } from "../server.js";
+import { MOST_GAMES, howLongGamesAreKept, request, tableLink, tokensInBatches } from "../server.js";
 import { sharesScreen } from "../thirteen/people.js";
 import { count, day, endingOf, figure, gameName, houseRules, moment, otherRules } from "../words.js";
 
-const TABLES_A_REQUEST = 500;
 const GAMES_AT_FIRST = 5;
 
 export function showLobby(tables) {
@@ -23,7 +22,7 @@ export function showLobby(tables) {
 
 export class MyGames {
   #tables = [];
-  #wanted = GAMES_AT_FIRST;
+  #gamesShown = GAMES_AT_FIRST;
   #scored = false; // whether the score sheet has been held against all of the finished games
 
   seatedAt(id) {
@@ -32,8 +31,8 @@ export class MyGames {
 
   async refresh() {
     const answers = [];
-    for (const tokens of HAS_SERVER ? tokensInBatches() : [{}]) { // all of a site's games are this browser's
-      answers.push(await request("/my-games", { tokens, games: this.#scored ? this.#wanted : MOST_GAMES }));
+    for (const tokens of tokensInBatches()) {
+      answers.push(await request("/my-games", { tokens, games: this.#scored ? this.#gamesShown : MOST_GAMES }));
     }
     const all = (field) => answers.flatMap((answer) => answer[field]);
     forgetSeats(all("gone"));
@@ -42,7 +41,7 @@ export class MyGames {
     byId("mine").hidden = lines.length === 0;
     patch(byId("mine"), h("h2", "Your games"), h("ul.tables", lines));
 
-    const games = all("games").sort((one, other) => other.ended - one.ended).slice(0, this.#wanted);
+    const games = all("games").sort((one, other) => other.ended - one.ended).slice(0, this.#gamesShown);
     this.#showFinished(games, all("finished").reduce((sum, number) => sum + number, 0), answers[0]?.kept_days);
     await scoreMissedGames(all("games"));
     this.#scored = true;
@@ -50,23 +49,16 @@ export class MyGames {
 
   #showFinished(games, total, days) {
     const onclick = () => {
-      this.#wanted = MOST_GAMES;
+      this.#gamesShown = MOST_GAMES;
       this.refresh().catch(() => {}); // the next refresh tries again, and says so if it fails
     };
     byId("finished").hidden = games.length === 0;
     patch(byId("finished"),
       h("h2", "Finished games"),
       h("ul.tables", games.map(gameLine)),
-      h("small", HAS_SERVER ? `Each is kept for ${count(days, "day")}, with its record.` : `This browser keeps the latest ${MOST_GAMES}, with their records.`),
-      total > games.length && this.#wanted < MOST_GAMES && h("button.quiet", { onclick }, `Show all ${total}`),
+      h("small", howLongGamesAreKept(days)),
+      total > games.length && this.#gamesShown < MOST_GAMES && h("button.quiet", { onclick }, `Show all ${total}`),
     );
-  }
-}
-
-function* tokensInBatches() {
-  const tokens = Object.entries(mySeats()).reverse().map(([table, { token }]) => [table, token ?? ""]);
-  for (let from = 0; from < tokens.length; from += TABLES_A_REQUEST) {
-    yield Object.fromEntries(tokens.slice(from, from + TABLES_A_REQUEST));
   }
 }
 

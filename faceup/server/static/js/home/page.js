@@ -1,18 +1,13 @@
 // The front page, which keeps its lists up to date.
 
 import { cardFace } from "../cards.js";
-import { byId, h, patch } from "../dom.js";
-import { scoreSheet } from "../memory.js";
-import { sheetTable } from "../patience/sheet.js";
-import { HAS_SERVER, request } from "../server.js";
+import { byId, patch } from "../dom.js";
+import { refreshPanels, showPanels } from "../panels.js";
 import { explainUsualRules } from "../thirteen/rules.js";
 import { offerOpponents, wireForms } from "./forms.js";
-import { MyGames, showLobby } from "./lists.js";
+import { MyGames } from "./lists.js";
 
 const REFRESH_MS = 3000;
-const SHEET_LINES = 10;
-
-let wholeSheet = location.hash === "#sheet";
 
 export function showHome() {
   byId("home").hidden = false;
@@ -20,9 +15,7 @@ export function showHome() {
   wireForms();
   explainUsualRules();
   keepFresh(new MyGames());
-  if (!HAS_SERVER) return;
-  showSheet();
-  if (wholeSheet) byId("sheet").scrollIntoView();
+  showPanels();
 }
 
 export function hideHome() {
@@ -30,26 +23,12 @@ export function hideHome() {
   byId("home").hidden = true;
 }
 
-function showSheet() {
-  const [games, lines] = [scoreSheet().length, wholeSheet ? Infinity : SHEET_LINES];
-  const onclick = () => {
-    wholeSheet = true;
-    showSheet();
-  };
-  byId("sheet").hidden = games === 0;
-  patch(byId("sheet"), h("h2", "Score sheet"), sheetTable(lines),
-    games > lines && h("button.quiet", { onclick }, `Show all ${games}`));
-}
-
 async function keepFresh(mine, first = true) {
   if (byId("home").hidden) return;
   try {
     if (first || !document.hidden) {
-      const [tables] = await Promise.all([HAS_SERVER && request("/tables"), offerOpponents(), mine.refresh()]);
-      if (HAS_SERVER) {
-        showSheet();
-        showLobby(tables.filter(({ table }) => !mine.seatedAt(table)));
-      }
+      await Promise.all([offerOpponents(), mine.refresh()]);
+      await refreshPanels(mine);
       byId("offline").hidden = true;
     }
   } catch (error) {

@@ -38,7 +38,7 @@ export class PatienceScreen {
     const focused = root.contains(document.activeElement) && document.activeElement;
     if (before?.state !== view.state) this.#hand.held = null;
     if (view.you !== null) this.#remember(view);
-    this.#guide.follow(moves);
+    this.#guide.advance(moves);
     this.#room.render();
     for (const { move } of moves ?? []) {
       const top = view.board.waste.at(-1);

@@ -1,11 +1,11 @@
 // Who is at the table, and who has come or gone.
 
 import { h } from "../dom.js";
-import { HAS_SERVER } from "../server.js";
+import { ONE_SCREEN } from "../server.js";
 import { count, figure, signed } from "../words.js";
 
 /** Whether several people play at this screen, as all of a table's do on a site. */
-export const sharesScreen = ({ seats }) => !HAS_SERVER && seats.filter(({ agent }) => !agent).length > 1;
+export const sharesScreen = ({ seats }) => ONE_SCREEN && seats.filter(({ agent }) => !agent).length > 1;
 
 export const nameOf = (view, seat) => (seat === view.you ? "You" : view.seats[seat].name);
 

@@ -71,19 +71,19 @@ export function result(room, onReview, reviewing) {
 export function rematch(room, { ifAsked = false } = {}) {
   if (!room.seated) return null;
   const { seats, acting } = room.view;
-  const asked = seats[acting].rematch;
-  const those = (wanted) => seats.filter(wanted).map(({ name, connected, left }) => (connected || left ? name : `${name} (away)`));
-  const [keen, gone] = [those((seat) => seat.rematch), those((seat) => seat.left)];
-  const awaited = those((seat) => !seat.agent && !seat.left && !seat.rematch && !seat.handed_over);
-  const goOnWithout = (seat, number) => asked && isAway(seat) && !seat.rematch && !seat.handed_over &&
+  const hasAsked = seats[acting].rematch;
+  const namesOf = (test) => seats.filter(test).map(({ name, connected, left }) => (connected || left ? name : `${name} (away)`));
+  const [keen, gone] = [namesOf((seat) => seat.rematch), namesOf((seat) => seat.left)];
+  const awaited = namesOf((seat) => !seat.agent && !seat.left && !seat.rematch && !seat.handed_over);
+  const goOnWithout = (seat, number) => hasAsked && isAway(seat) && !seat.rematch && !seat.handed_over &&
     h("button", { onclick: () => room.ask("hand_over", { seat: number }) }, h("span", "Go on without ", h("bdi", seat.name)));
-  const news = asked ? ["Waiting for ", list(awaited), "…"]
+  const news = hasAsked ? ["Waiting for ", list(awaited), "…"]
     : keen.length ? [list(keen), keen.length > 1 ? " ask" : " asks", " for a rematch."]
     : gone.length > 0 && [list(gone), gone.length > 1 ? " have" : " has", " left. A new game will wait for another player."];
   return h(".rematch", { hidden: ifAsked && keen.length === 0 },
     h("p", { role: "status" }, news),
-    h("button", { class: { primary: !asked }, onclick: () => room.ask(asked ? "cancel_rematch" : "rematch") },
-      asked ? "Cancel the request" : gone.length ? "New game" : "Rematch"),
+    h("button", { class: { primary: !hasAsked }, onclick: () => room.ask(hasAsked ? "cancel_rematch" : "rematch") },
+      hasAsked ? "Cancel the request" : gone.length ? "New game" : "Rematch"),
     seats.map(goOnWithout),
   );
 }

@@ -56,9 +56,9 @@ export class ThirteenScreen {
     }
     if (before?.state !== view.state) [this.#picked, this.#review] = [[], null];
     const render = () => this.#room.render();
-    this.#guide.follow(moves);
-    const told = this.#room.past ? [] : news(before, view);
-    if (told.length) toast(told.join(". "));
+    this.#guide.advance(moves);
+    const notices = this.#room.past ? [] : news(before, view);
+    if (notices.length) toast(notices.join(". "));
     if (!view.board || moves?.length === 0) return render();
     if (!moves && (view.log.length > 0 || view.practice)) { // a reload or an undo deals nothing
       render();
