@@ -134,7 +134,7 @@ class ThirteenState(pyspiel.State):  # type: ignore[misc]
         if state["ending"] and not state["moves"]:  # the deal offers no move
             self._start_the_deal()
         else:
-            self._note_the_player()
+            self._update_player()
 
     def _action_to_string(self, player: int, action: int) -> str:
         return f"turn {RANK_NAMES[action]}" if player < 0 else moves.NAMES[action]
@@ -142,9 +142,9 @@ class ThirteenState(pyspiel.State):  # type: ignore[misc]
     def _start_the_deal(self) -> None:
         rules.gather(self._states[0], 0)
         self._states["pending"] = moves.FILL
-        self._note_the_player()
+        self._update_player()
 
-    def _note_the_player(self) -> None:
+    def _update_player(self) -> None:
         state = self._states[0]
         self._player = int(state["seat"])
         if state["ending"]:
@@ -181,7 +181,7 @@ def state_of(game: Game) -> ThirteenState:
         raise OptionError("only a game of 13 has an OpenSpiel state")
     state: ThirteenState = pyspiel.load_game(NAME, game.rules).new_initial_state()
     state._states[0] = game.sample(0).state
-    state._note_the_player()
+    state._update_player()
     return state
 
 

@@ -74,13 +74,13 @@ async def _while_connected(request: Request, work: Awaitable[Result]) -> Result:
 
 
 @router.post("/move", response_model_exclude_none=True)
-async def choose_a_move(asked: MoveRequest, request: Request, lobby: TheLobby) -> ChosenMove:
+async def choose_a_move(question: MoveRequest, request: Request, lobby: TheLobby) -> ChosenMove:
     """An agent's move at the end of a record, or in a position. The server keeps nothing."""
-    if (asked.record is None) == (asked.position is None):
+    if (question.record is None) == (question.position is None):
         raise Refusal("invalid", "expected either a `record` or a `position`")
-    if len(asked.record or "") > (most := lobby.limits.record_characters):
+    if len(question.record or "") > (most := lobby.limits.record_characters):
         raise Refusal("too_large", f"a record may have at most {most:,} characters")
-    return await _while_connected(request, lobby.thinker.answer(address_of(request), asked))
+    return await _while_connected(request, lobby.thinker.answer(address_of(request), question))
 
 
 @router.get("/health")
@@ -109,9 +109,9 @@ async def list_tables(lobby: TheLobby) -> list[ListedTable]:
 
 
 @router.post("/tables", status_code=201)
-async def open_a_table(wanted: NewTable, request: Request, lobby: TheLobby) -> Ticket:
+async def open_a_table(options: NewTable, request: Request, lobby: TheLobby) -> Ticket:
     """Deal a game and take a seat. Play over the WebSocket `/api/v1/tables/{table}/socket`."""
-    return await _while_connected(request, lobby.open(address_of(request), wanted))
+    return await _while_connected(request, lobby.open(address_of(request), options))
 
 
 @router.get("/tables/{table}")
@@ -129,16 +129,16 @@ async def take_a_seat(table: str, player: NewPlayer, lobby: TheLobby) -> Ticket:
 
 
 @router.post("/my-games")
-async def list_my_games(asked: MySeats, lobby: TheLobby) -> MyGames:
+async def list_my_games(query: MySeats, lobby: TheLobby) -> MyGames:
     """The tables and the finished games of whoever holds these tokens. It changes nothing."""
-    keys = {table: key_of(token) for table, token in asked.tokens.items()}
+    keys = {table: key_of(token) for table, token in query.tokens.items()}
     rooms = {table: room for table in keys if (room := lobby.get(table))}
     seats = [(room, room.seat_of(keys[table])) for table, room in rooms.items()]
     tables = [my_table(room, seat) for room, seat in seats if seat is not None]
     played = await lobby.store.games_of(keys)
     games = [
         my_game(table, setup, summary, number)
-        for table, setup, summary in await lobby.store.summaries(played[: asked.games])
+        for table, setup, summary in await lobby.store.summaries(played[: query.games])
         for number, seat in enumerate(setup.seats)
         if keys[table] in (seat.key, seat.former_key)
     ]

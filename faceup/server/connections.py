@@ -8,6 +8,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -33,11 +34,13 @@ class Connections:
         self._open: dict[socket.socket, asyncio.Transport] = {}
         self._awaited: dict[socket.socket, float] = {}  # since when; the longest first
 
-    async def keep(self, listener: socket.socket, protocols: Protocols) -> None:
+    async def serve(self, listener: socket.socket, protocols: Protocols) -> None:
         listener.setblocking(False)
-        await asyncio.gather(self._admit(listener, protocols), self._sweep())
+        await asyncio.gather(
+            self._accept_clients(listener, protocols), self._drop_stalled_clients()
+        )
 
-    def shut(self) -> None:
+    def drop_all(self) -> None:
         """Drop every connection. uvicorn would cancel their requests, with a traceback each."""
         for client in self._open:
             self._drop(client)
@@ -45,25 +48,25 @@ class Connections:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if (client := scope.get("state", {}).get("client")) is None:
             return await self._app(scope, receive, send)
-        heard = False
+        has_spoken = False
 
-        async def receive_noting() -> Message:
-            nonlocal heard
+        async def timed_receive() -> Message:
+            nonlocal has_spoken
             message = await receive()
             if message["type"] != "websocket.connect" and not message.get("more_body"):
-                heard = True  # a whole request, or a socket's hello
+                has_spoken = True  # a whole request, or a socket's hello
                 self._awaited.pop(client, None)
             return message
 
-        async def send_noting(message: Message) -> None:
+        async def timed_send(message: Message) -> None:
             self._wait_for(client)  # sending blocks on a client that doesn't read
             await send(message)
-            if heard:
+            if has_spoken:
                 self._awaited.pop(client, None)
 
         self._wait_for(client)
         try:
-            await self._app(scope, receive_noting, send_noting)
+            await self._app(scope, timed_receive, timed_send)
         finally:
             self._wait_for(client)
 
@@ -71,7 +74,7 @@ class Connections:
         self._awaited.pop(client, None)
         self._awaited[client] = time.monotonic()
 
-    async def _admit(self, listener: socket.socket, protocols: Protocols) -> None:
+    async def _accept_clients(self, listener: socket.socket, protocols: Protocols) -> None:
         loop = asyncio.get_running_loop()
         while True:
             try:
@@ -83,9 +86,8 @@ class Connections:
             await self._make_room()
             self._wait_for(client)
             with suppress(OSError):
-                protocol = protocols({"client": client})
-                opening = loop.connect_accepted_socket(lambda made=protocol: made, client)  # type: ignore[misc]
-                self._open[client], _ = await opening
+                new_protocol = partial(protocols, {"client": client})
+                self._open[client], _ = await loop.connect_accepted_socket(new_protocol, client)
 
     async def _make_room(self) -> None:
         while len(self._open) >= self._limits.connections:
@@ -94,7 +96,7 @@ class Connections:
                 dropped = self._drop_longest_awaited(GRACE_SECONDS)
                 await asyncio.sleep(0 if dropped else _POLL_SECONDS)
 
-    async def _sweep(self) -> None:
+    async def _drop_stalled_clients(self) -> None:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
             self._forget_closed()
@@ -125,17 +127,19 @@ class Connections:
 class LimitedUvicorn(uvicorn.Server):
     """uvicorn, with `Connections` in place of its own listener."""
 
-    def __init__(self, config: uvicorn.Config, taker: Connections, listener: socket.socket) -> None:
+    def __init__(
+        self, config: uvicorn.Config, connections: Connections, listener: socket.socket
+    ) -> None:
         super().__init__(config)
-        self._taker, self._listener = taker, listener
+        self._connections, self._listener = connections, listener
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets=[])
-        self._keeping = asyncio.create_task(self._taker.keep(self._listener, self._protocol))
+        self._serving = asyncio.create_task(self._connections.serve(self._listener, self._protocol))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._keeping.cancel()
-        asyncio.get_running_loop().call_later(CLOSING_SECONDS, self._taker.shut)
+        self._serving.cancel()
+        asyncio.get_running_loop().call_later(CLOSING_SECONDS, self._connections.drop_all)
         await super().shutdown()
 
     def _protocol(self, state: dict[str, Any]) -> asyncio.Protocol:

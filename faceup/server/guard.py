@@ -89,7 +89,7 @@ class Guard:
         self._rate_of = lru_cache(ADDRESSES_REMEMBERED)(
             lambda _address: RateLimit(limits.requests_a_second, limits.burst_seconds)
         )
-        # Outside the checks, so that an allowed page can read its refusals too.
+        # CORS wraps the checks, so that an allowed page can read its refusals too.
         self._cors = CORSMiddleware(
             self._check, list(origins), ["GET", "POST"], expose_headers=["retry-after"]
         )
@@ -97,8 +97,10 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
+        elif self._is_invited(scope):
+            await self._cors(scope, receive, send)
         else:
-            await (self._cors if self._is_invited(scope) else self._check)(scope, receive, send)
+            await self._check(scope, receive, send)
 
     def _is_invited(self, scope: Scope) -> bool:
         origin = Headers(scope=scope).get("origin", "")

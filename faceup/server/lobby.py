@@ -37,7 +37,7 @@ class Lobby:
         self._openers: dict[str, str | None] = {}  # every room's address, from before it is dealt
         for room_id in store.ids():
             with suppress(Refusal), _refusing_damage(room_id):
-                self._rooms[room_id] = room = self._room(store.load(room_id))
+                self._rooms[room_id] = room = self._new_room(store.load(room_id))
                 self._openers[room_id] = room.saved.setup.address
 
     def __len__(self) -> int:
@@ -79,29 +79,29 @@ class Lobby:
 
         def replay() -> Room:
             with _refusing_damage(room_id):
-                return self._room(saved)
+                return self._new_room(saved)
 
         return await self.thinker.run(address, replay)
 
-    async def open(self, address: str, wanted: NewTable) -> Ticket:
-        self._check_room(address)
+    async def open(self, address: str, options: NewTable) -> Ticket:
+        self._require_space(address)
         room_id = "".join(secrets.choice(ID_LETTERS) for _ in range(ID_LENGTH))
         self._openers[room_id], token = address, new_token()
         try:
-            setup = await self._set_up(address, wanted, token)
+            setup = await self._first_setup(address, options, token)
             saved = Saved(room_id, setup, setup.clock, time.time())
             with anyio.CancelScope(shield=True):  # a table that is on disk must be known here too
                 await self.store.save(saved)
         except BaseException:
             del self._openers[room_id]
             raise
-        self._rooms[room_id] = self._room(saved)
+        self._rooms[room_id] = self._new_room(saved)
         self._rooms[room_id].carry_on()
-        return Ticket(table=room_id, token=token if PERSON in wanted.seats else None)
+        return Ticket(table=room_id, token=token if PERSON in options.seats else None)
 
     async def sweep(self) -> None:
-        """Take up the stored games, and from then on clear away those that nobody visits."""
-        await asyncio.gather(*(room.take_up() for room in self._rooms.values()))
+        """Resume the stored games, and from then on clear away those that nobody visits."""
+        await asyncio.gather(*(room.resume_after_restart() for room in self._rooms.values()))
         while True:
             opened = Counter(self._openers.values())
             for room in list(self._rooms.values()):
@@ -121,7 +121,7 @@ class Lobby:
             running = [room for room in self._rooms.values() if room.clock.running]
             await asyncio.gather(*(room.save_times() for room in running))
 
-    def _room(self, saved: Saved) -> Room:
+    def _new_room(self, saved: Saved) -> Room:
         return Room(saved, self.store, self.thinker, self.limits)
 
     def _seconds_kept(self, room: Room, opened: Counter[str | None]) -> float:
@@ -136,28 +136,30 @@ class Lobby:
         for closed in [name for name, room in self._rooms.items() if room.closed]:
             del self._rooms[closed], self._openers[closed]
 
-    def _check_room(self, address: str) -> None:
+    def _require_space(self, address: str) -> None:
         self._forget_closed()
         if len(self._openers) >= self.limits.tables:
             raise Refusal("busy", f"all {self.limits.tables} tables are in use; try again later")
         if list(self._openers.values()).count(address) >= (most := self.limits.tables_an_address):
             raise Refusal("busy", f"you have {most} tables open; leave one first")
 
-    async def _set_up(self, address: str, wanted: NewTable, token: str) -> Setup:
-        spec = game_spec(wanted.game)
-        game = new_game(spec.name, **_rules(spec, wanted))
-        await self.thinker.admit(address, set(wanted.seats) - {PERSON}, game)
-        deal = (await self.thinker.deal(address, game, wanted.winnable)).record()
-        seats = [Occupant()] * len(wanted.seats)
-        for number, name in enumerate(wanted.seats):
+    async def _first_setup(self, address: str, options: NewTable, token: str) -> Setup:
+        spec = game_spec(options.game)
+        game = new_game(spec.name, **_table_rules(spec, options))
+        await self.thinker.check_agents(address, set(options.seats) - {PERSON}, game)
+        deal = (await self.thinker.deal(address, game, options.winnable)).record()
+        seats = [Occupant()] * len(options.seats)
+        for number, name in enumerate(options.seats):
             if name != PERSON:
                 seat_newcomer(seats, number, name, agent=name)
-        if PERSON in wanted.seats:
-            seat_newcomer(seats, wanted.seats.index(PERSON), wanted.name, key=key_of(token))
-        options = wanted.model_dump(
+        if PERSON in options.seats:
+            seat_newcomer(seats, options.seats.index(PERSON), options.name, key=key_of(token))
+        kept_options = options.model_dump(
             include={"clock", "pace", "listed", "winnable", "open_discards"}
         )
-        return Setup(seats=seats, deal=deal, seed=checked_seed(None), address=address, **options)
+        return Setup(
+            seats=seats, deal=deal, seed=checked_seed(None), address=address, **kept_options
+        )
 
 
 @contextmanager
@@ -177,14 +179,14 @@ def _attended(room: Room) -> bool:
     return any(map(room.connected, room.seats)) or (room.expects_host and idle < ARRIVAL_SECONDS)
 
 
-def _rules(spec: GameSpec, wanted: NewTable) -> dict[str, Any]:
+def _table_rules(spec: GameSpec, options: NewTable) -> dict[str, Any]:
     if spec.board is None:
         raise OptionError(f"{spec.name} can't be played here; try {', '.join(Parts('board'))}")
-    if wanted.winnable and spec.solver is None:
+    if options.winnable and spec.solver is None:
         raise OptionError(f"only {' and '.join(Parts('solver'))} have winnable deals")
     if "players" in spec.rules:
-        return wanted.rules() | spec.untimed | {"players": len(wanted.seats)}
-    if len(wanted.seats) != spec.fixed["players"] or PERSON not in wanted.seats:
+        return options.rules() | spec.untimed | {"players": len(options.seats)}
+    if len(options.seats) != spec.fixed["players"] or PERSON not in options.seats:
         seats = json.dumps([PERSON] * spec.fixed["players"])
         raise OptionError(f"{spec.name} is for one person in each seat; expected seats {seats}")
-    return wanted.rules() | spec.untimed
+    return options.rules() | spec.untimed

@@ -126,14 +126,14 @@ class HandOver(Incoming):
     seat: int = Field(ge=0)
 
 
-class Ask(Incoming):
+class Command(Incoming):
     type: Literal[
         "start", "hint", "undo", "rematch", "cancel_rematch", "photograph", "resume", "leave"
     ]
     state: int
 
 
-Message = Hello | Ping | MakeMove | HandOver | Ask
+Message = Hello | Ping | MakeMove | HandOver | Command
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 _RULES = TypeAdapter(dict[str, Any])
 

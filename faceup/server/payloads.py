@@ -13,7 +13,9 @@ from faceup.server.store import GameSummary, Saved, Setup
 def state_payload(room: Room, key: str | None, log_from: int) -> Json:
     """The room as the holder of a seat's key sees it, with the log from an entry on."""
     setup, game, phase = room.saved.setup, room.board.game, room.phase
-    left = room.clock.left
+    clock = None
+    if (left := room.clock.left) is not None:
+        clock = {"seconds": setup.clock, "left": round(left, 2), "running": room.clock.running}
     return {
         "type": "state",
         "table": room.saved.id,
@@ -45,9 +47,7 @@ def state_payload(room: Room, key: str | None, log_from: int) -> Json:
         "won_by_stand_in": room.board.won_by_stand_in,
         "ending": room.board.ending,
         "ended": setup.ended,
-        "clock": None
-        if left is None
-        else {"seconds": setup.clock, "left": round(left, 2), "running": room.clock.running},
+        "clock": clock,
         "hints": room.gives_hints,
         "undo": room.undo_to is not None if room.has_one_person else None,
         "practice": setup.practice,

@@ -253,7 +253,7 @@ class Room:
             await self._save_seat(number, handed_over=True)
             await self._deal_if_agreed(visitor, self.seats)
 
-    async def take_up(self) -> None:
+    async def resume_after_restart(self) -> None:
         """Go on after a restart, and keep a game that ended just before it."""
         async with self._changing():
             pass
@@ -306,13 +306,13 @@ class Room:
                 raise Refusal("conflict", "only an unfinished patience can be put aside")
             await self._save(photographed=aside)
 
-    async def rematch(self, visitor: Visitor, state: int, wanted: bool) -> None:
+    async def rematch(self, visitor: Visitor, state: int, wants_one: bool) -> None:
         """Ask for a rematch, or no longer."""
         async with self._changing():
             number, seats = self.seated(visitor, state), self.seats
             if self.phase != "over":
                 raise Refusal("conflict", "a rematch has to wait until this game is over")
-            seats[number] = seats[number].but(rematch=wanted)
+            seats[number] = seats[number].but(rematch=wants_one)
             if not await self._deal_if_agreed(visitor, seats):
                 await self._save(seats=seats)
 

@@ -55,7 +55,7 @@ class Session:
 
     async def serve(self, room_id: str) -> None:
         await self._socket.accept()
-        writer = asyncio.create_task(self._write())
+        writer = asyncio.create_task(self._drain_outbox())
         try:
             with self._lobby.sockets.held_by(self.address):
                 await self._visit(self._lobby.find(room_id))
@@ -70,23 +70,25 @@ class Session:
     async def _visit(self, room: Room) -> None:
         hello = None
         with suppress(TimeoutError):
-            hello = read_message(await asyncio.wait_for(self._read(), self._limits.wait_seconds))
+            hello = read_message(
+                await asyncio.wait_for(self._receive_text(), self._limits.wait_seconds)
+            )
         if not isinstance(hello, Hello):
             raise Refusal("invalid", 'the first message must be {"type": "hello"}')
         self.key = None if hello.token is None else key_of(hello.token)
         async with room.visited_by(self):
             try:
                 while not self._dismissed:
-                    text = await self._read()
+                    text = await self._receive_text()
                     try:
-                        await self._handle(room, read_message(text))
+                        await self._handle_message(room, read_message(text))
                     except FaceupError as error:
                         self._refuse(error)
                 raise Refusal("conflict", "this socket was dismissed")
             finally:
                 self._drop_hint()
 
-    async def _handle(self, room: Room, message: Message) -> None:
+    async def _handle_message(self, room: Room, message: Message) -> None:
         if isinstance(message, Hello):
             raise Refusal("conflict", "hello comes once, as the first message")
         if isinstance(message, Ping):
@@ -102,7 +104,7 @@ class Session:
         elif message.type == "undo":
             await room.undo(self, message.state)
         elif message.type in ("rematch", "cancel_rematch"):
-            await room.rematch(self, message.state, wanted=message.type == "rematch")
+            await room.rematch(self, message.state, wants_one=message.type == "rematch")
         elif message.type == "leave":
             await room.leave(self)
         else:
@@ -115,14 +117,14 @@ class Session:
             raise Refusal("forbidden", "there are no hints in a game against other people")
         if self._hinting:
             raise Refusal("busy", "your last hint is still on its way")
-        self._hinting, self._hint_state = Job(self._hint(room, state)), state
+        self._hinting, self._hint_state = Job(self._send_hint(room, state)), state
 
     def _drop_hint(self) -> None:
         if self._hinting:
             self._hinting.cancel()
         self._hinting = None
 
-    async def _hint(self, room: Room, state: int) -> None:
+    async def _send_hint(self, room: Room, state: int) -> None:
         try:
             advice = await self._lobby.thinker.hint(self.address, room.board.game)
             room.seated(self, state)
@@ -142,14 +144,14 @@ class Session:
         if not self._dismissed:
             self._outbox.put_nowait(to_json(message).decode())
 
-    async def _read(self) -> str | bytes:
+    async def _receive_text(self) -> str | bytes:
         event = await self._socket.receive()
         if event["type"] == "websocket.disconnect":
             raise WebSocketDisconnect
         self._rate.spend("messages")
         return event.get("text") or event.get("bytes") or ""
 
-    async def _write(self) -> None:
+    async def _drain_outbox(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # the client went first
             while (text := await self._outbox.get()) is not None:
                 await self._socket.send_text(text)

@@ -81,7 +81,7 @@ class _Threads:
         return results
 
 
-class _Answer:
+class _SharedAnswer:
     """The first to ask works it out, and the others wait for it."""
 
     def __init__(self) -> None:
@@ -107,7 +107,7 @@ class Thinker:
         share = max(2, loky.cpu_count() - 1)  # a container's own
         self._quick, self._searches, self._requests = _Threads(2), _Threads(share), _Threads(share)
         self._waiting = Quota(limits.waiting_jobs, "places in the AI's queue")
-        self._answer_to = lru_cache(ANSWERS_KEPT)(lambda _question, _record: _Answer())
+        self._answer_to = lru_cache(ANSWERS_KEPT)(lambda _question, _record: _SharedAnswer())
 
     async def warm_up(self) -> None:
         """Compile the usual agents while the first visitor is still on the front page."""
@@ -122,7 +122,7 @@ class Thinker:
         with self._waiting.held_by(address):
             return await self._quick.run(address, work)
 
-    async def admit(self, address: str, agents: Iterable[str], game: Game) -> None:
+    async def check_agents(self, address: str, agents: Iterable[str], game: Game) -> None:
         """Refuse a new table's agents if they can't play its game."""
         for agent in agents:
             await self._quick.run(address, partial(self.opponents.find, agent, game))
@@ -140,18 +140,18 @@ class Thinker:
 
         return await (self._searches if searches(agent) else self._quick).run(address, choose)
 
-    async def answer(self, address: str, asked: MoveRequest) -> ChosenMove:
+    async def answer(self, address: str, question: MoveRequest) -> ChosenMove:
         """An agent's move at the end of a record, or in a position."""
 
         def choose() -> ChosenMove:
-            record, position, seed = asked.record, asked.position, checked_seed(asked.seed)
+            record, position, seed = question.record, question.position, checked_seed(question.seed)
             game = replay(record or "") if position is None else from_position(position)
             if game.over:
                 raise IllegalMoveError("the game is over, so there is no move to choose")
-            chosen = ChosenMove(move=self._ask(asked.agent, game, seed), values=None)
-            if asked.values:
+            chosen = ChosenMove(move=self._ask(question.agent, game, seed), values=None)
+            if question.values:
                 sample = game.sample(seed)
-                policy = self.opponents.find(asked.agent, sample).policy(sample)
+                policy = self.opponents.find(question.agent, sample).policy(sample)
                 chosen.values = sorted(policy.advise(sample, seed), key=lambda each: -each.value)
             return chosen
 

@@ -133,7 +133,7 @@ def _court(pen: _Pen, card: Card) -> None:
     pen.disc(0, -14.5, 6.5, _SKIN)
     if card.rank == KING:
         pen.shape([(-6, -13), (0, -12), (6, -13), (4, -7), (0, -4), (-4, -7)], "#d9d9d9")
-    _features(pen, -15.5, 1)
+    _eyes_and_smile(pen, -15.5, 1)
     pen.shape(_HATS[card.rank], robe if card.rank == JACK else GOLD)
 
 
@@ -145,11 +145,10 @@ def _jester(pen: _Pen) -> None:
             [(x / 4 - 7, -1), (x / 2 - 3, -13), (x, y), (x / 2 + 3, -13), (x / 4 + 7, -1)], ink
         )
         pen.disc(x, y, 3, GOLD)
-    _features(pen, 4.5, 1.8)
+    _eyes_and_smile(pen, 4.5, 1.8)
 
 
-def _features(pen: _Pen, y: float, size: float) -> None:
-    """Two eyes at this height, and a smile."""
+def _eyes_and_smile(pen: _Pen, y: float, size: float) -> None:
     for side in (-1, 1):
         pen.disc(2.5 * size * side, y, 0.9 * size, BLACK)
     smile = [(-2.5, 3.5), (2.5, 3.5), (1, 5), (-1, 5)]

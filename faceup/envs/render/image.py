@@ -42,7 +42,8 @@ def _picture(game: Game) -> Image.Image:
     width, height = felt.image.size
     felt.draw.rectangle((0, height - BAR, width, height), RAIL)
     line = height - BAR // 2
-    for played in game.history[-1:]:
+    if game.history:
+        played = game.history[-1]
         move = played.line if game.players == 1 else f"{seat_name(played.seat)}: {played.line}"
         felt.write(MARGIN, line, move.replace(" ", "  "))  # or `8 8` reads as 88
     felt.write(width - MARGIN, line, renderer.outcome(), GOLD, "rm")

@@ -105,7 +105,8 @@ class PatienceRenderer(Renderer):
 
     def help(self) -> str:
         state = self.game.state
-        return _MOVES + (_QUICKY if state["quicky"] else _PATIENCE) + _HARD * int(state["hard"])
+        text = _MOVES + (_QUICKY if state["quicky"] else _PATIENCE)
+        return text + _HARD if state["hard"] else text
 
     def meant_by(self, line: str) -> str:
         match tokenize(line):

@@ -19,7 +19,7 @@ Span = tuple[str, str]  # text and its style
 def render_text(game: Game, colour: bool = False) -> str:
     """What the players of a `game` can see: in `colour`, or with cards as they are typed."""
     renderer = renderer_for(game)
-    lines = renderer.lines(colour) + [renderer.outcome()] * game.over
+    lines = renderer.lines(colour) + ([renderer.outcome()] if game.over else [])
     return "\n".join(line.rstrip() for line in lines) + "\n"
 
 

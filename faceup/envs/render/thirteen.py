@@ -7,7 +7,7 @@ from faceup.envs.render import artwork
 from faceup.envs.render.artwork import GOLD, HEIGHT, PAPER, WIDTH
 from faceup.envs.render.base import Renderer, seat_name
 from faceup.envs.render.felt import FAINT, GAP, MARGIN, RAIL, Felt, across
-from faceup.envs.render.text import CELL, EDGE, WARNING, card_cell, paint, space_cell
+from faceup.envs.render.text import CELL, EDGE, WARNING, Span, card_cell, paint, space_cell
 from faceup.games.cards import JOKER, TEN, Card
 from faceup.games.thirteen import FACES_COST_FROM_TURN, rules
 from faceup.games.thirteen.game import Thirteen
@@ -73,14 +73,7 @@ class ThirteenRenderer(Renderer):
         table = []
         for first in range(0, len(layout.places), layout.columns):
             row = layout.places[first : first + layout.columns]
-            faces = [
-                card_cell(place, colour)
-                if isinstance(place, Card)
-                else space_cell(self._space_cost(), WARNING)
-                if self._is_overdue(layout, place)
-                else space_cell()
-                for place in row
-            ]
+            faces = [self._cell(layout, place, colour) for place in row]
             gaps = [(" " * CELL, "")] * (layout.columns - len(row))  # a last row may be short
             if not colour:
                 table.append(paint(faces + gaps, colour))
@@ -168,7 +161,7 @@ class ThirteenRenderer(Renderer):
         return f"Turn {self.game.state['turn']}"
 
     def points(self, move: str) -> str:
-        return super().points(move) + " and the card" * (move == "recall")
+        return super().points(move) + (" and the card" if move == "recall" else "")
 
     def reason(self, move: str) -> str:
         game, after = self.game, self.game.afterstate(move)
@@ -189,6 +182,12 @@ class ThirteenRenderer(Renderer):
             if move == "end":
                 reasons += [f"leaves {left}" for left in after.legal_moves() if "four" in left]
         return "; ".join(reasons)
+
+    def _cell(self, layout: Layout, place: Card | Space, colour: bool) -> Span:
+        if isinstance(place, Card):
+            return card_cell(place, colour)
+        overdue = self._is_overdue(layout, place)
+        return space_cell(self._space_cost(), WARNING) if overdue else space_cell()
 
     def _goal(self) -> str:
         if self.game.players > 1:
@@ -223,14 +222,11 @@ class ThirteenRenderer(Renderer):
         game = self.game
         if game.players == 1:
             return [("Score", game.scores[0], False)]
-        return [
-            (
-                seat_name(seat) + " (out)" * bool(game.state["out"][seat] and seat != game.winner),
-                score,
-                seat == game.seat and not game.over,
-            )
-            for seat, score in enumerate(game.scores)
-        ]
+        seats = []
+        for seat, score in enumerate(game.scores):
+            note = " (out)" if game.state["out"][seat] and seat != game.winner else ""
+            seats.append((seat_name(seat) + note, score, seat == game.seat and not game.over))
+        return seats
 
     def _turn(self) -> str:
         game = self.game

@@ -35,7 +35,7 @@ class Board(ABC):
     def __init__(self, game: Game) -> None:
         self.game = game
         self.log: list[Json] = []
-        self._shown: Json | None = None
+        self._cached_payload: Json | None = None
 
     @cached_property
     def house_rules(self) -> Json:
@@ -66,12 +66,12 @@ class Board(ABC):
     def apply(self, move: Move) -> None:
         """Make a checked move, and log it."""
         self._apply(move)
-        self._shown = None
+        self._cached_payload = None
 
     def payload(self) -> Json:
         """What anyone may see."""
-        self._shown = self._shown or self._payload()
-        return self._shown
+        self._cached_payload = self._cached_payload or self._payload()
+        return self._cached_payload
 
     def places_for(self, move: str) -> list[int]:
         """The places whose cards a legal move takes, in a game whose cards have places."""

@@ -86,13 +86,14 @@ class PatienceBoard(Board):
 
     def rehearse(self) -> None:
         super().rehearse()
-        for move in ("time", "elevens")[self.game.over :]:
-            self.apply(self.check(move))
+        if not self.game.over:
+            self.apply(self.check("time"))
+        self.apply(self.check("elevens"))
         while not self.next_deal():
             self.apply(self.check("gather", self.payload()["elevens"]["pairs"][0]))
 
     def _payload(self) -> Json:
-        game, elevens = self.game, self._elevens
+        game = self.game
         return {
             "columns": [_names(column) for column in self._columns(game)],
             "waste": _names(game.waste),
@@ -101,13 +102,7 @@ class PatienceBoard(Board):
             "tens_out": _names(game.tens_out),
             "marks": game.marks,
             "moves": [self._card_move(move) for move in game.legal_actions() if move < moves.DRAW],
-            "elevens": elevens
-            and {
-                "places": [card and str(card) for card in elevens.places],
-                "pairs": elevens.pairs(),
-                "gathered": elevens.gathered,
-                "done": elevens.done,
-            },
+            "elevens": _elevens_payload(self._elevens) if self._elevens else None,
         }
 
     def _card_move(self, action: int) -> Json:
@@ -134,6 +129,16 @@ class PatienceBoard(Board):
             return []
         empty = [place for place, column in enumerate(self._columns(self.game)) if not column]
         return [*empty, *range(len(self.game.columns), len(after.columns))]
+
+
+def _elevens_payload(elevens: Elevens) -> Json:
+    places = [card and str(card) for card in elevens.places]
+    return {
+        "places": places,
+        "pairs": elevens.pairs(),
+        "gathered": elevens.gathered,
+        "done": elevens.done,
+    }
 
 
 def _names(cards: list[Card]) -> list[str]:

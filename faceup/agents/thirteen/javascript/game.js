@@ -76,12 +76,12 @@ function turnAsGiven(state, cards, text) {
 
 /**
  * Remove the last such card from a pile. Where either suit goes unsaid, the rank is enough.
- * @type {(pile: Card[], wanted: Card, where: string) => Card}
+ * @type {(pile: Card[], named: Card, where: string) => Card}
  */
-function takeCard(pile, wanted, where) {
-  const ofRank = pile.filter((card) => card.rank === wanted.rank).reverse();
-  const card = ofRank.find(({ suit }) => suit === wanted.suit) ?? ofRank.find(({ suit }) => !suit || !wanted.suit);
-  if (!card) throw new RangeError(`can't take ${wanted.name} from ${where}; expected a card that is there`);
+function takeCard(pile, named, where) {
+  const ofRank = pile.filter((card) => card.rank === named.rank).reverse();
+  const card = ofRank.find(({ suit }) => suit === named.suit) ?? ofRank.find(({ suit }) => !suit || !named.suit);
+  if (!card) throw new RangeError(`can't take ${named.name} from ${where}; expected a card that is there`);
   pile.splice(pile.lastIndexOf(card), 1);
   return card;
 }

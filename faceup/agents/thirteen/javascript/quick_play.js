@@ -127,11 +127,11 @@ function jokerMove(state) {
 /** Whether a solo game can't be won by the number cards in play. @type {(state: State) => boolean} */
 const needsARecall = (state) => !remainderWins(state.rules) && pipsInPlay(state) % TARGET !== 0;
 
-/** While the wanted card is a fair share of the discards, or before it is too late. @type {(state: State) => boolean} */
+/** While the missing card is a fair share of the discards, or before it is too late. @type {(state: State) => boolean} */
 function recallLooksGood(state) {
   const shortfall = modulo(-pipsInPlay(state), TARGET);
-  const wanted = shortfall <= TEN ? state.discards[shortfall] : 0;
-  return 5 * wanted >= recallable(state) || !countOf(state.deck);
+  const useful = shortfall <= TEN ? state.discards[shortfall] : 0;
+  return 5 * useful >= recallable(state) || !countOf(state.deck);
 }
 
 /**
