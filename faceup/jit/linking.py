@@ -7,14 +7,11 @@ step a fifth longer.
 """
 
 import functools
-import re
 import secrets
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import llvmlite
 from llvmlite.binding import Target, get_process_triple
 from numba import config, types
 from numba.core import compiler, typing
@@ -24,9 +21,6 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 _RANDOM_IDS = iter(lambda: secrets.randbits(63), None)
-_CALL = re.compile(r'call i32 @"?([^"(]+)"?\(')  # Numba's functions return a status
-# Before 0.48 an attribute lands on the function's result, which makes the module invalid.
-_CAN_MARK_FUNCTIONS = int(llvmlite.__version__.split(".")[1]) >= 48
 
 
 class _Part(JITCodeLibrary):  # type: ignore[misc]
@@ -68,14 +62,9 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         self._own |= {each.name for each in module.functions if not each.is_declaration}
 
     def _optimize_final_module(self) -> None:
-        calls = Counter(_CALL.findall(str(self._final_module)))
         for function in self._final_module.functions:
             if not function.is_declaration and function.name not in self._own:
                 function.linkage = "internal"  # so LLVM may change its arguments, or drop it
-                # LLVM would inline it too, but only after optimizing it again at every depth.
-                may_inline = b"noinline" not in b"".join(function.attributes)
-                if _CAN_MARK_FUNCTIONS and may_inline and calls[function.name] == 1:
-                    function.add_function_attribute("alwaysinline")
         # Level 3 takes longer, and its code is no faster.
         level = min(2, int(config.OPT))
         passes = self._codegen._module_pass_manager(opt=level, slp_vectorize=True)
