@@ -189,11 +189,8 @@ def _continues_deal(record: Record, all_headers: Record, header: str, text: str)
     kind = spec.load("game")
     size = kind.DEAL_HEADERS[header]
     if rule := spec.rules.get(size):
-        size = (
-            all_headers.number(size, rule.low, rule.high)
-            if size in all_headers.headers
-            else rule.default
-        )
+        is_stated = size in all_headers.headers
+        size = all_headers.number(size, rule.low, rule.high) if is_stated else rule.default
     rows = [tokenize(row) for row in record.headers[header].text.split("\n") if row]
     row = tokenize(text)
     if sum(map(len, rows)) >= size or "+" in text:

@@ -154,12 +154,8 @@ class Lobby:
                 seat_newcomer(seats, number, name, agent=name)
         if PERSON in options.seats:
             seat_newcomer(seats, options.seats.index(PERSON), options.name, key=key_of(token))
-        kept_options = options.model_dump(
-            include={"clock", "pace", "listed", "winnable", "open_discards"}
-        )
-        return Setup(
-            seats=seats, deal=deal, seed=checked_seed(None), address=address, **kept_options
-        )
+        kept = options.model_dump(include={"clock", "pace", "listed", "winnable", "open_discards"})
+        return Setup(seats=seats, deal=deal, seed=checked_seed(None), address=address, **kept)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ move or, if a card is pending, the mean over every card that could come. Chance 
 one fill's luck is far larger than the network's error, and would drown it.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -120,7 +120,8 @@ def _expand(state: State, at: int, network: Network, tree: Tree) -> None:
             edge.odds, child = odds[number], tree.nodes[edge.node]
             # The network learns only positions that a move leads to, so it can't judge this one.
             if child.mover != _CHANCE and not (child.edges or child.settled):
-                _expand(after, np.int64(edge.node), network, tree)  # type: ignore[arg-type]
+                index: Any = np.int64(edge.node)  # a kernel calls itself only with its own types
+                _expand(after, index, network, tree)
     _back_up(node, tree)
 
 
