@@ -21,17 +21,20 @@ PACK = [*"A23456789JQK", "10"] * 4 + ["*"] * 2
 
 
 @functools.cache
+def enough_at_hand(cards, copies, needed):
+    shown = min(1, last_set_odds.SHOWN / cards)
+    counts = range(needed, copies + 1)
+    return sum(math.comb(copies, n) * shown**n * (1 - shown) ** (copies - n) for n in counts)
+
+
+@functools.cache
 def by_plain_recursion(heap):
     """The chance that whoever leaves the heap makes the last set."""
-    shown, hope = min(1, last_set_odds.SHOWN / max(sum(heap), 1)), 0
-    for needs in SET_NEEDS[:, :11].tolist():
-        rest = tuple(copies - needed for copies, needed in zip(heap, needs, strict=True))
-        if min(rest) >= 0:
-            at_hand = math.prod(
-                sum(math.comb(n, k) * shown**k * (1 - shown) ** (n - k) for k in range(low, n + 1))
-                for n, low in zip(heap, needs, strict=True)
-            )
-            hope += at_hand * max(0, by_plain_recursion(rest) - hope)
+    cards, hope, rests = sum(heap), 0, heap - SET_NEEDS[:, :11]
+    for rest in rests[rests.min(axis=1) >= 0].tolist():
+        ranks = zip(heap, rest, strict=True)
+        at_hand = math.prod(enough_at_hand(cards, n, n - left) for n, left in ranks if left < n)
+        hope += at_hand * max(0, by_plain_recursion(tuple(rest)) - hope)
     return 1 - hope
 
 

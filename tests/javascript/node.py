@@ -12,6 +12,8 @@ from faceup.agents.thirteen import javascript
 
 MODULE = Path(javascript.__file__).with_name("index.js")
 ONNX_RUNTIME = Path(__file__).parents[2] / "node_modules" / "onnxruntime-web"
+# Optimizing onnxruntime's WebAssembly would take longer than the few moves that it makes.
+QUICK_START = "--no-wasm-dynamic-tiering", "--no-wasm-tier-up"
 
 
 def require(found, what):
@@ -27,7 +29,11 @@ def require_onnx_runtime():
 def node(*arguments, given="", cwd=None):
     require(shutil.which("node"), "Node.js 18 or later")
     run = subprocess.run(
-        ["node", *arguments], input=given, capture_output=True, encoding="utf-8", cwd=cwd
+        ["node", *QUICK_START, *arguments],
+        input=given,
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
     )
     assert run.returncode == 0, run.stderr
     return run.stdout

@@ -70,7 +70,7 @@ def test_an_edit_in_another_package_reaches_its_callers_however_they_import_it(s
     script = SHOW + f"for n in range({len(READERS)}): show(__import__(f'buyer{{n}}').pay)"
     assert site.run(script).splitlines() == ["130 new"] * len(READERS)
     entries = sorted(site.folder.glob("__pycache__/*"))
-    assert site.run(script).splitlines() == ["130 cached"] * len(READERS)
+    assert site.run_afresh(script).splitlines() == ["130 cached"] * len(READERS)
     site.edit("shop/prices.py", "130", "150")
     assert site.run(script).splitlines() == ["150 new"] * len(READERS)
     assert sorted(site.folder.glob("__pycache__/*")) == entries, "stale entries are replaced"
@@ -90,8 +90,9 @@ def games(site):
         shared="""
             import importlib
             score = by_game(lambda dtype: importlib.import_module(dtype.names[0]).score)
+            by_default = by_game(lambda dtype: score)
             @kernel
-            def first(states): return score(states[0])
+            def first(states): return by_default(states[0])
             @kernel
             def total(states, notes): return first(states) + notes[0].extra
             def arguments(name):
@@ -212,7 +213,7 @@ def test_numba_is_left_as_it_was(rule):
         import rule
         print(rule.worth(), hooks() == before)
     """
-    assert rule.run(script) == "130 True"
+    assert rule.run_afresh(script) == "130 True"
 
 
 def test_compiling_is_announced_once_and_a_warm_start_is_silent(site):

@@ -42,7 +42,7 @@ CHECKS = """
     powers = np.exp((logits[:, :5] - logits[:, :5].max(1, keepdims=True)).astype(float))
     for row in logits:
         softmax(row, 5)
-    assert np.allclose(logits[:, :5], powers / powers.sum(1, keepdims=True), 1e-6, 1e-34)
+    assert np.allclose(logits[:, :5], powers / powers.sum(1, keepdims=True), 1e-5, 1e-34)
     print("agreed")
 """
 

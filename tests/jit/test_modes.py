@@ -1,7 +1,17 @@
 """Kernels give the same answers compiled, with bounds checked and interpreted."""
 
+import re
+import sys
+import textwrap
+
+import numpy as np
 import pytest
 from numba.core.codegen import get_host_cpu_features
+
+from faceup.envs import observe
+from faceup.games import new_game
+from faceup.games.encoding import _observe_all
+from faceup.jit import kernel, put_bits
 
 INTERPRETED, CHECKED = {"NUMBA_DISABLE_JIT": 1}, {"NUMBA_BOUNDSCHECK": 1}
 
@@ -89,23 +99,17 @@ print(states.tolist(), out.tolist())
 """
 
 
-@pytest.fixture
-def kernels(site):
-    site.write(kernels=KERNELS)
-    return site
-
-
-def test_every_mode_gives_the_same_answers(kernels):
-    cold = kernels.run(ANSWERS, **INTERPRETED)
-    assert kernels.run(ANSWERS) == cold
-    assert kernels.run(ANSWERS, **CHECKED) == cold
+@pytest.fixture(scope="module")
+def kernels(shared_site):
+    """With a warm cache, which no other mode may use. `answers` are the compiled ones."""
+    shared_site.write(kernels=KERNELS)
+    shared_site.answers = shared_site.run(ANSWERS)
+    return shared_site
 
 
 @pytest.mark.parametrize("mode", [CHECKED, INTERPRETED], ids=["checked", "interpreted"])
-def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
-    kernels.run("from kernels import *; first_card(states, 0)")
+def test_another_mode_gives_the_same_answers_and_raises_out_of_range(kernels, mode):
     script = """
-        from kernels import *
         row, starts = np.zeros(LANES, np.float32), np.zeros(LANES, np.int64)
         first, second = np.eye(2, LANES, dtype=np.float32)
         levels = first.astype(np.uint8)
@@ -129,11 +133,12 @@ def test_an_index_out_of_range_raises_even_with_a_warm_cache(kernels, mode):
                 except IndexError:
                     print("raised")
     """
-    assert kernels.run(script, **mode).split() == ["raised"] * 12
+    assert (
+        kernels.run(ANSWERS + textwrap.dedent(script), **mode) == kernels.answers + "\nraised" * 12
+    )
 
 
 def test_a_debugger_steps_into_an_interpreted_kernel_even_with_a_warm_cache(kernels):
-    kernels.run("from kernels import *; first_card(states, 0)")
     script = """
         import io, pdb
         from kernels import *
@@ -175,26 +180,28 @@ def test_the_games_envs_and_baselines_are_the_same_interpreted(site):
     assert site.run(GAMES, **INTERPRETED).splitlines() == site.run(GAMES).splitlines()
 
 
-def test_bits_of_any_width_reach_their_bytes_and_no_others(site):
-    widths = 1, 3, 12, 32, 33, 46, 64
-    lines = "; ".join(f"put_bits(out[{row}], 1, {width}, word)" for row, width in enumerate(widths))
-    site.write(bits=f"@kernel\ndef write(out, word): {lines}")
-    word = -0x1234_5678_9ABC_DEF1
-    script = f"from bits import *; write(out := np.full((7, 66), 7, np.int8), {word}); "
-    wanted = [[7, *(word >> bit & 1 for bit in range(n)), *[7] * (65 - n)] for n in widths]
-    assert site.run(script + "print(out.tolist())") == str(wanted)
+@kernel
+def write_bits(out, word):
+    put_bits(out[0], 1, 1, word)
+    put_bits(out[1], 1, 3, word)
+    put_bits(out[2], 1, 12, word)
+    put_bits(out[3], 1, 32, word)
+    put_bits(out[4], 1, 33, word)
+    put_bits(out[5], 1, 46, word)
+    put_bits(out[6], 1, 64, word)
+
+
+def test_bits_of_any_width_reach_their_bytes_and_no_others():
+    write_bits(out := np.full((7, 66), 7, np.int8), word := -0x1234_5678_9ABC_DEF1)
+    for row, width in zip(out.tolist(), (1, 3, 12, 32, 33, 46, 64), strict=True):
+        assert row == [7, *(word >> bit & 1 for bit in range(width)), *[7] * (65 - width)]
 
 
 @pytest.mark.skipif("+sse4a" not in get_host_cpu_features(), reason="only AMD has it")
-def test_the_observation_is_compiled_without_insertq(site):
-    script = r"""
-        import re
-        from faceup.envs import observe
-        from faceup.games import new_game
-        from faceup.games.encoding import _observe_all
-        observe(new_game("thirteen"))
-        (compiled,) = _observe_all.overloads.values()
-        code = compiled.library._get_compiled_object()
-        print(re.findall(rb"\xf2[\x40-\x4f]?\x0f\x78", code))
-    """
-    assert site.run(script, NUMBA_CACHE_DIR=site.folder) == "[]"
+def test_the_observation_is_compiled_without_insertq():
+    observe(new_game("thirteen"))
+    for signature in _observe_all.signatures:  # the machine code is kept only in the cache
+        paths = _observe_all._cache._paths(signature, _observe_all.targetctx)
+        code = next(path for path in paths if path.exists()).read_bytes()
+        assert b"\x7fELF" in code or sys.platform != "linux"
+        assert not re.findall(rb"\xf2[\x40-\x4f]?\x0f\x78", code)

@@ -2,6 +2,7 @@ import os
 import shutil
 import socket
 import threading
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -149,3 +150,11 @@ def sit(host, data, browse):
         return site, page
 
     return open_table
+
+
+@pytest.fixture
+def skip_ahead(monkeypatch):
+    """Put the server's calendar forward by some seconds."""
+    skipped, now = [], time.time
+    monkeypatch.setattr(time, "time", lambda: now() + sum(skipped))
+    return skipped.append

@@ -1,21 +1,10 @@
 """What happens while a player is offline, or stays away."""
 
-import time
-
-import pytest
 from playwright.sync_api import expect
 
-from faceup.server.limits import DAY, HOUR
-from tests.server.browser.acts import at_state, button
+from faceup.server.limits import HOUR
+from tests.server.browser.acts import button
 from tests.server.helpers import DUEL, GAPS, eventually, store_table, whole_game
-
-
-@pytest.fixture
-def skip_ahead(monkeypatch):
-    """Put the server's calendar forward by some seconds."""
-    skipped, now = [], time.time
-    monkeypatch.setattr(time, "time", lambda: now() + sum(skipped))
-    return skipped.append
 
 
 def go_offline(page, way):
@@ -67,31 +56,3 @@ def test_a_duel_that_ends_and_closes_offline_shows_its_result(
     way.is_up = True
     expect(button(page, "Rematch")).to_be_hidden()
     expect(page.locator(".result")).to_contain_text("You were stuck")
-
-
-def test_tables_and_finished_games_expire_when_the_manual_says(host, data, browse, skip_ahead):
-    store_table(data, "over", GAPS, moves=["time"])
-    store_table(data, "playing", GAPS)
-    store_table(data, "aside", GAPS, photographed=True)
-    site = host(sweep_seconds=0.02)
-    page = browse(site)
-    seats = dict.fromkeys(["over", "playing", "aside"], {"token": "ann"})  # noqa: RUF024
-    page.evaluate("seats => localStorage['faceup.1.seats'] = JSON.stringify(seats)", seats)
-
-    def after(seconds, gone, tables, games):
-        skip_ahead(seconds)
-        eventually(lambda: site.http.get(gone).status_code == 404)
-        page.goto("/")
-        expect(page.locator("#lobby")).to_contain_text("No table")
-        expect(page.locator("#mine li")).to_have_count(tables)
-        expect(page.locator("#finished li")).to_have_count(games)
-
-    after(HOUR, "/tables/over", tables=2, games=1)
-    page.goto("/t/over")
-    at_state(page, 1)
-    expect(page.locator(".result")).to_contain_text("The score is")
-    after(30 * DAY, "/tables/over/result", tables=2, games=0)
-    after(60 * DAY, "/tables/aside", tables=0, games=0)
-    expect(page.locator("#sheet tfoot")).to_contain_text("1 game")
-    page.goto("/t/aside")
-    expect(page.locator(".notice")).to_contain_text("it may have expired")

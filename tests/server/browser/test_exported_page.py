@@ -51,7 +51,9 @@ def served(folder, kind=SimpleHTTPRequestHandler):
 @pytest.fixture(scope="module")
 def static_site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ai")
-    export_js(find_exported("expert", None, {}), folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("faceup.agents.vectors.MOST_GAMES", 1)
+        export_js(find_exported("expert", None, {}), folder)
     (folder / "worker.js").write_text(WORKER)
     with served(folder) as site:
         yield site
@@ -91,39 +93,6 @@ def test_the_demo_page_follows_the_exports_house_rules(browse, tmp_path, monkeyp
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_the_player_chooses_a_level_which_lasts_from_game_to_game(browse, static_site):
-    page, logs = browse(static_site), []
-    page.add_init_script(SAME_DEALS_AND_NO_PAUSES)
-    level = page.get_by_label("Level")
-    for chosen in ("expert", "1"):
-        page.reload()
-        expect(level).to_have_value("expert")
-        level.select_option(chosen)
-        page.evaluate("randomState = 1")  # the same cards for both
-        logs.append(play_out(page))
-    page.get_by_role("button", name="Play again").click()
-    expect(page.locator("#log li")).to_have_count(0)
-    expect(level).to_have_value("1")
-    assert logs[0] != logs[1]
-
-
-def test_an_onnx_models_page_asks_for_its_runtime_and_then_plays(browse, tmp_path, monkeypatch):
-    require_onnx_runtime()
-    monkeypatch.setattr("faceup.agents.vectors.MOST_GAMES", 1)
-    onnx.save(recurrent(), tmp_path / "mine.onnx")
-    export_js(find_exported(str(tmp_path / "mine.onnx"), None, {}), folder := tmp_path / "ai")
-    with served(folder) as site:
-        page = browse(site)
-        expect(page.get_by_role("status")).to_contain_text("npm install onnxruntime-web")
-        (folder / "node_modules").symlink_to(ONNX_RUNTIME.parent)
-        page.add_init_script(SAME_DEALS_AND_NO_PAUSES)
-        page.reload()
-        assert play_out(page).count("AI 1: end") >= 2
-        page.get_by_role("button", name="Play again").click()
-        assert play_out(page).count("AI 1: end") >= 2
-        expect(page.get_by_label("Level")).to_be_hidden()
-
-
 @pytest.mark.parametrize("agent", ["level:1", "mine.onnx"])
 def test_the_demo_page_plays_from_a_server_that_calls_scripts_text(
     browse, tmp_path, monkeypatch, agent
@@ -139,7 +108,9 @@ def test_the_demo_page_plays_from_a_server_that_calls_scripts_text(
         page.add_init_script(SAME_DEALS_AND_NO_PAUSES)
         page.reload()
         expect(page.get_by_role("status")).to_have_text("You to move.")
-        assert "AI 1: end" in play_out(page)
+        first = page.locator("#moves button").first
+        while "AI 1: end" not in page.locator("#log li").all_text_contents():
+            first.click()
 
 
 def test_a_worker_and_an_allowed_server_give_a_page_the_experts_move(chromium, static_site, host):

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
+from faceup.server.limits import DAY, HOUR
 from tests.server.browser.acts import at_state, button, click_afresh
-from tests.server.helpers import DUEL, GAPS, store_table, whole_game
+from tests.server.helpers import DUEL, GAPS, eventually, store_table, whole_game
 
 
 @pytest.fixture
@@ -210,3 +211,31 @@ def test_a_connection_that_drops_silently_is_made_again(host, data, browse, rela
     way.cut_silently()
     site.visit("one", "bob").play("10+3", "end")
     expect(page.locator(".status")).to_contain_text("Your turn")
+
+
+def test_tables_and_finished_games_expire_when_the_manual_says(host, data, browse, skip_ahead):
+    store_table(data, "over", GAPS, moves=["time"])
+    store_table(data, "playing", GAPS)
+    store_table(data, "aside", GAPS, photographed=True)
+    site = host(sweep_seconds=0.02)
+    page = browse(site)
+    seats = dict.fromkeys(["over", "playing", "aside"], {"token": "ann"})  # noqa: RUF024
+    page.evaluate("seats => localStorage['faceup.1.seats'] = JSON.stringify(seats)", seats)
+
+    def after(seconds, gone, tables, games):
+        skip_ahead(seconds)
+        eventually(lambda: site.http.get(gone).status_code == 404)
+        page.goto("/")
+        expect(page.locator("#lobby")).to_contain_text("No table")
+        expect(page.locator("#mine li")).to_have_count(tables)
+        expect(page.locator("#finished li")).to_have_count(games)
+
+    after(HOUR, "/tables/over", tables=2, games=1)
+    page.goto("/t/over")
+    at_state(page, 1)
+    expect(page.locator(".result")).to_contain_text("The score is")
+    after(30 * DAY, "/tables/over/result", tables=2, games=0)
+    after(60 * DAY, "/tables/aside", tables=0, games=0)
+    expect(page.locator("#sheet tfoot")).to_contain_text("1 game")
+    page.goto("/t/aside")
+    expect(page.locator(".notice")).to_contain_text("it may have expired")
