@@ -1,9 +1,11 @@
 import signal
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from faceup.arena import Executor
 from faceup.cli import main
 
 settings.register_profile(
@@ -19,9 +21,23 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    """No test cuts the power, and each run writes many files."""
+    with patch("os.fsync", lambda _: None):
+        yield
+
+
 @pytest.fixture(scope="session")
 def records():
     return Path(__file__).parents[1] / "seeds" / "records"
+
+
+@pytest.fixture(scope="session")
+def pool():
+    """Two workers, which take seconds to start and to load their kernels."""
+    with Executor(2) as executor:
+        yield executor
 
 
 @pytest.fixture
