@@ -87,7 +87,7 @@ def _count(state: State, levels: Array) -> None:
     levels[_AT.drawing] = state.pending != NOTHING
     levels[_AT.marks] = min(state.marks, 3)
     _put_counts(levels, _AT.sizes, (pool, state.in_stock & ~pool, state.up, placed, state.out))
-    levels[_AT.columns] = rules.survey(state)[3]
+    levels[_AT.columns] = rules.empty_columns(state)
     levels[_AT.columns + 1] = rules.MAX_COLUMNS - state.open_columns
     for first, given in ((_AT.at_best, 0), (_AT.at_best + 3, pool)):
         up, levels[first] = at_best(state, given, state.waste)
