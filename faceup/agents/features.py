@@ -131,9 +131,9 @@ def move_levels(features: Any) -> np.ndarray:
     return np.append(features.LEVELS, [MAX_SEATS - 1, 1 + OUTCOME_STEPS]).astype(np.uint8)
 
 
-def move_rows(features: Any, mask: str, actions: int) -> int:
+def move_rows(game: str, mask: str, actions: int) -> int:
     """How many rows leave room for all the moves that this kind of `mask` can hold."""
-    return int(getattr(features, "MOST_MOVES", {}).get(mask, actions))
+    return int(getattr(FEATURES[game], "MOST_MOVES", {}).get(mask, actions))
 
 
 def describe_moves(states: np.ndarray, masks: np.ndarray, features: Any, rows: int) -> np.ndarray:

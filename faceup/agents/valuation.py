@@ -4,7 +4,7 @@ A position's value is each seat's expected result: in 13, its chance of winning.
 that of its afterstate, the position as far as the mover can foresee it.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Network(NamedTuple):
     first_input: np.ndarray  # of each feature
     weights: np.ndarray  # these two are from `mlp.pack`, and have only that layer's biases
     sizes: np.ndarray
-    tables: np.ndarray
+    tables: Any  # the features' lookups
     at_once: int  # how many positions' layers there is room for
 
 
@@ -58,12 +58,14 @@ def appraise_moves(state: State, moves: Array, network: Network, values: Array) 
             for seat in range(state.players):
                 values[place * MAX_SEATS + seat] = result(after, seat)
         if count and ((count + 1) * width > _ALL_LEVELS or place + 1 == len(moves)):
-            _run(network, levels, width, part(places, 0, count), seats, state.players, values)
+            _run_network(
+                network, levels, width, part(places, 0, count), seats, state.players, values
+            )
             count = 0
 
 
 @kernel
-def _run(
+def _run_network(
     network: Network,
     levels: Array,
     width: int,
@@ -89,7 +91,7 @@ def _run(
         for number in range(count):
             place, logits = np.uint8(first + number), part(units, start + number * LANES, LANES)
             own = part(values, places[place] * MAX_SEATS, players)
-            _share_out(logits, seats[place], players, own)
+            _write_chances(logits, seats[place], players, own)
 
 
 @kernel
@@ -103,7 +105,7 @@ def _mark_varying(varies: Array, levels: Array, rows: int) -> None:
 
 
 @kernel
-def _share_out(logits: Array, seat: int, players: int, values: Array) -> None:
+def _write_chances(logits: Array, seat: int, players: int, values: Array) -> None:
     """A softmax, whose outputs count the seats from `seat` on."""
     mlp.softmax(logits, OUTPUTS)
     for ahead in range(min(players, MAX_SEATS)):
@@ -157,8 +159,10 @@ def loses(state: State, move: int, tables: Array) -> bool:
 def hopeful_moves(state: State, moves: Array, tables: Array) -> int:
     """List and count the useful moves that are not proved to lose, or all if every one is."""
     count: int = useful_moves(state, moves)
+    if state.players > 1:
+        return count
     hopeful = 0
-    for move in moves[: count if state.players == 1 else 0]:
+    for move in moves[:count]:
         if not loses(state, move, tables):
             moves[hopeful] = move
             hopeful += 1

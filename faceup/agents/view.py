@@ -113,7 +113,7 @@ class View:
         mask = spaces.Box(0, 1, (moves,), np.int8)
         parts: dict[str, spaces.Space[Any]] = {self.keys[0]: seen, self.keys[1]: mask}
         if self.features_version:
-            rows = move_rows(self.features, self.mask, moves)
+            rows = move_rows(self.spec.name, self.mask, moves)
             highest = np.tile(move_levels(self.features), (rows, 1))
             parts["features"] = spaces.Box(0, self.features.LEVELS.astype(np.uint8), None, np.uint8)
             parts["move_features"] = spaces.Box(0, highest, None, np.uint8)
@@ -135,7 +135,7 @@ class View:
             observations = np.hstack([observations, rule_values(states, self.spec)])
         shown = self.keyed(observations, masks)
         if self.features_version:
-            rows = move_rows(self.features, self.mask, masks.shape[1])
+            rows = move_rows(self.spec.name, self.mask, masks.shape[1])
             shown["features"] = describe_states(states, self.features)
             shown["move_features"] = describe_moves(states, masks, self.features, rows)
         return shown
@@ -155,5 +155,5 @@ def _keys(mask_in_observation: object) -> tuple[str, ...]:
     match plain(mask_in_observation):
         case [str(seen), str(mask)] if seen != mask:
             return seen, mask
-        case wanted:
-            return KEYS if true_or_false("mask_in_observation, if not two keys,", wanted) else ()
+        case flag:
+            return KEYS if true_or_false("mask_in_observation, if not two keys,", flag) else ()

@@ -67,7 +67,7 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
         self.agents = [agent for agent, seat in self._seats.items() if not info["done"][seat]]
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._follow(info)
+        self._update_agents(info)
 
     def step(self, action: Any) -> None:
         if not self.agents:
@@ -79,7 +79,7 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
         *_, info = self._env.step(action)
         self._points[info["acted"]] = info["points"]
         self._cumulative_rewards[mover] = 0.0
-        self._follow(info)
+        self._update_agents(info)
         self._accumulate_rewards()
 
     def observe(self, agent: str) -> Any:
@@ -87,7 +87,7 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
         mask, core = self._mask(agent), self._env.core
         seen = np.empty(core.options.size, np.float32)
         kernels.observe(core.states[0], self._seats[agent], seen)
-        return row_of(core.shown(seen[None], mask[None], self._seats[agent]), 0)
+        return row_of(core.observations_for(seen[None], mask[None], self._seats[agent]), 0)
 
     def record(self) -> str:
         """The game so far, as text that `replay` reads."""
@@ -103,7 +103,7 @@ class ThirteenAECEnv(AECEnv):  # type: ignore[misc]
         moves = self._seats[agent] == self._env.core.states["seat"][0]
         return np.array(self._env.action_masks() & moves, np.int8)
 
-    def _follow(self, step: Info) -> None:
+    def _update_agents(self, step: Info) -> None:
         seats = {agent: self._seats[agent] for agent in self.agents}
         self.rewards = {agent: float(step["rewards"][seat]) for agent, seat in seats.items()}
         self.terminations = {agent: bool(step["done"][seat]) for agent, seat in seats.items()}

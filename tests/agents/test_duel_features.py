@@ -43,7 +43,7 @@ def test_the_table_of_odds_agrees_with_plain_recursion():
     for _ in range(40):
         heap = np.array([0, *rng.binomial(4, 0.45, 10)], np.int8)
         index = leftovers.index_of(heap)
-        entry = last_set_odds.table().flat[index]
+        entry = last_set_odds.table()[index]
         expected = by_plain_recursion(tuple(heap.tolist()))
         assert entry / 255 == pytest.approx(expected, abs=0.025)
         assert entry & 1 != leftovers.first_makes_last(leftovers.table()[index])

@@ -5,6 +5,7 @@ much smaller network plays better.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -81,7 +82,15 @@ _DRAWN_SHAPE = NEXT_SET_DECK + 3 * MOST + 3, LARGEST_TABLE + 1, MOST + 1  # with
 _DRAWN = np.array([_chance_drawn(*each) for each in np.ndindex(_DRAWN_SHAPE)], np.int16)
 _DRAWN = _DRAWN.reshape(_DRAWN_SHAPE)
 
-tables = last_set_odds.table
+
+class DuelTables(NamedTuple):
+    """Its field tells a kernel that the features are the duel's."""
+
+    duel_odds: np.ndarray
+
+
+def tables() -> DuelTables:
+    return DuelTables(last_set_odds.table())
 
 
 @kernel
@@ -96,7 +105,7 @@ def look_ahead(state: State, moves: Array, odds: Array) -> None:
 
 @kernel
 def describe(state: State, odds: Array, levels: Array) -> None:
-    """Write the level of every feature. `odds` is `tables()`."""
+    """Write the level of every feature."""
     levels[:_COUNT].fill(0)
     if state.decks > 1:  # the levels and the lookups would be out of bounds
         return
@@ -130,9 +139,9 @@ def _write_level(levels: Array, feature: int, level: int) -> None:
 @kernel
 def _describe_odds(state: State, odds: Array, levels: Array) -> None:
     heap, table = heap_in_play(state), dot((state.table,), PLACE)
-    entry = _for_mover(state, odds.flat[np.uint32(heap)])
+    entry = _for_mover(state, odds[np.uint32(heap)])
     levels[_LAST_SET], levels[_LAST_SET + 1] = entry >> 3, is_winning(entry)
-    levels[_AT_HAND + 1] = is_winning(_for_mover(state, odds.flat[np.uint32(table)]))
+    levels[_AT_HAND + 1] = is_winning(_for_mover(state, odds[np.uint32(table)]))
     numbers = rules.total(state.deck, ACE, TEN)
     if numbers <= NEXT_SET_DECK:
         _describe_next_set(state, odds, heap, levels)
@@ -159,7 +168,7 @@ def _describe_next_set(state: State, odds: Array, heap: int, levels: Array) -> N
         while near:
             move = np.uint8(word * WORD + lowest_bit(near))
             near &= near - 1
-            entry = odds.flat[np.uint32(heap - SET_INDEX[move])]
+            entry = odds[np.uint32(heap - SET_INDEX[move])]
             missing = _missing_rank(table, int(move))
             best[missing] = max(best[missing], entry, 1)
             sure += is_winning(entry) & (missing == _NONE_MISSING)
@@ -204,7 +213,7 @@ def _describe_recall(state: State, odds: Array, heap: int, levels: Array) -> Non
     hope = sure = 0
     for rank in range(ACE, KING + 1):
         added = PLACE[rank] * (state.discards[rank] > 0)
-        entry = _for_mover(state, odds.flat[np.uint32(heap + added)])
+        entry = _for_mover(state, odds[np.uint32(heap + added)])
         hope += state.discards[rank] * entry
         sure += state.discards[rank] * is_winning(entry)
     discarded = np.uint32(max(1, rules.total(state.discards, ACE, KING)))

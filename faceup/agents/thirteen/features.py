@@ -81,8 +81,8 @@ _DUEL_COUNT = len(duel_features.LEVELS)
 @kernel
 def describe(state: State, tables: Array, levels: Array) -> None:
     """Write the level of every feature, in the version that has these `tables()` and so many."""
-    if tables.ndim == 2:  # Numba compiles only the branch that is taken
-        duel_features.describe(state, tables, levels)
+    if hasattr(tables, "duel_odds"):  # Numba compiles only the branch that is taken
+        duel_features.describe(state, tables.duel_odds, levels)
         count = _DUEL_COUNT
     else:
         _describe(state, tables, levels)
@@ -93,13 +93,13 @@ def describe(state: State, tables: Array, levels: Array) -> None:
 
 @kernel
 def look_ahead(state: State, moves: Array, tables: Array) -> None:
-    if tables.ndim == 2:
-        duel_features.look_ahead(state, moves, tables)
+    if hasattr(tables, "duel_odds"):
+        duel_features.look_ahead(state, moves, tables.duel_odds)
 
 
 @kernel
 def proved_lost(state: State, tables: Array) -> bool:
-    if tables.ndim == 2:  # the duel's networks are spared compiling the proofs
+    if hasattr(tables, "duel_odds"):  # the duel's networks are spared compiling the proofs
         return False
     return lost.proved_lost(state)
 
@@ -114,7 +114,7 @@ def _describe(state: State, heaps: Array, levels: Array) -> None:
         found[_IN_PLAY + rank] = _CARDS_LEVEL[np.uint8(rules.in_play(state, rank))]
     _describe_progress(state, found)
 
-    # The lookups are too large for the cache, so they are sent for now and read last.
+    # The lookups are too large for the cache, so they are prefetched now and read last.
     table, heap = index_of(state.table), leftovers.heap_in_play(state)
     after_sets = scratch(SETS, np.int64)
     prefetch(heaps, table)

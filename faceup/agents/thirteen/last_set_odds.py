@@ -37,11 +37,11 @@ def is_winning(entry: int) -> int:
 def table() -> np.ndarray:
     """For each heap, the chance in 255ths that whoever leaves it makes the last set.
 
-    The lowest bit is `is_winning`. The heaps are in the order of `leftovers`, a block to a row.
+    The lowest bit is `is_winning`. The heaps are in the order of `leftovers`.
     """
     odds = np.empty(5**TEN, np.uint8)
     _fill_table(odds, _chances_by_block(), leftovers.table())
-    return odds.reshape(-1, BLOCK)
+    return odds
 
 
 def _at_hand(cards: int, copies: int, needed: int) -> int:

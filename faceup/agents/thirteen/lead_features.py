@@ -30,7 +30,7 @@ _OWED, _CLOCK, _LEAD, _LEADS = np.cumsum([0, *map(len, FEATURES.values())]).toli
 def added_to(
     version: int,
     features: dict[str, list[int]],
-    tables: Callable[[], np.ndarray],
+    tables: Callable[[], Any],
     only: dict[str, Any],
     seats: int,
 ) -> SimpleNamespace:

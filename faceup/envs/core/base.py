@@ -58,7 +58,7 @@ class EnvBase:
     _np_random_seed: int | None
     _NOT_COPIED: tuple[str, ...] = ()  # attributes that a copy works out again
 
-    def _take(self, core: EnvCore) -> None:
+    def _adopt_core(self, core: EnvCore) -> None:
         self.core, self._options, options = core, core.options, core.options
         self.game_name, self.rules = options.game, dict(options.rules)
         self.observation_slices, self.action_names = options.view.slices, options.moves

@@ -73,9 +73,9 @@ class GameBatch(EnvBase, VectorEnv):
             self_play=self._SELF_PLAY,
             max_steps=max_episode_steps,
         )
-        self._take(core)
+        self._adopt_core(core)
         self._thread_count = min(whole_number("threads", threads, 1, MAX_THREADS), self.num_envs)
-        self._share_out()
+        self._divide_rows()
         self._game_seeds = np.full(self.num_envs, _UNKNOWN_SEED, object)
         self._actions = np.empty(self.num_envs, np.int64)
         self._first_refused = Specialised(loops.first_refused)
@@ -99,7 +99,7 @@ class GameBatch(EnvBase, VectorEnv):
             seed: One for each game, or one from which theirs count up.
             options: Those of `GameEnv.reset`, and `reset_mask` to choose which games start.
         """
-        chosen = self._chosen(options.get("reset_mask") if isinstance(options, Mapping) else None)
+        chosen = self._rows_to_reset(options)
         seed, rows = self._seed_or_fresh(seed), np.flatnonzero(chosen)
         given, seeds = self._seeds(seed)
         self.core.start(rows, seeds, options)
@@ -109,19 +109,19 @@ class GameBatch(EnvBase, VectorEnv):
         report = Report(self.core) if self.copy else self._reused
         report.points.fill(0)
         self._on_every_share(self.core.reach_the_learner, report.points)
-        self._on_every_share(self._look, report)
+        self._on_every_share(self._fill_report, report)
         if self.render_mode == "human":
             self.render()
         return report.seen(), report.info_for(chosen)
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Info]:
         """Play one of `actions` in each game, and any replies. A refusal changes no game."""
-        actions = self._checked(actions)
+        actions = self._checked_actions(actions)
         report = Report(self.core) if self.copy else self._reused
         info = report.info.copy()
         self._on_every_share(self._advance, actions, report)
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            info |= self._restart(actions, report)
+            info |= self._deal_finished_games(actions, report)
         if self.render_mode == "human":
             self.render()
         return report.seen(), report.rewards, report.terminated, report.truncated, info
@@ -129,7 +129,7 @@ class GameBatch(EnvBase, VectorEnv):
     def set_opponents(self, opponent: Pool) -> None:
         """Change a duel's `opponent` or pool, from each game's next episode on."""
         super().set_opponents(opponent)
-        self._share_out()
+        self._divide_rows()
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """For each game, the attribute of this `name` that a single env would have.
@@ -203,13 +203,14 @@ class GameBatch(EnvBase, VectorEnv):
         seeds = [loops.FOLLOW_ON if each is None else checked_seed(each) for each in seed]
         return np.array(plain(seed), object), np.array(seeds)
 
-    def _chosen(self, reset_mask: Any) -> np.ndarray:
+    def _rows_to_reset(self, options: Any) -> np.ndarray:
+        reset_mask = options.get("reset_mask") if isinstance(options, Mapping) else None
         chosen = np.ones(self.num_envs, np.bool_) if reset_mask is None else np.asarray(reset_mask)
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
             raise OptionError(f"reset_mask must be {self.num_envs} booleans")
         return chosen
 
-    def _checked(self, given: Any) -> np.ndarray:
+    def _checked_actions(self, given: Any) -> np.ndarray:
         core, options = self.core, self._options
         if not core.started:
             raise ResetNeededError
@@ -224,13 +225,13 @@ class GameBatch(EnvBase, VectorEnv):
         row = self._first_refused(
             core.states, core.episodes, actions, checked, len(options.moves), options.strict
         )
-        if row != loops.NONE:
+        if row != loops.NO_ROW:
             options.checked_action(core.states[row], checked[row])
         return checked
 
     # ---- Stepping
 
-    def _share_out(self) -> None:
+    def _divide_rows(self) -> None:
         """Only compiled opponents gain by threads. Any other is asked once for all the games."""
         core = self.core
         compiled = all(each.policy and each.policy.compiled for each in core.opponents)
@@ -264,15 +265,15 @@ class GameBatch(EnvBase, VectorEnv):
     def _advance(self, rows: np.ndarray, actions: np.ndarray, report: Report) -> None:
         report.points[rows[0] : rows[-1] + 1].view(np.uint8).fill(0)  # quickest as bytes
         self.core.move(rows, actions, report.points)
-        self._look(rows, report)
+        self._fill_report(rows, report)
 
-    def _look(self, rows: np.ndarray, report: Report) -> None:
+    def _fill_report(self, rows: np.ndarray, report: Report) -> None:
         core, lookup = self.core, self._options.lookup
         games = core.states, core.episodes, core.seats
         if illegal := self._report_rows(*games, lookup, rows, *report.arrays):
             self._count_illegal(illegal)
 
-    def _restart(self, actions: np.ndarray, report: Report) -> Info:
+    def _deal_finished_games(self, actions: np.ndarray, report: Report) -> Info:
         """Deal again where an episode is over. Returns the info's keys for its last step."""
         outcome = report.rewards, report.terminated, report.truncated
         over = report.terminated | report.truncated
@@ -281,7 +282,7 @@ class GameBatch(EnvBase, VectorEnv):
         last = {"final_obs": report.last_seen(rows), "final_info": report.info_for(over)}
         kept = [array[rows] for array in outcome]
         self.core.move(rows, actions, report.points)
-        self._look(rows, report)
+        self._fill_report(rows, report)
         for array, values in zip(outcome, kept, strict=True):
             array[rows] = values
         return marked(last, over, len(over))

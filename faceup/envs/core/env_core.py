@@ -11,7 +11,7 @@ from faceup.envs.core import loops
 from faceup.envs.core.episodes import SEAT, next_seed, open_episode
 from faceup.envs.core.openings import opening, variant_of
 from faceup.envs.core.options import EnvOptions, ResetNeededError
-from faceup.envs.core.pool import NO_POOL, Pool, held, read_pool
+from faceup.envs.core.pool import NO_POOL, Pool, pinned, read_pool
 from faceup.errors import OptionError
 from faceup.games import Game, game_at
 from faceup.games.encoding import RECENT, watched
@@ -68,7 +68,7 @@ class EnvCore:
             raise OptionError("the caller plays every seat here; opponents are for a duel")
         if 1 in self.options.players:
             raise OptionError("a duel has 2 to 4 players; use faceup/Thirteen-v1 for one")
-        pool = held(pool)
+        pool = pinned(pool)
         agents, weights, numbers = read_pool(pool, self.options.games())
         self._draws = self._draws._replace(weights=weights, agents=numbers)
         self.options.opponent = pool
@@ -79,29 +79,29 @@ class EnvCore:
         self._runner.seat(agents)
         self.transcribing |= self._runner.needs_transcripts
 
-    def start(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any] | None) -> None:
+    def start(self, rows: np.ndarray, seeds: np.ndarray, options: Mapping[str, Any] | None) -> None:
         """Start these rows' episodes. An opponent may then be due to move.
 
-        `seeds` has a seed or `FOLLOW_ON` for every row, and `asked` is the `options` of `reset`.
+        `seeds` has a seed or `FOLLOW_ON` for every row, and `options` are those of `reset`.
         """
         if not self.started and len(rows) < len(self.rows):
             raise ResetNeededError("reset every game once before resetting some")
-        if asked and self._take_up(rows, seeds, asked):
+        if options and self._start_as_given(rows, seeds, options):
             return
         self._start_rows(self.states, self.episodes, rows, seeds, self._draws, self._blank)
         self.started = True
-        self._note_deals(rows)
+        self._record_deals(rows)
 
     def move(self, rows: np.ndarray, actions: np.ndarray, points: np.ndarray) -> None:
         """Attempt checked actions, or deal where an episode is over, and let opponents answer."""
         if self.noted is not None:
-            self.note(rows)
+            self.note_watched(rows)
         self._move_rows(self.states, self.episodes, rows, actions, self._draws, points)
         if self.noted is not None or self._runner.memories or self.transcribing:
             dealt = self.episodes["steps"][rows] == 0
             played = rows[~dealt & (self.episodes["streak"][rows] == 0)]
-            self._note_deals(rows[dealt])
-            self._note_moves(played, actions[played])
+            self._record_deals(rows[dealt])
+            self._record_moves(played, actions[played])
         self.reach_the_learner(rows, points)
 
     def answer(self, rows: np.ndarray) -> None:
@@ -115,12 +115,12 @@ class EnvCore:
     def reach_the_learner(self, rows: np.ndarray, points: np.ndarray) -> None:
         """Play on to the learner's next step, and replace any game that ends before its first."""
         while len(rows) and (self._runner.agents or self.options.view.skip_forced):
-            self._play_on(rows, points)
+            self._play_to_a_choice(rows, points)
             dealt = np.empty_like(rows)
             count = self._deal_again(self.states, self.episodes, rows, self._draws, dealt)
-            self._note_deals(rows := dealt[:count])
+            self._record_deals(rows := dealt[:count])
 
-    def _play_on(self, rows: np.ndarray, points: np.ndarray) -> None:
+    def _play_to_a_choice(self, rows: np.ndarray, points: np.ndarray) -> None:
         """The opponents' moves, and with `skip_forced` any of the learner's that are no choice."""
         while len(rows):
             if self._runner.agents:
@@ -130,15 +130,15 @@ class EnvCore:
             made = np.empty((2, len(rows)), np.int64)
             count = self._force_rows(self.states, self.episodes, rows, points, made)
             rows, actions = made[0, :count], made[1, :count]
-            self._note_moves(rows, actions)
+            self._record_moves(rows, actions)
 
-    def note(self, rows: np.ndarray) -> None:
+    def note_watched(self, rows: np.ndarray) -> None:
         """With `memory="recent"`: each of these games' movers is about to take a step."""
         assert self.noted is not None
         movers = self.states["seat"][rows]
         self.noted[rows, movers] = watched(self.states, self.options.spec)[rows]
 
-    def shown(
+    def observations_for(
         self,
         observations: np.ndarray,
         masks: np.ndarray,
@@ -169,56 +169,58 @@ class EnvCore:
         if not self.started:
             raise ResetNeededError
 
-    def _forget(self, rows: np.ndarray) -> None:
+    def _forget_games(self, rows: np.ndarray) -> None:
         """These games are new, so no seat has a past in them."""
         self._runner.forget(rows)
         if self.noted is not None:
             self.noted[rows] = 0
 
-    def _take_up(self, rows: np.ndarray, seeds: np.ndarray, asked: Mapping[str, Any]) -> bool:
+    def _start_as_given(
+        self, rows: np.ndarray, seeds: np.ndarray, options: Mapping[str, Any]
+    ) -> bool:
         """Start from the deal, record or position that is asked for, if one is."""
         games = {}
         for row in rows.tolist():
             following = next_seed(self.states[row], self.episodes[row])
             seed = following if seeds[row] == loops.FOLLOW_ON else int(seeds[row])
-            if not (game := opening(self.options, asked, seed)):
+            if not (game := opening(self.options, options, seed)):
                 return False
             games[row] = game, seed
         self.started, any_seat = False, self.options.seat is None  # until every game is seated
         for row, (game, seed) in games.items():
             # The learner takes the mover's seat in a record, or if a deal leaves its own no move.
-            drawn = asked.get("deal") is not None or not any_seat
-            if not (drawn and self._sit(row, game, seed, None)):
+            drawn = options.get("deal") is not None or not any_seat
+            if not (drawn and self._seat_learner(row, game, seed, None)):
                 if not any_seat:
                     raise OptionError(f"that game ended before seat {self.options.seat} had a move")
-                if not self._sit(row, game, seed, game.seat):
+                if not self._seat_learner(row, game, seed, game.seat):
                     raise OptionError("that game has no choice left; leave out `skip_forced`")
-            self.episodes["deal_given"][row] = isinstance(plain_number(asked.get("deal")), int)
+            self.episodes["deal_given"][row] = isinstance(plain_number(options.get("deal")), int)
         self.started = True
         return True
 
-    def _sit(self, row: int, game: Game, seed: int, seat: int | None) -> bool:
+    def _seat_learner(self, row: int, game: Game, seed: int, seat: int | None) -> bool:
         """Whether the game still goes on when the learner's turn comes."""
         self.states[row], self.transcripts[row] = game.state, Transcript(game.copy())
         variant = variant_of(self.options, game)
         open_episode(self.states[row], self.episodes[row], seed, self._draws, variant)
-        self._forget(self.rows[row : row + 1])
+        self._forget_games(self.rows[row : row + 1])
         if seat is not None:
             self.episodes["seat"][row] = seat
         if self.opponents:
             self._runner.remind(row, game)
-        unread = np.zeros((row + 1, len(self.options.points)), np.int64)  # a reset reports none
-        self._play_on(self.rows[row : row + 1], unread)
+        unreported = np.zeros((row + 1, len(self.options.points)), np.int64)
+        self._play_to_a_choice(self.rows[row : row + 1], unreported)
         if not self.transcribing:
             del self.transcripts[row]
         return not self.states["ending"][row]
 
-    def _note_deals(self, rows: np.ndarray) -> None:
-        self._forget(rows)
+    def _record_deals(self, rows: np.ndarray) -> None:
+        self._forget_games(rows)
         for row in rows.tolist() if self.transcribing else ():
             self.transcripts[row] = Transcript(self.states[row : row + 1])
 
-    def _note_moves(self, rows: np.ndarray, actions: np.ndarray) -> None:
+    def _record_moves(self, rows: np.ndarray, actions: np.ndarray) -> None:
         if not self.transcripts:
             return
         for row, action in zip(rows.tolist(), actions.tolist(), strict=True):

@@ -17,7 +17,7 @@ from faceup.games.kernels import (
     succeeded,
     write_mask,
 )
-from faceup.games.rng import below, derive
+from faceup.games.rng import below, derive, uniform
 from faceup.games.spec import specs_with
 from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, NOBODY, PLAYING, Array, State
 from faceup.jit import by_game, clone, kernel, prefetch, scratch
@@ -100,7 +100,7 @@ _lookup_index = dispatch("shaping", "lookup_index", _no_index)
 
 @kernel
 def lookup_index(state: State, lookup: Array) -> int:
-    """Where the potential's lookup has this state's entry. It starts to fetch that, too."""
+    """Where the potential's lookup has this state's entry. It prefetches that, too."""
     index: int = _lookup_index(state) if len(lookup) else NO_ENTRY
     prefetch(lookup, index)
     return index
@@ -126,7 +126,7 @@ def open_episode(state: State, episode: Episode, seed: int, draws: Draws, varian
     episode.opponent = episode.pool_place = NOBODY
     pool = draws.weights
     if len(pool):
-        point, drawn = (derive(episode.stream, _OPPONENT) >> 22) * 2.0**-40 * pool[-1], 0
+        point, drawn = uniform(episode.stream, _OPPONENT) * pool[-1], 0
         while pool[drawn] <= point:
             drawn += 1
         episode.opponent, episode.pool_place = draws.agents[drawn, variant], drawn

@@ -21,13 +21,13 @@ from faceup.games.kernels import refusal, write_mask
 from faceup.games.state import ALLOWED, MAX_MOVES, MAX_SEATS, NOBODY, PLAYING, Array
 from faceup.jit import assign, kernel, prefetch, scratch
 
-NONE = -1
+NO_ROW = -1
 FOLLOW_ON = -1  # in place of a seed: the deal that follows from the last
 
 _SORTED, _KEYS = 1024, MAX_MOVES + 1  # rows at a time, and their actions or a new deal
 _AHEAD = 4  # rows, by when what was prefetched has come
 _CACHE_LINE = 64  # bytes
-_LOOKED_UP = 32  # rows whose entries are sent for together, since few are in the cache
+_LOOKED_UP = 32  # rows whose entries are prefetched together, since few are in the cache
 
 SCORE, SEAT, ENDING, OPPONENT, ACTED = NUMBERS = range(5)
 ILLEGAL, WON, IS_SUCCESS, TERMINATED, TRUNCATED = FLAGS = range(5)
@@ -59,7 +59,7 @@ def first_refused(
         refused = not 0 <= action < moves or (strict and refusal(states[row], action) != ALLOWED)
         if refused and not episodes[row].over:  # in this order, other threads' rows stay unread
             return row
-    return NONE
+    return NO_ROW
 
 
 @kernel
@@ -154,13 +154,14 @@ def step_one(
     mask: Array,
     points: Array,
 ) -> tuple[StepResult, int, bool]:
-    """A whole step in one call, since the call costs more than the step. `NONE` is no move.
+    """A whole step in one call, since the call costs more than the step.
 
-    `act` is the opponent's kernel or None. Returns the result; how many of the opponent's moves are
-    in `log`; and whether an opponent is still to move, in which case the result is yet to come.
+    `action` may be `NO_MOVE`. `act` is the opponent's kernel or None. Returns the result; how
+    many of the opponent's moves are in `log`; and whether an opponent is still to move, in which
+    case the result is yet to come.
     """
     state, episode, replies = states[0], episodes[0], 0
-    if action != NONE:
+    if action != NO_MOVE:
         points.fill(0)
         attempt(state, episode, action, points)
     if act is not None:

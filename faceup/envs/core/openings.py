@@ -16,14 +16,14 @@ _KEYS = ("deal", "record", "position")
 _MISNOMERS = ("game", "state", "board", "rules", "seed")  # each is surely meant for us
 
 
-def opening(env: EnvOptions, asked: Mapping[str, Any] | None, seed: int) -> Game | None:
+def opening(env: EnvOptions, options: Mapping[str, Any] | None, seed: int) -> Game | None:
     """The game that `reset` is asked for, if any. `seed` decides what a record leaves unseen."""
-    if not asked or not (key := _key(env, asked)):
+    if not options or not (key := _opening_key(env, options)):
         return None
-    given = plain_number(asked[key])
+    given = plain_number(options[key])
     if key == "deal" and isinstance(given, Integral):
         return env.new_game(int(given))
-    game = _read(key, given, seed)
+    game = _read_game(key, given, seed)
     if key == "deal":
         game = replay(next(positions(game)).record(), seed)
     else:
@@ -58,11 +58,11 @@ def variant_of(env: EnvOptions, game: Game, key: str = "game") -> int:
     return fitting[0]
 
 
-def _key(env: EnvOptions, asked: Mapping[str, Any]) -> str | None:
+def _opening_key(env: EnvOptions, options: Mapping[str, Any]) -> str | None:
     """Other keys may be meant for a wrapper, so only ours are refused, misspelt or misplaced."""
-    if not isinstance(asked, Mapping):
-        raise OptionError(f"reset's options must be a dictionary, not {brief(asked)}")
-    for key in asked:
+    if not isinstance(options, Mapping):
+        raise OptionError(f"reset's options must be a dictionary, not {brief(options)}")
+    for key in options:
         if key in (*NAMES, *env.spec.rules):
             raise OptionError(f"reset can't change {key!r}; give it when you make the env")
         if key in _MISNOMERS:
@@ -72,13 +72,13 @@ def _key(env: EnvOptions, asked: Mapping[str, Any]) -> str | None:
             )
         if key not in _KEYS and (near := difflib.get_close_matches(str(key), _KEYS, cutoff=0.8)):
             raise OptionError(f"reset has no option {brief(key)}; did you mean {near[0]!r}?")
-    given = [key for key in _KEYS if asked.get(key) is not None]
+    given = [key for key in _KEYS if options.get(key) is not None]
     if len(given) > 1:
         raise OptionError(f"reset takes a `{given[0]}` or a `{given[1]}`, not both")
     return given[0] if given else None
 
 
-def _read(key: str, given: Any, seed: int) -> Game:
+def _read_game(key: str, given: Any, seed: int) -> Game:
     if isinstance(given, os.PathLike):
         return read_game(given) if key == "position" else replay_file(given, seed)
     if key == "position":

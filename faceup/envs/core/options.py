@@ -11,7 +11,7 @@ from gymnasium import error, spaces
 
 from faceup.agents.view import View
 from faceup.envs.core.episodes import ANY_SEAT, EPISODE, REWARDS, SHAPED, Draws, drawn_variant
-from faceup.envs.core.pool import NO_POOL, Pool, held
+from faceup.envs.core.pool import NO_POOL, Pool, pinned
 from faceup.errors import FaceupError, IllegalMoveError, OptionError
 from faceup.games import GAMES, Game, blank_state, game_at, game_spec, new_game
 from faceup.games.encoding import Mask, Memory, observation_size
@@ -92,7 +92,7 @@ class EnvOptions:
         self.render_mode = render_mode
         if render_mode is not None:
             one_of("render_mode", render_mode, RENDER_MODES)
-        self.opponent = held(opponent)
+        self.opponent = pinned(opponent)
         self.strict = one_of("illegal", illegal, ["penalize", "raise"]) == "raise"
         self.view = View.checked(
             self.games(),
@@ -171,13 +171,13 @@ class EnvOptions:
         """What episodes draw their rules from. It has no opponents yet."""
         settings = self.episodes(len(self.variants))
         for episode, shaping in zip(settings, self._shapings, strict=True):
-            self._shape(episode, shaping)
+            self._write_shaping(episode, shaping)
         rows = self.blanks.view(np.uint8).reshape(len(self.blanks), -1)
         places = np.flatnonzero((rows != rows[0]).any(axis=0))
         differing = np.ascontiguousarray(rows[:, places])
         return Draws(settings, places, differing, np.empty(0), np.empty((0, 0), np.int64))
 
-    def _shape(self, episodes: np.ndarray, shaping: "_Shaping") -> None:
+    def _write_shaping(self, episodes: np.ndarray, shaping: "_Shaping") -> None:
         episodes["potential"] = list(self._potentials).index(shaping.potential)
         episodes["shaping_weight"], episodes["gamma"] = shaping.weight, shaping.gamma
 
@@ -196,7 +196,7 @@ class EnvOptions:
     def episodes(self, count: int, max_steps: int | None = None) -> np.ndarray:
         """Episodes with these settings, yet to be started."""
         episodes = np.zeros(count, EPISODE)
-        self._shape(episodes, self._shapings[0])
+        self._write_shaping(episodes, self._shapings[0])
         episodes["reward"], episodes["useful_mask"] = self._reward, self.view.mask == "useful"
         episodes["wanted_seat"] = ANY_SEAT if self.seat is None else self.seat
         episodes["forfeit"] = self.endings.index("forfeit")

@@ -21,7 +21,7 @@ Pool = AgentLike | Policy | Iterable[Any] | Mapping[Any, float]
 NO_POOL = ()
 
 
-def held(pool: Any) -> Any:
+def pinned(pool: Any) -> Any:
     """A pool to keep and copy: an iterator is read, and a model is taken as it is now."""
     if isinstance(pool, Mapping):
         return {_snapshot(agent): weight for agent, weight in pool.items()}
@@ -31,7 +31,7 @@ def held(pool: Any) -> Any:
 
 
 def read_pool(pool: Any, games: Sequence[Game]) -> tuple[list[SeatedAgent], np.ndarray, np.ndarray]:
-    """Seat the agents of a `held` pool by the rules of each of these games.
+    """Seat the agents of a `pinned` pool by the rules of each of these games.
 
     Returns them; their weights' running sum; and which of them plays for each place in the pool
     and each game. One whose policy is the same for several games is seated once for them all.

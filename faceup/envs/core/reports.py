@@ -46,13 +46,13 @@ class Report:
         self.info = marked(info, True, count)
 
     def seen(self) -> Any:
-        return self._core.shown(self.observations, self.masks, self.info["seat"])
+        return self._core.observations_for(self.observations, self.masks, self.info["seat"])
 
     def last_seen(self, rows: np.ndarray) -> np.ndarray:
         """A copy of what these rows see, as Gymnasium's `final_obs`."""
         last = np.full(len(self.rewards), None, object)
         written = self.observations[rows], self.masks[rows]
-        seen = self._core.shown(*written, self.info["seat"][rows], rows)
+        seen = self._core.observations_for(*written, self.info["seat"][rows], rows)
         for place, row in enumerate(rows.tolist()):
             last[row] = row_of(seen, place)
         return last

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, count
+from itertools import chain
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,8 +12,8 @@ from faceup.agents.runner import LONGEST_ANSWER
 from faceup.agents.view import row_of
 from faceup.envs.core.base import METADATA, Env, EnvBase, Info, info_of
 from faceup.envs.core.env_core import EnvCore
-from faceup.envs.core.episodes import StepResult
-from faceup.envs.core.loops import FOLLOW_ON, NONE, step_one
+from faceup.envs.core.episodes import NO_MOVE, StepResult
+from faceup.envs.core.loops import FOLLOW_ON, step_one
 from faceup.envs.core.options import EnvOptions, ResetNeededError, usual_options
 from faceup.envs.core.pool import Pool
 from faceup.games import Game
@@ -52,19 +52,19 @@ class GameEnv(EnvBase, Env):
 
     metadata = METADATA
     _SELF_PLAY = False
-    _NOT_COPIED = ("_step_one", "_codes", "_arrays")
+    _NOT_COPIED = ("_step_one", "_steps_by_opponent", "_arrays")
     _step_one: Step | None
 
     def __init__(self, game: str, render_mode: str | None = None, **options: Any) -> None:
         checked = EnvOptions(game, render_mode=render_mode, **options)
-        self._take(EnvCore(checked, 1, transcribe=True, self_play=self._SELF_PLAY))
+        self._adopt_core(EnvCore(checked, 1, transcribe=True, self_play=self._SELF_PLAY))
         self.observation_space = checked.observation_space()
         self.action_space = checked.action_space()
         self._moves, self._playing, self._pool_place = len(checked.moves), False, NOBODY
-        self._takes_longer = self.skip_forced or self.core.noted is not None
+        self._prepares_steps = self.skip_forced or self.core.noted is not None
         self._played: list[int] = []
         self._replies = bytearray(LONGEST_ANSWER)
-        self._make_ready()
+        self._clear_caches()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -94,7 +94,7 @@ class GameEnv(EnvBase, Env):
             core.reach_the_learner(core.rows, np.zeros((1, len(self.point_names)), np.int64))
         self._playing, self._played = True, core.transcripts[0].actions
         self._pool_place, self._step_one = core.episodes["pool_place"].item(), None
-        observation, _, _, _, info = self._step(NONE)
+        observation, _, _, _, info = self._step(NO_MOVE)
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
@@ -107,65 +107,65 @@ class GameEnv(EnvBase, Env):
 
     def _step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
         seen, mask, points = next(self._arrays)
-        step = self._step_one = self._step_one or self._code_for_episode()
+        step = self._step_one = self._step_one or self._compiled_step()
         unplayed = action
-        if self._takes_longer and action != NONE:
-            unplayed = self._prepare(action, points)
+        if self._prepares_steps and action != NO_MOVE:
+            unplayed = self._prepare_step(action, points)
         result, replies, opponent_to_move = step(unplayed, seen, mask, points)
         reward, last, score, seat, illegal, won, success, ending = result
         if illegal:
             self._count_illegal(1)
-        elif unplayed != NONE:
+        elif unplayed != NO_MOVE:
             self._played.append(action)
         if replies:
             self._played += self._replies[:replies]
         if opponent_to_move:  # one that compiled code can't ask
             self.core.answer(self.core.rows)
             reward, last, score, seat, illegal, won, success, ending = step(
-                NONE, seen, mask, points
+                NO_MOVE, seen, mask, points
             )[0]
         info = info_of(mask, score, seat, illegal, won, success, ending, self._pool_place, points)
         if last:
             self._playing = False
-        if self.render_mode == "human" and action != NONE:
+        if self.render_mode == "human" and action != NO_MOVE:
             self.render()
         if self._view.adds:
-            seen = row_of(self.core.shown(seen[None], mask[None], seat), 0)
+            seen = row_of(self.core.observations_for(seen[None], mask[None], seat), 0)
         elif self._view.keys:
             seen = self._options.keyed(seen, mask)
         return seen, reward, last, False, info
 
-    def _prepare(self, action: int, points: np.ndarray) -> int:
+    def _prepare_step(self, action: int, points: np.ndarray) -> int:
         """Do the part of a step that `step_one` can't. Returns the action, unless it is played."""
         if not self.skip_forced:
-            self.core.note(self.core.rows)
+            self.core.note_watched(self.core.rows)
             return action
         points.fill(0)
         self.core.move(self.core.rows, np.array([action]), points[None])
-        return NONE
+        return NO_MOVE
 
-    def _code_for_episode(self) -> Step:
+    def _compiled_step(self) -> Step:
         """`step_one`, with all but its last four arguments given."""
         core = self.core
         agent = core.opponents[core.episodes["opponent"].item()] if core.opponents else None
-        if not (code := self._codes.get(agent or core)):
+        if not (step := self._steps_by_opponent.get(agent or core)):
             opponent: tuple[Any, ...] = None, None, False, None
             if agent and agent.kernel:
                 log = np.frombuffer(self._replies, np.uint8)
                 opponent = *agent.kernel.as_kernel(), agent.kernel.deterministic, log
             given: Any = core.states, core.episodes, core.seats, self._options.lookup, *opponent
-            code = partial(specialised(step_one, *given, NONE, *next(self._arrays)), *given)
-            self._codes[agent or core] = code
-        return code
+            step = partial(specialised(step_one, *given, NO_MOVE, *next(self._arrays)), *given)
+            self._steps_by_opponent[agent or core] = step
+        return step
 
-    def _make_ready(self) -> None:
-        self._codes: WeakKeyDictionary[object, Step] = WeakKeyDictionary()
+    def _clear_caches(self) -> None:
+        self._steps_by_opponent: WeakKeyDictionary[object, Step] = WeakKeyDictionary()
         self._arrays = _new_arrays(self._options.size, self._moves, len(self.point_names))
         self._step_one = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._make_ready()
+        self._clear_caches()
 
     def action_masks(self) -> np.ndarray:
         """The action mask now, as booleans."""
@@ -225,14 +225,15 @@ class SelfPlayEnv(GameEnv, Env):
         step = super()._step(action)
         info, seats = step[-1], self.core.seats[0]
         info["rewards"], info["done"] = seats["reward"].copy(), seats["done"].copy()
-        info["acted"] = NOBODY if action == NONE else self.core.episodes["seat"].item()
+        info["acted"] = NOBODY if action == NO_MOVE else self.core.episodes["seat"].item()
         return step
 
 
 def _new_arrays(size: int, moves: int, items: int) -> Iterator[tuple[np.ndarray, ...]]:
     """Each step's observation, mask and points. Rows of a block cost less than new arrays."""
     kinds = (size, np.float32), (moves, np.int8), (items, np.int64)
-    blocks = (
-        zip(*(np.empty((_ROWS, n), kind) for n, kind in kinds), strict=False) for _ in count()
-    )
-    return chain.from_iterable(blocks)
+
+    def new_rows() -> Iterator[tuple[np.ndarray, ...]]:
+        return zip(*(np.empty((_ROWS, width), kind) for width, kind in kinds), strict=False)
+
+    return chain.from_iterable(iter(new_rows, None))
