@@ -152,11 +152,17 @@ def remainder_wins(state: State) -> bool:
 @kernel
 def sets_among(counts: Array) -> tuple[int, int]:
     """The sets that these cards can make, as two words of bits."""
+    return _sets_within_all(SETS_WITHIN, counts)
+
+
+@kernel
+def _sets_within_all(within: Array, counts: Array) -> tuple[int, int]:
+    """The table is an argument, since reading it as a global here costs a step nearly a tenth."""
     low = high = -1
     for rank in range(ACE, TEN + 1):
         cards = np.uint8(counts[rank])  # unsigned, an index is not tested for being negative
-        low &= SETS_WITHIN[rank, cards, 0]
-        high &= SETS_WITHIN[rank, cards, 1]
+        low &= within[rank, cards, 0]
+        high &= within[rank, cards, 1]
     return low, high
 
 
