@@ -12,7 +12,7 @@ import numpy as np
 from faceup import training
 from faceup.agents import PolicyAgent, load_opponent
 from faceup.agents.base import KernelPolicy
-from faceup.agents.features import FEATURES, feature_versions, versions_for
+from faceup.agents.features import FEATURES, chosen_version, feature_versions
 from faceup.agents.loader import built_in_agents
 from faceup.agents.policy_network import opponent_file
 from faceup.arena import Executor, evaluate
@@ -39,7 +39,8 @@ def _with_other_features(variants: list[Variant]) -> list[Variant]:
     others = []
     for variant in variants:
         if variant.game in FEATURES:
-            latest = feature_versions(variant.game)[versions_for([variant.deal(0)])[-1]]
+            version = chosen_version("features", True, [variant.deal(0)])
+            latest = feature_versions(variant.game)[version]
             if rules := getattr(latest, "RULES", {}):
                 highest = {rule: variant.spec.rules[rule].high for rule in rules}
                 others.append(Variant.of(variant.game, **highest))

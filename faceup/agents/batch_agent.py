@@ -74,6 +74,7 @@ class BatchAgent(PolicyAgent):
             "move_features": move_features,
             "skip_forced": true_or_false("skip_forced", skip_forced),
         }
+        self.move_features = move_features
         super().__init__(name, partial(_policy_for, _Portable(fn), state, options))
 
 

@@ -8,9 +8,9 @@ afterstate or feature depends on anything hidden, so that envs need draw no samp
 
 `LATER_VERSIONS` may list other modules with a `VERSION`, `LEVELS` and `tables()`, and the `RULES`
 that they are for. Given their tables and room for just their levels, the game's `describe` writes
-those. If one has `ROUNDED = True`, training plays and saves its networks as `value_network.rounded`
-leaves them. `LONG_RUN_VERSION` names one that serves a run of millions of steps better than the
-latest, and which our learners therefore read.
+those. One that `SHOWS` a rule is the default only for games that differ in it. If one has
+`ROUNDED = True`, training plays and saves its networks as `value_network.rounded` leaves them.
+`LONG_RUN_VERSION` names one that our learners read, since it is better over millions of steps.
 
 Move features have a row for each move in the mask. `MOST_MOVES` may give the most that each kind
 of mask can hold, where a row for every action would take too much memory.
@@ -66,14 +66,19 @@ def _is_for(rules: Mapping[str, Any], game: Game | GameArray) -> bool:
 
 
 def chosen_version(option: str, version: object, games: Sequence[Game | GameArray]) -> int:
-    """The version that a caller's `option` asks for. True is the latest for all these games."""
+    """The version that a caller's `option` asks for. True is the best for all these games."""
     versions = versions_for(games)
     if version is True:
-        return versions[-1]
+        return max(each for each in versions if _is_a_default(each, games))
     if type(version) is int and version in versions:
         return version
     known = " or ".join(map(str, versions))
     raise OptionError(f"{option} must be {known} for these rules, not {brief(version)}")
+
+
+def _is_a_default(version: int, games: Sequence[Game | GameArray]) -> bool:
+    shown_rule = getattr(feature_versions(games[0].spec.name)[version], "SHOWS", None)
+    return shown_rule is None or len({game.rules[shown_rule] for game in games}) > 1
 
 
 def features_to_learn(option: str, version: int | None, games: Sequence[Game]) -> Any:

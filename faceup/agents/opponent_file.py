@@ -16,7 +16,7 @@ import numpy as np
 import safetensors.numpy
 
 from faceup.agents.base import Policy
-from faceup.agents.features import FEATURES, feature_versions, versions_for
+from faceup.agents.features import FEATURES, chosen_version, feature_versions, versions_for
 from faceup.agents.mlp import MAX_LAYERS
 from faceup.errors import OpponentError
 from faceup.files import StrPath, read_bytes, write_atomically
@@ -163,17 +163,18 @@ def require_fit(source: str, name: str, features: int | None, game: Game) -> Non
         raise OpponentError(
             f"{source} plays {name}, not {game.name}; train one for this game, or use `expert`"
         )
-    if features is None or features in (fitting := versions_for([game])):
+    if features is None or features in versions_for([game]):
         return
     only = feature_versions(name)[features].RULES
     rule = next((rule for rule, value in only.items() if game.rules[rule] != value), None)
     if rule is None:  # they are moot
         return
+    suitable = chosen_version("features", True, [game])
     bounds = " and ".join(f"{rule} {value}" for rule, value in only.items())
     raise OpponentError(
         f"{source} was trained for other rules: {rule} {only[rule]}, not {game.rules[rule]}. Not "
         f"even `any_rules=True` plays it, since version {features} of the features is only for "
-        f"{bounds}; train one with td.features={fitting[-1]}, or use `expert`"
+        f"{bounds}; train one with td.features={suitable}, or use `expert`"
     )
 
 

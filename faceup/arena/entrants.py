@@ -14,6 +14,7 @@ import numpy as np
 from faceup.agents import Agent, BatchAgent, Policy, PolicyAgent, load_agent
 from faceup.agents.asking import SeatedAgent, Stopwatch, moves_by_policy
 from faceup.agents.batch_agent import with_view
+from faceup.agents.features import chosen_version
 from faceup.agents.loader import AgentLike, as_agent, is_python_object, under_any_rules
 from faceup.agents.view import View
 from faceup.arena.deals import Variant
@@ -139,21 +140,22 @@ def line_up_task(
     any_rules = true_or_false("any_rules", any_rules) or bool(task.held_out_rules)
     player = under_any_rules(as_agent(agent), any_rules)
     if isinstance(player, PolicyAgent) and player.moves_by_policy:
-        agent = PolicyAgent(player.name, partial(_policy_in, task, player))
+        version = chosen_version("move_features", True, [each.deal() for each in variants])
+        agent = PolicyAgent(player.name, partial(_policy_in, task, player, version))
         for variant in variants:  # so that one that can't play them all is refused at once
             agent.policy(variant.deal())
     return variants, [load_for(each, variants[0], move_seconds) for each in (agent, *rivals)]
 
 
-def _policy_in(task: Task, agent: PolicyAgent, game: Game) -> Policy:
+def _policy_in(task: Task, agent: PolicyAgent, features_version: int, game: Game) -> Policy:
     """A model says what it reads, but a plain function is shown what the task's env shows."""
 
     def as_in_the_env(view: View) -> View:
         if isinstance(agent, BatchAgent):
             view = replace(view, memory=task.options.get("memory", view.memory))
-            if task.held_out_rules:  # only the first version of the features is for all rules
-                version = view.features_version and 1
-                view = replace(view, show_rules=True, features_version=version)
+            view = replace(view, show_rules=view.show_rules or bool(task.held_out_rules))
+            if agent.move_features is True:
+                view = replace(view, features_version=features_version)
         return replace(view, skip_forced=True)
 
     return with_view(agent.policy(game), as_in_the_env)

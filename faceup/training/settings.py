@@ -51,7 +51,7 @@ class TDSettings(StrictModel):
     Args:
         hidden: The widths of the hidden layers.
         features: The version of the features that the network reads. By default it is that of
-            `start_from`, or else in 13 the latest that is for the run's rules, and in patience 1.
+            `start_from`, or else in 13 that of an env with the run's rules, and in patience 1.
         td_lambda: The lambda of TD(lambda). A random move cuts the trace.
         gamma: The discount for each move.
         exploration: The share of moves made at random.

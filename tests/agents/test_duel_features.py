@@ -88,8 +88,8 @@ def test_the_features_know_nothing_of_the_undrawn_cards():
 
 def test_version_2_is_only_for_two_players_and_one_deck():
     others = [new_game("thirteen", players=3), new_game("thirteen", players=2, decks=2)]
-    assert versions_for([DUEL, new_game("thirteen", players=2, pair_limit=0)]) == [1, 2]
-    assert [versions_for([DUEL, other]) for other in others] == [[1], [1]]
+    assert versions_for([DUEL, new_game("thirteen", players=2, pair_limit=0)]) == [1, 2, 5]
+    assert [versions_for([DUEL, other]) for other in others] == [[1, 5], [1, 5]]
 
 
 def test_no_two_versions_have_as_many_inputs():

@@ -42,8 +42,8 @@ def test_features_keep_within_their_levels(seed):
 
 
 def test_a_solo_network_has_no_lead_to_see():
-    assert versions_for([new_game("13", players=1, winner="points")]) == [1]
-    assert versions_for([new_game("13", players=2, winner="points")]) == [1, 2, 3, 4]
+    assert versions_for([new_game("13", players=1, winner="points")]) == [1, 5]
+    assert versions_for([new_game("13", players=2, winner="points")]) == [1, 2, 3, 4, 5]
 
 
 @pytest.mark.parametrize("seed", range(4))

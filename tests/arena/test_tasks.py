@@ -87,6 +87,18 @@ def test_no_rules_of_the_evaluation_are_drawn_in_training():
     assert found.variant.rules["table_size"] == [14, 18, 22]
 
 
+@pytest.mark.parametrize("move_features", [True, 1])
+def test_a_function_is_shown_the_features_of_the_env_whose_rules_are_drawn(move_features):
+    space, widths = gym.make(ANY_RULES, move_features=move_features).observation_space, set()
+
+    def first_move(seen, masks):
+        widths.add((seen["observation"].shape[1:], seen["features"].shape[1:]))
+        return masks.argmax(axis=1)
+
+    evaluate(ANY_RULES, BatchAgent(first_move, move_features=move_features), games=48)
+    assert widths == {(space["observation"].shape, space["features"].shape)}
+
+
 @pytest.mark.parametrize(
     ("task", "options", "message"),
     [

@@ -104,12 +104,21 @@ def test_the_version_is_the_latest_for_the_rules_unless_one_is_asked_for():
     assert features(GameArray.new("13", 0, players=2)).shape == (0, 51)
 
 
+def test_where_the_winner_is_drawn_the_features_say_whether_points_decide():
+    env, flags = gym.make(DUEL, move_features=True, winner=["last", "points"]), {}
+    for seed in range(8):
+        seen, _ = env.reset(seed=seed)
+        flags[env.game.rules["winner"]] = seen["features"][-1], seen["move_features"][0, -3]
+        assert_same(seen["features"][:109], features(env.game, 1))
+    assert flags == {"last": (0, 0), "points": (1, 1)}
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"memory": False}, "perfect memory"),
         ({"memory": "recent"}, "perfect memory"),
-        ({"move_features": 2, "decks": 2}, "must be 1 for these rules, not 2"),
+        ({"move_features": 2, "decks": 2}, "must be 1 or 5 for these rules, not 2"),
         ({"move_features": "yes"}, "must be 1 or 2"),
     ],
 )

@@ -66,7 +66,9 @@ def test_each_network_of_the_expert_plays_the_same_under_random_rules(
     assert not +found
 
 
-@pytest.mark.parametrize(("version", "winner"), [(1, "last"), (3, "points")])
+@pytest.mark.parametrize(
+    ("version", "winner"), [(1, "last"), (3, "points"), (5, "last"), (5, "points")]
+)
 def test_the_features_and_observation_are_the_same_at_every_size(tmp_path, version, winner):
     file = untrained_file(new_game("thirteen", winner=winner), version=version)
     free = [name for name in file.rules if name != "winner"]
@@ -129,7 +131,7 @@ def damaged_files():
         (data.replace(b'players\\": [2]', b'players\\": [3]'), "checksum is wrong"),
         (with_metadata(format="other"), "not a faceup opponent"),
         (with_metadata(format_version="2"), "newer"),
-        (with_metadata(observation_version="5"), "newer"),
+        (with_metadata(observation_version="6"), "newer"),
         (with_metadata(observation_version="2"), "don't fit"),
         (with_metadata(observation_version="2", rules="{}"), "`rules` are not those"),
         (with_metadata(observation_version="3"), "`rules` are not those"),

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from faceup.agents.features import versions_for
+from faceup.agents.features import chosen_version
 from faceup.warming import warm_up
 
 SHOW = "def show(k, *args): print(k(*args), 'cached' if k.stats.cache_hits else 'new')\n"
@@ -245,4 +245,4 @@ def test_warmup_covers_both_versions_of_the_features():
             return enumerate(tasks)
 
     games = {repr(variant): variant.deal(0) for variant, _ in warm_up(["13"], Listing())}
-    assert [versions_for([game])[-1] for game in games.values()] == [2, 1]
+    assert [chosen_version("", True, [game]) for game in games.values()] == [2, 1]

@@ -59,7 +59,7 @@ def test_a_torch_modules_weights_play_as_arrays_do():
 @pytest.mark.parametrize(
     ("games", "weights", "message"),
     [
-        ([DUEL, SOLO], shipped_file("thirteen-duel-2").tensors, "must be 1 for these rules, not 2"),
+        ([DUEL, SOLO], shipped_file("thirteen-duel-2").tensors, "1 or 5 for these rules, not 2"),
         ([DUEL], shipped_file("patience-hard").tensors, "don't fit"),
         ([DUEL], {}, "don't fit"),
         ([], {}, "one or more games"),

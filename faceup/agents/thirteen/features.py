@@ -70,12 +70,14 @@ tables = leftovers.table
 solve_if_near = endgame.solve_if_near
 searching = search.searching
 
+_WITH_LEADS = lead_features.added_to(3, FEATURES, tables, {}, MAX_SEATS)
 LATER_VERSIONS = (
     duel_features,
-    lead_features.added_to(3, FEATURES, tables, {}, MAX_SEATS),
+    _WITH_LEADS,
     lead_features.added_to(4, duel_features.FEATURES, duel_features.tables, duel_features.RULES, 2),
+    lead_features.for_either_winner(5, _WITH_LEADS),
 )
-_DUEL_COUNT = len(duel_features.LEVELS)
+_DUEL_COUNT, _WITH_LEADS_COUNT = len(duel_features.LEVELS), len(_WITH_LEADS.LEVELS)
 
 
 @kernel
@@ -88,7 +90,10 @@ def describe(state: State, tables: Array, levels: Array) -> None:
         _describe(state, tables, levels)
         count = _COUNT
     if len(levels) > count:
-        lead_features.describe(state, part(levels, count, len(levels) - count))
+        leads = min(len(levels), _WITH_LEADS_COUNT) - count
+        lead_features.describe(state, part(levels, count, leads))
+    if len(levels) > _WITH_LEADS_COUNT:
+        levels[_WITH_LEADS_COUNT] = rules.points_decide(state)
 
 
 @kernel

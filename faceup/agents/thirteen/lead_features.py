@@ -1,6 +1,7 @@
 """What a value network must also see of 13 when points decide: the leads, and what they will lose.
 
 Added to version 1 of the features they make version 3, and added to the duel's, version 4.
+Version 5 is version 3 and then whether points decide, for one network that plays both ways.
 """
 
 from collections.abc import Callable
@@ -43,6 +44,16 @@ def added_to(
         LEVELS=np.concatenate(list(features.values())),
         ROUNDED=seats == 2,
         tables=tables,
+    )
+
+
+def for_either_winner(version: int, with_leads: SimpleNamespace) -> SimpleNamespace:
+    return SimpleNamespace(
+        VERSION=version,
+        SHOWS="winner",
+        FEATURES=with_leads.FEATURES | {"points_decide": [1]},
+        LEVELS=np.append(with_leads.LEVELS, 1),
+        tables=with_leads.tables,
     )
 
 

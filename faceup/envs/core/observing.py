@@ -54,7 +54,7 @@ def features(games: Games, version: int | None = None, *, thermometer: bool = Fa
 
     Args:
         games: One game; or a `GameArray` or a list of games by one set of rules, each with a row.
-        version: Of the features. By default it is the latest that is for those rules. In
+        version: Of the features. By default it is that of an env with those rules. In
             patience our learners ask for 1.
         thermometer: True gives them as our networks take them, in `float32`: a feature that is 3,
             and is never above 5, becomes 1 1 1 0 0.

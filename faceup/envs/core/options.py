@@ -51,7 +51,7 @@ class EnvOptions:
             A step's reward and points then cover those moves too.
         move_features: True observes a dictionary, which has the `features` of the position and
             the `move_features` of each move in the mask. A number asks for that version of them,
-            where True is the latest that is for the rules.
+            where True is the one that suits the rules best.
         illegal: `"penalize"`: an illegal action changes nothing and costs 0.01, and 100 in a row
             forfeit the episode. Or `"raise"`.
         mask_in_observation: True observes a dictionary of `observation` and `action_mask`. A pair

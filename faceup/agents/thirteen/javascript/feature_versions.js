@@ -7,7 +7,7 @@ import { DUEL_FEATURES } from "./duel_features.js";
 import { brief } from "./errors.js";
 import { GENERAL_FEATURES } from "./features.js";
 import { MAX_SEATS, RULE_NAMES } from "./house_rules.js";
-import { withLeads } from "./lead_features.js";
+import { forEitherWinner, withLeads } from "./lead_features.js";
 import { readLegalMove } from "./notation.js";
 import { readPosition } from "./positions.js";
 import { afterstate } from "./rules.js";
@@ -19,6 +19,7 @@ export const FEATURE_VERSIONS = {
   2: DUEL_FEATURES,
   3: withLeads(GENERAL_FEATURES, MAX_SEATS),
   4: withLeads(DUEL_FEATURES, 2),
+  5: forEitherWinner(withLeads(GENERAL_FEATURES, MAX_SEATS)),
 };
 
 /** What a value network reads of an afterstate. @type {(features: Features, state: State) => number[]} */

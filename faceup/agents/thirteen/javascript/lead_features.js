@@ -3,7 +3,7 @@
 /** @import { Features } from "./features.js" */
 /** @import { State } from "./rules.js" */
 import { levelOf, turnsUntilFacesCost } from "./features.js";
-import { FACES_COST_FROM_TURN, OVERDUE, pointUnit } from "./house_rules.js";
+import { FACES_COST_FROM_TURN, OVERDUE, pointUnit, pointsDecide } from "./house_rules.js";
 import { range, repeat } from "./numbers.js";
 import { penalties } from "./rules.js";
 
@@ -35,4 +35,12 @@ export const withLeads = (base, seats) => ({
   rules: { ...base.rules, winner: "points" },
   describe: (state) => base.describe(state).concat(describeLeads(state, seats)),
   prepare: base.prepare,
+});
+
+/** Version 5 also says whether points decide, so it is for any rules. @type {(leads: Features) => Features} */
+export const forEitherWinner = (leads) => ({
+  ...leads,
+  highest: [...leads.highest, 1],
+  rules: {},
+  describe: (state) => [...leads.describe(state), Number(pointsDecide(state.rules))],
 });
