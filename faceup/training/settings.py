@@ -104,14 +104,17 @@ class TDSettings(StrictModel):
             raise OptionError(
                 "td.solver_nodes takes every seat to be perfect; leave td.against out"
             )
-        features = features_to_learn("td.features", self.features, settings.games())
-        widths = [int(features.LEVELS.sum()), *self.hidden, OUTPUTS]
+        widths = [int(self.features_for(settings).LEVELS.sum()), *self.hidden, OUTPUTS]
         weights = sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(widths))
         if weights > MAX_WEIGHTS and not self.start_from:
             raise OptionError(
                 f"td.hidden makes {weights:,} weights, and an opponent file holds at most "
                 f"{MAX_WEIGHTS:,}; use fewer or narrower layers"
             )
+
+    def features_for(self, settings: "Settings") -> Any:
+        """The features of a network that starts from nothing, in a run with these `settings`."""
+        return features_to_learn("td.features", self.features, settings.games())
 
 
 class PPOSettings(StrictModel):

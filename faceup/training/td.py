@@ -12,13 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from faceup.agents import Policy
-from faceup.agents.features import (
-    MOVER,
-    OUTCOME_STEPS,
-    features_read,
-    features_to_learn,
-    versions_for,
-)
+from faceup.agents.features import MOVER, OUTCOME_STEPS, features_read, versions_for
 from faceup.agents.opponent_file import AFTERSTATE_VALUE, ALWAYS, OpponentFile
 from faceup.agents.valuation import OUTPUTS
 from faceup.agents.value_network import ValuePolicy, afterstate_file, rounded, thermometer_inputs
@@ -70,7 +64,7 @@ class Learner(BaseLearner):
         if weights:
             self.features = features_read(settings.game, weights)
         else:
-            self.features = features_to_learn("td.features", options.features, self.games)
+            self.features = options.features_for(settings)
 
         torch.set_num_threads(max(1, settings.threads - 1))  # one is for self-play
         torch.manual_seed(settings.seed)
