@@ -15,7 +15,16 @@ from faceup.jit.intrinsics import (
     scratch,
 )
 from faceup.jit.layers import LANES, add_levels, add_scaled
-from faceup.jit.simd import add_at, dot, put_bits, put_levels, put_shares, take_from_last
+from faceup.jit.simd import (
+    add_at,
+    common_bits,
+    dot,
+    owner_of,
+    put_bits,
+    put_levels,
+    put_shares,
+    take_from_last,
+)
 
 __all__ = [
     "LANES",
@@ -27,11 +36,13 @@ __all__ = [
     "batch_of",
     "by_game",
     "clone",
+    "common_bits",
     "compilations",
     "count_bits",
     "dot",
     "kernel",
     "lowest_bit",
+    "owner_of",
     "part",
     "prefetch",
     "put_bits",

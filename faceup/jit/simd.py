@@ -1,7 +1,8 @@
 """A state's short arrays of int8 counts in SIMD instructions, where Numba goes a number at a time.
 
 Plain loops would make a batch's step of solo 13 longer: by a fifth in place of `dot`, by a tenth in
-place of the two that change counts, and by over half in place of the three that write observations.
+place of `owner_of` and `common_bits`, by as much in place of the two that change counts, and by
+over half in place of the three that write observations.
 """
 
 from collections.abc import Sequence
@@ -19,6 +20,31 @@ REGISTER = 256  # bits
 
 
 # ---- Reading and changing counts
+
+
+@native(lambda counts, place: int((np.cumsum(counts) <= place).sum()))
+def owner_of(_typing: Any, counts: Any, _place: Any) -> Any:
+    """`owner_of([2, 0, 3], 2)` is 2: which count holds the item at that place, from 0.
+
+    `counts` is a field of a state, whose total is above `place` and under 256.
+    """
+    if not isinstance(counts, types.NestedArray):
+        return None
+    lanes = counts.nitems
+
+    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        _, sums = _field(context, builder, counts, args[0])
+        for step in (1 << power for power in range((lanes - 1).bit_length())):
+            earlier = [lane - step if lane >= step else lanes for lane in range(lanes)]
+            sums = builder.add(sums, _lanes_at(builder, sums, earlier))
+        passed = builder.icmp_unsigned("<=", sums, spread(builder, args[1], sums.type))
+        # The last is never passed. Told so, LLVM knows that the result is an index of the field.
+        passed = builder.bitcast(
+            _lanes_at(builder, passed, range(lanes - 1)), ir.IntType(lanes - 1)
+        )
+        return builder.ctpop(builder.zext(passed, cgutils.intp_t))
+
+    return types.int64(counts, types.int64), build
 
 
 @native(lambda fields, weights: int(np.asarray(sum(fields), np.int64) @ weights))
@@ -84,6 +110,39 @@ def take_from_last(_typing: Any, counts: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(counts), build
+
+
+def _common_bits(words: Any, counts: Any, first: int, last: int) -> tuple[int, ...]:
+    places = span(first, last + 1 - first)
+    return tuple(np.bitwise_and.reduce(np.asarray(words)[places, counts[places]]).tolist())
+
+
+@native(_common_bits)
+def common_bits(_typing: Any, words: Any, counts: Any, first: Any, last: Any) -> Any:
+    """`common_bits(words, counts, first, last)` is the `&` of each `words[i, counts[i]]`.
+
+    Those are pairs of int64, and `i` runs from the constant `first` to the constant `last`.
+    """
+    if not all(isinstance(each, types.IntegerLiteral) for each in (first, last)):
+        return None
+    places = range(first.literal_value, last.literal_value + 1)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        table = context.make_array(words)(context, builder, args[0])
+        array = context.make_array(counts)(context, builder, args[1])
+        check_span(context, builder, array, cgutils.intp_t(places[0]), cgutils.intp_t(len(places)))
+        pair, pairs = ir.VectorType(ir.IntType(64), 2), []
+        lines = builder.extract_value(table.shape, 1)
+        for place in map(cgutils.intp_t, places):
+            count = builder.zext(builder.load(builder.gep(array.data, [place])), cgutils.intp_t)
+            start = builder.shl(builder.add(builder.mul(place, lines), count), cgutils.intp_t(1))
+            check_span(context, builder, table, start, cgutils.intp_t(2))
+            pairs.append(load_vector(builder, table, start, pair))
+        common = reduce(builder.and_, pairs)
+        both = [builder.extract_element(common, cgutils.int32_t(word)) for word in range(2)]
+        return context.make_tuple(builder, signature.return_type, both)
+
+    return types.UniTuple(types.int64, 2)(words, counts, first, last), build
 
 
 def _field(context: Any, builder: Any, kind: Any, counts: Any) -> tuple[Any, Any]:
@@ -181,6 +240,7 @@ def store_vector(builder: Any, array: Any, start: Any, values: Any) -> None:
 
 
 def _lanes_at(builder: Any, vector: Any, places: Sequence[int]) -> Any:
+    """One past the last is 0."""
     indices = ir.VectorType(cgutils.int32_t, len(places))(list(places))
     return builder.shuffle_vector(vector, vector.type(None), indices)
 

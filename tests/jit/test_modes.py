@@ -19,6 +19,7 @@ KERNELS = """
     STATE = np.dtype([("cards", np.int8, 4), ("seat", np.int8), ("done", np.bool_)])
     SMALL = np.array([40, -3], np.int8)
     WEIGHTS = np.array([5**9, -1, 7, 1000], np.int32)
+    WORDS = np.random.default_rng(0).integers(-(2**63), 2**63, (4, 4, 2))
 
     @kernel
     def card(state, place):
@@ -51,8 +52,10 @@ KERNELS = """
         put_levels(out, 5, (copy.cards, states[0].cards), 3)
         put_shares(out, 17, copy.cards, 1 / 3)
         prefetch(out, 10**9)
+        lists = common_bits(WORDS, copy.cards, 1, 3), batch_of(copy)[0].cards[1]
+        owners = owner_of(copy.cards, 49), owner_of(copy.cards, 50), owner_of(copy.cards, 51)
         weighed = dot((copy.cards, states[0].cards), WEIGHTS)
-        return lowest_bit(-8), lowest_bit(0), count_bits(-2), batch_of(copy)[0].cards[1], weighed
+        return lowest_bit(-8), lowest_bit(0), count_bits(-2), lists, owners, weighed
 
     @kernel
     def write(out, start):

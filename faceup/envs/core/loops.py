@@ -84,7 +84,7 @@ def move_rows(
 
 @kernel
 def _sort_by_action(episodes: Array, rows: Array, actions: Array, order: Array) -> None:
-    """Like moves take like branches, so in this order a batch's moves take a sixth less time."""
+    """Like moves take like branches, so in this order a batch's step is about 6% shorter."""
     keys, starts = scratch(_SORTED, np.uint8), scratch(_KEYS, np.uint16)
     starts.fill(0)
     for place, row in enumerate(rows.view(np.uint64)):

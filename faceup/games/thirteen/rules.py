@@ -36,7 +36,7 @@ from faceup.games.thirteen.moves import (
     TARGET,
     WORD,
 )
-from faceup.jit import add_at, dot, kernel, lowest_bit, take_from_last
+from faceup.jit import add_at, common_bits, dot, kernel, lowest_bit, owner_of, take_from_last
 
 _PIPS = np.array([*range(TEN + 1), 0, 0, 0], np.int32)
 BY_THE_CARD = ONE_SPACE = REMAINDER = 1  # as a state's `face_points`, `fill_spaces` and `solo_win`
@@ -152,28 +152,14 @@ def remainder_wins(state: State) -> bool:
 @kernel
 def sets_among(counts: Array) -> tuple[int, int]:
     """The sets that these cards can make, as two words of bits."""
-    return _sets_within_all(SETS_WITHIN, counts)
-
-
-@kernel
-def _sets_within_all(within: Array, counts: Array) -> tuple[int, int]:
-    """The table is an argument, since reading it as a global here costs a step nearly a tenth."""
-    low = high = -1
-    for rank in range(ACE, TEN + 1):
-        cards = np.uint8(counts[rank])  # unsigned, an index is not tested for being negative
-        low &= within[rank, cards, 0]
-        high &= within[rank, cards, 1]
-    return low, high
+    sets: tuple[int, int] = common_bits(SETS_WITHIN, counts, ACE, TEN)
+    return sets
 
 
 @kernel
 def rank_at(counts: Array, place: int) -> int:
     """The rank of the card at a place, from 0, in a pile that is sorted by rank."""
-    rank = 0
-    for lower in range(KING):
-        place -= counts[lower]
-        rank += place >= 0
-    return rank
+    return int(owner_of(counts, place))
 
 
 # ---- What is legal
