@@ -103,7 +103,7 @@ def test_no_two_versions_have_as_many_inputs():
         ({"rules": {}}, "`rules` are not those"),
         ({"rules": {"players": [2], "decks": [1, 2]}}, "`rules` are not those"),
         ({"observation_version": 1}, "don't fit"),
-        ({"observation_version": 9}, "gives version 4; upgrade"),
+        ({"observation_version": 9}, "gives version 5; upgrade"),
     ],
 )
 def test_a_file_that_does_not_fit_its_features_is_refused(tmp_path, change, cause):

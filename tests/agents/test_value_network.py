@@ -11,6 +11,7 @@ from faceup.agents.shipped import shipped_policy
 from faceup.agents.thirteen import leftovers
 from faceup.agents.value_network import rounded
 from faceup.games.thirteen.moves import SET_NEEDS
+from faceup.training.learner import load_weights
 from faceup.training.td import ValueModel
 from tests.agents.helpers import positions_of, untrained_file
 
@@ -38,7 +39,7 @@ def test_compiled_values_are_those_that_torch_trains(name, rules, version, hidde
     assert file.built.network.first_layer.dtype == kind
     model = ValueModel(levels, list(hidden), torch.device("cpu"))
     model.quick_type = torch.float32
-    model.load(file.tensors)
+    load_weights(model, file.tensors)
     for game in games:
         inputs = onnx_inputs(file, game)
         assert (inputs["features"] <= levels).all()

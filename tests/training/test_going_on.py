@@ -125,3 +125,15 @@ def test_a_run_reads_features_that_suit_its_rules_and_its_start(
 def test_features_that_do_not_suit_the_rules_are_refused(rules, version):
     with pytest.raises(FaceupError, match=f"td.features must be 1.* not {version}"):
         tiny(td={"features": version}, rules=rules)
+
+
+def test_in_patience_our_learners_read_the_features_of_each_card(tmp_path):
+    for name, settings in {"td": tiny("patience", steps=1), "ppo": ppo("patience")}.items():
+        train(settings, tmp_path / name)
+        assert read_opponent_file(tmp_path / name / "opponent.safetensors").observation_version == 1
+
+
+def test_ppo_imitates_under_each_of_its_rules(tmp_path):
+    settings = ppo(start_from="heuristic", imitation_steps=3000, **STILL)
+    train(settings.model_copy(update={"rules": {"players": [2, 3]}}), tmp_path)
+    assert read_opponent_file(tmp_path / "opponent.safetensors").rules["players"] == [2, 3]
