@@ -92,6 +92,6 @@ def test_every_shipped_network_comes_from_its_recipe_and_they_are_small():
         file = shipped_file(name)
         used, recipe = with_present_names(file.training["settings"]), settings_for(file.game, name)
         assert (used["rules"], used["steps"]) == (recipe.rules, recipe.steps)
-        assert used["td"] == {key: recipe.td[key] for key in used["td"]}
+        assert used["td"] == {key: getattr(recipe.td, key) for key in used["td"]}
         assert used["keep"] == "last" or file.game != "thirteen"
     assert sum(path.stat().st_size for path in FOLDER.glob("*.safetensors")) < 6_000_000
