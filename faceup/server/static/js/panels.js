@@ -15,6 +15,9 @@ let wholeSheet = location.hash === "#sheet";
 
 export function showPanels() {
   wirePatience(byId("patience"));
+  // Until the lobby comes it holds its place, or the form below would move from under a finger.
+  showLobby([]);
+  byId("lobby").style.visibility = "hidden";
   showSheet();
   if (wholeSheet) byId("sheet").scrollIntoView();
 }
@@ -24,6 +27,7 @@ export async function refreshPanels(mine) {
   showSheet();
   const tables = await request("/tables");
   showLobby(tables.filter(({ table }) => !mine.seatedAt(table)));
+  byId("lobby").style.visibility = "";
 }
 
 function wirePatience(form) {
