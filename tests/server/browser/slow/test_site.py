@@ -34,6 +34,7 @@ COUNTS = {"ace": 1} | {str(rank): rank for rank in range(2, 11)}
 
 class Files(SimpleHTTPRequestHandler):
     def do_GET(self):
+        del self.headers["If-Modified-Since"]  # two quick exports may be of the same second
         if self.server.is_up:  # or else the connection closes unanswered
             super().do_GET()
 
