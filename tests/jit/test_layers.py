@@ -37,12 +37,14 @@ CHECKS = """
             assert np.allclose(one[1], wanted, atol=1e-2)
 
     from faceup.agents.mlp import softmax
+    import numba
+    tolerance = 1e-5 if numba.config.DISABLE_JIT else 1e-6
     logits = (draw.normal(size=(400, 8)) * np.geomspace(0.01, 20, 400)[:, None]).astype("f")
     logits[0, :2] = 1e38, -1e38
     powers = np.exp((logits[:, :5] - logits[:, :5].max(1, keepdims=True)).astype(float))
     for row in logits:
         softmax(row, 5)
-    assert np.allclose(logits[:, :5], powers / powers.sum(1, keepdims=True), 1e-5, 1e-34)
+    assert np.allclose(logits[:, :5], powers / powers.sum(1, keepdims=True), tolerance, 1e-34)
     print("agreed")
 """
 
