@@ -55,10 +55,10 @@ def policies_of(agent: str, games: Sequence[Game]) -> list[Policy]:
     return [getattr(policy, "guide", policy) for policy in policies]
 
 
-def teachers_for(settings: Settings) -> list[Policy]:
-    """Those of the run's `start_from`, if it has one."""
+def teachers_for(settings: Settings, resuming: bool) -> list[Policy]:
+    """Those of the run's `start_from`, if it has one. A resumed run needs none."""
     agent = settings.learner.start_from
-    return policies_of(agent, settings.games()) if agent else []
+    return policies_of(agent, settings.games()) if agent and not resuming else []
 
 
 def imitate(

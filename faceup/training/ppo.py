@@ -66,7 +66,7 @@ class Learner(BaseLearner):
         alone = self.games[0].players == 1
         self.selves = [_EarlierSelf() for _ in range(0 if alone else options.selves)]
         baselines = [] if alone else [load_opponent(name) for name in options.opponents]
-        self.teachers = teachers_for(settings) if not saved else []
+        self.teachers = teachers_for(settings, resuming=bool(saved))
 
         torch.set_num_threads(settings.threads)
         torch.manual_seed(settings.seed)

@@ -57,7 +57,7 @@ class Learner(BaseLearner):
         options: TDSettings = settings.learner
         self.options = options
         self.frozen = self._frozen_weights()
-        self.teachers = teachers_for(settings) if not saved else []
+        self.teachers = teachers_for(settings, resuming=bool(saved))
         start = self._weights_of(self.teachers, options.features)
         weights = saved or start
         hidden = self.hidden_layers(weights)
